@@ -1,0 +1,3 @@
+from maegeri_cli import main
+
+main()

@@ -1,0 +1,33 @@
+"""The table of commands."""
+
+from typing import Annotated
+
+import typer
+
+from maegeri.version import engine
+from maegeri_cli import searching, simulating
+
+app = typer.Typer(
+    help="Finds optimal human movements.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (searching.run, searching.jobs, searching.resume, simulating.simulate):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"maegeri {engine()}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Options that come before the command."""

@@ -1,0 +1,53 @@
+"""A job's progress on standard error: one line that updates on a terminal, and a log elsewhere."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+
+from maegeri.jobs.progress import Progress
+from maegeri_cli.output import say
+
+_LOG_SECONDS = 2.0
+
+
+@contextlib.contextmanager
+def live_progress() -> Iterator[Callable[[Progress], None]]:
+    """Yields the function to call with each new state of the job."""
+    if not sys.stderr.isatty():
+        yield _Log().show
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, TextColumn
+    from rich.progress import Progress as Bar
+
+    columns = BarColumn(bar_width=12), TextColumn("{task.description}", markup=False)
+    with Bar(*columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False) as bar:
+        task = bar.add_task("starting", total=None)
+
+        def show(progress: Progress) -> None:
+            total = None if progress.seconds_left is None else progress.seconds + progress.seconds_left
+            bar.update(task, description=describe(progress), completed=progress.seconds, total=total)
+
+        yield show
+
+
+def describe(progress: Progress) -> str:
+    if not progress.evaluations:
+        return str(progress.state)
+    best = "none yet" if progress.best_objective is None else f"{progress.best_objective:.4g}"
+    parts = [f"best {best}", f"{progress.evaluations:,} evaluations", f"{progress.rate or 0:,.0f}/s"]
+    if progress.active and progress.seconds_left is not None:
+        parts.append(f"{timedelta(seconds=round(min(progress.seconds_left, 1e10)))} left")
+    return ", ".join(parts)
+
+
+class _Log:
+    def __init__(self) -> None:
+        self._due = 0.0
+
+    def show(self, progress: Progress) -> None:
+        if progress.evaluations and (time.monotonic() >= self._due or not progress.active):
+            self._due = time.monotonic() + _LOG_SECONDS
+            say(describe(progress))

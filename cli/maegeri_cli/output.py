@@ -1,0 +1,35 @@
+"""Standard output is for answers; progress, warnings and errors go to standard error."""
+
+import contextlib
+import json
+import sys
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from maegeri.errors import InputError
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def print_json(document: Any) -> None:
+    print(json.dumps(document, allow_nan=False))
+
+
+def show_warnings_plainly() -> None:
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+
+
+@contextlib.contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"--out: Cannot write {error.filename or path}: {error.strerror}.") from None

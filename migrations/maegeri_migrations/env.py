@@ -1,0 +1,6 @@
+"""Runs the revisions inside the transaction that `maegeri.store.schema` has opened."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], render_as_batch=True)
+context.run_migrations()

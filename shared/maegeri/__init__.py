@@ -1,0 +1,51 @@
+"""Finds optimal human movements by evolutionary search over compiled musculoskeletal simulations.
+
+    result = maegeri.optimize(maegeri.load_job("examples/static_thigh.yaml"))
+    result.save("results")
+
+The names in `__all__` are the public interface. Submodules are internal and may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from maegeri.errors import InputError, MaegeriError, MaegeriWarning
+from maegeri.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from maegeri.jobs.description import load_job
+    from maegeri.jobs.local import optimize
+    from maegeri.model.model import load_model
+    from maegeri.problem.problem import Problem
+    from maegeri.simulation import simulate
+
+# Loaded on first use, so that a command pays only for the packages that it needs.
+_MODULES = {
+    "Problem": "problem.problem",
+    "load_job": "jobs.description",
+    "load_model": "model.model",
+    "optimize": "jobs.local",
+    "simulate": "simulation",
+}
+
+__all__ = [
+    "InputError",
+    "MaegeriError",
+    "MaegeriWarning",
+    "Problem",
+    "__version__",
+    "load_job",
+    "load_model",
+    "optimize",
+    "simulate",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'maegeri' has no attribute '{name}'")
+    return getattr(import_module(f"maegeri.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,52 @@
+"""Exact derivatives of traced functions, in forward mode."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from maegeri.compiler.functions import cos, sigmoid, sin, where
+from maegeri.compiler.trace import Expr, Scalar, apply, equals, in_order
+
+_LN2 = math.log(2)
+
+# For y = op(x₀, x₁, …): dy from y, the arguments x and their differentials dx.
+_RULES: dict[str, Callable[[Scalar, Sequence[Scalar], Sequence[Scalar]], Scalar]] = {
+    "add": lambda y, x, dx: dx[0] + dx[1],
+    "sub": lambda y, x, dx: dx[0] - dx[1],
+    "mul": lambda y, x, dx: dx[0] * x[1] + x[0] * dx[1],
+    "div": lambda y, x, dx: (dx[0] - y * dx[1]) / x[1],
+    "neg": lambda y, x, dx: -dx[0],
+    "abs": lambda y, x, dx: where(x[0] < 0.0, -dx[0], dx[0]),
+    "min": lambda y, x, dx: where(x[1] < x[0], dx[1], dx[0]),
+    "max": lambda y, x, dx: where(x[0] < x[1], dx[1], dx[0]),
+    "lt": lambda y, x, dx: 0.0,
+    "le": lambda y, x, dx: 0.0,
+    "where": lambda y, x, dx: where(x[0], dx[1], dx[2]),
+    "sqrt": lambda y, x, dx: 0.5 * dx[0] / y,
+    "exp2": lambda y, x, dx: _LN2 * y * dx[0],
+    "log2": lambda y, x, dx: dx[0] / (_LN2 * x[0]),
+    "softplus2": lambda y, x, dx: sigmoid(_LN2 * x[0]) * dx[0],
+    "sin": lambda y, x, dx: cos(x[0]) * dx[0],
+    "cos": lambda y, x, dx: -sin(x[0]) * dx[0],
+}
+
+
+def derivative(function: Callable[[Scalar], Scalar]) -> Callable[[Scalar], Scalar]:
+    """The function x ↦ d`function`/dx. Like any equation, it takes numbers, arrays or traced values."""
+
+    def slope_at(point: Scalar) -> Scalar:
+        variable = Expr("variable")
+        output = function(variable)
+        # Each node that depends on the variable, at `point`, with its differential.
+        duals: dict[Expr, tuple[Scalar, Scalar]] = {variable: (point, 1.0)}
+
+        def dual(value: Scalar) -> tuple[Scalar, Scalar]:
+            return duals[value] if isinstance(value, Expr) and value in duals else (value, 0.0)
+
+        for node in in_order([output]):
+            if any(isinstance(arg, Expr) and arg in duals for arg in node.args):
+                x, dx = zip(*map(dual, node.args), strict=True)
+                y = apply(node.op, *x)
+                duals[node] = y, (0.0 if all(equals(d, 0) for d in dx) else _RULES[node.op](y, x, dx))
+        return dual(output)[1]
+
+    return slope_at

@@ -1,0 +1,77 @@
+"""Elementary functions of numbers, arrays and traced values."""
+
+import math
+from collections.abc import Sequence
+
+from maegeri.compiler.trace import Scalar, apply
+
+_LN2 = math.log(2)
+
+
+def where(condition: Scalar, a: Scalar, b: Scalar) -> Scalar:
+    """`a` where the comparison holds, otherwise `b`. Both are always computed."""
+    return apply("where", condition, a, b)
+
+
+def minimum(a: Scalar, b: Scalar) -> Scalar:
+    """The smaller value. Compiled, it passes on a NaN in `a` only."""
+    return apply("min", a, b)
+
+
+def maximum(a: Scalar, b: Scalar) -> Scalar:
+    """The larger value. Compiled, it passes on a NaN in `a` only."""
+    return apply("max", a, b)
+
+
+def clamp(x: Scalar, low: Scalar, high: Scalar) -> Scalar:
+    return minimum(maximum(x, low), high)
+
+
+def absolute(x: Scalar) -> Scalar:
+    return apply("abs", x)
+
+
+def sqrt(x: Scalar) -> Scalar:
+    return apply("sqrt", x)
+
+
+def exp(x: Scalar) -> Scalar:
+    return apply("exp2", x / _LN2)
+
+
+def log(x: Scalar) -> Scalar:
+    """ln x for x > 0. Compiled, ln 0 is a large negative number and a negative x gives no error."""
+    return _LN2 * apply("log2", x)
+
+
+def power(x: Scalar, exponent: Scalar) -> Scalar:
+    """x to a positive `exponent`, for x ≥ 0."""
+    # The floor keeps the logarithm finite at zero in either precision.
+    return apply("exp2", exponent * apply("log2", maximum(x, 1e-30)))
+
+
+def softplus(x: Scalar) -> Scalar:
+    """ln(1 + eˣ), without overflow."""
+    return _LN2 * apply("softplus2", x / _LN2)
+
+
+def sigmoid(x: Scalar) -> Scalar:
+    """1 / (1 + e⁻ˣ), the slope of `softplus`, with which it shares its exponential."""
+    small = apply("exp2", -absolute(x / _LN2))
+    return where(x > 0.0, 1.0, small) / (1.0 + small)
+
+
+def sin(x: Scalar) -> Scalar:
+    return apply("sin", x)
+
+
+def cos(x: Scalar) -> Scalar:
+    return apply("cos", x)
+
+
+def polynomial(coefficients: Sequence[Scalar], x: Scalar) -> Scalar:
+    """c₀ + c₁x + c₂x² + …, by Horner's rule."""
+    value: Scalar = 0.0
+    for coefficient in reversed(coefficients):
+        value = coefficient + x * value
+    return value

@@ -1,0 +1,72 @@
+"""Turns LLVM text into a function that this process can call."""
+
+import ctypes
+import hashlib
+import threading
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+
+from maegeri.compiler.cache import cached
+
+# A call through CFUNCTYPE releases the GIL. The arguments are those of `emit`'s kernel.
+_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, *[ctypes.c_void_p] * 6, *[ctypes.c_int64] * 3)
+_LLVM_LOCK = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Target:
+    """A kind of processor, in LLVM's terms."""
+
+    triple: str
+    cpu: str = ""
+    features: str = ""
+
+    def machine(self) -> Any:
+        target = llvm.Target.from_triple(self.triple)
+        return target.create_target_machine(cpu=self.cpu, features=self.features, opt=2, jit=True)
+
+    def object_code(self, source: str) -> bytes:
+        """Code generation alone: LLVM's optimisation passes gain nothing here and alter last bits."""
+        module = llvm.parse_assembly(source, llvm.create_context())
+        module.triple = self.triple
+        module.verify()
+        code: bytes = self.machine().emit_object(module)
+        return code
+
+
+@cache
+def host() -> Target:
+    """The processor that this process runs on."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # LLVM cannot list them on every system; the processor's name implies them
+        features = ""
+    return Target(llvm.get_process_triple(), llvm.get_host_cpu_name(), features)
+
+
+class NativeFunction:
+    """Loaded machine code, which stays in memory for as long as this object does."""
+
+    def __init__(self, code: bytes, target: Target) -> None:
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine())
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        self._engine.finalize_object()
+        self.call = _SIGNATURE(self._engine.get_function_address("kernel"))
+
+
+def load(source: str, target: Target, cache_folder: Path | None) -> NativeFunction:
+    """The kernel in `source`, from memory, from disk, or compiled now."""
+    with _LLVM_LOCK:
+        return _load(source, target, cache_folder)
+
+
+@lru_cache(maxsize=32)
+def _load(source: str, target: Target, cache_folder: Path | None) -> NativeFunction:
+    key = hashlib.sha256(f"{llvm.llvm_version_info} {target} {source}".encode()).hexdigest()
+    return NativeFunction(cached(cache_folder, key, lambda: target.object_code(source)), target)

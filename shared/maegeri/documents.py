@@ -1,0 +1,163 @@
+"""What jobs and models share as documents: reading, limits, and errors that name the field."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, NoReturn, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
+
+from maegeri.errors import Fault, InputError, quoted, unknown
+
+MAX_FILE_BYTES = 2_000_000
+MAX_NESTING = 32
+MAX_VALUES = 200_000
+_MOST_FAULTS_SHOWN = 10
+
+Location = tuple[str | int, ...]
+
+
+def _not_a_switch(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"Input should be a number, not {str(value).lower()}.")
+    return value
+
+
+def _printable(text: str) -> str:
+    if re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", text) or len(text) > 200:
+        raise ValueError("Text should be one line of at most 200 characters, without control characters.")
+    return text
+
+
+Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Count = Annotated[int, BeforeValidator(_not_a_switch)]
+Text = Annotated[str, AfterValidator(_printable)]
+
+
+class Document(BaseModel):
+    """An immutable part of a job or model that knows all its keys and holds finite numbers."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, Mapping) else ():
+            if key not in cls.model_fields:
+                reject((str(key)[:70],), unknown("key", key, cls.model_fields))
+        return data
+
+    @classmethod
+    def parse(cls, data: Any, **context: Any) -> Self:
+        """The document that plain `data` describes, or an `InputError` that names each bad field."""
+        check_size(data)
+        try:
+            return cls.model_validate(data, context=context)
+        except ValidationError as error:
+            details = error.errors(include_url=False)[:_MOST_FAULTS_SHOWN]
+            raise InputError([_fault(detail, data) for detail in details]) from None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain data, fit for JSON or YAML, that reads back as this document."""
+        return self.model_dump(mode="json", exclude_none=True)
+
+
+def reject(location: Location, message: str) -> NoReturn:
+    """Fails validation at a field below the document whose validator calls this."""
+    error = PydanticCustomError("rejected", "{message}", {"message": message})
+    raise ValidationError.from_exception_data("", [InitErrorDetails(type=error, loc=location, input=None)])
+
+
+def require_known(location: Location, what: str, name: str, choices: Iterable[str]) -> None:
+    if name not in (choices := list(choices)):
+        reject(location, unknown(what, name, choices))
+
+
+def read_document(path: Path) -> Any:
+    """The plain data in a YAML 1.2 or JSON file."""
+    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml.composer import MaxDepthExceededError
+
+    content = read_bytes(path, MAX_FILE_BYTES)
+    reader = YAML(typ="safe", pure=True)
+    reader.max_depth = MAX_NESTING
+    try:
+        return json.loads(content) if path.suffix.lower() == ".json" else reader.load(content)
+    except (MaxDepthExceededError, RecursionError):
+        raise InputError(f"{path} is nested more than {MAX_NESTING} levels deep.") from None
+    except (YAMLError, ValueError, TypeError) as error:
+        cause = str(error).replace('in "<byte string>", ', "at ").split("\n\nTo suppress")[0]
+        raise InputError(f"{path} is not valid YAML or JSON: {cause[:1000]}") from None
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """The content of a user's file of at most `limit` bytes."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    if len(content) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit / 1e6:g} MB.")
+    return content
+
+
+def check_size(data: Any) -> None:
+    """Refuses data that is too deep or too large, also where YAML aliases multiply it."""
+    level, count = [data], 0
+    for _ in range(MAX_NESTING + 1):
+        below: list[Any] = []
+        for value in level:
+            if isinstance(value, Mapping | list | tuple):
+                count += len(value)
+                if count > MAX_VALUES:
+                    raise InputError(f"The document holds more than the limit of {MAX_VALUES:,} values.")
+                below.extend(value.values() if isinstance(value, Mapping) else value)
+        if not (level := below):
+            return
+    raise InputError(f"The document is nested more than {MAX_NESTING} levels deep.")
+
+
+def _fault(detail: ErrorDetails, data: Any) -> Fault:
+    field, context, given = _field_name(detail["loc"], data), detail.get("ctx", {}), detail["input"]
+    match detail["type"]:
+        case "missing":
+            message = "This is required."
+        case "rejected":
+            message = detail["msg"]
+        case "value_error":
+            message = str(context["error"])
+        case "literal_error" if "'" in context["expected"]:
+            message = unknown("choice", given, re.findall("'(.*?)'", context["expected"]))
+        case "union_tag_invalid":
+            field += ".kind"
+            message = unknown("kind", context["tag"], re.findall("'(.*?)'", context["expected_tags"]))
+        case "model_type" | "model_attributes_type" | "dict_type":
+            message = f"Input should be a mapping of keys to values, not {quoted(given)}."
+        case "too_short" | "too_long":
+            message = re.sub(r"^\w+ should", "Input should", detail["msg"]).replace(" after validation", "") + "."
+        case _:
+            message = f"{detail['msg'].replace('valid tuple', 'list')}, not {quoted(given)}."
+    return Fault(field, message)
+
+
+def _field_name(location: Location, data: Any) -> str:
+    """`objective[0].window`, without the tags that pydantic adds for the members of a union."""
+    name = ""
+    for part in location:
+        if isinstance(data, Mapping) and part not in data and part == data.get("kind"):
+            continue
+        name += f"[{part}]" if isinstance(part, int) else f".{part}"
+        if isinstance(data, Mapping):
+            data = data.get(part)
+        else:
+            data = data[part] if isinstance(data, list) and isinstance(part, int) and part < len(data) else None
+    return name.removeprefix(".")

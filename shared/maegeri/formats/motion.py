@@ -1,0 +1,79 @@
+"""A movement as named channels, and the files that it is saved as."""
+
+import io
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maegeri.errors import InputError, unknown
+
+Channel = NDArray[np.float64]
+
+
+class Motion(Mapping[str, Channel]):
+    """The columns of a motion file by name, each of shape (rows,): `motion["hip"]`, `motion["time"]`.
+
+    `outcome` is `completed`, or `diverged` if the simulation broke down; the rows then end there.
+    """
+
+    def __init__(self, channels: Mapping[str, Channel], coordinates: Sequence[str], outcome: str) -> None:
+        self._channels = dict(channels)
+        self.coordinates = list(coordinates)
+        self.outcome = outcome
+
+    def __getitem__(self, name: str) -> Channel:
+        if name not in self._channels:
+            raise KeyError(unknown("channel", name, self._channels))
+        return self._channels[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._channels)
+
+    def __len__(self) -> int:
+        return len(self._channels)
+
+    def __repr__(self) -> str:
+        return f"<Motion: {len(self)} channels, {self['time'][-1]:g} s, {self.outcome}>"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes every channel to a `.csv` or `.sto` file, or the coordinates to a `.mot` file."""
+        path = Path(path)
+        text = writer_for(path)(self)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8", newline="\n")
+
+
+def csv_text(motion: Motion) -> str:
+    return _table(motion, list(motion), ",")
+
+
+def mot_text(motion: Motion) -> str:
+    return _opensim_table("Coordinates", motion, ["time", *motion.coordinates])
+
+
+def sto_text(motion: Motion) -> str:
+    return _opensim_table("Motion", motion, list(motion))
+
+
+_WRITERS = {".csv": csv_text, ".mot": mot_text, ".sto": sto_text}
+
+
+def writer_for(path: Path) -> Callable[[Motion], str]:
+    if path.suffix.lower() not in _WRITERS:
+        raise InputError(f"{path}: {unknown('extension', path.suffix, _WRITERS)}")
+    return _WRITERS[path.suffix.lower()]
+
+
+def _opensim_table(title: str, motion: Motion, names: list[str]) -> str:
+    header = f"{title}\nversion=1\nnRows={len(motion['time'])}\nnColumns={len(names)}\ninDegrees=yes\nendheader\n"
+    return header + _table(motion, names, "\t")
+
+
+def _table(motion: Motion, names: list[str], separator: str) -> str:
+    text = io.StringIO()
+    rows = np.column_stack([motion[name] for name in names]) + 0.0  # the sum turns −0 into 0
+    np.savetxt(text, rows, fmt="%.10g", delimiter=separator, header=separator.join(names), comments="")
+    return text.getvalue()

@@ -1,0 +1,1 @@
+"""Job descriptions, the coordinator, slices of work and results."""

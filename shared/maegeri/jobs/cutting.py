@@ -1,0 +1,50 @@
+"""How finely to cut a run's work. The cut never changes a result, so it follows measured cost."""
+
+import math
+
+from maegeri.search.plan import Plan
+from maegeri.store.slices import Kind
+
+SLICE_SECONDS = 2.0
+BLOCK = 16
+"""Candidates that the simulator scores at once; no share is smaller."""
+_ROUND_SECONDS = 0.03  # through the queue and the database, for one slice
+_LONGEST_GENERATION = 2 * SLICE_SECONDS  # a slice can only end between generations
+_WORTHWHILE = 0.9  # a finer cut must promise this fraction of the time, or less
+
+
+def choose_cut(plan: Plan, cost: float | None, workers: float) -> Kind:
+    """The kind of slice with which `workers` pass one epoch soonest, at `cost` seconds per evaluation."""
+    if cost is None:
+        return Kind.EPOCHS
+    interval, count = plan.migration.interval, len(plan.regions)
+    all_regions, largest = cost * plan.population, cost * max(region.size for region in plan.regions)
+
+    as_epochs = interval * all_regions if all_regions <= _LONGEST_GENERATION else math.inf
+    turns = math.ceil(count / min(workers, count))
+    as_regions = max(interval * largest, turns * interval * all_regions / count) + turns * _ROUND_SECONDS
+    as_regions = as_regions if largest <= _LONGEST_GENERATION else math.inf
+    as_shares = interval * (max(all_regions / workers, cost * BLOCK) + (1 + count / workers) * _ROUND_SECONDS)
+
+    if as_shares < _WORTHWHILE * min(as_epochs, as_regions):
+        return Kind.SHARE
+    return Kind.REGION if as_regions < _WORTHWHILE * as_epochs else Kind.EPOCHS
+
+
+def share_bounds(plan: Plan, place: int, cost: float, workers: float) -> list[int]:
+    """Where to split one generation of a region: into enough shares for every worker, none of them long."""
+    size = plan.regions[place].size
+    blocks = math.ceil(size / BLOCK)
+    rounds = math.ceil(cost * plan.population / (workers * SLICE_SECONDS))
+    count = min(blocks, math.ceil(rounds * workers * size / plan.population))
+    return [BLOCK * (blocks * share // count) for share in range(1, count)]
+
+
+def usable_workers(plan: Plan, cost: float | None) -> int:
+    """The most workers that one run could keep busy."""
+    blocks = sum(math.ceil(region.size / BLOCK) for region in plan.regions)
+    cut = choose_cut(plan, cost, blocks)
+    if cut is Kind.SHARE and cost is not None:
+        # Beyond this, a worker would spend longer fetching its share than scoring it.
+        return max(1, min(blocks, math.ceil(cost * plan.population / _ROUND_SECONDS)))
+    return len(plan.regions) if cut is Kind.REGION else 1

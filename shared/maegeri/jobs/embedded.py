@@ -1,0 +1,90 @@
+"""The coordinator and workers inside one process, on a pool of threads."""
+
+import logging
+import os
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Self
+
+from maegeri.errors import DatabaseError, InputError
+from maegeri.jobs.coordinator import Coordinator
+from maegeri.jobs.worker import Worker
+from maegeri.store import slices
+from maegeri.store.database import Database
+from maegeri.version import engine
+
+MAX_THREADS = 1024
+# With no queue between them, a round costs a few milliseconds, and short slices keep progress lively.
+_SLICE_SECONDS = 0.5
+_SWEEP_SECONDS = 1.0
+logger = logging.getLogger(__name__)
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, checked, or else one for each processor that this process may use."""
+    if threads is None:
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not 1 <= threads <= MAX_THREADS:
+        raise InputError(f"threads: It should be from 1 to {MAX_THREADS}, not {threads}.")
+    return threads
+
+
+class Embedded:
+    """Works on every job, or on the job `only`, for as long as its `with` block lasts."""
+
+    def __init__(self, database: Database, threads: int, lease_seconds: float, only: str | None = None) -> None:
+        self.threads = threads
+        self.changed = threading.Event()  # set after each slice, for whoever shows progress
+        self.trouble: BaseException | None = None  # the latest error of the machinery itself
+        self._coordinator = Coordinator(database, only)
+        self._worker = Worker(database, lease_seconds, _SLICE_SECONDS, only)
+        self._pool = ThreadPoolExecutor(threads, thread_name_prefix="maegeri-worker")
+        self._busy: dict[Future[None], int] = {}  # each running slice's threads
+        self._woken = threading.Event()
+        self._dispatcher = threading.Thread(target=self._dispatch, name="maegeri-coordinator", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._dispatcher.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """Lets the running slices commit what they have."""
+        self._worker.hurry.set()
+        self.wake()
+        self._dispatcher.join()
+        self._pool.shutdown()
+
+    def wake(self) -> None:
+        """Says that there may be new work."""
+        self._woken.set()
+
+    def _dispatch(self) -> None:
+        while not self._worker.hurry.is_set():
+            try:
+                self._collect_finished()
+                self._coordinator.reclaim_lost()
+                self._coordinator.plan()
+                self._start_slices()
+            except Exception as error:
+                logger.warning("Work is held up: %s", error, exc_info=not isinstance(error, DatabaseError))
+                self.trouble = error
+            self.changed.set()
+            self._woken.wait(_SWEEP_SECONDS)
+            self._woken.clear()
+
+    def _collect_finished(self) -> None:
+        for future in [future for future in self._busy if future.done()]:
+            del self._busy[future]
+            future.result()
+
+    def _start_slices(self) -> None:
+        """Gives each waiting slice a thread, and shares out the threads that are left over."""
+        if not (free := self.threads - sum(self._busy.values())):
+            return
+        with self._worker.database.read() as connection:
+            waiting = min(free, slices.count_waiting(connection, engine(), self._worker.only))
+        while waiting and (claim := self._worker.claim()):
+            future = self._pool.submit(self._worker.perform, claim, free // waiting)
+            self._busy[future] = free // waiting
+            future.add_done_callback(lambda _: self.wake())
+            free, waiting = free - free // waiting, waiting - 1

@@ -1,0 +1,130 @@
+"""What a job has found."""
+
+import json
+import math
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from maegeri.errors import JobError
+from maegeri.formats.motion import Motion
+from maegeri.jobs.description import Job
+from maegeri.jobs.progress import progress_of
+from maegeri.jobs.stored import job_of, problem_of
+from maegeri.report.page import render_report
+from maegeri.store import history, jobs, replays, runs
+from maegeri.store.database import Database
+from maegeri.store.history import Epoch
+from maegeri.store.values import finite_or_none
+
+RESULT_FORMAT = 1
+# The search's objective and the verified one agree if they differ by no more than the sum of these.
+_RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE = 0.05, 0.002
+
+
+@dataclass(frozen=True)
+class Best:
+    """`verified_objective` and `measures` are from a replay at `fine` accuracy; None if that diverged."""
+
+    objective: float
+    verified_objective: float | None
+    genome: list[float]
+    measures: dict[str, float]
+    outcome: str
+    run: int
+
+
+@dataclass(frozen=True)
+class RunResult:
+    evaluations: int
+    generations: int
+    stopped_by: str | None
+    objective: float | None
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The content of `result.json`. `evaluations` counts all runs; `stopped_by` is that of the best run."""
+
+    format: int
+    id: str
+    name: str
+    state: str
+    stopped_by: str | None
+    evaluations: int
+    seconds: float
+    seed: int
+    engine: str
+    best: Best
+    runs: list[RunResult]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class Result(Findings):
+    """A job's findings, with the best `motion`, the `job` itself and the best run's `history`."""
+
+    job: Job = field(repr=False)
+    motion: Motion = field(repr=False, compare=False)
+    history: list[Epoch] = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of `result.json`."""
+        return asdict(Findings(**{name: getattr(self, name) for name in Findings.__annotations__}))
+
+    def report(self) -> str:
+        """One HTML page that needs no network."""
+        return render_report(self.to_dict(), self.job, self.motion, self.history)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Writes `result.json`, `motion.csv`, `motion.mot` and `report.html` into a folder."""
+        folder = Path(folder)
+        self.motion.save(folder / "motion.csv")
+        self.motion.save(folder / "motion.mot")
+        (folder / "report.html").write_text(self.report(), encoding="utf-8")
+        (folder / "result.json").write_text(json.dumps(self.to_dict(), indent=2) + "\n", encoding="utf-8")
+
+
+def result_of(database: Database, job_id: str) -> Result:
+    """The best so far. Unless the job has finished with it, it is replayed here and now."""
+    with database.read() as connection:
+        row, progress = jobs.get(connection, job_id), progress_of(connection, job_id)
+        job = job_of(connection, row)
+        if (best := runs.best_so_far(connection, job_id)) is None:
+            raise JobError(f"Job {job_id} failed: {row.error}" if row.error else f"Job {job_id} has no solution yet.")
+        number, (objective, genome) = best
+        replay = replays.load(connection, job_id, genome)
+        epochs = history.epochs(connection, job_id, job, number)
+    replay = replay or problem_of(job_id, job).replay(genome)
+    return Result(
+        format=RESULT_FORMAT,
+        id=job_id,
+        name=row.name,
+        state=row.state,
+        stopped_by=progress.runs[number].stopped_by,
+        evaluations=progress.evaluations,
+        seconds=round(progress.seconds, 3),
+        seed=job.seed,
+        engine=row.engine,
+        best=Best(objective, finite_or_none(replay.objective), genome.tolist(), replay.measures, str(replay.motion.outcome), number),
+        runs=[
+            RunResult(run.evaluations, run.epoch * job.migration.interval, run.stopped_by, run.best_objective)
+            for run in progress.runs
+        ],
+        warnings=[*row.warnings, *_disagreement(job, objective, replay.objective)],
+        job=job,
+        motion=replay.motion,
+        history=epochs,
+    )
+
+
+def _disagreement(job: Job, objective: float, verified: float) -> list[str]:
+    if math.isinf(verified):
+        return ["The best solution diverges when it is replayed at `fine` accuracy. Do not rely on it."]
+    if abs(verified - objective) <= _ABSOLUTE_TOLERANCE + _RELATIVE_TOLERANCE * abs(verified):
+        return []
+    return [
+        f"The search at `{job.accuracy}` accuracy scored the best solution {objective:.4g}, but at `fine` it "
+        f"scores {verified:.4g}. Trust the second, and search at a finer accuracy if the difference matters."
+    ]

@@ -1,0 +1,1 @@
+"""Bodies, joints, muscles and markers as validated data, and the built-in models."""

@@ -1,0 +1,129 @@
+"""Coordinates, joints, bodies and markers. Lengths are in metres and angles in degrees."""
+
+import itertools
+import math
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from maegeri.documents import Document, reject
+from maegeri.errors import unknown
+from maegeri.model.values import AngleUnit, Bounded, Coefficients, Name, NonNegative, Point
+
+GROUND = "ground"
+_AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1), "-x": (-1, 0, 0), "-y": (0, -1, 0), "-z": (0, 0, -1)}
+
+
+class Curve(Document):
+    """A function of one coordinate: the coordinate itself, a polynomial in it or a spline of it."""
+
+    coordinate: Name | None = None
+    polynomial: Coefficients | None = None
+    spline: Annotated[list[tuple[Bounded, Bounded]], Field(min_length=2, max_length=200)] | None = None
+
+    @model_validator(mode="after")
+    def _one_function(self) -> Self:
+        if self.polynomial and self.spline:
+            reject(("spline",), "Give a polynomial or a spline, not both.")
+        if self.coordinate is None and len(self.polynomial or ()) != 1:
+            reject(("coordinate",), "Name a coordinate, or give a constant as `polynomial: [value]`.")
+        if self.spline and any(b[0] - a[0] < 1e-9 for a, b in itertools.pairwise(self.spline)):
+            reject(("spline",), "The first numbers of the [coordinate, value] pairs should increase.")
+        return self
+
+
+class Axis(Curve):
+    """A rotation about a direction, or a translation along it, by the curve's value."""
+
+    axis: Point
+
+    @field_validator("axis", mode="before")
+    @classmethod
+    def _named_direction(cls, axis: Any) -> Any:
+        if isinstance(axis, str) and axis.lower() not in _AXES:
+            raise ValueError(unknown("axis", axis, [*_AXES, "[x, y, z]"]))
+        return _AXES[axis.lower()] if isinstance(axis, str) else axis
+
+    @field_validator("axis")
+    @classmethod
+    def _has_direction(cls, axis: Point) -> Point:
+        if math.hypot(*axis) < 1e-9:
+            raise ValueError("An axis needs a direction; this one is zero.")
+        return axis
+
+
+class Joint(Document):
+    """From the parent's frame: `location`, `orientation`, the translations, then the rotations."""
+
+    location: Point = (0, 0, 0)
+    orientation: Point = (0, 0, 0)
+    translations: list[Axis] = Field(default=[], max_length=3)
+    rotations: list[Axis] = Field(default=[], max_length=3)
+    location_in_child: Point = (0, 0, 0)
+    orientation_in_child: Point = (0, 0, 0)
+
+
+class Stop(Document):
+    """The spring and damper that act beyond a coordinate's range."""
+
+    stiffness: NonNegative
+    damping: NonNegative = 0
+    per: AngleUnit = "degree"
+
+
+class Coordinate(Document):
+    """An angle if it drives any rotation, otherwise a distance."""
+
+    name: Name
+    default: Bounded = 0
+    range: tuple[Bounded, Bounded] | None = None
+    stop: Stop | None = None
+    locked: bool = False
+    follows: Curve | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.range and self.range[0] > self.range[1]:
+            reject(("range",), f"A range runs from low to high, not from {self.range[0]:g} to {self.range[1]:g}.")
+        if self.stop and not self.range:
+            reject(("range",), "A coordinate with a stop needs a range.")
+        if self.follows and (self.locked or self.stop):
+            reject(("follows",), "A coordinate that follows another can have neither a lock nor a stop.")
+        return self
+
+    @property
+    def free(self) -> bool:
+        return not self.locked and self.follows is None
+
+
+class Body(Document):
+    """A rigid segment. `inertia` is xx, yy, zz and optionally xy, xz, yz about the centre of mass."""
+
+    name: Name
+    parent: Name = GROUND
+    joint: Joint = Field(default_factory=Joint)
+    mass: NonNegative
+    center_of_mass: Point = (0, 0, 0)
+    inertia: list[Bounded] = [0, 0, 0]
+
+    @model_validator(mode="after")
+    def _physical_inertia(self) -> Self:
+        if len(self.inertia) not in (3, 6):
+            reject(("inertia",), "Give [xx, yy, zz] or [xx, yy, zz, xy, xz, yz], in kg m².")
+        if np.linalg.eigvalsh(self.inertia_tensor).min() < -1e-12:
+            reject(("inertia",), "An inertia cannot be negative about any axis.")
+        return self
+
+    @property
+    def inertia_tensor(self) -> list[list[float]]:
+        xx, yy, zz, xy, xz, yz = [*self.inertia, 0.0, 0.0, 0.0][:6]
+        return [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]
+
+
+class Marker(Document):
+    """A point fixed in a body."""
+
+    name: Name
+    body: Name
+    location: Point = (0, 0, 0)

@@ -1,0 +1,1 @@
+"""The equations of the body, written once for plain numbers and for the compiler."""

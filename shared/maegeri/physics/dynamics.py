@@ -1,0 +1,99 @@
+"""The skeleton's equations of motion, M(q)·a + bias(q, w) = moments, in SI units.
+
+The bias comes from the recursive Newton-Euler method and M from composite rigid bodies
+(Featherstone, chapters 5 and 6). Both work in each link's own frame, where most terms of a simple
+joint are constants that fold away.
+"""
+
+from collections.abc import Sequence
+
+from maegeri.compiler.trace import Scalar, equals
+from maegeri.physics.kinematics import Tree
+from maegeri.physics.spatial import Inertia, Twist, Wrench
+from maegeri.physics.vectors import Vector
+
+
+class Dynamics:
+    """The equations of motion at one pose `q`."""
+
+    def __init__(self, tree: Tree, q: Sequence[Scalar]) -> None:
+        self._tree, self._q = tree, q
+        self._placements = [link.placement(q) for link in tree.links]
+        self._inertias = [Inertia.of(link.body) for link in tree.links]
+        # For each moving link: its free coordinate, and its velocity per unit of that coordinate's speed.
+        self._freedoms = {
+            number: (link.displacement.index, Twist(link.turn, link.slide) * link.displacement.slope(q))
+            for number, link in enumerate(tree.links)
+            if link.displacement and link.displacement.index is not None
+        }
+
+    def bias(self, speeds: Sequence[Scalar]) -> list[Scalar]:
+        """The moments that would hold every acceleration at zero against gravity and the speeds."""
+        links = self._tree.links
+        # Accelerating the ground upwards stands in for gravity on every body.
+        velocities, accelerations = {-1: Twist()}, {-1: Twist(linear=Vector(*self._tree.model.gravity) * -1.0)}
+        wrenches = {-1: Wrench()}
+        for number, link in enumerate(links):
+            velocity = velocities[link.parent].in_child(self._placements[number])
+            acceleration = accelerations[link.parent].in_child(self._placements[number])
+            if link.displacement and number in self._freedoms:
+                index, freedom = self._freedoms[number]
+                relative = freedom * speeds[index]
+                along_curve = link.displacement.curvature(self._q) * speeds[index] * speeds[index]
+                acceleration += velocity.cross(relative) + Twist(link.turn, link.slide) * along_curve
+                velocity += relative
+            velocities[number], accelerations[number] = velocity, acceleration
+            inertia = self._inertias[number]
+            wrenches[number] = inertia.times(acceleration) + velocity.cross_wrench(inertia.times(velocity))
+
+        moments: list[Scalar] = [0.0] * len(self._q)
+        for number in reversed(range(len(links))):
+            if number in self._freedoms:
+                index, freedom = self._freedoms[number]
+                moments[index] = moments[index] + freedom.power(wrenches[number])
+            wrenches[links[number].parent] += wrenches[number].in_parent(self._placements[number])
+        return moments
+
+    def mass_matrix(self) -> list[list[Scalar]]:
+        """M, of shape (free, free)."""
+        links, size = self._tree.links, len(self._q)
+        composites = list(self._inertias)
+        for number in reversed(range(len(links))):
+            if (parent := links[number].parent) >= 0:
+                composites[parent] += composites[number].in_parent(self._placements[number])
+
+        matrix: list[list[Scalar]] = [[0.0] * size for _ in range(size)]
+        for number, (i, freedom) in self._freedoms.items():
+            momentum = composites[number].times(freedom)
+            matrix[i][i] = matrix[i][i] + freedom.power(momentum)
+            while links[number].parent >= 0:
+                momentum, number = momentum.in_parent(self._placements[number]), links[number].parent
+                if number in self._freedoms:
+                    j, inner_freedom = self._freedoms[number]
+                    coupling = inner_freedom.power(momentum)
+                    # One coordinate can drive both links; the diagonal then takes the coupling twice.
+                    matrix[i][j] = matrix[i][j] + coupling
+                    matrix[j][i] = matrix[j][i] + coupling
+        return matrix
+
+
+def solve(matrix: Sequence[Sequence[Scalar]], right_side: Sequence[Scalar]) -> list[Scalar]:
+    """x with matrix·x = right_side, for a symmetric positive definite matrix.
+
+    Eliminating from the last row, the leaves of the tree, keeps the zeros between its branches.
+    """
+    rows, x = [list(row) for row in matrix], list(right_side)
+    for k in reversed(range(len(x))):
+        inverse = 1.0 / rows[k][k]
+        for i in reversed(range(k)):
+            if not equals(rows[k][i], 0):
+                factor = rows[k][i] * inverse
+                for j in range(i + 1):
+                    rows[i][j] = rows[i][j] - factor * rows[k][j]
+                x[i] = x[i] - factor * x[k]
+                rows[k][i] = factor
+        x[k] = x[k] * inverse
+    for k in range(len(x)):
+        for i in range(k):
+            x[k] = x[k] - rows[k][i] * x[i]
+    return x

@@ -1,0 +1,91 @@
+"""The times at which a simulation is computed, and the coefficients of its steps."""
+
+import itertools
+import math
+
+import numpy as np
+
+from maegeri.compiler.trace import Array
+from maegeri.errors import InputError
+
+MAX_STEPS = 2_000_000
+SAMPLE_INTERVAL = 1e-3
+SAME_INSTANT = 1e-9
+"""Seconds within which two times are the same; files and sums of fractions round differently."""
+
+
+class Grid:
+    """Times from 0 to `duration` that include every one of `edges` and lie at most `longest` apart.
+
+    A kernel's loop makes one pass per time. Every array here has one entry per pass, in seconds.
+    """
+
+    def __init__(self, duration: float, edges: Array, longest: float) -> None:
+        self.times = _times(duration, edges, longest)
+        steps = np.diff(self.times)
+        # The first pass takes the muscles through a step too short to change them.
+        self.behind = np.concatenate([[SAME_INSTANT], steps])
+        self.ahead = np.concatenate([steps, steps[-1:]])
+        self.middle_behind = np.maximum(self.times - self.behind / 2, 0.0)
+        self.half_behind, self.half_ahead = self.behind / 2, self.ahead / 2
+        self.around = self.half_behind + self.half_ahead
+        self.per_around = 1 / self.around
+
+        # A quantity's last change, times `stretch`, predicts its change over the step behind.
+        self.stretch = np.concatenate([[1.0, 1.0], steps[1:] / steps[:-1]])
+        self.half_stretch = self.stretch / 2
+        # The second-order backward difference formula: x′ = x + momentum·Δx + gain·dx′/dt.
+        self.momentum = self.stretch**2 / (1 + 2 * self.stretch)
+        self.gain = self.behind * (1 + self.stretch) / (1 + 2 * self.stretch)
+        self.per_gain = 1 / self.gain
+        self._decays: dict[float, Array] = {}
+
+    def decay(self, time_constant: float) -> Array:
+        """What is left, after the step behind, of a difference that relaxes exponentially."""
+        if time_constant not in self._decays:
+            self._decays[time_constant] = np.exp(-self.behind / time_constant)
+        return self._decays[time_constant]
+
+    def integral_weights(self, start: float, end: float) -> Array:
+        """w for which Σ w·f(times) integrates f from `start` to `end`.
+
+        The integral is the sum over samples a millisecond apart, from `start` up to but not
+        including `end`, so that it can be checked against the rows of a motion file.
+        """
+        count = max(1, math.ceil((end - start - SAME_INSTANT) / SAMPLE_INTERVAL))
+        before, fraction = self.locate(np.linspace(start, end, count, endpoint=False))
+        size = len(self.times)
+        shares = np.bincount(before, 1 - fraction, size) + np.bincount(before + 1, fraction, size)
+        return shares * ((end - start) / count)
+
+    def locate(self, times: Array) -> tuple[np.ndarray, Array]:
+        """For each of `times`, the pass before it and the fraction of the step that has gone by."""
+        before = np.clip(np.searchsorted(self.times, times, side="right") - 1, 0, len(self.times) - 2)
+        return before, (times - self.times[before]) / self.ahead[before]
+
+
+def _times(duration: float, edges: Array, longest: float) -> Array:
+    inner = np.unique(edges[(edges > SAME_INSTANT) & (edges < duration - SAME_INSTANT)])
+    inner = inner[np.diff(inner, prepend=0.0) > SAME_INSTANT]
+    bounds = np.concatenate([[0.0], inner, [duration]])
+    _check_count(np.ceil(np.diff(bounds) / longest - 1e-6).sum())
+    times, previous = [0.0], longest
+    for start, end in itertools.pairwise(bounds.tolist()):
+        # The scheme extrapolates from the step before, so after a short step it lengthens gradually.
+        while 2 * previous < 0.999 * min(longest, end - start):
+            previous = min(2 * previous, (end - start) / 2)
+            times.append(start := start + previous)
+        count = max(1, math.ceil((end - start) / longest - 1e-6))
+        previous = (end - start) / count
+        times.extend(start + previous * k for k in range(1, count))
+        times.append(end)
+        _check_count(len(times) - 1)
+    return np.array(times)
+
+
+def _check_count(steps: float) -> None:
+    if steps > MAX_STEPS:
+        raise InputError(
+            f"The simulation would take more than the limit of {MAX_STEPS:,} steps. "
+            "Shorten the duration, or use fewer pulses or a lower accuracy."
+        )

@@ -1,0 +1,145 @@
+"""Where the bodies are, and how long the muscle paths, for given coordinates. All in SI units.
+
+Each joint becomes a chain of links that move about or along one axis, so hinges, sliders, free
+roots and joints with coupled axes are all the same to the dynamics. Locked and following
+coordinates are substituted away: `q` always lists just the free ones, in `Tree.free` order.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from maegeri.compiler.differentiate import derivative
+from maegeri.compiler.functions import polynomial
+from maegeri.compiler.trace import Scalar
+from maegeri.model.model import Model
+from maegeri.model.muscle import PolynomialPath
+from maegeri.model.skeleton import GROUND, Axis, Body, Curve
+from maegeri.physics.curves import Function, curve_function
+from maegeri.physics.vectors import ORIGIN, ZERO, Placement, Vector, fixed_rotation, rotation
+
+
+@dataclass(frozen=True)
+class Driven:
+    """A quantity that is a function of the free coordinate `index`, or a constant if that is None."""
+
+    index: int | None
+    function: Function
+
+    def value(self, q: Sequence[Scalar]) -> Scalar:
+        return self.function(0.0 if self.index is None else q[self.index])
+
+    def slope(self, q: Sequence[Scalar]) -> Scalar:
+        return 0.0 if self.index is None else derivative(self.function)(q[self.index])
+
+    def curvature(self, q: Sequence[Scalar]) -> Scalar:
+        return 0.0 if self.index is None else derivative(derivative(self.function))(q[self.index])
+
+    def rate(self, q: Sequence[Scalar], speeds: Sequence[Scalar]) -> Scalar:
+        return 0.0 if self.index is None else self.slope(q) * speeds[self.index]
+
+    def then(self, outer: Function) -> "Driven":
+        return Driven(self.index, lambda x: outer(self.function(x)))
+
+
+def _constant(value: float) -> Driven:
+    return Driven(None, lambda _: value)
+
+
+@dataclass(frozen=True)
+class Link:
+    """A frame that is fixed in its parent link's, or turns about or slides along one unit vector."""
+
+    parent: int  # −1 is the ground
+    fixed: Placement = ORIGIN
+    turn: Vector = ZERO
+    slide: Vector = ZERO
+    displacement: Driven | None = None
+    body: Body | None = None
+
+    def placement(self, q: Sequence[Scalar]) -> Placement:
+        """This link's frame in its parent's."""
+        if self.displacement is None:
+            return self.fixed
+        amount = self.displacement.value(q)
+        return Placement(origin=self.slide * amount) if self.turn is ZERO else Placement(rotation(self.turn, amount))
+
+
+class Tree:
+    """A model's skeleton as links, each after its parent."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.si_factors = model.si_factors()
+        self._add_coordinates()
+        self.links: list[Link] = []
+        self._link_of_body = {GROUND: -1}
+        for body in model.bodies_from_root():
+            self._add_body(body)
+
+    def pose(self, given: dict[str, float]) -> list[float]:
+        """`q` for coordinates in the user's units; those left out take their defaults."""
+        return [given.get(c.name, c.default) * self.si_factors[c.name] for c in self.free]
+
+    def body_placements(self, q: Sequence[Scalar]) -> dict[str, Placement]:
+        """Each body's frame in the ground's."""
+        placed = {-1: ORIGIN}
+        for index, link in enumerate(self.links):
+            placed[index] = placed[link.parent] @ link.placement(q)
+        return {name: placed[index] for name, index in self._link_of_body.items()}
+
+    def marker_positions(self, q: Sequence[Scalar]) -> dict[str, Vector]:
+        bodies = self.body_placements(q)
+        return {m.name: bodies[m.body].locate(Vector(*m.location)) for m in self.model.markers}
+
+    def path(self, path: PolynomialPath, q: Sequence[Scalar]) -> tuple[Scalar, dict[int, Scalar]]:
+        """A muscle path's length, and its derivative by each free coordinate that it crosses."""
+        length: Scalar = path.length
+        slopes: dict[int, Scalar] = {}
+        for name in sorted(path.terms):  # JSON may reorder keys, and the order of a sum shows in its last bits
+            factor = self.si_factors[name] if path.per == "degree" else 1.0
+            scaled = [b / factor**k for k, b in enumerate([0.0, *path.terms[name]])]
+            term = self.coordinates[name].then(partial(polynomial, scaled))
+            length = length + term.value(q)
+            if term.index is not None:
+                slopes[term.index] = slopes.get(term.index, 0.0) + term.slope(q)
+        return length, slopes
+
+    def _add_coordinates(self) -> None:
+        by_name = {coordinate.name: coordinate for coordinate in self.model.coordinates}
+        # From the root outwards, so that the mass matrix factorises without fill-in.
+        joints = [body.joint for body in self.model.bodies_from_root()]
+        names = [axis.coordinate for joint in joints for axis in joint.translations + joint.rotations]
+        ordered = [by_name[name] for name in dict.fromkeys([*names, *by_name]) if name]
+        self.free = [coordinate for coordinate in ordered if coordinate.free]
+        self.coordinates = {c.name: Driven(index, lambda x: x) for index, c in enumerate(self.free)}
+        self.coordinates |= {c.name: _constant(c.default * self.si_factors[c.name]) for c in ordered if c.locked}
+        for coordinate in ordered:
+            if coordinate.follows:
+                factor = self.si_factors[coordinate.name]
+                self.coordinates[coordinate.name] = self._driven(coordinate.follows, factor)
+
+    def _driven(self, curve: Curve, output_factor: float) -> Driven:
+        if curve.coordinate is None:
+            return _constant(0.0).then(curve_function(curve, 1.0, output_factor))
+        function = curve_function(curve, self.si_factors[curve.coordinate], output_factor)
+        return self.coordinates[curve.coordinate].then(function)
+
+    def _add_body(self, body: Body) -> None:
+        joint = body.joint
+        in_parent = Placement(fixed_rotation(joint.orientation), Vector(*joint.location))
+        in_child = Placement(fixed_rotation(joint.orientation_in_child), Vector(*joint.location_in_child))
+        links = self.links
+        links.append(Link(self._link_of_body[body.parent], fixed=in_parent))
+        for axis in joint.translations:
+            links.append(Link(len(links) - 1, slide=_direction(axis), displacement=self._driven(axis, 1.0)))
+        for axis in joint.rotations:
+            angle = self._driven(axis, math.pi / 180)
+            links.append(Link(len(links) - 1, turn=_direction(axis), displacement=angle))
+        links.append(Link(len(links) - 1, fixed=in_child.inverse(), body=body))
+        self._link_of_body[body.name] = len(links) - 1
+
+
+def _direction(axis: Axis) -> Vector:
+    return Vector(*axis.axis) * (1 / math.hypot(*axis.axis))

@@ -1,0 +1,103 @@
+"""Runs one movement and keeps every channel, in the user's units."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from maegeri.compiler.kernel import Kernel
+from maegeri.compiler.trace import Array, Scalar
+from maegeri.errors import InputError
+from maegeri.physics.grid import SAME_INSTANT, SAMPLE_INTERVAL, Grid
+from maegeri.physics.movement import Movement, Outcome
+from maegeri.physics.waveforms import sample
+
+MAX_RECORDED_VALUES = 50_000_000
+
+
+@dataclass(frozen=True)
+class Recording:
+    """`channels` are the columns of a motion file. Those of a diverged movement end where it did."""
+
+    channels: dict[str, Array]
+    outcome: Outcome
+    results: list[float]
+
+
+def check_recording_size(movement: Movement, interval: float = SAMPLE_INTERVAL) -> None:
+    model = movement.model
+    channels = 1 + 2 * len(model.coordinates) + 4 * len(model.muscles) + 3 * len(model.markers)
+    if channels * max(movement.loop.steps, movement.grid.times[-1] / interval) > MAX_RECORDED_VALUES:
+        raise InputError(
+            f"Recording {channels} channels for this long would pass the limit of {MAX_RECORDED_VALUES:,} values. "
+            "Shorten the duration."
+        )
+
+
+def record(
+    movement: Movement,
+    inputs: Array,
+    cache_folder: Path | None,
+    results: Sequence[Scalar] = (),
+    interval: float = SAMPLE_INTERVAL,
+) -> Recording:
+    """Simulates the waveform's table `inputs` (rows, muscles) in float64, with a row every `interval` s."""
+    check_recording_size(movement, interval)
+    tree, grid = movement.tree, movement.grid
+    readings = {
+        f"{name}/{channel}": value for name, reading in movement.muscles.items() for channel, value in vars(reading).items()
+    }
+    traced = [movement.sound, *movement.q, *movement.speeds, *readings.values()]
+    kernel = Kernel(movement.loop, results, traced, input_shape=movement.input_shape, cache_folder=cache_folder)
+    finals, records = kernel(inputs[None])
+    sound, *rest = records[:, :, 0].T
+    size = len(movement.q)
+    positions, speeds, muscles = rest[:size], rest[size : 2 * size], rest[2 * size :]
+
+    sound_passes = max(1, int(np.logical_and.accumulate(sound > 0).sum()))
+    times = _sample_times(grid.times[sound_passes - 1], interval)
+    between = _Interpolator(grid, times, sound_passes)
+    q = [between.cubic(position, speed) for position, speed in zip(positions, speeds, strict=True)]
+    w = [between.linear(speed) for speed in speeds]
+
+    channels: dict[str, Scalar] = {"time": times}
+    names = movement.model.coordinate_names
+    channels |= {name: tree.coordinates[name].value(q) / tree.si_factors[name] for name in names}
+    channels |= {f"{name}/speed": tree.coordinates[name].rate(q, w) / tree.si_factors[name] for name in names}
+    recorded = dict(zip(readings, map(between.linear, muscles), strict=True))
+    for name, excitation in zip(movement.muscles, sample(movement.waveform, inputs, times).T, strict=True):
+        channels[f"{name}/excitation"] = excitation
+        channels |= {f"{name}/{key}": recorded[f"{name}/{key}"] for key in vars(movement.muscles[name])}
+    for name, position in tree.marker_positions(q).items():
+        channels |= {f"marker/{name}/{axis}": value for axis, value in vars(position).items()}
+    return Recording(
+        channels={name: np.full(len(times), values, dtype=float) for name, values in channels.items()},
+        outcome=Outcome.COMPLETED if sound.all() else Outcome.DIVERGED,
+        results=finals[:, 0].tolist(),
+    )
+
+
+def _sample_times(end: float, interval: float) -> Array:
+    """Every multiple of `interval` before `end`, and `end`."""
+    count = math.ceil((end - SAME_INSTANT) / interval)
+    return np.round(np.append(np.arange(count) * interval, end), 12)
+
+
+class _Interpolator:
+    """From values at a grid's first `passes` to values at `times`."""
+
+    def __init__(self, grid: Grid, times: Array, passes: int) -> None:
+        self._before, self._fraction = grid.locate(times)
+        self._after = np.minimum(self._before + 1, passes - 1)
+        self._step = grid.ahead[self._before]
+
+    def linear(self, values: Array) -> Array:
+        return values[self._before] + self._fraction * (values[self._after] - values[self._before])
+
+    def cubic(self, values: Array, rates: Array) -> Array:
+        """Hermite's cubic, which also matches the `rates` at both ends of a step."""
+        x, rise = self._fraction, values[self._after] - values[self._before]
+        start, end = self._step * rates[self._before] - rise, self._step * rates[self._after] - rise
+        return self.linear(values) + x * (1 - x) * ((1 - x) * start - x * end)

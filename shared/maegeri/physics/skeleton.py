@@ -1,0 +1,93 @@
+"""The skeleton's time step: leapfrog, with the damping of joint stops taken implicitly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from maegeri.compiler.functions import absolute, clamp, where
+from maegeri.compiler.loop import Loop
+from maegeri.compiler.trace import Scalar
+from maegeri.physics.dynamics import Dynamics, solve
+from maegeri.physics.grid import Grid
+from maegeri.physics.kinematics import Tree
+
+# The second pass corrects which stops are touched; with one, a light foot chatters on its stop.
+_STOP_PASSES = 2
+
+
+@dataclass(frozen=True)
+class JointStop:
+    """A coordinate's range, with the spring and damper beyond it, in SI units."""
+
+    low: float
+    high: float
+    stiffness: float
+    damping: float
+
+    def overshoot(self, q: Scalar) -> Scalar:
+        return q - clamp(q, self.low, self.high)
+
+
+def joint_stops(tree: Tree) -> dict[int, JointStop]:
+    """The stop of each free coordinate that has one."""
+    stops = {}
+    for index, coordinate in enumerate(tree.free):
+        if (stop := coordinate.stop) and coordinate.range:
+            factor = tree.si_factors[coordinate.name]
+            per = factor if stop.per == "degree" else 1.0
+            low, high = coordinate.range
+            stops[index] = JointStop(low * factor, high * factor, stop.stiffness / per, stop.damping / per)
+    return stops
+
+
+class Skeleton:
+    """The skeleton's state in a loop. It starts at rest in `pose`; `q` is the pose at each pass."""
+
+    def __init__(self, loop: Loop, grid: Grid, tree: Tree, pose: Sequence[float]) -> None:
+        self._loop, self._grid, self._tree = loop, grid, tree
+        self._stops = joint_stops(tree)
+        self.q = [loop.carry(value) for value in pose]
+        # Speeds and overshoots are those of the middle of the step behind.
+        self._speeds = [loop.carry(0.0) for _ in pose]
+        self._overshoots = {j: loop.carry(stop.overshoot(pose[j])) for j, stop in self._stops.items()}
+        self._accelerations = [loop.carry(0.0) for _ in pose]
+
+    def step(self, applied: Sequence[Scalar]) -> list[Scalar]:
+        """Moves on to the next pass under the `applied` moments, and returns the speeds at this one."""
+        loop, grid = self._loop, self._grid
+        dynamics = Dynamics(self._tree, self.q)
+        bias = dynamics.bias(self._speeds_now(self._accelerations))
+        moments = [moment - held for moment, held in zip(applied, bias, strict=True)]
+        accelerations = self._accelerate(dynamics.mass_matrix(), moments)
+        for j, a in enumerate(accelerations):
+            loop.update(self._accelerations[j], a)
+            speed_ahead = loop.update(self._speeds[j], self._speeds[j] + grid.around * a)
+            loop.update(self.q[j], self.q[j] + grid.ahead * speed_ahead)
+        return self._speeds_now(accelerations)
+
+    def _speeds_now(self, accelerations: Sequence[Scalar]) -> list[Scalar]:
+        return [w + self._grid.half_behind * a for w, a in zip(self._speeds, accelerations, strict=True)]
+
+    def _accelerate(self, mass: list[list[Scalar]], moments: list[Scalar]) -> list[Scalar]:
+        """Solves for the accelerations with the stops' moments added.
+
+        A stop's damper acts on the change of overshoot from the middle of the step behind to the
+        middle of the step ahead. That is right also for a step in which contact begins or ends.
+        """
+        grid = self._grid
+        reach = grid.around * grid.half_ahead  # how far unit acceleration moves the middle of the step ahead
+        accelerations: list[Scalar] = [0.0] * len(moments)
+        for _ in range(_STOP_PASSES):
+            damped, loaded, contacts = [list(row) for row in mass], list(moments), {}
+            for j, stop in self._stops.items():
+                pushed = reach * accelerations[j]
+                ahead = stop.overshoot(self.q[j] + grid.half_ahead * self._speeds[j] + pushed)
+                touching = absolute(ahead) > 0.0
+                unpushed = where(touching, ahead - pushed, 0.0)
+                rate = (unpushed - self._overshoots[j]) * grid.per_around
+                loaded[j] = loaded[j] - stop.stiffness * stop.overshoot(self.q[j]) - stop.damping * rate
+                damped[j][j] = damped[j][j] + where(touching, stop.damping * grid.half_ahead, 0.0)
+                contacts[j] = touching, unpushed
+            accelerations = solve(damped, loaded)
+        for j, (touching, unpushed) in contacts.items():
+            self._loop.update(self._overshoots[j], where(touching, unpushed + reach * accelerations[j], 0.0))
+        return accelerations

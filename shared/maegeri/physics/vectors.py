@@ -1,0 +1,113 @@
+"""Vectors, rotations and rigid placements whose entries may be numbers, arrays or traced values."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from maegeri.compiler.functions import cos, sin
+from maegeri.compiler.trace import Scalar
+
+
+@dataclass(frozen=True)
+class Vector:
+    x: Scalar = 0.0
+    y: Scalar = 0.0
+    z: Scalar = 0.0
+
+    def __iter__(self) -> Iterator[Scalar]:
+        return iter((self.x, self.y, self.z))
+
+    def __add__(self, other: "Vector") -> "Vector":
+        return Vector(self.x + other.x, self.y + other.y, self.z + other.z)
+
+    def __sub__(self, other: "Vector") -> "Vector":
+        return Vector(self.x - other.x, self.y - other.y, self.z - other.z)
+
+    def __mul__(self, factor: Scalar) -> "Vector":
+        return Vector(self.x * factor, self.y * factor, self.z * factor)
+
+    def dot(self, other: "Vector") -> Scalar:
+        return self.x * other.x + self.y * other.y + self.z * other.z
+
+    def cross(self, other: "Vector") -> "Vector":
+        return Vector(
+            self.y * other.z - self.z * other.y,
+            self.z * other.x - self.x * other.z,
+            self.x * other.y - self.y * other.x,
+        )
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """3 × 3, by rows."""
+
+    x: Vector
+    y: Vector
+    z: Vector
+
+    def __iter__(self) -> Iterator[Vector]:
+        return iter((self.x, self.y, self.z))
+
+    def __add__(self, other: "Matrix") -> "Matrix":
+        return Matrix(self.x + other.x, self.y + other.y, self.z + other.z)
+
+    def __sub__(self, other: "Matrix") -> "Matrix":
+        return Matrix(self.x - other.x, self.y - other.y, self.z - other.z)
+
+    def __mul__(self, factor: Scalar) -> "Matrix":
+        return Matrix(self.x * factor, self.y * factor, self.z * factor)
+
+    def __matmul__(self, other: "Matrix") -> "Matrix":
+        return Matrix(*map(other.transposed().times, self))
+
+    def times(self, vector: Vector) -> Vector:
+        return Vector(self.x.dot(vector), self.y.dot(vector), self.z.dot(vector))
+
+    def transposed(self) -> "Matrix":
+        return Matrix(*(Vector(*column) for column in zip(*self, strict=True)))
+
+
+ZERO = Vector()
+IDENTITY = Matrix(Vector(x=1.0), Vector(y=1.0), Vector(z=1.0))
+
+
+def outer(a: Vector, b: Vector) -> Matrix:
+    return Matrix(b * a.x, b * a.y, b * a.z)
+
+
+def rotation(axis: Vector, angle: Scalar) -> Matrix:
+    """The rotation by `angle` (radians) about the unit vector `axis`, by Rodrigues' formula."""
+    along = outer(axis, axis)
+    across = Matrix(*(unit.cross(axis) for unit in IDENTITY))
+    return along + (IDENTITY - along) * cos(angle) + across * sin(angle)
+
+
+def fixed_rotation(degrees: Sequence[float]) -> Matrix:
+    """Turns about x, then the new y, then the new z."""
+    turned = IDENTITY
+    for axis, angle in zip(IDENTITY, degrees, strict=True):
+        turned = turned @ rotation(axis, math.radians(angle))
+    # Right angles must give exact zeros, or nothing would fold.
+    return Matrix(*(Vector(*(0.0 if -1e-15 < entry < 1e-15 else entry for entry in row)) for row in turned))
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where a frame lies in another: the directions of its axes as columns, and its origin (m)."""
+
+    rotation: Matrix = IDENTITY
+    origin: Vector = ZERO
+
+    def __matmul__(self, inner: "Placement") -> "Placement":
+        return Placement(self.rotation @ inner.rotation, self.locate(inner.origin))
+
+    def locate(self, point: Vector) -> Vector:
+        """A point of this frame, in the outer one."""
+        return self.origin + self.rotation.times(point)
+
+    def inverse(self) -> "Placement":
+        back = self.rotation.transposed()
+        return Placement(back, back.times(self.origin) * -1.0)
+
+
+ORIGIN = Placement()

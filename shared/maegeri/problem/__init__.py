@@ -1,0 +1,1 @@
+"""Encodings and objective terms: genomes in, objectives out."""

@@ -1,0 +1,29 @@
+"""Keep a coordinate at a target."""
+
+from typing import Literal
+
+from maegeri.compiler.functions import sqrt
+from maegeri.compiler.loop import parameter
+from maegeri.documents import Location, require_known
+from maegeri.model.values import Bounded, Name
+from maegeri.physics.movement import Movement
+from maegeri.problem.setup import Setup
+from maegeri.problem.terms.term import Score, Term
+
+
+class Hold(Term):
+    """√∫(coordinate − target)² dt, with angles in degrees."""
+
+    kind: Literal["hold"] = "hold"
+    coordinate: Name
+    target: Bounded
+
+    def check(self, setup: Setup, location: Location) -> None:
+        super().check(setup, location)
+        require_known((*location, "coordinate"), "coordinate", self.coordinate, setup.model.coordinate_names)
+
+    def trace(self, movement: Movement) -> Score:
+        error = movement.coordinate(self.coordinate) - parameter(self.target)
+        squared = self.integral(movement, error * error)
+        start, end = self.span(movement)
+        return Score(sqrt(squared), {"rms_error": sqrt(squared * parameter(1 / (end - start)))})

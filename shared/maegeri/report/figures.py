@@ -1,0 +1,99 @@
+"""The report's plots, as the data and layouts that plotly.js draws."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from maegeri.formats.motion import Motion
+from maegeri.problem.task import Task
+from maegeri.problem.terms.hold import Hold
+from maegeri.store.history import Epoch
+
+Figure = dict[str, Any]
+_MOST_POINTS = 4000  # per curve; more would only slow the page
+_COLOURS = ["#2563eb", "#ea580c", "#16a34a", "#9333ea", "#dc2626", "#0891b2", "#ca8a04", "#db2777", "#64748b"]
+_GUIDE = {"color": "#64748b", "width": 1, "dash": "dash"}
+
+
+def motion_figures(task: Task, motion: Motion) -> list[Figure]:
+    """Coordinates, then the muscles' excitations, activations and forces, against time."""
+    model, angles = task.model, task.model.angles()
+    figures = []
+    for title, unit, is_angle in (("Joint angles", "degrees", True), ("Positions", "metres", False)):
+        if names := [name for name in model.coordinate_names if (name in angles) == is_angle]:
+            figure = _over_time(title, unit, motion, {name: name for name in names})
+            holds = [term for term in task.objective if isinstance(term, Hold) and term.coordinate in names]
+            figure["data"] += [_target(term, task.duration) for term in holds]
+            figures.append(figure)
+    figures.append(_excitations(motion, model.muscle_names))
+    for title, unit, channel in (("Activation", "fraction of full", "activation"), ("Tendon force", "newtons", "tendon_force")):
+        figures.append(_over_time(title, unit, motion, {name: f"{name}/{channel}" for name in model.muscle_names}))
+    return figures
+
+
+def search_figure(epochs: Sequence[Epoch]) -> Figure:
+    """Each region's best objective at each migration, and the best so far."""
+    evaluations = [epoch.evaluations for epoch in epochs]
+    regions = list(zip(*(epoch.regions for epoch in epochs), strict=True))
+    curves = [_curve(f"region {place}", evaluations, bests, width=1.2) for place, bests in enumerate(regions)]
+    bests = [epoch.best_objective for epoch in epochs]
+    curves.append(_curve("best so far", evaluations, bests, color="#0f172a", width=2.5))
+    figure = _figure("Progress of each region", "evaluations", "objective", curves)
+    values = [value for bests in regions for value in bests if value is not None]
+    if values and min(values) > 0 and max(values) > 10 * min(values):
+        figure["layout"]["yaxis"] |= {"type": "log", "dtick": "D2"}
+    return figure
+
+
+def _over_time(title: str, unit: str, motion: Motion, channels: dict[str, str]) -> Figure:
+    times = _thinned(motion["time"])
+    return _figure(title, "time (s)", unit, [_curve(n, times, _thinned(motion[c])) for n, c in channels.items()])
+
+
+def _excitations(motion: Motion, muscles: list[str]) -> Figure:
+    strips = {
+        "type": "heatmap",
+        "x": _thinned(motion["time"]),
+        "y": [html.escape(name) for name in muscles],
+        "z": [_thinned(motion[f"{name}/excitation"]) for name in muscles],
+        "zmin": 0,
+        "zmax": 1,
+        "ygap": 3,
+        "colorscale": [[0, "#f1f5f9"], [1, "#1e3a8a"]],
+        "showscale": False,
+        "hovertemplate": "%{y}: %{z} at %{x} s<extra></extra>",
+    }
+    figure = _figure("Excitation (dark is full)", "time (s)", "", [strips])
+    figure["layout"]["height"] = 90 + 26 * len(muscles)
+    figure["layout"]["yaxis"] |= {"type": "category", "autorange": "reversed", "side": "right", "showgrid": False}
+    return figure
+
+
+def _target(term: Hold, duration: float) -> dict[str, Any]:
+    return _curve(f"{term.coordinate} target", term.window or (0, duration), [term.target] * 2, **_GUIDE)
+
+
+def _curve(name: str, x: Sequence[Any], y: Sequence[Any], **line: Any) -> dict[str, Any]:
+    # plotly.js reads some HTML in names.
+    mode = "lines" if len(x) > 1 else "markers"
+    return {"type": "scatter", "mode": mode, "name": html.escape(name), "x": list(x), "y": list(y), "line": line}
+
+
+def _figure(title: str, x_title: str, y_title: str, data: list[dict[str, Any]]) -> Figure:
+    axis = {"gridcolor": "#e2e8f0", "zerolinecolor": "#cbd5e1"}
+    layout = {
+        "height": 280,
+        "margin": {"l": 65, "r": 170, "t": 10, "b": 45},
+        "font": {"family": "system-ui, sans-serif", "color": "#334155"},
+        "colorway": _COLOURS,
+        "showlegend": True,
+        "xaxis": axis | {"title": {"text": x_title}},
+        "yaxis": axis | {"title": {"text": y_title}},
+    }
+    return {"title": title, "data": data, "layout": layout}
+
+
+def _thinned(values: np.ndarray) -> list[float]:
+    return [float(f"{value:.6g}") for value in values[:: len(values) // _MOST_POINTS + 1].tolist()]

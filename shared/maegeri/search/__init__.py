@@ -1,0 +1,1 @@
+"""The island-model evolutionary search. Knows no physics."""

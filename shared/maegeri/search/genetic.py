@@ -1,0 +1,80 @@
+"""The genetic algorithm."""
+
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from maegeri.documents import Count, Document, reject
+from maegeri.search.mutation import Mutation
+from maegeri.search.recombination import Recombination
+from maegeri.search.region import Genomes, Objectives, Region, Solution, Space
+from maegeri.search.selection import Selection
+
+MAX_REGION_SIZE = 100_000
+
+
+class Genetic(Document):
+    """Each generation breeds `size` children. They compete for the `size` places with the best `elites` so far."""
+
+    strategy: Literal["genetic"] = "genetic"
+    size: Annotated[Count, Field(ge=2, le=MAX_REGION_SIZE)] = 128
+    selection: Selection = Field(default_factory=Selection)
+    elites: Annotated[Count, Field(ge=0)] | None = None  # by default, the whole population
+    recombination: Recombination = Field(default_factory=Recombination)
+    mutation: Mutation = Field(default_factory=Mutation)
+
+    @model_validator(mode="after")
+    def _counts_fit_size(self) -> Self:
+        for location, count in {("elites",): self.elites, ("mutation", "mutants"): self.mutation.mutants}.items():
+            if count is not None and count > self.size:
+                reject(location, f"This should be from 0 to the region's size, {self.size}, not {count}.")
+        return self
+
+    def ask(self, region: Region, space: Space) -> Genomes:
+        if not len(region.objectives):
+            return space.draw(region.rng, self.size)
+        ranks = self.selection.choose(region.objectives, region.rng.random((2, (self.size + 1) // 2)))
+        children = self.recombination.breed(region.genomes.take(ranks, axis=0), region.rng)[: self.size]
+        self.mutation.apply(children, space, region.rng)
+        return children
+
+    def tell(self, region: Region, candidates: Genomes, objectives: Objectives) -> None:
+        if len(region.objectives):
+            candidates = np.concatenate((region.genomes[: self.elites], candidates))
+            objectives = np.concatenate((region.objectives[: self.elites], objectives))
+        survivors = _best_distinct(objectives, self.size)
+        region.settle(candidates.take(survivors, axis=0), objectives.take(survivors))
+        region.generation += 1
+
+    def receive(self, region: Region, migrants: list[Solution]) -> list[bool]:
+        """Migrants replace the worst members, up to half of them, unless the region has them already."""
+        taken = [False] * len(migrants)
+        genomes, objectives, place = region.genomes.copy(), region.objectives.copy(), self.size
+        for index in sorted(range(len(migrants)), key=lambda index: migrants[index].objective):
+            objective, genome = migrants[index]
+            if place > (self.size + 1) // 2 and objective < np.inf and objective not in objectives:
+                place -= 1
+                genomes[place], objectives[place], taken[index] = genome, objective, True
+        if any(taken):
+            order = objectives.argsort(kind="stable")
+            region.settle(genomes.take(order, axis=0), objectives.take(order))
+        return taken
+
+
+def _best_distinct(objectives: Objectives, count: int) -> np.ndarray:
+    """The indices of the `count` best, in order. Copies only fill places that are left over.
+
+    Without this, copies of the best would soon be the whole population. Equal objectives count as
+    copies, which also catches genomes that differ only in genes without effect.
+    """
+    order = objectives.argsort(kind="stable")
+    ranked = objectives.take(order)
+    distinct = np.empty(len(order), bool)
+    distinct[0] = True
+    np.not_equal(ranked[1:], ranked[:-1], out=distinct[1:])
+    survivors = order[distinct]
+    if len(survivors) >= count:
+        return survivors[:count]
+    distinct[np.flatnonzero(~distinct)[: count - len(survivors)]] = True
+    return order[distinct]

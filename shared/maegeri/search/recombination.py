@@ -1,0 +1,54 @@
+"""Making children from pairs of parents."""
+
+import math
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from maegeri.documents import Count
+from maegeri.search.operator import Operator
+from maegeri.search.region import Genomes
+
+
+class Recombination(Operator):
+    """Two children from each pair.
+
+    `discrete`: every gene of each child comes from either parent, independently.
+    `uniform`: the same for one child, and its sibling gets the other genes.
+    `crossover`: the parents swap the stretches between `points` random cuts.
+    """
+
+    SETTINGS: ClassVar = {"crossover": {"points": 2}}
+
+    kind: Literal["discrete", "uniform", "crossover"] = "crossover"
+    points: Annotated[Count, Field(ge=1, le=100)] | None = None
+
+    def breed(self, parents: Genomes, rng: np.random.Generator) -> Genomes:
+        """(2, pairs, genes) -> (2·pairs, genes). The children overwrite `parents`."""
+        _, pairs, genes = parents.shape
+        if self.kind == "crossover":
+            swapped = _between_cuts(rng, pairs, genes, int(self.setting("points")))
+        else:
+            swapped = _coin_flips(rng, parents.shape if self.kind == "discrete" else (pairs, genes))
+        # Where a gene is swapped, the exclusive or turns each parent's value into the other's.
+        parents ^= (parents[0] ^ parents[1]) * swapped
+        return parents.reshape(2 * pairs, genes)
+
+
+def _coin_flips(rng: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.uint8]:
+    count = math.prod(shape)
+    words = rng.bit_generator.random_raw(count // 64 + 1)
+    return np.unpackbits(words.view(np.uint8), count=count).reshape(shape)
+
+
+def _between_cuts(rng: np.random.Generator, pairs: int, genes: int, points: int) -> NDArray[np.uint8]:
+    """(pairs, genes): 1 after an odd number of cuts. Cuts fall independently, so two may coincide."""
+    cuts = 1 + (rng.random((pairs, points)) * (genes - 1)).astype(np.intp)
+    cuts.sort(axis=1)
+    bounds = np.zeros((pairs, points + 2), np.intp)
+    bounds[:, 1:-1], bounds[:, -1] = cuts, genes
+    sides = np.empty((pairs, points + 1), np.uint8)
+    sides[:, 0::2], sides[:, 1::2] = 0, 1
+    return sides.repeat((bounds[:, 1:] - bounds[:, :-1]).ravel()).reshape(pairs, genes)

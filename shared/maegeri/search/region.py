@@ -1,0 +1,74 @@
+"""The state of one region, and what every strategy that evolves it must do."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Genomes = NDArray[Any]
+"""(n, genes), or (genes,) for one."""
+Objectives = NDArray[np.float64]
+"""(n,), lower is better, and infinite for a candidate that failed."""
+
+
+class Space(NamedTuple):
+    """The genomes that a search may try: `size` genes, each a whole number below `levels`."""
+
+    size: int
+    levels: int
+
+    def draw(self, rng: np.random.Generator, count: int) -> Genomes:
+        return rng.integers(self.levels, size=(count, self.size), dtype=np.uint8)
+
+
+class Solution(NamedTuple):
+    objective: float
+    genome: Genomes
+
+
+def _nothing() -> NDArray[np.float64]:
+    return np.empty(0)
+
+
+NO_SOLUTION = Solution(math.inf, _nothing())
+
+
+@dataclass
+class Region:
+    """All that a region's future depends on. The population is sorted, best first, and empty at a start."""
+
+    rng: np.random.Generator
+    generation: int = 0
+    genomes: Genomes = field(default_factory=_nothing)
+    objectives: Objectives = field(default_factory=_nothing)
+    best: Solution = NO_SOLUTION  # since the last restart, even if the population has lost it
+    arrivals: int = 0  # migrants offered to it
+    accepted: int = 0
+
+    def settle(self, genomes: Genomes, objectives: Objectives) -> None:
+        """Takes a sorted population."""
+        self.genomes, self.objectives = genomes, objectives
+        if objectives[0] < self.best.objective:
+            self.best = Solution(float(objectives[0]), genomes[0])
+
+    def restart(self) -> None:
+        self.genomes, self.objectives, self.best = _nothing(), _nothing(), NO_SOLUTION
+
+
+class Strategy(Protocol):
+    """Settings that evolve a region. A strategy keeps no state and never evaluates anything."""
+
+    @property
+    def size(self) -> int:
+        """Candidates per generation."""
+
+    def ask(self, region: Region, space: Space) -> Genomes:
+        """The next generation's candidates."""
+
+    def tell(self, region: Region, candidates: Genomes, objectives: Objectives) -> None:
+        """Ends the generation with the objectives of the candidates that `ask` gave."""
+
+    def receive(self, region: Region, migrants: list[Solution]) -> list[bool]:
+        """Offers the region solutions from others, and returns which it took."""

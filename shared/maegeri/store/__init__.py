@@ -1,0 +1,1 @@
+"""Tables and queries. The database is the truth about every job."""

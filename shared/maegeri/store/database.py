@@ -1,0 +1,119 @@
+"""Connections and transactions, and keeping the schema current."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.pool import StaticPool
+
+from maegeri.errors import DatabaseError, InputError
+from maegeri.settings import Settings
+from maegeri.store.schema import ensure_schema
+
+_SQLITE_WAIT = 30.0
+
+
+class Database:
+    """SQLite or PostgreSQL. Threads may share one."""
+
+    def __init__(self, url: URL) -> None:
+        self.name = url.render_as_string(hide_password=True)
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._engine = _sqlite(url) if self.is_sqlite else _postgresql(url)
+        # SQLite takes one writer at a time, so a process queues its threads for a single connection.
+        self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+
+    @staticmethod
+    def from_settings(settings: Settings) -> "Database":
+        """The database that the settings name. Nothing connects until it is used."""
+        if settings.database_url is None:
+            try:
+                settings.default_database.parent.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise InputError(f"MAEGERI_HOME: Cannot use {settings.home}: {error.strerror}.") from None
+            return Database(URL.create("sqlite", database=str(settings.default_database)))
+        try:
+            url = make_url(settings.database_url)
+        except (ArgumentError, ValueError):
+            url = None
+        if url is None or url.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
+            raise InputError("MAEGERI_DATABASE_URL: Use postgresql://USER:PASSWORD@HOST/NAME or sqlite:///PATH.")
+        return Database(url)
+
+    @staticmethod
+    def open(settings: Settings) -> "Database":
+        """The same, with its schema checked."""
+        database = Database.from_settings(settings)
+        with database.write() as connection:
+            ensure_schema(connection, may_upgrade=database.is_sqlite)
+        return database
+
+    def write(self) -> AbstractContextManager[Connection]:
+        """A transaction that commits unless its block raises."""
+        # SQLite ignores FOR UPDATE; taking its write lock at the start does that job.
+        return self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else None)
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """A transaction whose queries all see one moment."""
+        return self._transaction("BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _transaction(self, opening: str | None) -> Iterator[Connection]:
+        try:
+            with self._turn, self._engine.begin() as connection:
+                if opening:
+                    connection.exec_driver_sql(opening)
+                yield connection
+        except DBAPIError as error:
+            raise DatabaseError(f"The database {self.name} failed: {str(error.orig).strip()}") from error
+
+
+def now(connection: Connection) -> float:
+    """The database's clock, so that leases do not depend on the workers' clocks agreeing."""
+    if connection.dialect.name == "sqlite":
+        return time.time()
+    return float(connection.execute(text("SELECT extract(epoch FROM clock_timestamp())")).scalar_one())
+
+
+def _sqlite(url: URL) -> Engine:
+    options = {"timeout": _SQLITE_WAIT, "isolation_level": None, "check_same_thread": False}
+    engine = create_engine(url.set(drivername="sqlite"), connect_args=options, poolclass=StaticPool)
+    event.listen(engine, "connect", _set_up_sqlite)
+    return engine
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+    # Processes that meet at a new file are refused this switch at once, without SQLite's usual wait.
+    deadline = time.monotonic() + _SQLITE_WAIT
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)
+
+
+def _postgresql(url: URL) -> Engine:
+    options = {
+        "connect_timeout": 3,
+        # The second of these evicts a frozen process that holds a job's lock.
+        "options": "-c lock_timeout=15s -c idle_in_transaction_session_timeout=10s",
+        # A connection that a network cut has left half open fails instead of hanging.
+        "tcp_user_timeout": 10_000,
+        "keepalives_idle": 5,
+        "keepalives_interval": 2,
+    }
+    own = {key: value for key, value in options.items() if key not in url.query}
+    return create_engine(url.set(drivername="postgresql+psycopg"), connect_args=own, pool_pre_ping=True)

@@ -1,0 +1,34 @@
+"""The winning trajectory, kept so that it is the same wherever and whenever it is opened."""
+
+import numpy as np
+from sqlalchemy import Connection, delete, insert, select
+
+from maegeri.formats.motion import Motion
+from maegeri.problem.problem import Replay
+from maegeri.search.region import Genomes
+from maegeri.store.tables import replays
+from maegeri.store.values import finite_or_none, or_infinity, pack, unpack
+
+
+def save(connection: Connection, job_id: str, genome: Genomes, replay: Replay) -> None:
+    motion = replay.motion
+    row = {
+        "job_id": job_id,
+        "genome": genome.tolist(),
+        "objective": finite_or_none(replay.objective),
+        "measures": replay.measures,
+        "motion": {"channels": list(motion), "coordinates": motion.coordinates, "outcome": motion.outcome},
+        "arrays": pack(channels=np.array(list(motion.values()))),
+    }
+    connection.execute(delete(replays).where(replays.c.job_id == job_id))
+    connection.execute(insert(replays), row)
+
+
+def load(connection: Connection, job_id: str, genome: Genomes) -> Replay | None:
+    """The job's stored replay, if it is of this genome."""
+    row = connection.execute(select(replays).where(replays.c.job_id == job_id)).first()
+    if row is None or row.genome != genome.tolist():
+        return None
+    channels = dict(zip(row.motion["channels"], unpack(row.arrays)["channels"], strict=True))
+    motion = Motion(channels, row.motion["coordinates"], row.motion["outcome"])
+    return Replay(or_infinity(row.objective), row.measures, motion)

@@ -1,0 +1,109 @@
+"""The queue of work. A slice is claimed under a lease, and its fencing token decides who may commit it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
+
+from maegeri.search.region import Genomes, Objectives
+from maegeri.store.database import now
+from maegeri.store.jobs import ACTIVE
+from maegeri.store.tables import jobs, slices
+from maegeri.store.values import pack, unpack
+
+
+class Kind(StrEnum):
+    EPOCHS = "epochs"  # all regions of one run, barriers included
+    REGION = "region"  # one region, up to its barrier
+    SHARE = "share"  # some candidates of one generation, to be scored
+    REPLAY = "replay"  # the job's best solution, at fine accuracy
+
+
+@dataclass(frozen=True)
+class Claim:
+    id: int
+    token: int
+    job_id: str
+    kind: Kind
+    run: int
+    region: int
+    candidates: Genomes | None
+
+
+def add(connection: Connection, job_id: str, kind: Kind, run: int | None = None, region: int | None = None) -> None:
+    connection.execute(insert(slices), _new(job_id, kind, run, region))
+
+
+def add_shares(connection: Connection, job_id: str, run: int, region: int, shares: Sequence[Genomes]) -> None:
+    rows = [_new(job_id, Kind.SHARE, run, region) | {"candidates": pack(values=share)} for share in shares]
+    connection.execute(insert(slices), rows)
+
+
+def _new(job_id: str, kind: Kind, run: int | None, region: int | None) -> dict[str, Any]:
+    return {"job_id": job_id, "kind": kind, "run": run, "region": region, "token": 0, "losses": 0, "done": False}
+
+
+def of_job(connection: Connection, job_id: str) -> list[Row[Any]]:
+    """`kind`, `run`, `region` and `done` of each of a job's slices."""
+    query = select(slices.c.kind, slices.c.run, slices.c.region, slices.c.done)
+    return list(connection.execute(query.where(slices.c.job_id == job_id)))
+
+
+def take_shares(connection: Connection, job_id: str, run: int, region: int) -> list[tuple[Genomes, Objectives]]:
+    """Removes a region's scored shares, and returns them in the order in which they were added."""
+    own = slices.c.job_id == job_id, slices.c.run == run, slices.c.region == region
+    rows = connection.execute(select(slices.c.candidates, slices.c.objectives).where(*own).order_by(slices.c.id)).all()
+    connection.execute(delete(slices).where(*own))
+    return [(unpack(candidates)["values"], unpack(objectives)["values"]) for candidates, objectives in rows]
+
+
+def count_waiting(connection: Connection, engine: str, only: str | None = None) -> int:
+    return connection.execute(select(func.count()).select_from(slices.join(jobs)).where(*_waiting(engine, only))).scalar_one()
+
+
+def claim(connection: Connection, engine: str, worker: str, lease: float, only: str | None = None) -> Claim | None:
+    """Leases the oldest waiting slice of the least-served job, or of the job `only`, for `lease` seconds."""
+    query = select(slices).join(jobs).where(*_waiting(engine, only)).order_by(jobs.c.served, slices.c.id)
+    row = connection.execute(query.limit(1).with_for_update(skip_locked=True, of=slices)).first()
+    if row is None:
+        return None
+    leased = {"token": row.token + 1, "lease_until": now(connection) + lease, "worker": worker}
+    connection.execute(update(slices).where(slices.c.id == row.id), leased)
+    candidates = None if row.candidates is None else unpack(row.candidates)["values"]
+    return Claim(row.id, row.token + 1, row.job_id, Kind(row.kind), row.run, row.region, candidates)
+
+
+def _waiting(engine: str, only: str | None) -> list[ColumnElement[bool]]:
+    waiting = [jobs.c.state.in_(ACTIVE), jobs.c.engine == engine, ~slices.c.done, slices.c.lease_until.is_(None)]
+    return [*waiting, jobs.c.id == only] if only else waiting
+
+
+def renew(connection: Connection, held: Claim, lease: float) -> bool:
+    """Extends the lease, unless the claim no longer holds."""
+    return connection.execute(update(slices).where(*_held(held)), {"lease_until": now(connection) + lease}).rowcount == 1
+
+
+def release(connection: Connection, held: Claim, objectives: Objectives | None = None) -> bool:
+    """Ends a slice, unless the claim no longer holds. A share stays, with its `objectives`, for the coordinator."""
+    if objectives is None:
+        return connection.execute(delete(slices).where(*_held(held))).rowcount == 1
+    scored = {"done": True, "lease_until": None, "objectives": pack(values=objectives)}
+    return connection.execute(update(slices).where(*_held(held)), scored).rowcount == 1
+
+
+def _held(held: Claim) -> list[ColumnElement[bool]]:
+    return [slices.c.id == held.id, slices.c.token == held.token, ~slices.c.done]
+
+
+def jobs_with_lapsed_leases(connection: Connection, only: str | None = None) -> list[str]:
+    query = select(slices.c.job_id).where(slices.c.lease_until < now(connection)).distinct()
+    return list(connection.scalars(query.where(slices.c.job_id == only) if only else query))
+
+
+def reclaim(connection: Connection, job_id: str) -> list[Row[Any]]:
+    """Puts a job's lapsed slices back in the queue. Returns their `kind`, `losses` and last `worker`."""
+    lapsed = update(slices).where(slices.c.job_id == job_id, slices.c.lease_until < now(connection))
+    taken_back = lapsed.values(token=slices.c.token + 1, lease_until=None, losses=slices.c.losses + 1)
+    return list(connection.execute(taken_back.returning(slices.c.kind, slices.c.losses, slices.c.worker)))

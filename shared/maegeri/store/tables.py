@@ -1,0 +1,159 @@
+"""The schema. A change here needs a revision in `maegeri_migrations`.
+
+Times are seconds since 1970 by the database's clock. An objective is NULL where none is finite.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+metadata = MetaData()
+# SQLite numbers rows by itself only for this exact type.
+_Serial = BigInteger().with_variant(Integer, "sqlite")
+
+
+def _job_id(primary_key: bool = True) -> Column[str]:
+    return Column("job_id", String(32), ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=primary_key, nullable=False)
+
+
+def _key(name: str, kind: Any = Integer) -> Column[int]:
+    return Column(name, kind, primary_key=True, autoincrement=False)
+
+
+def _required(name: str, kind: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("number", _Serial, primary_key=True),  # in order of submission
+    Column("id", String(32), nullable=False, unique=True),
+    _required("name", Text),
+    _required("state", String(16)),
+    Column("error", Text),
+    _required("engine", String(64)),  # only processes with this engine work on the job
+    _required("stop", JSON),  # apart from the document, since resuming may change it
+    _required("warnings", JSON),
+    _required("created_at", Double),
+    _required("seconds", Double),  # spent running, up to `clock_at`
+    Column("clock_at", Double),
+    _required("served", Double),  # workers' seconds; the least-served job goes first
+    Column("cost", Double),  # one thread's seconds per evaluation, once measured
+    _required("needs_planning", Boolean),
+    Column("idempotency_key", Text, unique=True),
+    Column("request_digest", String(64)),
+    Index("jobs_by_state", "state", "number"),
+    sqlite_autoincrement=True,
+)
+
+documents = Table(
+    "documents",
+    metadata,
+    _job_id(),
+    _required("format", Integer),
+    _required("document", JSON),  # with every default and built-in value filled in
+)
+
+runs = Table(
+    "runs",
+    metadata,
+    _job_id(),
+    _key("run"),
+    _required("epoch", BigInteger),
+    Column("stopped_by", String(16)),
+    _required("state", JSON),
+)
+
+populations = Table(
+    "populations",
+    metadata,
+    _job_id(),
+    _key("run"),
+    _key("region"),
+    _required("generation", BigInteger),
+    _required("evaluations", BigInteger),
+    Column("best_objective", Double),
+    _required("state", JSON),
+    _required("arrays", LargeBinary),
+)
+
+best_solutions = Table(
+    "best_solutions",
+    metadata,
+    _job_id(),
+    _key("run"),
+    _required("epoch", BigInteger),
+    _required("objective", Double),
+    _required("genome", JSON),
+)
+
+history = Table(
+    "history",
+    metadata,
+    _job_id(),
+    _key("run"),
+    _key("epoch", BigInteger),
+    _key("region"),
+    Column("objective", Double),
+    Column("run_best", Double),
+    _required("arrivals", BigInteger),
+    _required("accepted", BigInteger),
+)
+
+migrations = Table(
+    "migrations",
+    metadata,
+    _job_id(),
+    _key("run"),
+    _key("number", BigInteger),
+    _required("epoch", BigInteger),
+    _required("source", Integer),
+    _required("target", Integer),
+    Column("objective", Double),
+    _required("accepted", Boolean),
+)
+
+replays = Table(
+    "replays",
+    metadata,
+    _job_id(),
+    _required("genome", JSON),
+    Column("objective", Double),
+    _required("measures", JSON),
+    _required("motion", JSON),  # names and outcome; the numbers are in `arrays`
+    _required("arrays", LargeBinary),
+)
+
+slices = Table(
+    "slices",
+    metadata,
+    Column("id", _Serial, primary_key=True),  # never reused, or a late worker could commit another's slice
+    _job_id(primary_key=False),
+    _required("kind", String(16)),
+    Column("run", Integer),
+    Column("region", Integer),
+    _required("token", Integer),  # grows with each claim; only its holder may commit
+    _required("losses", Integer),  # claims that ran out of lease
+    Column("lease_until", Double),
+    Column("worker", Text),
+    _required("done", Boolean),
+    Column("candidates", LargeBinary),
+    Column("objectives", LargeBinary),
+    Index("slices_by_job", "job_id"),
+    sqlite_autoincrement=True,
+)
