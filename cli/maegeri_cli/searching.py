@@ -58,7 +58,13 @@ def resume(
     from maegeri.jobs.embedded import thread_count
     from maegeri.search.stopping import Stop
 
-    rules = {"evaluations": evaluations, "generations": generations, "seconds": seconds, "streak": streak, "goal": goal}
+    rules = {
+        "evaluations": evaluations,
+        "generations": generations,
+        "seconds": seconds,
+        "streak": streak,
+        "goal": goal,
+    }
     stop = Stop.parse(rules) if any(rule is not None for rule in rules.values()) else None
     threads = thread_count(threads)
     _prepare(out)
@@ -120,7 +126,9 @@ def _finish(database: "Database", job_id: str, threads: int, out: Path | None, a
     if as_json:
         print_json(result.to_dict())
         return
-    verified = "diverged" if result.best.verified_objective is None else f"{result.best.verified_objective:.4g}"
+    verified = (
+        "diverged" if result.best.verified_objective is None else f"{result.best.verified_objective:.4g}"
+    )
     print(f"{result.name}: objective {result.best.objective:.4g}, verified {verified}")
     ending = f"stopped by {result.stopped_by}" if result.stopped_by else result.state
     print(f"{result.evaluations:,} evaluations in {result.seconds:.1f} s, {ending}")

@@ -12,16 +12,22 @@ from maegeri_cli.output import say, writing_to
 def simulate(
     model: Annotated[str, typer.Argument(help="thigh, thigh-fast, leg6, leg9, or a model file.")],
     duration: Annotated[float, typer.Option(help="Seconds to simulate.")],
-    out: Annotated[Path, typer.Option(help="A .csv or .sto file for every channel, or a .mot for the coordinates.")],
+    out: Annotated[
+        Path, typer.Option(help="A .csv or .sto file for every channel, or a .mot for the coordinates.")
+    ],
     excitations: Annotated[
         Path | None, typer.Option(help="A table (.csv, .sto, .mot) of time and a column per muscle.")
     ] = None,
     initial: Annotated[
-        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A coordinate's start, in degrees or metres.")
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="A coordinate's start, in degrees or metres."),
     ] = None,
     accuracy: Annotated[str, typer.Option(help="fast, standard or fine.")] = "standard",
     interpolate: Annotated[
-        bool, typer.Option("--interpolate", help="Join the table's rows by straight lines instead of holding each.")
+        bool,
+        typer.Option(
+            "--interpolate", help="Join the table's rows by straight lines instead of holding each."
+        ),
     ] = False,
     interval: Annotated[float, typer.Option(help="Seconds between the rows written.")] = 0.001,
 ) -> None:

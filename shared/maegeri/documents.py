@@ -83,8 +83,9 @@ def require_known(location: Location, what: str, name: str, choices: Iterable[st
 
 def read_document(path: Path) -> Any:
     """The plain data in a YAML 1.2 or JSON file."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
     from ruamel.yaml.composer import MaxDepthExceededError
+    from ruamel.yaml.error import YAMLError
 
     content = read_bytes(path, MAX_FILE_BYTES)
     reader = YAML(typ="safe", pure=True)
@@ -131,6 +132,8 @@ def _fault(detail: ErrorDetails, data: Any) -> Fault:
     match detail["type"]:
         case "missing":
             message = "This is required."
+        case "union_tag_not_found":
+            field, message = f"{field}.kind", "This is required."
         case "rejected":
             message = detail["msg"]
         case "value_error":
@@ -143,7 +146,9 @@ def _fault(detail: ErrorDetails, data: Any) -> Fault:
         case "model_type" | "model_attributes_type" | "dict_type":
             message = f"Input should be a mapping of keys to values, not {quoted(given)}."
         case "too_short" | "too_long":
-            message = re.sub(r"^\w+ should", "Input should", detail["msg"]).replace(" after validation", "") + "."
+            message = (
+                re.sub(r"^\w+ should", "Input should", detail["msg"]).replace(" after validation", "") + "."
+            )
         case _:
             message = f"{detail['msg'].replace('valid tuple', 'list')}, not {quoted(given)}."
     return Fault(field, message)
@@ -159,5 +164,7 @@ def _field_name(location: Location, data: Any) -> str:
         if isinstance(data, Mapping):
             data = data.get(part)
         else:
-            data = data[part] if isinstance(data, list) and isinstance(part, int) and part < len(data) else None
+            data = (
+                data[part] if isinstance(data, list) and isinstance(part, int) and part < len(data) else None
+            )
     return name.removeprefix(".")

@@ -42,7 +42,12 @@ def simulate(
     muscles. A row holds until the next unless `interpolate` is set. `initial` sets coordinates, in
     degrees or metres.
     """
-    document = {"model": load_model(model), "duration": duration, "initial": initial or {}, "accuracy": accuracy}
+    document = {
+        "model": load_model(model),
+        "duration": duration,
+        "initial": initial or {},
+        "accuracy": accuracy,
+    }
     setup = Setup.parse(document)
     if not 1e-6 <= interval < np.inf:
         raise InputError(f"interval: It should be at least 0.000001 seconds, not {interval}.")
@@ -72,6 +77,10 @@ def _excitation_table(
         label = os.fspath(source)
         table = read_table(read_bytes(Path(source), MAX_TABLE_BYTES), label)
         times, columns, lines = table.times, table.columns, table.lines
+        for heading in table.text_columns:
+            if _loose(heading) in map(_loose, muscles):
+                raise InputError(f"{label}: the column {quoted(heading)} holds no numbers.")
+            _warn(f"{label}: the column {quoted(heading)} holds no numbers and is ignored.", depth=4)
 
     values = np.zeros((len(times), len(muscles)))
     headings = _match_muscles(list(columns), muscles, label)
@@ -79,7 +88,9 @@ def _excitation_table(
         column = columns[heading]
         if len(outside := np.flatnonzero(~((column >= 0) & (column <= 1)))):
             row = f"line {lines[outside[0]]}" if lines else f"row {outside[0]}"
-            raise InputError(f"{label}: {row}, column {quoted(heading)}: {column[outside[0]]:g} is not from 0 to 1.")
+            raise InputError(
+                f"{label}: {row}, column {quoted(heading)}: {column[outside[0]]:g} is not from 0 to 1."
+            )
         values[:, muscles.index(muscle)] = column
     if silent := [muscle for muscle in muscles if muscle not in headings]:
         _warn(f"{label} has no column for {', '.join(silent)}, which stay at rest.", depth=4)
@@ -100,7 +111,9 @@ def _from_columns(source: Mapping[str, ArrayLike]) -> tuple[Array, dict[str, Arr
         raise InputError("excitations.time: It should be a list of finite times that increase.")
     for name, column in columns.items():
         if column.shape not in (times.shape, (1,)):
-            raise InputError(f"excitations.{name}: It should have one value, or one for each entry of `time`.")
+            raise InputError(
+                f"excitations.{name}: It should have one value, or one for each entry of `time`."
+            )
     return times, columns
 
 
@@ -114,7 +127,9 @@ def _match_muscles(headings: list[str], muscles: list[str], label: str) -> dict[
         if (muscle := name if name in muscles else loosely.get(_loose(name))) is None:
             raise InputError(f"{label}: {unknown('muscle', name, muscles)}")
         if muscle in matched:
-            raise InputError(f"{label}: both {quoted(matched[muscle])} and {quoted(heading)} name the muscle '{muscle}'.")
+            raise InputError(
+                f"{label}: both {quoted(matched[muscle])} and {quoted(heading)} name the muscle '{muscle}'."
+            )
         matched[muscle] = heading
     return matched
 

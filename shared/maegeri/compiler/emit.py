@@ -27,8 +27,10 @@ _INSTRUCTIONS = {
     "min": "{r}.a = fcmp olt {V} {1}, {0}\n{r} = select {M} {r}.a, {V} {1}, {V} {0}",
     "max": "{r}.a = fcmp ogt {V} {1}, {0}\n{r} = select {M} {r}.a, {V} {1}, {V} {0}",
     "multiply_add": "{r} = call {V} @llvm.fmuladd.{S}({V} {0}, {V} {1}, {V} {2})",
-    "multiply_subtract": "{r}.a = fneg {V} {2}\n{r} = call {V} @llvm.fmuladd.{S}({V} {0}, {V} {1}, {V} {r}.a)",
-    "subtract_product": "{r}.a = fneg {V} {0}\n{r} = call {V} @llvm.fmuladd.{S}({V} {r}.a, {V} {1}, {V} {2})",
+    "multiply_subtract": """{r}.a = fneg {V} {2}
+        {r} = call {V} @llvm.fmuladd.{S}({V} {0}, {V} {1}, {V} {r}.a)""",
+    "subtract_product": """{r}.a = fneg {V} {0}
+        {r} = call {V} @llvm.fmuladd.{S}({V} {r}.a, {V} {1}, {V} {2})""",
     # The number whose exponent field is the argument's lowest bits.
     "to_exponent": """{r}.a = bitcast {V} {0} to {I}
         {r}.b = shl {I} {r}.a, {fraction_bits}
@@ -68,7 +70,7 @@ _FLUSH_DENORMALS = {
 }
 _FLUSH_DENORMALS["arm64"] = _FLUSH_DENORMALS["aarch64"]  # Apple's name for it
 
-# Arrays of lanes have the lane last and `stride` lanes in a row; lanes `first` to `end` are computed.
+# Arrays of lanes have the lane last, and `stride` lanes in a row: a multiple of the vector's length.
 _MODULE = """
 declare {V} @llvm.fabs.{S}({V})
 declare {V} @llvm.sqrt.{S}({V})
@@ -76,13 +78,13 @@ declare {V} @llvm.fmuladd.{S}({V}, {V}, {V})
 {declarations}
 
 define void @kernel(i64 %steps, ptr noalias %parameters, ptr noalias %series, ptr noalias %rows,
-    ptr noalias %inputs, ptr noalias %results, ptr noalias %records, i64 %stride, i64 %first, i64 %end)
+    ptr noalias %inputs, ptr noalias %results, ptr noalias %records, i64 %stride)
     nounwind "no-stack-arg-probe" "min-legal-vector-width"="512" "prefer-vector-width"="512" {{
 entry:
 {flush}
 br label %block
 block:
-%lane = phi i64 [%first, %entry], [%next_lane, %finish]
+%lane = phi i64 [0, %entry], [%next_lane, %finish]
 {start}
 br label %body
 body:
@@ -94,7 +96,7 @@ br i1 %more_steps, label %body, label %finish
 finish:
 {finish}
 %next_lane = add i64 %lane, {lanes}
-%more_lanes = icmp slt i64 %next_lane, %end
+%more_lanes = icmp slt i64 %next_lane, %stride
 br i1 %more_lanes, label %block, label %exit
 exit:
 {restore}
@@ -123,7 +125,9 @@ def emit(program: Program, lanes: int, triple: str) -> str:
         restore=restore,
         start="\n".join(writer.compute(start, step="0")),
         body="\n".join(carried + writer.compute(body, step="%step") + records),
-        finish="\n".join(writer.compute(finish, step="%step") + writer.store("results", "0", program.results)),
+        finish="\n".join(
+            writer.compute(finish, step="%step") + writer.store("results", "0", program.results)
+        ),
     )
 
 
@@ -162,7 +166,9 @@ class _Writer:
 
     def compute(self, numbers: list[int], step: str) -> list[str]:
         operations = self.program.operations
-        return [self._define(self.name(n), operations[n], step) for n in numbers if operations[n].op != "constant"]
+        return [
+            self._define(self.name(n), operations[n], step) for n in numbers if operations[n].op != "constant"
+        ]
 
     def store(self, array: str, first_row: str, numbers: list[int]) -> list[str]:
         return [

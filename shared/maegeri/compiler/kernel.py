@@ -62,7 +62,7 @@ class Kernel:
         records = np.empty((self._steps, self._records, stride), self._dtype)
         if count:
             addresses = by_lane.ctypes.data, results.ctypes.data, records.ctypes.data
-            self._function.call(self._steps, *self._table_addresses, *addresses, stride, 0, stride)
+            self._function.call(self._steps, *self._table_addresses, *addresses, stride)
         return results[:, :count], records[..., :count]
 
 

@@ -108,5 +108,7 @@ class Program:
             for side in (1, 0) if op in fused_names else ():
                 product = self.operations[args[side]]
                 if product.op == "mul" and uses[args[side]] == 1:
-                    self.operations[number] = Operation(fused_names[op][side], (*product.args, args[1 - side]))
+                    self.operations[number] = Operation(
+                        fused_names[op][side], (*product.args, args[1 - side])
+                    )
                     break

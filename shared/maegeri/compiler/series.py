@@ -48,10 +48,10 @@ def _economised(taylor: tuple[float, ...], low: float, high: float, precision: P
     """
     scale = 2 / (Fraction(high) - Fraction(low))
     shift = -1 - scale * Fraction(low)
-    chebyshev = [[Fraction(1)], [shift, scale]]
+    zero, chebyshev = Fraction(0), [[Fraction(1)], [shift, scale]]
     while len(chebyshev) < len(taylor):
         older, old = chebyshev[-2:]
-        terms = zip([*old, 0], [0, *old], [*older, 0, 0], strict=True)
+        terms = zip([*old, zero], [zero, *old], [*older, zero, zero], strict=True)
         chebyshev.append([2 * (shift * same + scale * lower) - back for same, lower, back in terms])
     series = [Fraction(term) for term in taylor]
     allowed = abs(series[0]) * 2.0 ** (1 - precision.fraction_bits)

@@ -52,16 +52,16 @@ class Expr:
     def __abs__(self) -> Scalar:
         return apply("abs", self)
 
-    def __lt__(self, other: Scalar) -> Scalar:
+    def __lt__(self, other: Scalar) -> Any:
         return apply("lt", self, other)
 
-    def __gt__(self, other: Scalar) -> Scalar:
+    def __gt__(self, other: Scalar) -> Any:
         return apply("lt", other, self)
 
-    def __le__(self, other: Scalar) -> Scalar:
+    def __le__(self, other: Scalar) -> Any:
         return apply("le", self, other)
 
-    def __ge__(self, other: Scalar) -> Scalar:
+    def __ge__(self, other: Scalar) -> Any:
         return apply("le", other, self)
 
     __radd__, __rmul__ = __add__, __mul__
@@ -157,7 +157,9 @@ def _simplify_choice(condition: Scalar, a: Scalar, b: Scalar) -> "Scalar | None"
         return a if condition else b
     if a is b or (isinstance(b, int | float) and equals(a, b)):
         return a
-    return Expr("where", Expr("lt", 0.0, 1.0 * condition), a, b) if isinstance(condition, np.ndarray) else None
+    return (
+        Expr("where", Expr("lt", 0.0, 1.0 * condition), a, b) if isinstance(condition, np.ndarray) else None
+    )
 
 
 _SIMPLIFIERS: dict[str, Callable[..., "Scalar | None"]] = {

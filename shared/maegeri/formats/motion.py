@@ -68,7 +68,9 @@ def writer_for(path: Path) -> Callable[[Motion], str]:
 
 
 def _opensim_table(title: str, motion: Motion, names: list[str]) -> str:
-    header = f"{title}\nversion=1\nnRows={len(motion['time'])}\nnColumns={len(names)}\ninDegrees=yes\nendheader\n"
+    header = (
+        f"{title}\nversion=1\nnRows={len(motion['time'])}\nnColumns={len(names)}\ninDegrees=yes\nendheader\n"
+    )
     return header + _table(motion, names, "\t")
 
 

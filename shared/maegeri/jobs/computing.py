@@ -64,12 +64,17 @@ class Computation:
     def _epochs(self, crew: Crew) -> Computed:
         job_id, job, number = self._row.id, self._job, self._claim.run
         with self._database.read() as connection:
-            run, regions = runs.load_run(connection, job_id, job, number), runs.load_regions(connection, job_id, job, number)
+            run, regions = (
+                runs.load_run(connection, job_id, job, number),
+                runs.load_regions(connection, job_id, job, number),
+            )
         islands, barriers = list(zip(job.regions, regions.values(), strict=True)), []
         while True:
             crew.evolve(islands, run.next_barrier(job), self._time_is_up)
             if all(region.generation == run.next_barrier(job) for region in regions.values()):
-                barriers.append(advance(job, run, list(regions.values()), time.monotonic() - self._job_started))
+                barriers.append(
+                    advance(job, run, list(regions.values()), time.monotonic() - self._job_started)
+                )
             if run.stopped_by or self._time_is_up():
                 break
 
@@ -87,7 +92,9 @@ class Computation:
         interval = job.migration.interval
         barrier = (regions[place].generation // interval + 1) * interval
         crew.evolve([(job.regions[place], regions[place])], barrier, self._time_is_up)
-        return Computed(lambda connection: runs.save_regions(connection, job_id, job, number, regions), cost=self._cost())
+        return Computed(
+            lambda connection: runs.save_regions(connection, job_id, job, number, regions), cost=self._cost()
+        )
 
     def _replay(self) -> Computed:
         job_id = self._row.id
@@ -120,7 +127,11 @@ class Computation:
         return (time.perf_counter() - started) / BLOCK
 
     def _cost(self) -> float | None:
-        return sum(seconds for seconds, _ in self._timings) / sum(n for _, n in self._timings) if self._timings else None
+        return (
+            sum(seconds for seconds, _ in self._timings) / sum(n for _, n in self._timings)
+            if self._timings
+            else None
+        )
 
     def _time_is_up(self) -> bool:
         return time.monotonic() > self._deadline or self._interrupted()

@@ -34,7 +34,7 @@ class Coordinator:
     only: str | None = None
 
     def plan(self, workers: float = 1) -> int:
-        """Plans each job in which something has happened, for `workers` each. Returns how many slices it added."""
+        """Plans each job that has news, for `workers` each. Returns how many slices it added."""
         with self.database.read() as connection:
             job_ids = jobs.awaiting_plans(connection, engine(), self.only)
         added = 0
@@ -88,7 +88,9 @@ class _Planner:
         for work in slices.of_job(connection, job_id):
             outstanding[work.run].append(work)
         saved, regions = runs.run_rows(connection, job_id), runs.region_rows(connection, job_id)
-        going = [number for number in range(self._job.runs) if not (number in saved and saved[number].stopped_by)]
+        going = [
+            number for number in range(self._job.runs) if not (number in saved and saved[number].stopped_by)
+        ]
         self._workers = max(1, self._workers // max(1, len(going)))
 
         still_going = False
@@ -129,7 +131,10 @@ class _Planner:
 
     def _pass_barrier(self, number: int) -> bool:
         connection, job_id, job = self._connection, self._row.id, self._job
-        run, regions = runs.load_run(connection, job_id, job, number), runs.load_regions(connection, job_id, job, number)
+        run, regions = (
+            runs.load_run(connection, job_id, job, number),
+            runs.load_regions(connection, job_id, job, number),
+        )
         barrier = advance(job, run, list(regions.values()), self._row.seconds_at(now(connection)))
         runs.save_run(connection, job_id, number, run)
         runs.save_regions(connection, job_id, job, number, regions)

@@ -31,7 +31,7 @@ class Crew:
         self._helpers.shutdown()
 
     def evolve(self, islands: Sequence[Island], barrier: int, time_is_up: Callable[[], bool]) -> None:
-        """Evolves regions to the generation `barrier`, or until time is up after at least one generation."""
+        """Evolves regions to the generation `barrier`, or as far as time allows but at least by one."""
 
         def work(group: Sequence[Island], evaluate: Evaluate) -> None:
             while behind := [(strategy, region) for strategy, region in group if region.generation < barrier]:
@@ -39,7 +39,7 @@ class Crew:
                 if time_is_up():
                     break
 
-        # With regions of its own, a thread breeds while the others simulate, and they meet only at the barrier.
+        # With regions of its own, a thread breeds while others simulate, and they meet only at the barrier.
         if groups := self._balanced_groups(islands):
             self._map(lambda group: work(group, self._evaluate), groups)
         else:

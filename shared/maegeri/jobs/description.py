@@ -28,9 +28,14 @@ class Job(Plan, Task):
     def _populations_fit(self) -> Self:
         genes = self.population * self.genome_size
         if genes > MAX_GENES_PER_RUN:
-            reject(("regions",), f"The regions would hold {genes:,} genes; the limit is {MAX_GENES_PER_RUN:,}.")
+            reject(
+                ("regions",), f"The regions would hold {genes:,} genes; the limit is {MAX_GENES_PER_RUN:,}."
+            )
         if self.runs * genes > MAX_GENES_PER_JOB:
-            reject(("runs",), f"The runs would hold {self.runs * genes:,} genes; the limit is {MAX_GENES_PER_JOB:,}.")
+            reject(
+                ("runs",),
+                f"The runs would hold {self.runs * genes:,} genes; the limit is {MAX_GENES_PER_JOB:,}.",
+            )
         return self
 
     @property

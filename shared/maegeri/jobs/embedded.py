@@ -15,7 +15,7 @@ from maegeri.version import engine
 
 MAX_THREADS = 1024
 # With no queue between them, a round costs a few milliseconds, and short slices keep progress lively.
-_SLICE_SECONDS = 0.5
+_SLICE_SECONDS = 1.0
 _SWEEP_SECONDS = 1.0
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,9 @@ def thread_count(threads: int | None) -> int:
 class Embedded:
     """Works on every job, or on the job `only`, for as long as its `with` block lasts."""
 
-    def __init__(self, database: Database, threads: int, lease_seconds: float, only: str | None = None) -> None:
+    def __init__(
+        self, database: Database, threads: int, lease_seconds: float, only: str | None = None
+    ) -> None:
         self.threads = threads
         self.changed = threading.Event()  # set after each slice, for whoever shows progress
         self.trouble: BaseException | None = None  # the latest error of the machinery itself

@@ -48,4 +48,6 @@ def resume(database: Database, job_id: str, stop: Stop | None = None) -> None:
                 "so the result may differ from that of an unbroken run."
             )
         # The time since the last commit of a killed process was not spent on the job.
-        jobs.requeue(connection, job_id, stop=stop.to_dict(), engine=engine(), warnings=warnings, seconds=row.seconds)
+        jobs.requeue(
+            connection, job_id, stop=stop.to_dict(), engine=engine(), warnings=warnings, seconds=row.seconds
+        )

@@ -28,7 +28,7 @@ def optimize(
     """Searches for the job's best movement on `threads` threads, by default one for each processor.
 
     The result does not depend on `threads`. The job is stored as it runs, so `maegeri resume` can
-    continue it after an interruption. `on_progress` is called about twice a second.
+    continue it after an interruption. `on_progress` is called about once a second.
     """
     job, threads = load_job(job), thread_count(threads)
     with contextlib.closing(Database.open(load_settings())) as database:
@@ -38,7 +38,9 @@ def optimize(
     return result
 
 
-def work_until_done(database: Database, job_id: str, threads: int, on_progress: Watcher | None = None) -> Result:
+def work_until_done(
+    database: Database, job_id: str, threads: int, on_progress: Watcher | None = None
+) -> Result:
     """Works on a queued job until it ends. If that is interrupted, the job is left cancelled."""
     try:
         with Embedded(database, threads, load_settings().lease_seconds, only=job_id) as service:

@@ -81,11 +81,12 @@ def progress_of(connection: Connection, job_id: str) -> Progress:
     for number in range(job.runs):
         own = [regions.get((number, place)) for place in range(len(job.regions))]
         bests = [region.best_objective if region else None for region in own]
-        epoch, stopped_by, best = saved[number][1:] if number in saved else (0, None, None)
+        run = saved.get(number)
+        epoch, stopped_by, best = (run.epoch, run.stopped_by, run.best_objective) if run else (0, None, None)
         spent = sum(region.evaluations for region in own if region)
         each_run.append(RunProgress(epoch, spent, _least(best, *bests), stopped_by, bests))
 
-    evaluations = sum(run.evaluations for run in each_run)
+    evaluations = sum(each.evaluations for each in each_run)
     going = [run for run in each_run if not run.stopped_by]
     rate = evaluations / row.seconds if evaluations and row.seconds else None
     seconds = row.seconds_at(now(connection))

@@ -92,7 +92,9 @@ def result_of(database: Database, job_id: str) -> Result:
         row, progress = jobs.get(connection, job_id), progress_of(connection, job_id)
         job = job_of(connection, row)
         if (best := runs.best_so_far(connection, job_id)) is None:
-            raise JobError(f"Job {job_id} failed: {row.error}" if row.error else f"Job {job_id} has no solution yet.")
+            raise JobError(
+                f"Job {job_id} failed: {row.error}" if row.error else f"Job {job_id} has no solution yet."
+            )
         number, (objective, genome) = best
         replay = replays.load(connection, job_id, genome)
         epochs = history.epochs(connection, job_id, job, number)
@@ -107,7 +109,14 @@ def result_of(database: Database, job_id: str) -> Result:
         seconds=round(progress.seconds, 3),
         seed=job.seed,
         engine=row.engine,
-        best=Best(objective, finite_or_none(replay.objective), genome.tolist(), replay.measures, str(replay.motion.outcome), number),
+        best=Best(
+            objective,
+            finite_or_none(replay.objective),
+            genome.tolist(),
+            replay.measures,
+            str(replay.motion.outcome),
+            number,
+        ),
         runs=[
             RunResult(run.evaluations, run.epoch * job.migration.interval, run.stopped_by, run.best_objective)
             for run in progress.runs

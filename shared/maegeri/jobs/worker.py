@@ -1,4 +1,4 @@
-"""A worker: it claims a slice, keeps the lease alive while it computes, and commits if the claim still holds."""
+"""A worker claims a slice, renews the lease while it computes, and commits if the claim still holds."""
 
 import contextlib
 import logging
@@ -43,7 +43,11 @@ class Worker:
             self._start_clock(claim.job_id)
             try:
                 computation = Computation(
-                    self.database, claim, threads, self.slice_seconds, lambda: lost.is_set() or self.hurry.is_set()
+                    self.database,
+                    claim,
+                    threads,
+                    self.slice_seconds,
+                    lambda: lost.is_set() or self.hurry.is_set(),
                 )
                 computed = computation.run()
             except (DatabaseError, NotFoundError):
@@ -99,5 +103,12 @@ class Worker:
 def _failure(claim: Claim, error: Exception) -> Computed:
     expected = isinstance(error, MaegeriError)
     reason = str(error) if expected else f"{type(error).__name__}: {error}"
-    logger.log(logging.INFO if expected else logging.ERROR, "A slice failed", exc_info=error, extra={"job": claim.job_id})
-    return Computed(lambda connection: jobs.end(connection, jobs.get(connection, claim.job_id), State.FAILED, reason))
+    logger.log(
+        logging.INFO if expected else logging.ERROR,
+        "A slice failed",
+        exc_info=error,
+        extra={"job": claim.job_id},
+    )
+    return Computed(
+        lambda connection: jobs.end(connection, jobs.get(connection, claim.job_id), State.FAILED, reason)
+    )

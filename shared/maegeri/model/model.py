@@ -33,7 +33,7 @@ class Model(Document):
     muscles: list[Muscle] = Field(default=[], max_length=500)
     markers: list[Marker] = Field(default=[], max_length=1000)
     fiber_types: list[FiberType] = Field(default=[], max_length=50)
-    steps: dict[Accuracy, Annotated[Number, Field(ge=1e-6, le=0.1)]] = {}
+    steps: dict[Accuracy, Annotated[Number, Field(ge=1e-6, le=0.1)]] = Field(default={})
 
     @model_validator(mode="before")
     @classmethod
@@ -91,7 +91,7 @@ class Model(Document):
             self.bodies_from_root()
         except graphlib.CycleError as error:
             cycle = error.args[1]
-            message = f"The bodies form a cycle: {' -> '.join(cycle)}. Each chain of parents should end at '{GROUND}'."
+            message = f"The bodies form a cycle: {' -> '.join(cycle)}. Parents should lead to '{GROUND}'."
             reject(("bodies", names.index(cycle[0]) - 1, "parent"), message)
 
     def _curves(self) -> Iterator[tuple[Location, Curve]]:
@@ -107,9 +107,13 @@ class Model(Document):
         followers = {coordinate.name for coordinate in self.coordinates if coordinate.follows}
         for location, curve in self._curves():
             if curve.coordinate is not None:
-                require_known((*location, "coordinate"), "coordinate", curve.coordinate, self.coordinate_names)
+                require_known(
+                    (*location, "coordinate"), "coordinate", curve.coordinate, self.coordinate_names
+                )
             if location[-1] == "follows" and curve.coordinate in followers:
-                reject(location, f"'{curve.coordinate}' follows a coordinate itself; follow that one instead.")
+                reject(
+                    location, f"'{curve.coordinate}' follows a coordinate itself; follow that one instead."
+                )
         used = {curve.coordinate for _, curve in self._curves()}
         for index, name in enumerate(self.coordinate_names):
             if name not in used:
@@ -128,7 +132,10 @@ class Model(Document):
                 require_known(location, "coordinate", name, names)
                 arm = abs(math.degrees(coefficients[0]))
                 if name in angles and muscle.path.per == "degree" and arm > muscle.path.length:
-                    reject(location, f"Per degree, this is a moment arm of {arm:.2f} m. Is `per: radian` missing?")
+                    reject(
+                        location,
+                        f"Per degree, this is a moment arm of {arm:.2f} m. Is `per: radian` missing?",
+                    )
         if sum(units.count for muscle in self.muscles for units in muscle.units) > MAX_MOTOR_UNITS:
             reject(("muscles",), f"A model has at most {MAX_MOTOR_UNITS} motor units.")
 
@@ -150,7 +157,9 @@ def _with_fiber_types(data: dict[str, Any]) -> dict[str, Any]:
             require_known(("fiber_types", index, "base"), "built-in fibre type", fiber["base"], builtin)
             fiber = {**builtin[fiber["base"]], **fiber, "base": None}
         fibers.append(fiber)
-    own = [fiber.get("name") if isinstance(fiber, Mapping) else getattr(fiber, "name", None) for fiber in fibers]
+    own = [
+        fiber.get("name") if isinstance(fiber, Mapping) else getattr(fiber, "name", None) for fiber in fibers
+    ]
     return data | {"fiber_types": fibers + [fiber for name, fiber in builtin.items() if name not in own]}
 
 
@@ -175,4 +184,6 @@ def find_model(name: str, folder: Path | None) -> Model:
     try:
         return Model.parse(data)
     except InputError as error:
-        raise InputError([Fault(f"{path.name}: {field}".rstrip(": "), cause) for field, cause in error.faults]) from None
+        raise InputError(
+            [Fault(f"{path.name}: {field}".rstrip(": "), cause) for field, cause in error.faults]
+        ) from None

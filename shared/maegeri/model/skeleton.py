@@ -85,7 +85,9 @@ class Coordinate(Document):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.range and self.range[0] > self.range[1]:
-            reject(("range",), f"A range runs from low to high, not from {self.range[0]:g} to {self.range[1]:g}.")
+            reject(
+                ("range",), f"A range runs from low to high, not from {self.range[0]:g} to {self.range[1]:g}."
+            )
         if self.stop and not self.range:
             reject(("range",), "A coordinate with a stop needs a range.")
         if self.follows and (self.locked or self.stop):
@@ -105,7 +107,7 @@ class Body(Document):
     joint: Joint = Field(default_factory=Joint)
     mass: NonNegative
     center_of_mass: Point = (0, 0, 0)
-    inertia: list[Bounded] = [0, 0, 0]
+    inertia: list[Bounded] = Field(default=[0, 0, 0])
 
     @model_validator(mode="after")
     def _physical_inertia(self) -> Self:

@@ -31,7 +31,10 @@ class Dynamics:
         """The moments that would hold every acceleration at zero against gravity and the speeds."""
         links = self._tree.links
         # Accelerating the ground upwards stands in for gravity on every body.
-        velocities, accelerations = {-1: Twist()}, {-1: Twist(linear=Vector(*self._tree.model.gravity) * -1.0)}
+        velocities, accelerations = (
+            {-1: Twist()},
+            {-1: Twist(linear=Vector(*self._tree.model.gravity) * -1.0)},
+        )
         wrenches = {-1: Wrench()}
         for number, link in enumerate(links):
             velocity = velocities[link.parent].in_child(self._placements[number])

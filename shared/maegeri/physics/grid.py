@@ -65,7 +65,7 @@ class Grid:
 
 
 def _times(duration: float, edges: Array, longest: float) -> Array:
-    inner = np.unique(edges[(edges > SAME_INSTANT) & (edges < duration - SAME_INSTANT)])
+    inner = np.sort(edges[(edges > SAME_INSTANT) & (edges < duration - SAME_INSTANT)])
     inner = inner[np.diff(inner, prepend=0.0) > SAME_INSTANT]
     bounds = np.concatenate([[0.0], inner, [duration]])
     _check_count(np.ceil(np.diff(bounds) / longest - 1e-6).sum())

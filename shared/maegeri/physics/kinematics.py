@@ -63,7 +63,11 @@ class Link:
         if self.displacement is None:
             return self.fixed
         amount = self.displacement.value(q)
-        return Placement(origin=self.slide * amount) if self.turn is ZERO else Placement(rotation(self.turn, amount))
+        return (
+            Placement(origin=self.slide * amount)
+            if self.turn is ZERO
+            else Placement(rotation(self.turn, amount))
+        )
 
 
 class Tree:
@@ -97,7 +101,9 @@ class Tree:
         """A muscle path's length, and its derivative by each free coordinate that it crosses."""
         length: Scalar = path.length
         slopes: dict[int, Scalar] = {}
-        for name in sorted(path.terms):  # JSON may reorder keys, and the order of a sum shows in its last bits
+        for name in sorted(
+            path.terms
+        ):  # JSON may reorder keys, and the order of a sum shows in its last bits
             factor = self.si_factors[name] if path.per == "degree" else 1.0
             scaled = [b / factor**k for k, b in enumerate([0.0, *path.terms[name]])]
             term = self.coordinates[name].then(partial(polynomial, scaled))
@@ -114,7 +120,9 @@ class Tree:
         ordered = [by_name[name] for name in dict.fromkeys([*names, *by_name]) if name]
         self.free = [coordinate for coordinate in ordered if coordinate.free]
         self.coordinates = {c.name: Driven(index, lambda x: x) for index, c in enumerate(self.free)}
-        self.coordinates |= {c.name: _constant(c.default * self.si_factors[c.name]) for c in ordered if c.locked}
+        self.coordinates |= {
+            c.name: _constant(c.default * self.si_factors[c.name]) for c in ordered if c.locked
+        }
         for coordinate in ordered:
             if coordinate.follows:
                 factor = self.si_factors[coordinate.name]

@@ -116,6 +116,8 @@ def _step_effective_length(loop: Loop, grid: Grid, fiber: FiberType, length: Sca
     sigma = grid.gain * lag * lag / (fiber.tl * maximum(1.0 - af, 1e-6))
     guess_squared = 1.0 / sqrt(1.0 + 4.0 * sigma)
     cubic = sigma * guess_squared
-    new_l_eff = loop.update(l_eff, length - lag * (1.0 + 2.0 * cubic * sqrt(guess_squared)) / (1.0 + 3.0 * cubic))
+    new_l_eff = loop.update(
+        l_eff, length - lag * (1.0 + 2.0 * cubic * sqrt(guess_squared)) / (1.0 + 3.0 * cubic)
+    )
     loop.update(change, new_l_eff - l_eff)
     return new_l_eff

@@ -3,7 +3,7 @@
 from enum import StrEnum
 
 from maegeri.compiler.functions import absolute, maximum, where
-from maegeri.compiler.loop import Loop, lane_input
+from maegeri.compiler.loop import Loop, lane_input, parameter
 from maegeri.compiler.trace import Scalar
 from maegeri.model.model import Accuracy, Model
 from maegeri.physics.accuracy import longest_step
@@ -63,7 +63,9 @@ class Movement:
     def _excitations(self) -> list[tuple[Scalar, Scalar]]:
         """Each muscle's excitation at the start and at the end of the step behind."""
         rows = self.waveform.rows(self.grid.middle_behind)
-        at_ends = [self.waveform.weights(t, rows) for t in (self.grid.times - self.grid.behind, self.grid.times)]
+        at_ends = [
+            self.waveform.weights(t, rows) for t in (self.grid.times - self.grid.behind, self.grid.times)
+        ]
         excitations: list[tuple[Scalar, Scalar]] = []
         for channel in range(len(self.model.muscles)):
             values = [lane_input(row, channel) for row in rows]
@@ -83,4 +85,4 @@ class Movement:
         self.loop.update(fastest, so_far)
         everything: Scalar = sum(map(absolute, self.speeds))
         finite = where(everything < float("inf"), 1.0, 0.0)
-        return where(so_far < _LONGEST_MOVE / self.grid.ahead.max(), finite, 0.0)
+        return where(so_far < parameter(_LONGEST_MOVE / self.grid.ahead.max()), finite, 0.0)

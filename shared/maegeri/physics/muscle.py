@@ -70,11 +70,15 @@ def step_muscle(
         activations[unit.fiber] = activations.get(unit.fiber, 0.0) + unit.share * af
 
     coasting_velocity = velocity + grid.momentum * velocity_change
-    new_velocity, force = _balance(grid, muscle, activations, path_length, fascicle.length, velocity, coasting_velocity)
+    new_velocity, force = _balance(
+        grid, muscle, activations, path_length, fascicle.length, velocity, coasting_velocity
+    )
     loop.update(velocity, new_velocity)
     loop.update(velocity_change, new_velocity - velocity)
     new_length = loop.update(length, length + loop.update(length_change, coasted + grid.gain * new_velocity))
-    return MuscleReading(sum(activations.values()), muscle.optimal_fiber_length * new_length, muscle.max_force * force)
+    return MuscleReading(
+        sum(activations.values()), muscle.optimal_fiber_length * new_length, muscle.max_force * force
+    )
 
 
 def _balance(

@@ -31,11 +31,12 @@ def check_recording_size(movement: Movement, interval: float = SAMPLE_INTERVAL) 
     channels = 1 + 2 * len(model.coordinates) + 4 * len(model.muscles) + 3 * len(model.markers)
     if channels * max(movement.loop.steps, movement.grid.times[-1] / interval) > MAX_RECORDED_VALUES:
         raise InputError(
-            f"Recording {channels} channels for this long would pass the limit of {MAX_RECORDED_VALUES:,} values. "
-            "Shorten the duration."
+            f"Recording {channels} channels for this long would pass the limit of "
+            f"{MAX_RECORDED_VALUES:,} values. Shorten the duration."
         )
 
 
+@np.errstate(all="ignore")  # a movement can diverge in its very first row
 def record(
     movement: Movement,
     inputs: Array,
@@ -47,10 +48,14 @@ def record(
     check_recording_size(movement, interval)
     tree, grid = movement.tree, movement.grid
     readings = {
-        f"{name}/{channel}": value for name, reading in movement.muscles.items() for channel, value in vars(reading).items()
+        f"{name}/{channel}": value
+        for name, reading in movement.muscles.items()
+        for channel, value in vars(reading).items()
     }
     traced = [movement.sound, *movement.q, *movement.speeds, *readings.values()]
-    kernel = Kernel(movement.loop, results, traced, input_shape=movement.input_shape, cache_folder=cache_folder)
+    kernel = Kernel(
+        movement.loop, results, traced, input_shape=movement.input_shape, cache_folder=cache_folder
+    )
     finals, records = kernel(inputs[None])
     sound, *rest = records[:, :, 0].T
     size = len(movement.q)
@@ -94,10 +99,11 @@ class _Interpolator:
         self._step = grid.ahead[self._before]
 
     def linear(self, values: Array) -> Array:
-        return values[self._before] + self._fraction * (values[self._after] - values[self._before])
+        start, end = values.take(self._before), values.take(self._after)
+        return np.asarray(start + self._fraction * (end - start))
 
     def cubic(self, values: Array, rates: Array) -> Array:
         """Hermite's cubic, which also matches the `rates` at both ends of a step."""
-        x, rise = self._fraction, values[self._after] - values[self._before]
-        start, end = self._step * rates[self._before] - rise, self._step * rates[self._after] - rise
-        return self.linear(values) + x * (1 - x) * ((1 - x) * start - x * end)
+        x, rise = self._fraction, values.take(self._after) - values.take(self._before)
+        start, end = (self._step * rates.take(side) - rise for side in (self._before, self._after))
+        return np.asarray(self.linear(values) + x * (1 - x) * ((1 - x) * start - x * end))

@@ -72,7 +72,9 @@ class Inertia:
         return central.in_parent(Placement(origin=Vector(*body.center_of_mass)))
 
     def __add__(self, other: "Inertia") -> "Inertia":
-        return Inertia(self.mass + other.mass, self.first_moment + other.first_moment, self.tensor + other.tensor)
+        return Inertia(
+            self.mass + other.mass, self.first_moment + other.first_moment, self.tensor + other.tensor
+        )
 
     def times(self, twist: Twist) -> Wrench:
         moment = self.tensor.times(twist.angular) + self.first_moment.cross(twist.linear)
@@ -83,4 +85,6 @@ class Inertia:
         shifted = turned + p * self.mass
         # The parallel-axis theorem, for a tensor that is not about the centre of mass.
         transfer = IDENTITY * p.dot(turned + shifted) - outer(turned, p) - outer(p, shifted)
-        return Inertia(self.mass, shifted, link.rotation @ self.tensor @ link.rotation.transposed() + transfer)
+        return Inertia(
+            self.mass, shifted, link.rotation @ self.tensor @ link.rotation.transposed() + transfer
+        )

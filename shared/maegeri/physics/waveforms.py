@@ -32,7 +32,9 @@ class Waveform(Protocol):
 def sample(waveform: Waveform, values: Array, times: Array) -> Array:
     """(rows, muscles) -> (times, muscles). On an edge, the piece that starts there counts."""
     rows = waveform.rows(times + SAME_INSTANT)
-    parts = [(values[row].T * weight).T for row, weight in zip(rows, waveform.weights(times, rows), strict=True)]
+    parts = [
+        (values[row].T * weight).T for row, weight in zip(rows, waveform.weights(times, rows), strict=True)
+    ]
     total: Array = np.sum(parts, axis=0)
     return total
 

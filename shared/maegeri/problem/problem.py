@@ -110,7 +110,9 @@ class Problem:
         except ValueError:
             raise InputError(f"Every genome should have {self.size} genes.") from None
         if array.ndim != 2 or array.shape[1] != self.size or array.dtype.kind not in "biuf":
-            raise InputError(f"Genomes should be numbers of shape (n, {self.size}), not {array.dtype} {array.shape}.")
+            raise InputError(
+                f"Genomes should be numbers of shape (n, {self.size}), not {array.dtype} {array.shape}."
+            )
         if array.dtype == np.uint8 and array.max(initial=0) < self.levels:
             return array
         with np.errstate(invalid="ignore"):
@@ -133,7 +135,9 @@ def _trace(task: Task, accuracy: Accuracy) -> _Traced:
     waveform = task.encoding.waveform(task.duration, accuracy)
     movement = Movement(task.model, task.initial, waveform, task.duration, accuracy)
     scores = [term.trace(movement) for term in task.objective]
-    total: Scalar = sum(parameter(t.weight) * score.value for t, score in zip(task.objective, scores, strict=True))
+    total: Scalar = sum(
+        parameter(t.weight) * score.value for t, score in zip(task.objective, scores, strict=True)
+    )
     usable = where(absolute(total) < math.inf, movement.sound, 0.0)
 
     # A measure that several terms report is told apart by its term's place in the objective.

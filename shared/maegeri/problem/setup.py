@@ -13,11 +13,11 @@ MAX_DURATION = 300.0
 
 
 class Setup(Document):
-    """A `model` given as text is looked up by the `find_model` passed to `parse`, or among the built-in ones."""
+    """A `model` given as text is built in, unless `parse` is given a `find_model` to look it up with."""
 
     model: Model
     duration: Annotated[Number, Field(ge=1e-3, le=MAX_DURATION)]
-    initial: dict[Name, Bounded] = {}
+    initial: dict[Name, Bounded] = Field(default={})
     accuracy: Accuracy = "standard"
 
     @field_validator("model", mode="before", json_schema_input_type=str | Model)
@@ -37,5 +37,8 @@ class Setup(Document):
         for name in self.initial:
             require_known(("initial", name), "coordinate", name, coordinates)
             if not coordinates[name].free:
-                reject(("initial", name), f"'{name}' is locked or follows another coordinate, so it cannot be set.")
+                reject(
+                    ("initial", name),
+                    f"'{name}' is locked or follows another coordinate, so it cannot be set.",
+                )
         return self

@@ -21,7 +21,9 @@ class Task(Setup):
         if not self.model.muscles:
             reject(("model",), "The model has no muscles, so there is nothing to optimise.")
         if self.genome_size > MAX_GENES:
-            reject(("encoding",), f"A genome would have {self.genome_size:,} genes; the limit is {MAX_GENES:,}.")
+            reject(
+                ("encoding",), f"A genome would have {self.genome_size:,} genes; the limit is {MAX_GENES:,}."
+            )
         for index, term in enumerate(self.objective):
             term.check(self, ("objective", index))
         return self

@@ -28,8 +28,13 @@ def motion_figures(task: Task, motion: Motion) -> list[Figure]:
             figure["data"] += [_target(term, task.duration) for term in holds]
             figures.append(figure)
     figures.append(_excitations(motion, model.muscle_names))
-    for title, unit, channel in (("Activation", "fraction of full", "activation"), ("Tendon force", "newtons", "tendon_force")):
-        figures.append(_over_time(title, unit, motion, {name: f"{name}/{channel}" for name in model.muscle_names}))
+    for title, unit, channel in (
+        ("Activation", "fraction of full", "activation"),
+        ("Tendon force", "newtons", "tendon_force"),
+    ):
+        figures.append(
+            _over_time(title, unit, motion, {name: f"{name}/{channel}" for name in model.muscle_names})
+        )
     return figures
 
 
@@ -43,13 +48,15 @@ def search_figure(epochs: Sequence[Epoch]) -> Figure:
     figure = _figure("Progress of each region", "evaluations", "objective", curves)
     values = [value for bests in regions for value in bests if value is not None]
     if values and min(values) > 0 and max(values) > 10 * min(values):
-        figure["layout"]["yaxis"] |= {"type": "log", "dtick": "D2"}
+        figure["layout"]["yaxis"] |= {"type": "log", "dtick": "D2", "tickformat": "~g"}
     return figure
 
 
 def _over_time(title: str, unit: str, motion: Motion, channels: dict[str, str]) -> Figure:
     times = _thinned(motion["time"])
-    return _figure(title, "time (s)", unit, [_curve(n, times, _thinned(motion[c])) for n, c in channels.items()])
+    return _figure(
+        title, "time (s)", unit, [_curve(n, times, _thinned(motion[c])) for n, c in channels.items()]
+    )
 
 
 def _excitations(motion: Motion, muscles: list[str]) -> Figure:
@@ -66,8 +73,13 @@ def _excitations(motion: Motion, muscles: list[str]) -> Figure:
         "hovertemplate": "%{y}: %{z} at %{x} s<extra></extra>",
     }
     figure = _figure("Excitation (dark is full)", "time (s)", "", [strips])
-    figure["layout"]["height"] = 90 + 26 * len(muscles)
-    figure["layout"]["yaxis"] |= {"type": "category", "autorange": "reversed", "side": "right", "showgrid": False}
+    figure["layout"]["height"] = 105 + 26 * len(muscles)
+    figure["layout"]["yaxis"] |= {
+        "type": "category",
+        "autorange": "reversed",
+        "side": "right",
+        "showgrid": False,
+    }
     return figure
 
 
@@ -78,14 +90,21 @@ def _target(term: Hold, duration: float) -> dict[str, Any]:
 def _curve(name: str, x: Sequence[Any], y: Sequence[Any], **line: Any) -> dict[str, Any]:
     # plotly.js reads some HTML in names.
     mode = "lines" if len(x) > 1 else "markers"
-    return {"type": "scatter", "mode": mode, "name": html.escape(name), "x": list(x), "y": list(y), "line": line}
+    return {
+        "type": "scatter",
+        "mode": mode,
+        "name": html.escape(name),
+        "x": list(x),
+        "y": list(y),
+        "line": line,
+    }
 
 
 def _figure(title: str, x_title: str, y_title: str, data: list[dict[str, Any]]) -> Figure:
     axis = {"gridcolor": "#e2e8f0", "zerolinecolor": "#cbd5e1"}
     layout = {
         "height": 280,
-        "margin": {"l": 65, "r": 170, "t": 10, "b": 45},
+        "margin": {"l": 65, "r": 170, "t": 28, "b": 45},
         "font": {"family": "system-ui, sans-serif", "color": "#334155"},
         "colorway": _COLOURS,
         "showlegend": True,

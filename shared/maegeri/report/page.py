@@ -32,12 +32,18 @@ def render_report(findings: dict[str, Any], task: Task, motion: Motion, epochs: 
     if len(findings["runs"]) > 1:
         about += f" · best of {len(findings['runs'])} runs"
     figures = [*motion_figures(task, motion), search_figure(epochs)]
-    template = Template(importlib.resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8"))
+    template = Template(
+        importlib.resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    )
     return template.substitute(
         title=html.escape(findings["name"]),
         about=html.escape(about),
-        facts="".join(f"<div><dt>{html.escape(k)}</dt><dd>{html.escape(v)}</dd></div>" for k, v in facts.items()),
-        warnings="".join(f'<p class="warning">{html.escape(warning)}</p>' for warning in findings["warnings"]),
+        facts="".join(
+            f"<div><dt>{html.escape(k)}</dt><dd>{html.escape(v)}</dd></div>" for k, v in facts.items()
+        ),
+        warnings="".join(
+            f'<p class="warning">{html.escape(warning)}</p>' for warning in findings["warnings"]
+        ),
         figures=json.dumps(figures, separators=(",", ":")).replace("<", "\\u003c"),
         plotly=plotly_script(),
     )

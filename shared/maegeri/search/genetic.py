@@ -15,7 +15,7 @@ MAX_REGION_SIZE = 100_000
 
 
 class Genetic(Document):
-    """Each generation breeds `size` children. They compete for the `size` places with the best `elites` so far."""
+    """Each generation breeds `size` children, which compete for `size` places with the best `elites`."""
 
     strategy: Literal["genetic"] = "genetic"
     size: Annotated[Count, Field(ge=2, le=MAX_REGION_SIZE)] = 128
@@ -26,7 +26,10 @@ class Genetic(Document):
 
     @model_validator(mode="after")
     def _counts_fit_size(self) -> Self:
-        for location, count in {("elites",): self.elites, ("mutation", "mutants"): self.mutation.mutants}.items():
+        for location, count in {
+            ("elites",): self.elites,
+            ("mutation", "mutants"): self.mutation.mutants,
+        }.items():
             if count is not None and count > self.size:
                 reject(location, f"This should be from 0 to the region's size, {self.size}, not {count}.")
         return self

@@ -34,7 +34,13 @@ class Run:
 
     def tally(self, plan: Plan, seconds: float) -> Tally:
         generations = self.epoch * plan.migration.interval
-        return Tally(self.best.objective, generations * plan.population, generations, self.epoch - self.best_epoch, seconds)
+        return Tally(
+            self.best.objective,
+            generations * plan.population,
+            generations,
+            self.epoch - self.best_epoch,
+            seconds,
+        )
 
     def next_barrier(self, plan: Plan) -> int:
         """The generation at which the current epoch ends."""
@@ -65,7 +71,7 @@ def _stream(plan: Plan, *key: int) -> np.random.Generator:
 
 
 def evolve(islands: Sequence[Island], space: Space, evaluate: Evaluate) -> None:
-    """Takes each region one generation further. Their candidates share one batch, which fills its lanes better."""
+    """Takes each region one generation further. Their candidates are scored in one batch."""
     candidates = [strategy.ask(region, space) for strategy, region in islands]
     objectives, start = evaluate(np.concatenate(candidates)), 0
     for (strategy, region), own in zip(islands, candidates, strict=True):

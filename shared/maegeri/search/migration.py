@@ -37,10 +37,12 @@ class Migration(Document):
     """After every `interval` generations, each region sends copies of its best `migrants` solutions."""
 
     topology: Literal["random", "ring", "complete", "none"] = "random"
-    interval: Annotated[Count, Field(ge=1, le=1_000_000)] = 10
+    interval: Annotated[Count, Field(ge=1, le=1_000_000)] = 5
     migrants: Annotated[Count, Field(ge=1, le=100)] = 1
 
-    def migrate(self, strategies: Sequence[Strategy], regions: list[Region], rng: np.random.Generator) -> list[Move]:
+    def migrate(
+        self, strategies: Sequence[Strategy], regions: list[Region], rng: np.random.Generator
+    ) -> list[Move]:
         if len(regions) < 2:
             return []
         # All leave before any arrives, so the order of the regions does not matter.
@@ -57,5 +59,7 @@ class Migration(Document):
                 taken = strategies[target].receive(regions[target], [solution for _, solution in arriving])
                 regions[target].arrivals += len(taken)
                 regions[target].accepted += sum(taken)
-                moves += [Move(s, target, m.objective, took) for (s, m), took in zip(arriving, taken, strict=True)]
+                moves += [
+                    Move(s, target, m.objective, took) for (s, m), took in zip(arriving, taken, strict=True)
+                ]
         return moves

@@ -1,8 +1,10 @@
 """Changing children's genes at random."""
 
+import math
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from maegeri.documents import Count, Document, Number
@@ -18,9 +20,17 @@ class Mutation(Document):
     def apply(self, children: Genomes, space: Space, rng: np.random.Generator) -> None:
         """Mutates `children` (n, genes) in place. They are in random order, so the first ones will do."""
         genes = children[: self.mutants].reshape(-1)
-        rate = 1 / space.size if self.rate is None else self.rate
-        chosen = rng.choice(genes.size, rng.binomial(genes.size, rate), replace=False, shuffle=False)
+        chosen = _each_with_chance(1 / space.size if self.rate is None else self.rate, genes.size, rng)
         if space.levels == 2:
             genes[chosen] ^= 1
         else:
             genes[chosen] = (genes[chosen] + rng.integers(1, space.levels, len(chosen))) % space.levels
+
+
+def _each_with_chance(chance: float, count: int, rng: np.random.Generator) -> NDArray[np.intp]:
+    """Indices below `count`, each present with that chance, independently. Some may be listed twice."""
+    if chance > 0.25:
+        return np.flatnonzero(rng.random(count) < chance)
+    # A Poisson number of random hits misses an index with probability 1 − chance, at a draw per hit only.
+    hits = rng.poisson(-count * math.log1p(-chance))
+    return (rng.random(hits) * count).astype(np.intp)

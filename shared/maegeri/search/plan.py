@@ -16,13 +16,13 @@ RegionCount = Annotated[Count, Field(ge=1, le=MAX_REGIONS)]
 
 
 class Restart(Document):
-    """All regions start afresh once `after` migrations in a row have not improved on their best. 0 is never."""
+    """All regions start afresh when `after` migrations in a row have not beaten their best. 0 is never."""
 
     after: Annotated[Count, Field(ge=0, le=10**9)] = 10
 
 
 class Plan(Document):
-    regions: list[Genetic] = Field(default=4, validate_default=True, min_length=1, max_length=MAX_REGIONS)  # type: ignore[assignment]
+    regions: list[Genetic] = Field(default=4, validate_default=True, min_length=1, max_length=MAX_REGIONS)
     migration: Migration = Field(default_factory=Migration)
     restart: Restart = Field(default_factory=Restart)
     stop: Stop = Field(default_factory=Stop)
@@ -34,7 +34,11 @@ class Plan(Document):
     def _count_as_portfolio(cls, regions: Any) -> Any:
         if isinstance(regions, dict):
             raise ValueError("Give a number of regions, or a list such as [{size: 64}, {size: 32}].")
-        return regions if isinstance(regions, list | tuple) else portfolio(TypeAdapter(RegionCount).validate_python(regions))
+        return (
+            regions
+            if isinstance(regions, list | tuple)
+            else portfolio(TypeAdapter(RegionCount).validate_python(regions))
+        )
 
     @property
     def population(self) -> int:

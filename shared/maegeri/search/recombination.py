@@ -1,9 +1,11 @@
 """Making children from pairs of parents."""
 
 import math
+from functools import lru_cache
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pydantic import Field
 
@@ -45,10 +47,16 @@ def _coin_flips(rng: np.random.Generator, shape: tuple[int, ...]) -> NDArray[np.
 
 def _between_cuts(rng: np.random.Generator, pairs: int, genes: int, points: int) -> NDArray[np.uint8]:
     """(pairs, genes): 1 after an odd number of cuts. Cuts fall independently, so two may coincide."""
-    cuts = 1 + (rng.random((pairs, points)) * (genes - 1)).astype(np.intp)
-    cuts.sort(axis=1)
-    bounds = np.zeros((pairs, points + 2), np.intp)
-    bounds[:, 1:-1], bounds[:, -1] = cuts, genes
-    sides = np.empty((pairs, points + 1), np.uint8)
-    sides[:, 0::2], sides[:, 1::2] = 0, 1
-    return sides.repeat((bounds[:, 1:] - bounds[:, :-1]).ravel()).reshape(pairs, genes)
+    tails = _tails(genes)
+    first, *others = (rng.random((points, pairs)) * len(tails)).astype(np.intp)
+    swapped: NDArray[np.uint8] = tails[first]
+    for cuts in others:
+        swapped ^= tails[cuts]
+    return swapped
+
+
+@lru_cache(maxsize=16)
+def _tails(genes: int) -> NDArray[np.uint8]:
+    """A row for each place between two genes, with 1 behind that place. A view, so its memory is O(genes)."""
+    step = np.repeat(np.array([0, 1], np.uint8), genes)
+    return sliding_window_view(step, genes)[1 : max(2, genes)]

@@ -13,7 +13,11 @@ from maegeri.search.region import Objectives
 
 
 class Selection(Operator):
-    SETTINGS: ClassVar = {"truncation": {"fraction": 0.5}, "tournament": {"size": 2}, "ranking": {"pressure": 2.0}}
+    SETTINGS: ClassVar = {
+        "truncation": {"fraction": 0.5},
+        "tournament": {"size": 2},
+        "ranking": {"pressure": 2.0},
+    }
 
     kind: Literal["truncation", "tournament", "roulette", "ranking"] = "tournament"
     fraction: Annotated[Number, Field(gt=0, le=1)] | None = None
@@ -25,18 +29,22 @@ class Selection(Operator):
         return _METHODS[self.kind](self, objectives, uniform).astype(np.intp)
 
 
-def _truncation(selection: Selection, objectives: Objectives, uniform: NDArray[np.float64]) -> NDArray[np.float64]:
+def _truncation(
+    selection: Selection, objectives: Objectives, uniform: NDArray[np.float64]
+) -> NDArray[np.float64]:
     """The best `fraction`, all equally likely."""
     return uniform * max(1, round(selection.setting("fraction") * len(objectives)))
 
 
-def _tournament(selection: Selection, objectives: Objectives, uniform: NDArray[np.float64]) -> NDArray[np.float64]:
+def _tournament(
+    selection: Selection, objectives: Objectives, uniform: NDArray[np.float64]
+) -> NDArray[np.float64]:
     """The best of `size` drawn at random: it lies behind the fraction x with probability (1 − x)^size."""
     return (1 - (1 - uniform) ** (1 / selection.setting("size"))) * len(objectives)
 
 
 def _ranking(selection: Selection, objectives: Objectives, uniform: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Chances fall linearly, from `pressure` times the average for the best to 2 − `pressure` for the worst."""
+    """Chances fall linearly from `pressure` times the average, for the best, to 2 − `pressure` times."""
     pressure, count = selection.setting("pressure"), len(objectives)
     return _spin(pressure - np.arange(count) * (2 * (pressure - 1) / (count - 1)), uniform)
 
@@ -49,10 +57,12 @@ def _roulette(selection: Selection, objectives: Objectives, uniform: NDArray[np.
 
 def _spin(chances: NDArray[np.float64], uniform: NDArray[np.float64]) -> NDArray[np.intp]:
     wheel = chances.cumsum()
-    return wheel.searchsorted(uniform * wheel[-1])
+    return wheel.searchsorted(uniform * float(wheel[-1]))
 
 
-_METHODS: dict[str, Callable[[Selection, Objectives, NDArray[np.float64]], NDArray[np.float64] | NDArray[np.intp]]] = {
+_METHODS: dict[
+    str, Callable[[Selection, Objectives, NDArray[np.float64]], NDArray[np.float64] | NDArray[np.intp]]
+] = {
     "truncation": _truncation,
     "tournament": _tournament,
     "ranking": _ranking,

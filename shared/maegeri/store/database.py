@@ -42,7 +42,9 @@ class Database:
         except (ArgumentError, ValueError):
             url = None
         if url is None or url.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
-            raise InputError("MAEGERI_DATABASE_URL: Use postgresql://USER:PASSWORD@HOST/NAME or sqlite:///PATH.")
+            raise InputError(
+                "MAEGERI_DATABASE_URL: Use postgresql://USER:PASSWORD@HOST/NAME or sqlite:///PATH."
+            )
         return Database(url)
 
     @staticmethod
@@ -60,7 +62,9 @@ class Database:
 
     def read(self) -> AbstractContextManager[Connection]:
         """A transaction whose queries all see one moment."""
-        return self._transaction("BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        return self._transaction(
+            "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        )
 
     def close(self) -> None:
         self._engine.dispose()

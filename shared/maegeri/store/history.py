@@ -44,7 +44,9 @@ def append(connection: Connection, job_id: str, plan: Plan, run: int, barriers: 
         _append_migrants(connection, job_id, run, barriers)
 
 
-def _append_epochs(connection: Connection, job_id: str, plan: Plan, run: int, barriers: list[Barrier]) -> None:
+def _append_epochs(
+    connection: Connection, job_id: str, plan: Plan, run: int, barriers: list[Barrier]
+) -> None:
     """Keeps the latest epoch and every 2ᵏ-th, which does not depend on how the work was sliced."""
     latest = barriers[-1].epoch
     room = min(_MOST_EPOCHS, max(_FEWEST_EPOCHS, _MOST_ROWS // (plan.runs * len(plan.regions))))
@@ -71,11 +73,15 @@ def _append_epochs(connection: Connection, job_id: str, plan: Plan, run: int, ba
 
 def _append_migrants(connection: Connection, job_id: str, run: int, barriers: list[Barrier]) -> None:
     total = sum(arrivals for arrivals, _ in barriers[-1].traffic)
-    newest_first = ((barrier.epoch, move) for barrier in reversed(barriers) for move in reversed(barrier.moves))
+    newest_first = (
+        (barrier.epoch, move) for barrier in reversed(barriers) for move in reversed(barrier.moves)
+    )
     rows = [
         {"job_id": job_id, "run": run, "number": total - age, "epoch": epoch}
         | {"source": source, "target": target, "objective": finite_or_none(objective), "accepted": accepted}
-        for age, (epoch, (source, target, objective, accepted)) in zip(range(_KEPT_MIGRATIONS), newest_first, strict=False)
+        for age, (epoch, (source, target, objective, accepted)) in zip(
+            range(_KEPT_MIGRATIONS), newest_first, strict=False
+        )
     ]
     if rows:
         own = migrations.c.job_id == job_id, migrations.c.run == run
@@ -83,7 +89,9 @@ def _append_migrants(connection: Connection, job_id: str, run: int, barriers: li
         connection.execute(insert(migrations), rows)
 
 
-def epochs(connection: Connection, job_id: str, plan: Plan, run: int | None = None, after: int = 0) -> list[Epoch]:
+def epochs(
+    connection: Connection, job_id: str, plan: Plan, run: int | None = None, after: int = 0
+) -> list[Epoch]:
     """The epochs kept beyond `after`, of one run or of all, in order."""
     query = select(history).where(history.c.job_id == job_id, history.c.epoch > after)
     query = query if run is None else query.where(history.c.run == run)
@@ -98,5 +106,7 @@ def epochs(connection: Connection, job_id: str, plan: Plan, run: int | None = No
 def migrants(connection: Connection, job_id: str) -> list[Migrant]:
     """The latest migrants of each run, in order."""
     columns = [migrations.c[name] for name in Migrant.__annotations__]
-    query = select(*columns).where(migrations.c.job_id == job_id).order_by(migrations.c.run, migrations.c.number)
+    query = (
+        select(*columns).where(migrations.c.job_id == job_id).order_by(migrations.c.run, migrations.c.number)
+    )
     return [Migrant(*row) for row in connection.execute(query)]

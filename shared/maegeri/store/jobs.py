@@ -60,7 +60,13 @@ _COLUMNS = [jobs.c[field.name] for field in fields(JobRow)]
 def add(connection: Connection, document: dict[str, Any], engine: str, **request: str | None) -> str:
     """Queues a job and returns its id. `request` may give its `idempotency_key` and `request_digest`."""
     job_id = secrets.token_hex(8)
-    described = {"id": job_id, "name": document["name"], "engine": engine, "stop": document["stop"], "warnings": []}
+    described = {
+        "id": job_id,
+        "name": document["name"],
+        "engine": engine,
+        "stop": document["stop"],
+        "warnings": [],
+    }
     started = {"created_at": now(connection), "seconds": 0.0}
     connection.execute(insert(jobs), described | started | request | _queued(connection))
     connection.execute(insert(documents), {"job_id": job_id, "format": DOCUMENT_FORMAT, "document": document})
@@ -111,7 +117,9 @@ def end(connection: Connection, job: JobRow, state: State, error: str | None = N
     # Shares stay: their region has drawn them already, and needs them if the job is resumed.
     own = tables.slices.c.job_id == job.id
     connection.execute(delete(tables.slices).where(own, tables.slices.c.candidates.is_(None)))
-    connection.execute(update(tables.slices).where(own).values(token=tables.slices.c.token + 1, lease_until=None, losses=0))
+    connection.execute(
+        update(tables.slices).where(own).values(token=tables.slices.c.token + 1, lease_until=None, losses=0)
+    )
 
 
 def remove(connection: Connection, job_id: str) -> None:
@@ -120,7 +128,9 @@ def remove(connection: Connection, job_id: str) -> None:
 
 def awaiting_plans(connection: Connection, engine: str, only: str | None = None) -> list[str]:
     query = select(jobs.c.id).where(jobs.c.state.in_(ACTIVE), jobs.c.needs_planning, jobs.c.engine == engine)
-    return list(connection.scalars((query.where(jobs.c.id == only) if only else query).order_by(jobs.c.number)))
+    return list(
+        connection.scalars((query.where(jobs.c.id == only) if only else query).order_by(jobs.c.number))
+    )
 
 
 def summaries(connection: Connection, *conditions: Any, limit: int | None = None) -> list[Row[Any]]:

@@ -48,14 +48,20 @@ def load_regions(
     query = select(populations).where(*_of(populations, job_id, number), populations.c.region.in_(regions))
     for row in connection.execute(query):
         region, arrays = regions[row.region], unpack(row.arrays)
-        region.generation, region.genomes, region.objectives = row.generation, arrays["genomes"], arrays["objectives"]
+        region.generation, region.genomes, region.objectives = (
+            row.generation,
+            arrays["genomes"],
+            arrays["objectives"],
+        )
         region.best = Solution(or_infinity(row.best_objective), arrays["best"])
         region.arrivals, region.accepted = row.state["arrivals"], row.state["accepted"]
         restore_generator(region.rng, row.state["rng"])
     return regions
 
 
-def save_regions(connection: Connection, job_id: str, plan: Plan, number: int, regions: Mapping[int, Region]) -> None:
+def save_regions(
+    connection: Connection, job_id: str, plan: Plan, number: int, regions: Mapping[int, Region]
+) -> None:
     rows = [
         {
             "job_id": job_id,
@@ -64,37 +70,54 @@ def save_regions(connection: Connection, job_id: str, plan: Plan, number: int, r
             "generation": region.generation,
             "evaluations": region.generation * plan.regions[place].size,
             "best_objective": finite_or_none(region.best.objective),
-            "state": {"rng": generator_state(region.rng), "arrivals": region.arrivals, "accepted": region.accepted},
+            "state": {
+                "rng": generator_state(region.rng),
+                "arrivals": region.arrivals,
+                "accepted": region.accepted,
+            },
             "arrays": pack(genomes=region.genomes, objectives=region.objectives, best=region.best.genome),
         }
         for place, region in regions.items()
     ]
-    connection.execute(delete(populations).where(*_of(populations, job_id, number), populations.c.region.in_(regions)))
+    connection.execute(
+        delete(populations).where(*_of(populations, job_id, number), populations.c.region.in_(regions))
+    )
     connection.execute(insert(populations), rows)
 
 
 def run_rows(connection: Connection, job_id: str) -> dict[int, Row[Any]]:
     """`epoch`, `stopped_by` and `best_objective` of each run that has been saved."""
     same_run = (best_solutions.c.job_id == runs.c.job_id) & (best_solutions.c.run == runs.c.run)
-    query = select(runs.c.run, runs.c.epoch, runs.c.stopped_by, best_solutions.c.objective.label("best_objective"))
+    query = select(
+        runs.c.run, runs.c.epoch, runs.c.stopped_by, best_solutions.c.objective.label("best_objective")
+    )
     query = query.outerjoin(best_solutions, same_run).where(runs.c.job_id == job_id)
     return {row.run: row for row in connection.execute(query)}
 
 
 def region_rows(connection: Connection, job_id: str) -> dict[tuple[int, int], Row[Any]]:
     """`generation`, `evaluations` and `best_objective` of each (run, region) that has been saved."""
-    columns = [populations.c[name] for name in ("run", "region", "generation", "evaluations", "best_objective")]
-    return {(row.run, row.region): row for row in connection.execute(select(*columns).where(populations.c.job_id == job_id))}
+    columns = [
+        populations.c[name] for name in ("run", "region", "generation", "evaluations", "best_objective")
+    ]
+    return {
+        (row.run, row.region): row
+        for row in connection.execute(select(*columns).where(populations.c.job_id == job_id))
+    }
 
 
 def best_so_far(connection: Connection, job_id: str) -> tuple[int, Solution] | None:
     """The best solution of any run and that run's number, even if it has not yet reached a barrier."""
     query = select(best_solutions).where(best_solutions.c.job_id == job_id)
-    kept = connection.execute(query.order_by(best_solutions.c.objective, best_solutions.c.run).limit(1)).first()
+    kept = connection.execute(
+        query.order_by(best_solutions.c.objective, best_solutions.c.run).limit(1)
+    ).first()
     objective = populations.c.best_objective
     better = objective < kept.objective if kept else objective.is_not(None)
     query = select(populations).where(populations.c.job_id == job_id, better)
-    if fresh := connection.execute(query.order_by(objective, populations.c.run, populations.c.region).limit(1)).first():
+    if fresh := connection.execute(
+        query.order_by(objective, populations.c.run, populations.c.region).limit(1)
+    ).first():
         return fresh.run, Solution(fresh.best_objective, unpack(fresh.arrays)["best"])
     return (kept.run, Solution(kept.objective, np.array(kept.genome))) if kept else None
 

@@ -12,7 +12,8 @@ def revision_of(connection: Connection) -> str | None:
     """The revision that the database is at, or None if it is empty."""
     if not inspect(connection).has_table("alembic_version"):
         return None
-    return connection.scalar(text("SELECT version_num FROM alembic_version"))
+    revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    return revision
 
 
 def ensure_schema(connection: Connection, may_upgrade: bool) -> None:
@@ -24,7 +25,9 @@ def ensure_schema(connection: Connection, may_upgrade: bool) -> None:
     if revision == REVISIONS[-1]:
         return
     if revision is not None and revision not in REVISIONS:
-        raise DatabaseError(f"The database is from a newer Maegeri (schema {revision}). Upgrade this installation.")
+        raise DatabaseError(
+            f"The database is from a newer Maegeri (schema {revision}). Upgrade this installation."
+        )
     if revision is not None and not may_upgrade:
         raise DatabaseError(f"The database has the older schema {revision}. Run `maegeri migrate`.")
 

@@ -32,7 +32,9 @@ class Claim:
     candidates: Genomes | None
 
 
-def add(connection: Connection, job_id: str, kind: Kind, run: int | None = None, region: int | None = None) -> None:
+def add(
+    connection: Connection, job_id: str, kind: Kind, run: int | None = None, region: int | None = None
+) -> None:
     connection.execute(insert(slices), _new(job_id, kind, run, region))
 
 
@@ -42,7 +44,15 @@ def add_shares(connection: Connection, job_id: str, run: int, region: int, share
 
 
 def _new(job_id: str, kind: Kind, run: int | None, region: int | None) -> dict[str, Any]:
-    return {"job_id": job_id, "kind": kind, "run": run, "region": region, "token": 0, "losses": 0, "done": False}
+    return {
+        "job_id": job_id,
+        "kind": kind,
+        "run": run,
+        "region": region,
+        "token": 0,
+        "losses": 0,
+        "done": False,
+    }
 
 
 def of_job(connection: Connection, job_id: str) -> list[Row[Any]]:
@@ -51,19 +61,27 @@ def of_job(connection: Connection, job_id: str) -> list[Row[Any]]:
     return list(connection.execute(query.where(slices.c.job_id == job_id)))
 
 
-def take_shares(connection: Connection, job_id: str, run: int, region: int) -> list[tuple[Genomes, Objectives]]:
+def take_shares(
+    connection: Connection, job_id: str, run: int, region: int
+) -> list[tuple[Genomes, Objectives]]:
     """Removes a region's scored shares, and returns them in the order in which they were added."""
     own = slices.c.job_id == job_id, slices.c.run == run, slices.c.region == region
-    rows = connection.execute(select(slices.c.candidates, slices.c.objectives).where(*own).order_by(slices.c.id)).all()
+    rows = connection.execute(
+        select(slices.c.candidates, slices.c.objectives).where(*own).order_by(slices.c.id)
+    ).all()
     connection.execute(delete(slices).where(*own))
     return [(unpack(candidates)["values"], unpack(objectives)["values"]) for candidates, objectives in rows]
 
 
 def count_waiting(connection: Connection, engine: str, only: str | None = None) -> int:
-    return connection.execute(select(func.count()).select_from(slices.join(jobs)).where(*_waiting(engine, only))).scalar_one()
+    return connection.execute(
+        select(func.count()).select_from(slices.join(jobs)).where(*_waiting(engine, only))
+    ).scalar_one()
 
 
-def claim(connection: Connection, engine: str, worker: str, lease: float, only: str | None = None) -> Claim | None:
+def claim(
+    connection: Connection, engine: str, worker: str, lease: float, only: str | None = None
+) -> Claim | None:
     """Leases the oldest waiting slice of the least-served job, or of the job `only`, for `lease` seconds."""
     query = select(slices).join(jobs).where(*_waiting(engine, only)).order_by(jobs.c.served, slices.c.id)
     row = connection.execute(query.limit(1).with_for_update(skip_locked=True, of=slices)).first()
@@ -76,17 +94,27 @@ def claim(connection: Connection, engine: str, worker: str, lease: float, only: 
 
 
 def _waiting(engine: str, only: str | None) -> list[ColumnElement[bool]]:
-    waiting = [jobs.c.state.in_(ACTIVE), jobs.c.engine == engine, ~slices.c.done, slices.c.lease_until.is_(None)]
+    waiting = [
+        jobs.c.state.in_(ACTIVE),
+        jobs.c.engine == engine,
+        ~slices.c.done,
+        slices.c.lease_until.is_(None),
+    ]
     return [*waiting, jobs.c.id == only] if only else waiting
 
 
 def renew(connection: Connection, held: Claim, lease: float) -> bool:
     """Extends the lease, unless the claim no longer holds."""
-    return connection.execute(update(slices).where(*_held(held)), {"lease_until": now(connection) + lease}).rowcount == 1
+    return (
+        connection.execute(
+            update(slices).where(*_held(held)), {"lease_until": now(connection) + lease}
+        ).rowcount
+        == 1
+    )
 
 
 def release(connection: Connection, held: Claim, objectives: Objectives | None = None) -> bool:
-    """Ends a slice, unless the claim no longer holds. A share stays, with its `objectives`, for the coordinator."""
+    """Ends a slice, unless the claim no longer holds. A share stays, with its `objectives`."""
     if objectives is None:
         return connection.execute(delete(slices).where(*_held(held))).rowcount == 1
     scored = {"done": True, "lease_until": None, "objectives": pack(values=objectives)}

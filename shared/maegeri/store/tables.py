@@ -27,7 +27,13 @@ _Serial = BigInteger().with_variant(Integer, "sqlite")
 
 
 def _job_id(primary_key: bool = True) -> Column[str]:
-    return Column("job_id", String(32), ForeignKey("jobs.id", ondelete="CASCADE"), primary_key=primary_key, nullable=False)
+    return Column(
+        "job_id",
+        String(32),
+        ForeignKey("jobs.id", ondelete="CASCADE"),
+        primary_key=primary_key,
+        nullable=False,
+    )
 
 
 def _key(name: str, kind: Any = Integer) -> Column[int]:

@@ -27,7 +27,10 @@ def generator_state(rng: np.random.Generator) -> dict[str, Any]:
 
 
 def restore_generator(rng: np.random.Generator, state: dict[str, Any]) -> None:
-    rng.bit_generator.state = {**state, "state": {name: int(text, 16) for name, text in state["state"].items()}}
+    rng.bit_generator.state = {
+        **state,
+        "state": {name: int(text, 16) for name, text in state["state"].items()},
+    }
 
 
 def finite_or_none(objective: float) -> float | None:

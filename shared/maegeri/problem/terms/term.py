@@ -37,7 +37,9 @@ class Term(Document):
     def check(self, setup: Setup, location: Location) -> None:
         """Rejects, below `location`, whatever does not fit the model or the duration."""
         if self.window and self.window[1] > setup.duration * (1 + 1e-12):
-            message = f"{list(self.window)} lies outside the movement, which runs from 0 to {setup.duration:g} s."
+            message = (
+                f"{list(self.window)} lies outside the movement, which runs from 0 to {setup.duration:g} s."
+            )
             reject((*location, "window"), message)
 
     @abstractmethod

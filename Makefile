@@ -1,0 +1,51 @@
+# Every target sets up what it needs, in .venv. It takes Python 3.11 or newer.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo install test test-long lint format benchmark lock programs
+
+demo: install
+	$(BIN)/maegeri run examples/static_thigh.yaml --out results/static_thigh
+	$(BIN)/maegeri run examples/static_thigh_80.yaml --out results/static_thigh_80
+	@echo "Wong (2007) reached 0.0224 with 40 pulses and 0.0180 with 80."
+
+install: .venv/installed
+
+test: lint programs
+	$(BIN)/pytest
+
+test-long: .venv/installed-dev programs
+	$(BIN)/pytest -m long
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/ruff check --fix .
+
+benchmark: .venv/installed-dev
+	$(BIN)/python -m benchmarks.thigh
+
+# Pins the newest versions that pyproject.toml allows.
+lock:
+	$(PYTHON) -m venv --clear .tools/lock
+	.tools/lock/bin/pip install --quiet --editable '.[dev]'
+	.tools/lock/bin/pip freeze --exclude-editable > constraints.txt
+
+programs:
+	@sh tests/support/install-programs.sh
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@ .venv/installed

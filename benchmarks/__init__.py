@@ -1,0 +1,1 @@
+"""Speed and accuracy, measured against peers in the same run. docs/benchmarks.md has the figures."""

@@ -1,0 +1,43 @@
+import contextlib
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from maegeri.settings import load_settings
+from maegeri.store.database import Database
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=50,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_home(tmp_path_factory):
+    """No test touches the user's own settings or jobs; all share one cache of kernels."""
+    folder = tmp_path_factory.mktemp("home")
+    (folder / "kernels").mkdir()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("MAEGERI_")]:
+            patch.delenv(name)
+        patch.setenv("MAEGERI_HOME", str(folder))
+        yield folder
+
+
+@pytest.fixture
+def own_database(tmp_path, monkeypatch):
+    """Points the settings at an empty SQLite database, and works in a folder of its own."""
+    monkeypatch.setenv("MAEGERI_DATABASE_URL", f"sqlite:///{tmp_path / 'jobs.sqlite'}")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def database(own_database):
+    with contextlib.closing(Database.open(load_settings())) as opened:
+        yield opened

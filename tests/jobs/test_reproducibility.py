@@ -1,0 +1,73 @@
+"""However a job is cut, threaded, interrupted or extended, it ends as a plain loop would."""
+
+import random
+
+import numpy as np
+import pytest
+
+import maegeri
+from maegeri.jobs import coordinator, lifecycle
+from maegeri.jobs.results import result_of
+from maegeri.search.stopping import Stop
+from maegeri.store import history, runs
+from maegeri.store.slices import Kind
+from tests.support.driving import drive, plain_search
+from tests.support.samples import small_job, thigh_job
+
+JOB = small_job(stop={"generations": 30})
+
+
+def assert_as_plain(database, job_id, job):
+    result = result_of(database, job_id)
+    expected = [plain_search(job, number) for number in range(job.runs)]
+    best, _, barriers = min(expected, key=lambda searched: searched[0].best.objective)
+    assert result.state == "finished"
+    assert (result.best.objective, result.best.genome) == (best.best.objective, best.best.genome.tolist())
+    assert result.evaluations == job.runs * job.population * len(barriers) * job.migration.interval
+    assert [epoch.regions for epoch in result.history] == [barrier.region_bests for barrier in barriers]
+    with database.read() as connection:
+        for number, (_, regions, _) in enumerate(expected):
+            for place, stored in runs.load_regions(connection, job_id, job, number).items():
+                np.testing.assert_array_equal(stored.genomes, regions[place].genomes)
+                assert stored.rng.bit_generator.state == regions[place].rng.bit_generator.state
+        moves = [(m.source, m.target, m.objective, m.accepted) for m in history.migrants(connection, job_id)]
+    assert moves == [move for _, _, barriers in expected for barrier in barriers for move in barrier.moves]
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3, 7])
+@pytest.mark.parametrize(
+    "document", [small_job(runs=3), thigh_job(stop={"evaluations": 20_000}), small_job(regions=1)]
+)
+def test_threads(database, document, threads):
+    job = maegeri.load_job(document)
+    assert_as_plain(database, maegeri.optimize(job, threads=threads).id, job)
+
+
+@pytest.mark.parametrize(
+    "cuts", [[Kind.EPOCHS], [Kind.REGION], [Kind.SHARE], [Kind.EPOCHS, Kind.REGION, Kind.SHARE]]
+)
+def test_cuts_and_interruptions(database, monkeypatch, cuts):
+    chance = random.Random(0)
+    monkeypatch.setattr(coordinator, "choose_cut", lambda *_: chance.choice(cuts))
+    job = maegeri.load_job(JOB | {"runs": 2, "stop": {"generations": 15}})
+    job_id, kinds = lifecycle.submit(database, job), set()
+    while done := drive(database, slices=7, workers=12, slice_seconds=0):
+        kinds.update(done)
+        lifecycle.cancel(database, job_id)
+        lifecycle.resume(database, job_id)
+    assert kinds == {*cuts, Kind.REPLAY}
+    assert_as_plain(database, job_id, job)
+
+
+def test_extending_a_finished_job(database):
+    job_id = maegeri.optimize(JOB | {"stop": {"generations": 9}}).id
+    lifecycle.resume(database, job_id, Stop(generations=30))
+    drive(database)
+    assert_as_plain(database, job_id, maegeri.load_job(JOB))
+
+
+def test_stop_rules_that_are_already_met_search_no_further(database):
+    job_id = maegeri.optimize(JOB).id
+    lifecycle.resume(database, job_id, Stop(evaluations=5))
+    assert drive(database) == [Kind.REPLAY]
+    assert_as_plain(database, job_id, maegeri.load_job(JOB))

@@ -1,0 +1,48 @@
+import subprocess
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import inspect, text
+
+from maegeri.errors import DatabaseError
+from maegeri.settings import load_settings
+from maegeri.store.database import Database
+from maegeri.store.tables import metadata
+from maegeri_migrations import REVISIONS
+from tests.support.commands import MAEGERI
+
+
+def test_the_revisions_build_the_declared_schema(database):
+    with database.read() as connection:
+        assert (
+            compare_metadata(MigrationContext.configure(connection, opts={"compare_type": True}), metadata)
+            == []
+        )
+        for table in metadata.tables.values():
+            built = inspect(connection).get_pk_constraint(table.name)["constrained_columns"]
+            assert built == table.primary_key.columns.keys()
+
+
+def test_the_list_of_revisions_is_current():
+    config = Config()
+    config.set_main_option("script_location", "maegeri_migrations:")
+    assert [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()] == list(
+        REVISIONS[::-1]
+    )
+
+
+def test_a_newer_database_is_left_alone(database):
+    with database.write() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(DatabaseError, match="newer Maegeri"):
+        Database.open(load_settings())
+
+
+def test_processes_may_meet_at_an_empty_database(own_database):
+    racers = [
+        subprocess.Popen([*MAEGERI, "jobs", "--json"], stdout=subprocess.PIPE, text=True) for _ in range(4)
+    ]
+    assert [racer.communicate()[0] for racer in racers] == ["[]\n"] * 4

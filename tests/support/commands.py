@@ -1,0 +1,39 @@
+"""Running the `maegeri` command as a user does."""
+
+import json
+import subprocess
+import sys
+import time
+
+MAEGERI = [sys.executable, "-m", "maegeri_cli"]
+
+
+def maegeri(*arguments, **options):
+    return subprocess.run(
+        [*MAEGERI, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+    )
+
+
+def maegeri_json(*arguments):
+    done = maegeri(*arguments, "--json")
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def write_json(path, document):
+    path.write_text(json.dumps(document))
+    return path
+
+
+def wait_for(condition, what, seconds=90):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"Waited {seconds} s in vain for {what}"
+        time.sleep(0.03)
+    return value
+
+
+def essence(result):
+    """What must be the same however a job was run, from its `result.json`."""
+    return {key: result[key] for key in ("state", "stopped_by", "evaluations", "best", "runs")}

@@ -1,0 +1,31 @@
+"""Works a job through the store by hand, one slice at a time, and searches it without any store."""
+
+from maegeri import Problem
+from maegeri.jobs.coordinator import Coordinator
+from maegeri.jobs.worker import Worker
+from maegeri.search.islands import advance, evolve, start_region, start_run
+
+
+def drive(database, slices=None, threads=1, workers=1, slice_seconds=0.01, before_plan=lambda: None):
+    """Returns the kinds of the slices done: all that there are, or so many."""
+    worker, kinds = Worker(database, lease_seconds=60, slice_seconds=slice_seconds), []
+    while len(kinds) != slices:
+        before_plan()
+        Coordinator(database).plan(workers)
+        if (claim := worker.claim()) is None:
+            break
+        worker.perform(claim, threads)
+        kinds.append(claim.kind)
+    return kinds
+
+
+def plain_search(job, number=0):
+    """The run, its regions and its barriers."""
+    problem, run, barriers = Problem(job), start_run(job, number), []
+    regions = [start_region(job, number, place) for place in range(len(job.regions))]
+    while not run.stopped_by:
+        for island in zip(job.regions, regions, strict=True):
+            for _ in range(job.migration.interval):
+                evolve([island], job.space, problem.evaluate)
+        barriers.append(advance(job, run, regions, 0))
+    return run, regions, barriers
