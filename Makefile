@@ -1,6 +1,7 @@
 # Every target sets up what it needs, in .venv. It takes Python 3.11 or newer.
 PYTHON ?= python3
 BIN := .venv/bin
+SOURCES := shared cli migrations
 
 .PHONY: demo install test test-long lint format benchmark lock programs
 
@@ -29,6 +30,7 @@ format: .venv/installed-dev
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.thigh
+	$(BIN)/python -m benchmarks.accuracy
 
 # Pins the newest versions that pyproject.toml allows.
 lock:
@@ -44,8 +46,10 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@ .venv/installed

@@ -18,6 +18,13 @@ import maegeri
 ROOT = Path(__file__).parents[1]
 SCRATCH = tempfile.TemporaryDirectory(prefix="maegeri-benchmark-")
 os.environ["MAEGERI_HOME"] = SCRATCH.name
+# A child's peak memory starts at its parent's, so the command is started by a small process in between.
+_STOPWATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, sep="\\n")
+"""
 
 
 class Timed(NamedTuple):
@@ -58,13 +65,12 @@ def timed_run(job: dict[str, Any], *options: str) -> Timed:
         "--json",
         *options,
     ]
-    started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        printed = process.stdout.read() if process.stdout else b""
-        usage = os.wait4(process.pid, 0)[2]
-        seconds = time.perf_counter() - started
+    printed = subprocess.run(
+        [sys.executable, "-c", _STOPWATCH, *command], capture_output=True, check=True
+    ).stdout
+    result, seconds, peak = printed.splitlines()
     return Timed(
-        seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), json.loads(printed)
+        float(seconds), int(peak) * (1 if sys.platform == "darwin" else 1024) / 1e6, json.loads(result)
     )
 
 

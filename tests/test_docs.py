@@ -1,0 +1,48 @@
+"""The examples in the manual work as written."""
+
+import re
+import shutil
+
+import pytest
+from ruamel.yaml import YAML
+
+import maegeri
+from tests.support.samples import ROOT, thigh_job
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
+
+
+@pytest.mark.parametrize("text", blocks("model-file.md", "yaml"))
+def test_models(text):
+    model = maegeri.load_model(YAML(typ="safe").load(text))
+    motion = maegeri.simulate(model, 0.3, dict.fromkeys(model.muscle_names, 1))
+    assert motion.outcome == "completed"
+    assert motion[f"{model.muscle_names[0]}/activation"].max() > 0.05
+
+
+@pytest.mark.parametrize("text", blocks("job-file.md", "yaml"))
+def test_jobs(text, database):
+    job = thigh_job() | YAML(typ="safe").load(text) | {"stop": {"generations": 1}}
+    assert maegeri.optimize(job).state == "finished"
+
+
+def test_the_library(database, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    exec(blocks("usage.md", "python")[0], {})
+    assert (tmp_path / "results" / "mine" / "report.html").exists()
+    assert (tmp_path / "results" / "best.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))], ids=lambda page: page.name
+)
+def test_links(page):
+    for target, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists()
+        if heading:
+            assert heading in [
+                h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            ]
