@@ -1,7 +1,7 @@
 # Every target sets up what it needs, in .venv. It takes Python 3.11 or newer.
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCES := shared cli migrations
+SOURCES := shared api worker cli migrations
 
 .PHONY: demo install test test-long lint format benchmark lock programs
 

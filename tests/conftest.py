@@ -39,5 +39,5 @@ def own_database(tmp_path, monkeypatch):
 
 @pytest.fixture
 def database(own_database):
-    with contextlib.closing(Database.open(load_settings())) as opened:
+    with contextlib.closing(Database(load_settings())) as opened:
         yield opened

@@ -35,19 +35,22 @@ def live_progress() -> Iterator[Callable[[Progress], None]]:
 
 def describe(progress: Progress) -> str:
     if not progress.evaluations:
-        return str(progress.state)
+        return "compiling" if progress.state == "running" else str(progress.state)
     best = "none yet" if progress.best_objective is None else f"{progress.best_objective:.4g}"
     parts = [f"best {best}", f"{progress.evaluations:,} evaluations", f"{progress.rate or 0:,.0f}/s"]
-    if progress.active and progress.seconds_left is not None:
+    if progress.active and all(run.stopped_by for run in progress.runs):
+        parts.append("verifying")
+    elif progress.active and progress.seconds_left is not None:
         parts.append(f"{timedelta(seconds=round(min(progress.seconds_left, 1e10)))} left")
     return ", ".join(parts)
 
 
 class _Log:
     def __init__(self) -> None:
-        self._due = 0.0
+        self._due, self._started = time.monotonic() + _LOG_SECONDS, False
 
     def show(self, progress: Progress) -> None:
-        if progress.evaluations and (time.monotonic() >= self._due or not progress.active):
-            self._due = time.monotonic() + _LOG_SECONDS
+        has_just_started = progress.evaluations and not self._started
+        if has_just_started or time.monotonic() >= self._due or not progress.active:
+            self._due, self._started = time.monotonic() + _LOG_SECONDS, bool(progress.evaluations)
             say(describe(progress))

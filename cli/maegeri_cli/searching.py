@@ -1,19 +1,22 @@
 """The commands that start, list and continue searches."""
 
-import contextlib
+import os
 import signal
-from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from maegeri.errors import InputError
 from maegeri_cli.output import Json, print_json, say, writing_to
 
 if TYPE_CHECKING:
-    from maegeri.store.database import Database
+    from maegeri.client import Client
+    from maegeri.jobs.local import Local
+    from maegeri.jobs.results import Result
 
+Server = Annotated[str | None, typer.Option(metavar="URL", help="Use this server instead of this machine.")]
 Threads = Annotated[int | None, typer.Option(help="Threads to search on; by default one per processor.")]
 Out = Annotated[Path | None, typer.Option(help="Folder for the result files; by default results/ID.")]
 _NEW_RULE = "New stop rules (they replace all the old ones, and count from the job's start)"
@@ -24,22 +27,13 @@ def run(
     seed: Annotated[int | None, typer.Option(help="Use this seed instead of the job's.")] = None,
     threads: Threads = None,
     out: Out = None,
+    server: Server = None,
     as_json: Json = False,
 ) -> None:
     """Optimise a movement, and write result.json, motion.csv, motion.mot and report.html."""
-    from maegeri.jobs.description import Job, load_job
-
-    described = load_job(job)
-    if seed is not None:
-        described = Job.parse(dict(described) | {"seed": seed})
-
-    from maegeri.jobs.embedded import thread_count
-    from maegeri.jobs.lifecycle import submit
-
-    threads = thread_count(threads)
-    _prepare(out)
-    with _database() as database:
-        _finish(database, submit(database, described), threads, out, as_json)
+    with _place(server, threads) as place:
+        _prepare(out)
+        _finish(place, place.submit(job, seed=seed), out, server, as_json)
 
 
 def resume(
@@ -51,13 +45,10 @@ def resume(
     goal: Annotated[float | None, typer.Option(rich_help_panel=_NEW_RULE)] = None,
     threads: Threads = None,
     out: Out = None,
+    server: Server = None,
     as_json: Json = False,
 ) -> None:
     """Continue or extend a stored job, and write its result files."""
-    from maegeri.jobs import lifecycle
-    from maegeri.jobs.embedded import thread_count
-    from maegeri.search.stopping import Stop
-
     rules = {
         "evaluations": evaluations,
         "generations": generations,
@@ -65,20 +56,16 @@ def resume(
         "streak": streak,
         "goal": goal,
     }
-    stop = Stop.parse(rules) if any(rule is not None for rule in rules.values()) else None
-    threads = thread_count(threads)
-    _prepare(out)
-    with _database() as database:
-        lifecycle.resume(database, job_id, stop)
-        _finish(database, job_id, threads, out, as_json)
+    with _place(server, threads) as place:
+        _prepare(out)
+        place.resume(job_id, {name: rule for name, rule in rules.items() if rule is not None})
+        _finish(place, job_id, out, server, as_json)
 
 
-def jobs(as_json: Json = False) -> None:
+def jobs(server: Server = None, as_json: Json = False) -> None:
     """List the stored jobs, newest first."""
-    from maegeri.jobs.progress import list_jobs
-
-    with _database() as database, database.read() as connection:
-        summaries = list_jobs(connection).values()
+    with _place(server, None) as place:
+        summaries = place.jobs()
     if as_json:
         print_json([asdict(summary) for summary in summaries])
     elif not summaries:
@@ -91,33 +78,41 @@ def jobs(as_json: Json = False) -> None:
             print(f"{job.id}  {job.state:9}  {created}  {job.evaluations:13,}  {best:>10}  {job.name}")
 
 
-@contextlib.contextmanager
-def _database() -> Iterator["Database"]:
-    from maegeri.settings import load_settings
-    from maegeri.store.database import Database
+def _place(server: str | None, threads: int | None) -> "Local | Client":
+    """Where the jobs are kept and done."""
+    if server is None:
+        from maegeri.jobs.local import Local
 
-    with contextlib.closing(Database.open(load_settings())) as database:
-        yield database
+        return Local(threads)
+    if threads is not None:
+        raise InputError("--threads: With --server, the server's workers do the search.")
+    from maegeri.client import Client
+
+    return Client(server)
 
 
 def _prepare(out: Path | None) -> None:
     """Finds out before the search, not after it, if its results would have nowhere to go."""
-    with writing_to(folder := out or Path("results")):
-        folder.mkdir(parents=True, exist_ok=True)
+    folder = out or Path("results")
+    nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"--out: Cannot write {folder}: {nearest} is not a folder that you may write to.")
 
 
-def _finish(database: "Database", job_id: str, threads: int, out: Path | None, as_json: bool) -> None:
-    from maegeri.jobs.local import work_until_done
+def _finish(
+    place: "Local | Client", job_id: str, out: Path | None, server: str | None, as_json: bool
+) -> None:
     from maegeri_cli.live import live_progress
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        say(f"Job {job_id} on {threads} thread{'s' * (threads > 1)}")
+        say(f"Job {job_id}")
         with live_progress() as show:
-            result = work_until_done(database, job_id, threads, show)
+            result = place.wait(job_id, on_progress=show)
     except KeyboardInterrupt:
-        say(f"Stopped. Continue with: maegeri resume {job_id}")
-        raise typer.Exit(130) from None
+        place.cancel(job_id)
+        say(f"Stopped. Continue with: maegeri resume {job_id}" + (f" --server {server}" if server else ""))
+        os._exit(130)  # a compilation cannot be interrupted, and an ordinary exit would wait for it
 
     with writing_to(folder := out or Path("results", job_id)):
         result.save(folder)
@@ -125,7 +120,14 @@ def _finish(database: "Database", job_id: str, threads: int, out: Path | None, a
         say(f"Warning: {warning}")
     if as_json:
         print_json(result.to_dict())
-        return
+    else:
+        _print_summary(result, folder)
+    if result.state != "finished":
+        say(f"Error: The job was {result.state} from elsewhere. This is its best so far.")
+        raise typer.Exit(1)
+
+
+def _print_summary(result: "Result", folder: Path) -> None:
     verified = (
         "diverged" if result.best.verified_objective is None else f"{result.best.verified_objective:.4g}"
     )

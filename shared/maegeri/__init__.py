@@ -13,6 +13,7 @@ from maegeri.errors import InputError, MaegeriError, MaegeriWarning
 from maegeri.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from maegeri.client import Client
     from maegeri.jobs.description import load_job
     from maegeri.jobs.local import optimize
     from maegeri.model.model import load_model
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that a command pays only for the packages that it needs.
 _MODULES = {
+    "Client": "client",
     "Problem": "problem.problem",
     "load_job": "jobs.description",
     "load_model": "model.model",
@@ -29,6 +31,7 @@ _MODULES = {
 }
 
 __all__ = [
+    "Client",
     "InputError",
     "MaegeriError",
     "MaegeriWarning",

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, Self
@@ -26,7 +27,7 @@ def _not_a_switch(value: Any) -> Any:
 
 
 def _printable(text: str) -> str:
-    if re.search(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", text) or len(text) > 200:
+    if re.search(r"[\x00-\x1f\x7f-\x9f]", text) or len(text) > 200:
         raise ValueError("Text should be one line of at most 200 characters, without control characters.")
     return text
 
@@ -83,20 +84,36 @@ def require_known(location: Location, what: str, name: str, choices: Iterable[st
 
 def read_document(path: Path) -> Any:
     """The plain data in a YAML 1.2 or JSON file."""
+    return parse_document(read_bytes(path, MAX_FILE_BYTES), str(path))
+
+
+def parse_document(content: bytes, source: str, as_json: bool = False) -> Any:
+    """The same from the bytes of a file called `source`."""
     from ruamel.yaml import YAML
     from ruamel.yaml.composer import MaxDepthExceededError
     from ruamel.yaml.error import YAMLError
 
-    content = read_bytes(path, MAX_FILE_BYTES)
-    reader = YAML(typ="safe", pure=True)
-    reader.max_depth = MAX_NESTING
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{source} is larger than the limit of {MAX_FILE_BYTES / 1e6:g} MB.")
+    as_json = as_json or source.lower().endswith(".json")
     try:
-        return json.loads(content) if path.suffix.lower() == ".json" else reader.load(content)
+        if as_json:
+            return json.loads(content, object_pairs_hook=_without_duplicates)
+        reader = YAML(typ="safe", pure=True)
+        reader.max_depth = MAX_NESTING
+        return reader.load(content)
     except (MaxDepthExceededError, RecursionError):
-        raise InputError(f"{path} is nested more than {MAX_NESTING} levels deep.") from None
+        raise InputError(f"{source} is nested more than {MAX_NESTING} levels deep.") from None
     except (YAMLError, ValueError, TypeError) as error:
         cause = str(error).replace('in "<byte string>", ', "at ").split("\n\nTo suppress")[0]
-        raise InputError(f"{path} is not valid YAML or JSON: {cause[:1000]}") from None
+        raise InputError(f"{source} is not valid {'JSON' if as_json else 'YAML'}: {cause[:1000]}") from None
+
+
+def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(mapping := dict(pairs)) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {quoted(key)} appears twice.")
+    return mapping
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -121,7 +138,9 @@ def check_size(data: Any) -> None:
                 count += len(value)
                 if count > MAX_VALUES:
                     raise InputError(f"The document holds more than the limit of {MAX_VALUES:,} values.")
-                below.extend(value.values() if isinstance(value, Mapping) else value)
+                below.extend([*value, *value.values()] if isinstance(value, Mapping) else value)
+            elif isinstance(value, str) and not value.isascii() and re.search("[\ud800-\udfff]", value):
+                raise InputError(f"The text {quoted(value)} is not valid Unicode.")
         if not (level := below):
             return
     raise InputError(f"The document is nested more than {MAX_NESTING} levels deep.")

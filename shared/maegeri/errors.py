@@ -41,6 +41,18 @@ class JobError(MaegeriError):
     """A job failed, or has nothing yet of what was asked for."""
 
 
+class ConflictError(MaegeriError):
+    """The request contradicts an earlier one."""
+
+
+class BusyError(MaegeriError):
+    """Too much work is waiting. The same request may succeed later."""
+
+
+class ServerError(MaegeriError):
+    """A server cannot be reached, or refuses this client."""
+
+
 class DatabaseError(MaegeriError):
     """The database cannot be reached or used."""
 

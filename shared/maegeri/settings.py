@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import platformdirs
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from maegeri.errors import Fault, InputError
@@ -14,7 +14,21 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("maegeri"))
     database_url: str | None = None
-    lease_seconds: float = Field(default=30, ge=0.5, le=86_400)
+    broker_url: str | None = None
+    api_keys: str = Field(default="", repr=False)
+    lease_seconds: float = Field(default=15, ge=0.5, le=86_400)
+    max_active_jobs: int = Field(default=20_000, ge=1)
+
+    @field_validator("api_keys")
+    @classmethod
+    def _fit_for_a_header(cls, keys: str) -> str:
+        if not (keys.isascii() and keys.isprintable()):
+            raise ValueError("Keys should be printable ASCII, separated by commas.")
+        return keys
+
+    @property
+    def keys(self) -> list[str]:
+        return [key.strip() for key in self.api_keys.split(",") if key.strip()]
 
     @property
     def kernel_cache(self) -> Path:

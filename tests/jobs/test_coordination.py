@@ -12,7 +12,7 @@ from maegeri.jobs.progress import progress_of
 from maegeri.jobs.results import result_of
 from maegeri.jobs.worker import Worker
 from maegeri.search.plan import Plan
-from maegeri.store import history, jobs, tables
+from maegeri.store import history, tables
 from maegeri.store.slices import Kind
 from tests.support.driving import drive, plain_search
 from tests.support.samples import HOLD, small_job, thigh_job
@@ -66,8 +66,7 @@ def test_a_cancelled_or_deleted_job_drops_the_slice_in_hand(database):
     worker = Worker(database, lease_seconds=60)
     claims = worker.claim(), worker.claim()
     lifecycle.cancel(database, cancelled)
-    with database.write() as connection:
-        jobs.remove(connection, deleted)
+    lifecycle.delete(database, deleted)
     for claim in claims:
         worker.perform(claim)
     assert drive(database) == []
@@ -136,9 +135,10 @@ def test_a_search_that_disagrees_with_its_replay_warns(database):
     assert result.best.verified_objective > 1.05 * result.best.objective
 
 
-def test_a_job_in_which_everything_diverges_fails_with_the_reason(database):
+@pytest.mark.parametrize("stop", [{"generations": 9}, {"goal": 0}])
+def test_a_job_in_which_everything_diverges_fails_with_the_reason(database, stop):
     with pytest.raises(JobError, match="Every candidate diverged"):
-        maegeri.optimize(small_job(model={"base": "thigh", "gravity": [1e6, 0, 0]}, stop={"generations": 9}))
+        maegeri.optimize(small_job(model={"base": "thigh", "gravity": [1e6, 0, 0]}, stop=stop))
 
 
 @pytest.mark.parametrize(

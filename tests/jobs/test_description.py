@@ -72,6 +72,7 @@ def test_yaml_1_2_numbers_a_byte_order_mark_and_a_model_beside_the_job(tmp_path)
         ({"objective": [{"coordinate": "hip"}]}, "objective[0].kind: This is required."),
         ({"objective": [{"kind": "hold", "coordinate": "hip"}]}, "objective[0].target: This is required."),
         ({"objective": []}, "objective: Input should have at least 1 item"),
+        ({"initial": {"hip": 900}}, "initial.hip: 900 is far outside the range of 'hip', -5 to 110"),
         ({"accuracy": "high"}, "accuracy: Unknown choice 'high'. Valid: fast, standard, fine."),
         ({"duration": 1e9}, "duration: Input should be less than or equal to 300"),
         (

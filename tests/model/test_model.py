@@ -33,7 +33,7 @@ def test_changes_to_a_base_keep_the_rest_and_the_order():
 
 
 def test_the_longest_path_gives_the_longest_fibre():
-    model = maegeri.load_model(thigh_with(max_relative_fiber_length=None, max_path_length=0.438))
+    model = maegeri.load_model(thigh_with(max_path_length=0.438))
     assert model.muscles[0].longest_fiber == pytest.approx(1.2302, abs=1e-4)
 
 
@@ -73,10 +73,25 @@ def test_units_are_recruited_by_rank_and_size():
         (leg("coordinates", "knee", range=[0, -150]), "coordinates[1].range: A range runs from low to high"),
         (leg("markers", "=1+1", body="foot"), "markers[1].name: A name starts with a letter"),
         (
-            leg("muscles", "vasti", path={"terms": {"kne": [0.1]}}),
+            leg("muscles", "vasti", path={"terms": {"kne": [0.1]}, "per": "radian"}),
             "Did you mean 'knee'? Valid: hip, knee, ankle",
         ),
-        (leg("muscles", "vasti", path={"per": "degree"}), "Is `per: radian` missing?"),
+        (
+            leg("muscles", "vasti", path={"terms": {"knee": [-0.042]}, "per": "degree"}),
+            "Is `per: radian` missing?",
+        ),
+        (
+            leg("muscles", "vasti", path={"terms": {"knee": [-0.0007]}}),
+            "muscles[3].path.per: The base's values are per",
+        ),
+        (
+            leg("coordinates", "hip", stop={"stiffness": 1}),
+            "coordinates[0].stop.per: The base's values are per radian",
+        ),
+        (
+            leg("coordinates", "hip", stop={"stiffness": 1, "per": "degree"}),
+            "give stiffness and damping anew",
+        ),
         (leg("muscles", "vasti", units=[{"type": "quick"}]), "Valid: super-slow, slow, fast"),
         (
             leg("muscles", "vasti", units=[{"type": "fast", "share": 0.5}]),
@@ -94,6 +109,25 @@ def test_a_bad_model_is_refused_by_field(document, words):
 def test_a_coordinate_that_moves_no_mass_is_named():
     with pytest.raises(maegeri.InputError, match="'ankle' can change without moving any mass"):
         maegeri.simulate(leg("bodies", "foot", mass=0, inertia=[0, 0, 0]), 0.1)
+
+
+@pytest.mark.parametrize(
+    "slip", [{"tendon_length": 35.36}, {"optimal_fiber_length": 8.1}, {"path": {"length": 41.8}}]
+)
+def test_centimetres_typed_for_metres_are_caught(slip):
+    with pytest.raises(maegeri.InputError, match="Are all three in metres"):
+        maegeri.simulate(thigh_with(**slip), 0.1)
+
+
+def test_a_coordinate_that_only_leads_an_angle_is_an_angle():
+    arm = {"name": "arm", "mass": 2, "center_of_mass": [0, -0.3, 0]}
+    arm["joint"] = {"rotations": [{"axis": "z", "coordinate": "joint"}]}
+    follower = {"name": "joint", "follows": {"coordinate": "elevation", "polynomial": [0, 2 / 3]}}
+    led = maegeri.simulate(
+        {"coordinates": [{"name": "elevation", "default": 60}, follower], "bodies": [arm]}, 1
+    )
+    direct = maegeri.simulate({"coordinates": [{"name": "joint", "default": 40}], "bodies": [arm]}, 1)
+    assert led["joint"] == pytest.approx(direct["joint"])
 
 
 def places(data, path=()):

@@ -9,7 +9,9 @@ from tests.support.samples import HOLD, pulse_table, thigh_job
 # Sound at rest, but its step is far too long for the stop that the muscle pulls it into.
 FRAGILE = {
     "base": "thigh",
-    "coordinates": [{"name": "hip", "range": [-5, 2], "stop": {"stiffness": 1e9, "damping": 0}}],
+    "coordinates": [
+        {"name": "hip", "range": [-5, 2], "stop": {"stiffness": 1e9, "damping": 0, "per": "radian"}}
+    ],
     "steps": {"standard": 0.0025},
 }
 

@@ -38,7 +38,7 @@ def test_a_newer_database_is_left_alone(database):
     with database.write() as connection:
         connection.execute(text("UPDATE alembic_version SET version_num = '9999'"))
     with pytest.raises(DatabaseError, match="newer Maegeri"):
-        Database.open(load_settings())
+        Database(load_settings()).read()
 
 
 def test_processes_may_meet_at_an_empty_database(own_database):

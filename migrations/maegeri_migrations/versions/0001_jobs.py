@@ -1,4 +1,4 @@
-"""Jobs, the state of their searches, and the queue of slices."""
+"""Jobs, the state of their searches, the queue of slices, uploaded files and live processes."""
 
 from typing import Any
 
@@ -88,3 +88,15 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("slices_by_job", "slices", ["job_id"])
+    op.create_table(
+        "files",
+        Column("number", _SERIAL, primary_key=True),
+        Column("id", String(64), nullable=False, unique=True),
+        *_columns(False, name=Text, kind=String(16), summary=JSON, content=LargeBinary),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "processes",
+        Column("name", Text, primary_key=True),
+        *_columns(False, role=String(16), engine=String(64), seen_at=Double),
+    )

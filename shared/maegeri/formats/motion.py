@@ -4,9 +4,10 @@ import io
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from maegeri.errors import InputError, unknown
 
@@ -19,8 +20,8 @@ class Motion(Mapping[str, Channel]):
     `outcome` is `completed`, or `diverged` if the simulation broke down; the rows then end there.
     """
 
-    def __init__(self, channels: Mapping[str, Channel], coordinates: Sequence[str], outcome: str) -> None:
-        self._channels = dict(channels)
+    def __init__(self, channels: Mapping[str, ArrayLike], coordinates: Sequence[str], outcome: str) -> None:
+        self._channels = {name: np.asarray(values, float) for name, values in channels.items()}
         self.coordinates = list(coordinates)
         self.outcome = outcome
 
@@ -44,6 +45,12 @@ class Motion(Mapping[str, Channel]):
         text = writer_for(path)(self)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text, encoding="utf-8", newline="\n")
+
+
+def json_document(motion: Motion) -> dict[str, Any]:
+    """`Motion`'s own arguments, as plain data."""
+    channels = {name: values.tolist() for name, values in motion.items()}
+    return {"channels": channels, "coordinates": motion.coordinates, "outcome": motion.outcome}
 
 
 def csv_text(motion: Motion) -> str:

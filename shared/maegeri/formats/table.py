@@ -7,6 +7,7 @@ import re
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,112 +16,138 @@ from maegeri.errors import InputError, quoted
 
 MAX_TABLE_BYTES = 100_000_000
 MAX_COLUMNS = 5000
-_LAST_HEADER_LINE = 1000
+_LINES_SURVEYED = 1000  # for the header, and then for which columns hold text
 _SEPARATORS = "\t;,| "
-_DIGIT = re.compile(r"\d")
-_NUMERIC = re.compile(r"[-+−.,]*\d[-+\d.,eE]* ?%?")
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$|#+$)")  # but not a spreadsheet's #N/A, #DIV/0! or ####
-_TIME = re.compile(r"(?:time|t)[ _]*[(\[]?(?P<unit>s|secs?|seconds?|ms|milliseconds?)?[)\]]?", re.IGNORECASE)
+_NUMERIC = re.compile(r"[-+−]?[.,]?\d[\d.,]*([eE][-+]?\d+)? ?%?")
+_SPREADSHEET_ERROR = re.compile(r"#([A-Z/0]+[!?]?|#+)")
+_TIME = re.compile(r"(?:time|t)[ _]*(?:[(\[](?P<unit>[^()\[\]]*)[)\]]|(?P<suffix>m?s|m?sec))?", re.IGNORECASE)
+_SECONDS = {"", "-", "s", "sec", "secs", "second", "seconds"}
+_MILLISECONDS = {"ms", "msec", "millisecond", "milliseconds"}
+
+Row = tuple[int, list[str]]
+"""A line's number in the file, and its trimmed cells."""
 
 
 @dataclass(frozen=True)
 class Table:
+    source: str  # its name in messages
     times: NDArray[np.float64]  # (rows,), in seconds, increasing
     columns: dict[str, NDArray[np.float64]]  # each (rows,), named as in the file
-    text_columns: list[str]  # those without a single number, such as remarks
-    lines: list[int]  # the line of the file that each row stood on
+    text_columns: list[str]  # those that mostly hold no numbers, such as remarks
+    lines: list[int]  # the line of the file that each row stood on, if there is a file
 
 
 def read_table(content: bytes, source: str) -> Table:
-    """The table whose header is the first line with a `time` column. `source` names it in errors.
+    """The table below the line that names a `time` column. `source` names it in errors.
 
-    Lines above the header, a row of units, comments and empty rows are passed over. The separator is the one
-    that sets `time` apart in the header.
+    Lines above the header, a row of units, comments and empty rows are passed over. The separator
+    is the one that sets `time` apart in the header.
     """
     from charset_normalizer import from_bytes
 
     lines = str(from_bytes(content).best() or "").splitlines()
     try:
-        return _parse(lines)
+        return _parse(_Layout(lines), source)
     except (InputError, csv.Error) as error:
         raise InputError(f"{source}: {error}") from None
 
 
-def _parse(lines: list[str]) -> Table:
-    start, separator = _find_header(lines)
-    header = next(_rows(lines, start, separator))[1]
-    places = _named_places(header)
-    time_name = next(name for name in places if _TIME.fullmatch(name))
+class _Layout:
+    """Where a table's header, units and rows are."""
 
-    def body() -> Iterator[tuple[int, list[str]]]:
-        # The header is repeated where tables were joined.
-        rows = ((line, cells) for line, cells in _rows(lines, start, separator) if cells != header)
-        return ((line, cells + [""] * (len(header) - len(cells))) for line, cells in rows)
+    def __init__(self, lines: list[str]) -> None:
+        self._lines = lines
+        self._start, self.separator, self.time_place = _find_header(lines)
+        self.header = _cells(lines[self._start].lstrip("\ufeff# "), self.separator)
+        self.units, self._units_line = [""] * len(self.header), 0
+        for line, cells in itertools.islice(self.rows(), 1):
+            if not any(_NUMERIC.fullmatch(cell) or _SPREADSHEET_ERROR.fullmatch(cell) for cell in cells):
+                self.units, self._units_line = [cell.strip("()[]").lower() for cell in cells], line
 
-    units_line, units = next(body(), (0, header))
-    if any(_DIGIT.search(cell) or cell.startswith("#") for cell in units):
-        units_line, units = 0, [""] * len(header)
-    text = {name: place for name, place in places.items() if name != time_name}
-    for _, cells in body():
-        if not (
-            text := {name: place for name, place in text.items() if not _NUMERIC.fullmatch(cells[place])}
-        ):
-            break
+    def rows(self) -> Iterator[Row]:
+        """The rows of values, each at least as long as the header."""
+        reader = _reader(self._lines[self._start + 1 :], self.separator)
+        for row in reader:
+            line = self._start + 1 + reader.line_num
+            cells = [cell.strip() for cell in row] + [""] * (len(self.header) - len(row))
+            is_comment = cells[0].startswith("#") and not _SPREADSHEET_ERROR.fullmatch(cells[0])
+            is_comment = is_comment and not _NUMERIC.fullmatch(cells[self.time_place])
+            # The header is repeated where tables were joined.
+            if any(cells) and not is_comment and line != self._units_line and cells != self.header:
+                yield line, cells
+
+    def in_milliseconds(self) -> bool:
+        heading = _TIME.fullmatch(self.header[self.time_place])
+        stated = heading and (heading["unit"] or heading["suffix"])
+        if (unit := (stated or self.units[self.time_place]).strip().lower()) not in _SECONDS | _MILLISECONDS:
+            raise InputError(f"time is in {quoted(unit)}. Give it in seconds (s) or milliseconds (ms).")
+        return unit in _MILLISECONDS
+
+
+def _parse(layout: _Layout, source: str) -> Table:
+    places, in_milliseconds = _named_places(layout.header), layout.in_milliseconds()
+    surveyed = [cells for _, cells in itertools.islice(layout.rows(), _LINES_SURVEYED)]
+    if not surveyed:
+        raise InputError("there are no rows below the header.")
+    text = [n for n, p in places.items() if p != layout.time_place and _is_text([row[p] for row in surveyed])]
     numeric = {name: place for name, place in places.items() if name not in text}
 
-    numbers, line_numbers, marks = array("d"), [], _DecimalMarks()
-    for line, cells in body():
-        if _has_strays(cells, header):
-            hint = " Are commas used both as separators and in numbers?" if separator == "," else ""
+    numbers, lines, reader = array("d"), [], _NumberReader()
+    for line, cells in layout.rows():
+        # A first column without a name holds the row numbers that pandas and R write.
+        if any(cell and not name for cell, name in itertools.zip_longest(cells[1:], layout.header[1:])):
+            hint = " Are commas used both as separators and in numbers?" if layout.separator == "," else ""
             raise InputError(f"line {line} has a value in a column without a name.{hint}")
-        if line != units_line:
-            numbers.extend(marks.number(cells[place], line, name) for name, place in numeric.items())
-            line_numbers.append(line)
-    if not line_numbers:
-        raise InputError("there are no rows below the header.")
+        numbers.extend(reader.read(cells[p], layout.units[p], line, name) for name, p in numeric.items())
+        lines.append(line)
+    if in_milliseconds:  # where a thousand is a likely time, and its separator a likely misreading
+        reader.require_a_clear_decimal_mark()
 
-    by_column = zip(numeric.items(), np.frombuffer(numbers).reshape(-1, len(numeric)).T, strict=True)
-    columns = {name: values / 100 if "%" in units[place] else values for (name, place), values in by_column}
-    times = columns.pop(time_name)
-    if len(backwards := np.flatnonzero(np.diff(times) <= 0)):
-        earlier, later = times[backwards[0] : backwards[0] + 2]
-        line = line_numbers[backwards[0] + 1]
-        raise InputError(f"line {line}: time should increase, but {later:g} follows {earlier:g}.")
-    time_unit = time_name.lower().removeprefix("time") + units[places[time_name]].lower()
-    return Table(
-        times / 1000 if re.search("ms|milli", time_unit) else times, columns, list(text), line_numbers
-    )
+    columns = dict(zip(numeric, np.frombuffer(numbers).reshape(-1, len(numeric)).T, strict=True))
+    times = columns.pop(layout.header[layout.time_place])
+    if len(backwards := np.flatnonzero(times[1:] <= times[:-1])):
+        row = backwards[0] + 1
+        raise InputError(
+            f"line {lines[row]}: time should increase, but {times[row]:g} follows {times[row - 1]:g}."
+        )
+    return Table(source, times / 1000 if in_milliseconds else times, columns, text, lines)
 
 
-def _find_header(lines: list[str]) -> tuple[int, str]:
-    """The header's index and separator. Of several candidates, such as a title, the last one counts."""
+def _find_header(lines: list[str]) -> tuple[int, str, int]:
+    """The header's index, its separator and the place of `time`.
+
+    A title may mention time too, so the last candidate before the first row of values counts.
+    """
     found = None
-    for index, line in enumerate(lines[:_LAST_HEADER_LINE]):
-        if found and len(cells := _filled_cells(line, found[1])) > 1 and all(map(_NUMERIC.fullmatch, cells)):
+    for index, line in enumerate(lines[:_LINES_SURVEYED]):
+        if found and line.startswith("#"):
+            continue
+        cells = _cells(line, found[1]) if found else []
+        if (
+            found
+            and sum(map(bool, cells)) > 1
+            and any(map(_NUMERIC.fullmatch, cells[found[2] : found[2] + 1]))
+        ):
             break
         for separator in _SEPARATORS:
-            if len(cells := _filled_cells(line, separator)) > 1 and any(map(_TIME.fullmatch, cells)):
-                found = index, separator
+            cells = _cells(line.lstrip("\ufeff# "), separator)
+            places = [place for place, cell in enumerate(cells) if _TIME.fullmatch(cell)]
+            if places and sum(map(bool, cells)) > 1:
+                found = index, separator, places[0]
                 break
     if found is None:
         raise InputError("found no header line with a `time` column and at least one other.")
     return found
 
 
-def _filled_cells(line: str, separator: str) -> list[str]:
-    return [cell for _, row in _rows([line], 0, separator) for cell in row if cell]
+def _reader(lines: list[str], separator: str) -> Any:
+    return csv.reader(
+        map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True
+    )
 
 
-def _rows(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, list[str]]]:
-    """The line number and trimmed cells of each row that is neither empty nor a comment."""
-    texts = (line.strip() if separator == " " else line for line in lines[start:])
-    reader = csv.reader(texts, delimiter=separator, skipinitialspace=True)
-    for number, row in enumerate(reader):
-        cells = [cell.strip() for cell in row]
-        if cells and number == 0:
-            cells[0] = cells[0].lstrip("\ufeff# ")
-        if any(cells) and not _COMMENT.match(cells[0]):
-            yield start + reader.line_num, cells
+def _cells(line: str, separator: str) -> list[str]:
+    return [cell.strip() for row in _reader([line], separator) for cell in row]
 
 
 def _named_places(header: list[str]) -> dict[str, int]:
@@ -135,18 +162,19 @@ def _named_places(header: list[str]) -> dict[str, int]:
     return places
 
 
-def _has_strays(cells: list[str], header: list[str]) -> bool:
-    # A first column without a name holds the row numbers that pandas and R write.
-    return any(cell and not name for cell, name in itertools.zip_longest(cells[1:], header[1:]))
+def _is_text(cells: list[str]) -> bool:
+    numbers = sum(_NUMERIC.fullmatch(cell) is not None for cell in cells)
+    return numbers == 0 or 2 * numbers < sum(map(bool, cells))
 
 
-class _DecimalMarks:
+class _NumberReader:
     """Reads numbers with a decimal point or a decimal comma, but not both in one table."""
 
     def __init__(self) -> None:
         self._first_use: dict[str, str] = {}
+        self._mark_is_decimal = False
 
-    def number(self, cell: str, line: int, column: str) -> float:
+    def read(self, cell: str, unit: str, line: int, column: str) -> float:
         try:
             value = float(cell.removesuffix("%").replace(",", ".").replace("−", "-").replace("_", "?"))
         except ValueError:
@@ -154,12 +182,18 @@ class _DecimalMarks:
         if not math.isfinite(value):
             found = f"{quoted(cell)} is not a finite number" if cell else "the cell is empty"
             raise InputError(f"line {line}, column {quoted(column)}: {found}.")
-        for mark in ".,":
-            if mark in cell and mark not in self._first_use:
+        if mark := "." if "." in cell else "," if "," in cell else None:
+            self._mark_is_decimal = self._mark_is_decimal or not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell)
+            if mark not in self._first_use:
                 self._first_use[mark] = f"{quoted(cell)} on line {line}"
-        if len(self._first_use) > 1:
-            uses = " and ".join(self._first_use.values())
-            raise InputError(
-                f"both points and commas appear in numbers ({uses}). Save it without thousands separators."
-            )
-        return value / 100 if cell.endswith("%") else value
+            if len(self._first_use) > 1:
+                self._refuse("both points and commas appear in numbers")
+        return value / 100 if unit == "%" or cell.endswith("%") else value
+
+    def require_a_clear_decimal_mark(self) -> None:
+        if self._first_use and not self._mark_is_decimal:
+            self._refuse("a number may have a decimal mark or a thousands separator")
+
+    def _refuse(self, cause: str) -> None:
+        uses = " and ".join(self._first_use.values())
+        raise InputError(f"{cause} ({uses}). Give time in seconds, without thousands separators.")

@@ -23,6 +23,7 @@ from maegeri.store.slices import Kind
 from maegeri.version import engine
 
 MOST_LOSSES = 5
+_JOBS_PER_ROUND = 32  # between rounds, workers are told of the slices planned so far
 logger = logging.getLogger(__name__)
 
 
@@ -33,16 +34,17 @@ class Coordinator:
     database: Database
     only: str | None = None
 
-    def plan(self, workers: float = 1) -> int:
-        """Plans each job that has news, for `workers` each. Returns how many slices it added."""
+    def plan(self, workers: int = 1) -> bool:
+        """Plans jobs that have news, which share `workers` between them. Returns whether more have news."""
         with self.database.read() as connection:
-            job_ids = jobs.awaiting_plans(connection, engine(), self.only)
-        added = 0
+            job_ids = jobs.awaiting_plans(connection, engine(), _JOBS_PER_ROUND, self.only)
+            if job_ids and workers > 1:
+                workers //= max(1, sum(jobs.count_by_state(connection, jobs.ACTIVE).values()))
         for job_id in job_ids:
             try:
                 with self.database.write() as connection:
                     if (row := jobs.get(connection, job_id, lock=True)).active and row.engine == engine():
-                        added += _Planner(connection, row, workers).plan()
+                        _Planner(connection, row, workers).plan()
             except NotFoundError:
                 continue  # deleted meanwhile
             except DatabaseError:
@@ -50,7 +52,7 @@ class Coordinator:
             except Exception as error:  # one job's fault must not stop the others
                 logger.exception("Planning failed", extra={"job": job_id})
                 self._fail(job_id, f"Planning failed: {type(error).__name__}: {error}")
-        return added
+        return len(job_ids) == _JOBS_PER_ROUND
 
     def reclaim_lost(self) -> None:
         """Queues again the slices whose leases ran out, and fails a job with one that keeps being lost."""
@@ -76,12 +78,11 @@ class Coordinator:
 class _Planner:
     """Brings one locked job up to date."""
 
-    def __init__(self, connection: Connection, row: JobRow, workers: float) -> None:
+    def __init__(self, connection: Connection, row: JobRow, workers: int) -> None:
         self._connection, self._row, self._workers = connection, row, workers
         self._job = job_of(connection, row)
-        self._added = 0
 
-    def plan(self) -> int:
+    def plan(self) -> None:
         connection, job_id = self._connection, self._row.id
         jobs.change(connection, job_id, needs_planning=False)
         outstanding: dict[int | None, list[Row[Any]]] = defaultdict(list)
@@ -101,7 +102,6 @@ class _Planner:
             still_going |= self._plan_run(number, epoch, generations, outstanding[number])
         if not still_going and not outstanding[None]:
             self._add(Kind.REPLAY)
-        return self._added
 
     def _plan_run(self, number: int, epoch: int, generations: list[int], outstanding: list[Row[Any]]) -> bool:
         """Gives every idle region its next work. Returns whether the run goes on."""
@@ -148,7 +148,6 @@ class _Planner:
         shares = np.split(candidates, share_bounds(job, place, self._row.cost or 0.0, self._workers))
         slices.add_shares(connection, job_id, number, place, shares)
         runs.save_regions(connection, job_id, job, number, regions)
-        self._added += len(shares)
 
     def _end_generation(self, number: int, place: int) -> None:
         connection, job_id, job = self._connection, self._row.id, self._job
@@ -159,4 +158,3 @@ class _Planner:
 
     def _add(self, kind: Kind, run: int | None = None, region: int | None = None) -> None:
         slices.add(self._connection, self._row.id, kind, run, region)
-        self._added += 1

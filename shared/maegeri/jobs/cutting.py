@@ -13,7 +13,7 @@ _LONGEST_GENERATION = 2 * SLICE_SECONDS  # a slice can only end between generati
 _WORTHWHILE = 0.9  # a finer cut must promise this fraction of the time, or less
 
 
-def choose_cut(plan: Plan, cost: float | None, workers: float) -> Kind:
+def choose_cut(plan: Plan, cost: float | None, workers: int) -> Kind:
     """The kind of slice with which `workers` pass one epoch soonest, at `cost` seconds per evaluation."""
     if cost is None:
         return Kind.EPOCHS
@@ -31,7 +31,7 @@ def choose_cut(plan: Plan, cost: float | None, workers: float) -> Kind:
     return Kind.REGION if as_regions < _WORTHWHILE * as_epochs else Kind.EPOCHS
 
 
-def share_bounds(plan: Plan, place: int, cost: float, workers: float) -> list[int]:
+def share_bounds(plan: Plan, place: int, cost: float, workers: int) -> list[int]:
     """Where to split one generation of a region: into enough shares for every worker, none of them long."""
     size = plan.regions[place].size
     blocks = math.ceil(size / BLOCK)

@@ -52,8 +52,12 @@ def load_job(source: str | os.PathLike[str] | Mapping[str, Any] | Job) -> Job:
         return source
     if isinstance(source, Mapping):
         return Job.parse(source, find_model=partial(find_model, folder=Path()))
-    path = Path(source)
+    return Job.parse(read_job(Path(source)), find_model=partial(find_model, folder=Path(source).parent))
+
+
+def read_job(path: Path) -> Any:
+    """A job file's plain data, not yet checked. A job without a name takes the file's."""
     document = read_document(path)
     if isinstance(document, dict):
         document.setdefault("name", "".join(filter(str.isprintable, path.stem))[:200])
-    return Job.parse(document, find_model=partial(find_model, folder=path.parent))
+    return document

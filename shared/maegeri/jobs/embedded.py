@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Self
 
 from maegeri.errors import DatabaseError, InputError
@@ -17,6 +17,7 @@ MAX_THREADS = 1024
 # With no queue between them, a round costs a few milliseconds, and short slices keep progress lively.
 _SLICE_SECONDS = 1.0
 _SWEEP_SECONDS = 1.0
+_LONGEST_GOODBYE = 4.0
 logger = logging.getLogger(__name__)
 
 
@@ -50,11 +51,12 @@ class Embedded:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Lets the running slices commit what they have."""
+        """Lets the running slices commit what they have, but does not wait for a long compilation."""
         self._worker.hurry.set()
         self.wake()
         self._dispatcher.join()
-        self._pool.shutdown()
+        wait(self._busy, _LONGEST_GOODBYE)
+        self._pool.shutdown(wait=False)
 
     def wake(self) -> None:
         """Says that there may be new work."""
@@ -65,7 +67,8 @@ class Embedded:
             try:
                 self._collect_finished()
                 self._coordinator.reclaim_lost()
-                self._coordinator.plan()
+                if self._coordinator.plan():
+                    self.wake()
                 self._start_slices()
             except Exception as error:
                 logger.warning("Work is held up: %s", error, exc_info=not isinstance(error, DatabaseError))

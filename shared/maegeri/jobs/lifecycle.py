@@ -1,20 +1,57 @@
-"""Submitting, cancelling and resuming jobs."""
+"""Submitting, cancelling, resuming and deleting jobs."""
 
+import logging
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from maegeri.errors import BusyError, ConflictError
 from maegeri.jobs.description import Job
 from maegeri.jobs.stored import job_of
 from maegeri.problem.problem import check_feasible
 from maegeri.search.stopping import Stop
 from maegeri.store import jobs, runs
-from maegeri.store.database import Database
+from maegeri.store.database import Database, take_turn
 from maegeri.store.jobs import State
 from maegeri.version import engine
 
+logger = logging.getLogger(__name__)
 
-def submit(database: Database, job: Job) -> str:
-    """Stores a job for workers to find, and returns its id."""
+
+class Receipt(NamedTuple):
+    """Tells a repeated request from a new one: the sender's idempotency key, and a hash of what it sent."""
+
+    idempotency_key: str
+    request_digest: str
+
+
+def submit(
+    database: Database, job: Job, receipt: Receipt | None = None, most_active: int | None = None
+) -> str:
+    """Stores a job for workers to find, and returns its id. A repeated request gets the first one's id."""
     check_feasible(job)
+    document = job.to_dict()
     with database.write() as connection:
-        return jobs.add(connection, job.to_dict(), engine())
+        take_turn(connection, "queue")
+        if receipt and (earlier := jobs.with_idempotency_key(connection, receipt.idempotency_key)):
+            if earlier.request_digest != receipt.request_digest:
+                raise ConflictError(f"This Idempotency-Key was used for another document, job {earlier.id}.")
+            return str(earlier.id)
+        _check_room(connection, most_active)
+        job_id = jobs.add(connection, document, engine(), **(receipt._asdict() if receipt else {}))
+    logger.info("The job is queued", extra={"job": job_id})
+    return job_id
+
+
+def _check_room(connection: Connection, most_active: int | None) -> None:
+    if most_active and sum(jobs.count_by_state(connection, jobs.ACTIVE).values()) >= most_active:
+        raise BusyError(f"{most_active:,} jobs are queued or running, which is the limit. Try again later.")
+
+
+def delete(database: Database, job_id: str) -> None:
+    with database.write() as connection:
+        jobs.remove(connection, jobs.get(connection, job_id, lock=True).id)
+    logger.info("The job is deleted", extra={"job": job_id})
 
 
 def cancel(database: Database, job_id: str) -> None:
@@ -24,7 +61,7 @@ def cancel(database: Database, job_id: str) -> None:
             jobs.end(connection, row, State.CANCELLED)
 
 
-def resume(database: Database, job_id: str, stop: Stop | None = None) -> None:
+def resume(database: Database, job_id: str, stop: Stop | None = None, most_active: int | None = None) -> None:
     """Queues a job again, with `stop` in place of its stop rules if given. Rules count from the job's start.
 
     Work that others hold is taken back at once, so a killed process's leases need not run out first.
@@ -35,7 +72,9 @@ def resume(database: Database, job_id: str, stop: Stop | None = None) -> None:
         stop = stop or job.stop
         if row.state == State.FINISHED and stop == job.stop:
             return
-        jobs.end(connection, row, State.CANCELLED)
+        if not row.active:
+            _check_room(connection, most_active)
+        jobs.withdraw_work(connection, job_id)
         for number, saved in runs.run_rows(connection, job_id).items():
             if saved.stopped_by:
                 run = runs.load_run(connection, job_id, job, number)

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row
 
 from maegeri.jobs.cutting import usable_workers
 from maegeri.jobs.description import Job
 from maegeri.jobs.stored import job_of
-from maegeri.store import jobs, runs, tables
+from maegeri.store import jobs, runs
 from maegeri.store.database import now
 from maegeri.store.jobs import State
 
@@ -57,20 +58,24 @@ def list_jobs(
     connection: Connection, limit: int | None = None, before: int | None = None, state: State | None = None
 ) -> dict[int, Summary]:
     """Jobs by their numbers, newest first."""
-    conditions = [tables.jobs.c.number < before] if before is not None else []
-    conditions += [tables.jobs.c.state == state] if state else []
-    return {
-        row.number: Summary(
-            id=row.id,
-            name=row.name,
-            state=State(row.state),
-            created=datetime.fromtimestamp(row.created_at, UTC).isoformat(timespec="seconds"),
-            evaluations=int(row.evaluations or 0),
-            best_objective=_least(row.best_in_regions, row.best_at_barriers),
-            error=row.error,
-        )
-        for row in jobs.summaries(connection, *conditions, limit=limit)
-    }
+    return {row.number: _summary(row) for row in jobs.summaries(connection, limit, before, state)}
+
+
+def summary_of(connection: Connection, job_id: str) -> Summary:
+    [row] = jobs.summaries(connection, limit=1, before=jobs.get(connection, job_id).number + 1)
+    return _summary(row)
+
+
+def _summary(row: Row[Any]) -> Summary:
+    return Summary(
+        id=row.id,
+        name=row.name,
+        state=State(row.state),
+        created=datetime.fromtimestamp(row.created_at, UTC).isoformat(timespec="seconds"),
+        evaluations=int(row.evaluations or 0),
+        best_objective=_least(row.best_in_regions, row.best_at_barriers),
+        error=row.error,
+    )
 
 
 def progress_of(connection: Connection, job_id: str) -> Progress:

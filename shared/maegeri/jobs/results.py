@@ -29,7 +29,7 @@ class Best:
 
     objective: float
     verified_objective: float | None
-    genome: list[float]
+    genome: list[int | float]
     measures: dict[str, float]
     outcome: str
     run: int

@@ -2,8 +2,6 @@
 
 import contextlib
 import logging
-import os
-import socket
 import threading
 import time
 from collections.abc import Iterator
@@ -15,6 +13,7 @@ from maegeri.jobs.cutting import SLICE_SECONDS
 from maegeri.store import jobs, slices
 from maegeri.store.database import Database, now
 from maegeri.store.jobs import State
+from maegeri.store.processes import own_name
 from maegeri.store.slices import Claim
 from maegeri.version import engine
 
@@ -29,7 +28,7 @@ class Worker:
     lease_seconds: float
     slice_seconds: float = SLICE_SECONDS
     only: str | None = None
-    name: str = field(default_factory=lambda: f"{socket.gethostname()}:{os.getpid()}")
+    name: str = field(default_factory=own_name)
     hurry: threading.Event = field(default_factory=threading.Event)  # set: commit at the next generation
 
     def claim(self) -> Claim | None:
@@ -54,17 +53,27 @@ class Worker:
                 raise
             except Exception as error:  # the same input would fail the same way on every worker
                 computed = _failure(claim, error)
-            self._commit(claim, computed, threads * (time.monotonic() - started))
+            self._commit_patiently(claim, computed, threads * (time.monotonic() - started))
 
     def _start_clock(self, job_id: str) -> None:
         with self.database.write() as connection:
             jobs.start(connection, job_id)
 
+    def _commit_patiently(self, claim: Claim, computed: Computed, seconds: float) -> None:
+        """Outlasts a restart of the database. A commit that got through unnoticed is not made twice."""
+        deadline = time.monotonic() + self.lease_seconds
+        while True:
+            try:
+                return self._commit(claim, computed, seconds)
+            except DatabaseError:
+                if time.monotonic() > deadline or self.hurry.wait(0.25):
+                    raise
+
     def _commit(self, claim: Claim, computed: Computed, seconds: float) -> None:
         about = {"job": claim.job_id, "slice": claim.id, "kind": claim.kind, "seconds": round(seconds, 3)}
         with self.database.write() as connection:
             row = jobs.get(connection, claim.job_id, lock=True)
-            if not slices.release(connection, claim, computed.objectives):
+            if not (row.active and slices.release(connection, claim, computed.objectives)):
                 logger.info("Dropped a slice that was taken back", extra=about)
                 return
             time_now = now(connection)

@@ -6,10 +6,16 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from maegeri.documents import read_document
+from maegeri.documents import Location, read_document, reject
 
 _FOLDER = Path(__file__).parent
 _NAMED_LISTS = ("coordinates", "bodies", "markers", "muscles", "fiber_types")
+_PER_ANGLE = ("stiffness", "damping", "terms")
+# Keys that give way when a change brings the other way of saying the same thing.
+_ALTERNATIVES = {
+    "max_relative_fiber_length": "max_path_length",
+    "max_path_length": "max_relative_fiber_length",
+}
 
 
 def builtin_names() -> list[str]:
@@ -26,25 +32,42 @@ def builtin_fiber_types() -> dict[str, dict[str, Any]]:
     return {fiber["name"]: dict(fiber) for fiber in _read(_FOLDER / "fiber_types.yaml")}
 
 
-def overlay(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+def overlay(base: Mapping[str, Any], changes: Mapping[str, Any], location: Location = ()) -> dict[str, Any]:
     """`base` with `changes` laid over it.
 
     Mappings merge by key and a model's lists of parts by name; anything else is replaced. Changed
     parts keep their places and new ones follow, so that a genome's muscles keep their order.
     """
-    merged = dict(base)
+    merged = {key: value for key, value in base.items() if _ALTERNATIVES.get(key) not in changes}
+    _check_angle_unit(base, changes, location)
     for key, value in changes.items():
         old = base.get(key)
-        if isinstance(old, Mapping) and isinstance(value, Mapping):
-            merged[key] = overlay(old, value)
+        if key == "terms" and changes.get("per") != base.get("per"):
+            merged[key] = value  # the old ones are in another unit
+        elif isinstance(old, Mapping) and isinstance(value, Mapping):
+            merged[key] = overlay(old, value, (*location, key))
         elif key in _NAMED_LISTS and isinstance(old, list) and isinstance(value, list):
-            merged[key] = _overlay_parts(old, value)
+            merged[key] = _overlay_parts(old, value, (*location, key))
         else:
             merged[key] = value
     return merged
 
 
-def _overlay_parts(base: list[Any], changes: list[Any]) -> list[Any]:
+def _check_angle_unit(base: Mapping[str, Any], changes: Mapping[str, Any], location: Location) -> None:
+    """Degrees are the default but the built-in constants are per radian, and a mix-up is a factor of 57."""
+    constants = [key for key in _PER_ANGLE if key in base]
+    if base.get("per") != "radian" or changes.get("per") == "radian":
+        return
+    if "per" not in changes and any(key in changes for key in constants):
+        reject(
+            (*location, "per"),
+            "The base's values are per radian. Say `per: radian` or `per: degree` of yours.",
+        )
+    if "per" in changes and not all(key in changes for key in constants):
+        reject((*location, "per"), f"To change the unit, give {' and '.join(constants)} anew.")
+
+
+def _overlay_parts(base: list[Any], changes: list[Any], location: Location) -> list[Any]:
     parts = list(base)
     places = {part["name"]: place for place, part in enumerate(base)}
     for change in changes:
@@ -52,7 +75,7 @@ def _overlay_parts(base: list[Any], changes: list[Any]) -> list[Any]:
         if place is None:
             parts.append(change)
         else:
-            parts[place] = overlay(parts[place], change)
+            parts[place] = overlay(parts[place], change, (*location, place))
     return parts
 
 

@@ -58,8 +58,11 @@ class Model(Document):
         return [muscle.name for muscle in self.muscles]
 
     def angles(self) -> set[str]:
-        """The coordinates that are angles. The others are distances."""
-        return {axis.coordinate for body in self.bodies for axis in body.joint.rotations if axis.coordinate}
+        """The coordinates that drive a rotation, or only drive one that does. The others are distances."""
+        turning = {axis.coordinate for body in self.bodies for axis in body.joint.rotations}
+        sliding = {axis.coordinate for body in self.bodies for axis in body.joint.translations}
+        leading = {c.follows.coordinate for c in self.coordinates if c.follows and c.name in turning}
+        return {name for name in turning | (leading - sliding) if name}
 
     def si_factors(self, angle_unit: AngleUnit = "degree") -> dict[str, float]:
         """For each coordinate, the radians or metres in one of the units that the user writes."""

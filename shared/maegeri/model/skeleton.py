@@ -73,7 +73,7 @@ class Stop(Document):
 
 
 class Coordinate(Document):
-    """An angle if it drives any rotation, otherwise a distance."""
+    """An angle or a distance, as `Model.angles` decides."""
 
     name: Name
     default: Bounded = 0

@@ -68,7 +68,7 @@ def _times(duration: float, edges: Array, longest: float) -> Array:
     inner = np.sort(edges[(edges > SAME_INSTANT) & (edges < duration - SAME_INSTANT)])
     inner = inner[np.diff(inner, prepend=0.0) > SAME_INSTANT]
     bounds = np.concatenate([[0.0], inner, [duration]])
-    _check_count(np.ceil(np.diff(bounds) / longest - 1e-6).sum())
+    check_step_count(np.ceil(np.diff(bounds) / longest - 1e-6).sum())
     times, previous = [0.0], longest
     for start, end in itertools.pairwise(bounds.tolist()):
         # The scheme extrapolates from the step before, so after a short step it lengthens gradually.
@@ -79,11 +79,11 @@ def _times(duration: float, edges: Array, longest: float) -> Array:
         previous = (end - start) / count
         times.extend(start + previous * k for k in range(1, count))
         times.append(end)
-        _check_count(len(times) - 1)
+        check_step_count(len(times) - 1)
     return np.array(times)
 
 
-def _check_count(steps: float) -> None:
+def check_step_count(steps: float) -> None:
     if steps > MAX_STEPS:
         raise InputError(
             f"The simulation would take more than the limit of {MAX_STEPS:,} steps. "

@@ -1,6 +1,7 @@
 """A whole simulation, traced: excitations drive the muscles and the muscles drive the skeleton."""
 
 from enum import StrEnum
+from typing import cast
 
 from maegeri.compiler.functions import absolute, maximum, where
 from maegeri.compiler.loop import Loop, lane_input, parameter
@@ -10,7 +11,7 @@ from maegeri.physics.accuracy import longest_step
 from maegeri.physics.grid import Grid
 from maegeri.physics.kinematics import Tree
 from maegeri.physics.motor_unit import motor_units
-from maegeri.physics.muscle import MuscleReading, step_muscle
+from maegeri.physics.muscle import MuscleReading, check_proportions, step_muscle
 from maegeri.physics.skeleton import Skeleton
 from maegeri.physics.waveforms import Waveform
 
@@ -37,7 +38,9 @@ class Movement:
     ) -> None:
         self.model, self.waveform = model, waveform
         self.tree = tree = Tree(model)
-        pose = tree.pose(initial)
+        pose, default_pose = tree.pose(initial), tree.pose({})
+        for muscle in model.muscles:
+            check_proportions(muscle, cast(float, tree.path(muscle.path, default_pose)[0]))
         self.grid = grid = Grid(duration, waveform.edges, longest_step(tree, pose, accuracy))
         self.loop = Loop(len(grid.times))
         self.input_shape = waveform.row_count, len(model.muscles)

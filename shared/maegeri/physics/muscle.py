@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from maegeri.compiler.functions import absolute, exp, maximum, minimum, power, sigmoid, softplus, sqrt, where
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.trace import Scalar
+from maegeri.errors import Fault, InputError
 from maegeri.model.muscle import FiberType, Muscle
 from maegeri.physics.grid import Grid
 from maegeri.physics.motor_unit import SHORTEST, Fascicle, MotorUnit, firing_rate, step_unit
@@ -34,6 +35,17 @@ def resting_length(muscle: Muscle, path_length: Scalar) -> Scalar:
     return (path_length - tendon) / (
         muscle.optimal_fiber_length + K_T * muscle.tendon_length / (K1 * muscle.longest_fiber)
     )
+
+
+def check_proportions(muscle: Muscle, path_length: float) -> None:
+    """Refuses lengths that no muscle could have in its default pose, which mostly means a wrong unit."""
+    fiber, tendon = muscle.optimal_fiber_length, muscle.tendon_length
+    if not -fiber < path_length - tendon < 4 * fiber or fiber > 2 * path_length:
+        message = (
+            f"The default pose gives '{muscle.name}' a path of {path_length:.3g} m, which does not fit "
+            f"a tendon of {tendon:g} m and a fibre of {fiber:g} m. Are all three in metres?"
+        )
+        raise InputError([Fault("model", message)])
 
 
 def tendon_stiffness(muscle: Muscle) -> float:

@@ -26,13 +26,15 @@ class Recording:
     results: list[float]
 
 
-def check_recording_size(movement: Movement, interval: float = SAMPLE_INTERVAL) -> None:
+def check_recording_size(
+    movement: Movement, interval: float = SAMPLE_INTERVAL, limit: int = MAX_RECORDED_VALUES
+) -> None:
     model = movement.model
     channels = 1 + 2 * len(model.coordinates) + 4 * len(model.muscles) + 3 * len(model.markers)
-    if channels * max(movement.loop.steps, movement.grid.times[-1] / interval) > MAX_RECORDED_VALUES:
+    if channels * max(movement.loop.steps, movement.grid.times[-1] / interval) > limit:
         raise InputError(
             f"Recording {channels} channels for this long would pass the limit of "
-            f"{MAX_RECORDED_VALUES:,} values. Shorten the duration."
+            f"{limit:,} values. Shorten the duration."
         )
 
 
@@ -45,7 +47,6 @@ def record(
     interval: float = SAMPLE_INTERVAL,
 ) -> Recording:
     """Simulates the waveform's table `inputs` (rows, muscles) in float64, with a row every `interval` s."""
-    check_recording_size(movement, interval)
     tree, grid = movement.tree, movement.grid
     readings = {
         f"{name}/{channel}": value

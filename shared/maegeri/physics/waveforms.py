@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maegeri.compiler.trace import Array
-from maegeri.physics.grid import SAME_INSTANT
+from maegeri.physics.grid import SAME_INSTANT, check_step_count
 
 Rows = NDArray[np.integer[Any]]
 
@@ -83,6 +83,7 @@ class Triangles(Held):
 
     @property
     def edges(self) -> Array:
+        check_step_count(self.row_count * self.pieces)
         return (self.starts[:, None] + np.arange(self.pieces) * (self.width / self.pieces)).ravel()
 
     def weights(self, times: Array, rows: list[Rows]) -> list[Array | float]:

@@ -23,6 +23,7 @@ from maegeri.problem.task import Task
 from maegeri.settings import load_settings
 
 _LANES = 16
+_MOST_TERM_STEPS = 10_000_000  # each term keeps a weight for every step
 # Muscle steps per call of the kernel, about a fifth of a second. It bounds the memory that a large
 # batch takes, and lets Ctrl-C through.
 _WORK_PER_CALL = 20_000_000
@@ -99,7 +100,7 @@ class Problem:
 
     @cached_property
     def _fine(self) -> _Traced:
-        return _trace(self._task, "fine")
+        return _trace_replay(self._task)
 
     def _decode(self, genomes: NDArray[Any]) -> NDArray[Any]:
         return self._task.encoding.decode(genomes, len(self._task.model.muscles))
@@ -128,12 +129,20 @@ class Problem:
 
 def check_feasible(task: Task) -> None:
     """Raises `InputError` now, without compiling, if the task could not be simulated or replayed."""
-    check_recording_size(_trace(task, "fine").movement)
+    _trace_replay(task)
+
+
+def _trace_replay(task: Task) -> _Traced:
+    traced = _trace(task, "fine")
+    check_recording_size(traced.movement)
+    return traced
 
 
 def _trace(task: Task, accuracy: Accuracy) -> _Traced:
     waveform = task.encoding.waveform(task.duration, accuracy)
     movement = Movement(task.model, task.initial, waveform, task.duration, accuracy)
+    if movement.loop.steps * len(task.objective) > _MOST_TERM_STEPS:
+        raise InputError(f"objective: Its terms times the steps pass the limit of {_MOST_TERM_STEPS:,}.")
     scores = [term.trace(movement) for term in task.objective]
     total: Scalar = sum(
         parameter(t.weight) * score.value for t, score in zip(task.objective, scores, strict=True)

@@ -34,11 +34,17 @@ class Setup(Document):
     @model_validator(mode="after")
     def _initial_fits_model(self) -> Self:
         coordinates = {coordinate.name: coordinate for coordinate in self.model.coordinates}
-        for name in self.initial:
+        for name, value in self.initial.items():
             require_known(("initial", name), "coordinate", name, coordinates)
             if not coordinates[name].free:
                 reject(
                     ("initial", name),
                     f"'{name}' is locked or follows another coordinate, so it cannot be set.",
+                )
+            # A start somewhat beyond the range is a fair question, since stops are soft.
+            low, high = coordinates[name].range or (value, value)
+            if not low - (high - low) / 2 <= value <= high + (high - low) / 2:
+                reject(
+                    ("initial", name), f"{value:g} is far outside the range of '{name}', {low:g} to {high:g}."
                 )
         return self

@@ -1,5 +1,6 @@
 """When a run ends."""
 
+import math
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, model_validator
@@ -7,6 +8,7 @@ from pydantic import Field, model_validator
 from maegeri.documents import Count, Document, Number
 
 DEFAULT_EVALUATIONS = 200_000
+_HOPELESS = 100_000  # evaluations, if every one has diverged
 Budget = Annotated[Count, Field(ge=1, le=10**15)]
 
 
@@ -42,4 +44,4 @@ class Stop(Document):
         for rule in ("evaluations", "generations", "streak", "seconds"):
             if (limit := getattr(self, rule)) is not None and getattr(tally, rule) >= limit:
                 return rule
-        return None
+        return "divergence" if tally.best == math.inf and tally.evaluations >= _HOPELESS else None

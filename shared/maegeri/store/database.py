@@ -4,11 +4,12 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.pool import StaticPool
 
 from maegeri.errors import DatabaseError, InputError
@@ -21,63 +22,57 @@ _SQLITE_WAIT = 30.0
 class Database:
     """SQLite or PostgreSQL. Threads may share one."""
 
-    def __init__(self, url: URL) -> None:
-        self.name = url.render_as_string(hide_password=True)
+    def __init__(self, settings: Settings, connections: int = 10, upgrade: bool = False) -> None:
+        """Nothing connects until the first transaction, so a service can start before its database."""
+        url = _url(settings)
+        self.name = url.set(query={}).render_as_string(hide_password=True)
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        self._engine = _sqlite(url) if self.is_sqlite else _postgresql(url)
+        self._engine = _sqlite(url) if self.is_sqlite else _postgresql(url, connections)
         # SQLite takes one writer at a time, so a process queues its threads for a single connection.
         self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
-
-    @staticmethod
-    def from_settings(settings: Settings) -> "Database":
-        """The database that the settings name. Nothing connects until it is used."""
-        if settings.database_url is None:
-            try:
-                settings.default_database.parent.mkdir(parents=True, exist_ok=True)
-            except OSError as error:
-                raise InputError(f"MAEGERI_HOME: Cannot use {settings.home}: {error.strerror}.") from None
-            return Database(URL.create("sqlite", database=str(settings.default_database)))
-        try:
-            url = make_url(settings.database_url)
-        except (ArgumentError, ValueError):
-            url = None
-        if url is None or url.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
-            raise InputError(
-                "MAEGERI_DATABASE_URL: Use postgresql://USER:PASSWORD@HOST/NAME or sqlite:///PATH."
-            )
-        return Database(url)
-
-    @staticmethod
-    def open(settings: Settings) -> "Database":
-        """The same, with its schema checked."""
-        database = Database.from_settings(settings)
-        with database.write() as connection:
-            ensure_schema(connection, may_upgrade=database.is_sqlite)
-        return database
+        self._may_upgrade, self._schema_checked = upgrade or self.is_sqlite, False
 
     def write(self) -> AbstractContextManager[Connection]:
         """A transaction that commits unless its block raises."""
-        # SQLite ignores FOR UPDATE; taking its write lock at the start does that job.
-        return self._transaction("BEGIN IMMEDIATE" if self.is_sqlite else None)
+        self._check_schema()
+        return self._transaction(writing=True)
 
     def read(self) -> AbstractContextManager[Connection]:
         """A transaction whose queries all see one moment."""
-        return self._transaction(
-            "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-        )
+        self._check_schema()
+        return self._transaction(writing=False)
 
     def close(self) -> None:
         self._engine.dispose()
 
+    def _check_schema(self) -> None:
+        if not self._schema_checked:
+            with self._transaction(writing=True) as connection:
+                take_turn(connection, "schema")
+                ensure_schema(connection, self._may_upgrade)
+            self._schema_checked = True
+
     @contextmanager
-    def _transaction(self, opening: str | None) -> Iterator[Connection]:
+    def _transaction(self, writing: bool) -> Iterator[Connection]:
         try:
             with self._turn, self._engine.begin() as connection:
-                if opening:
-                    connection.exec_driver_sql(opening)
+                if self.is_sqlite:
+                    # SQLite ignores FOR UPDATE; taking its write lock at the start does that job.
+                    connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+                elif not writing:
+                    connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
                 yield connection
-        except DBAPIError as error:
-            raise DatabaseError(f"The database {self.name} failed: {str(error.orig).strip()}") from error
+        except (DBAPIError, PoolTimeoutError) as error:
+            cause = str(getattr(error, "orig", error)).strip()
+            raise DatabaseError(f"The database {self.name} failed: {cause}") from error
+
+
+def take_turn(connection: Connection, topic: str) -> None:
+    """Waits until no other writing transaction is at this topic. On SQLite none can be."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(
+            text("SELECT pg_advisory_xact_lock(hashtext(:topic))"), {"topic": f"maegeri {topic}"}
+        )
 
 
 def now(connection: Connection) -> float:
@@ -85,6 +80,23 @@ def now(connection: Connection) -> float:
     if connection.dialect.name == "sqlite":
         return time.time()
     return float(connection.execute(text("SELECT extract(epoch FROM clock_timestamp())")).scalar_one())
+
+
+def _url(settings: Settings) -> URL:
+    if settings.database_url is None:
+        try:
+            settings.default_database.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"MAEGERI_HOME: Cannot use {settings.home}: {error.strerror}.") from None
+        return URL.create("sqlite", database=str(settings.default_database))
+    with suppress(ArgumentError, ValueError):
+        if (url := make_url(settings.database_url)).get_backend_name() in (
+            "sqlite",
+            "postgres",
+            "postgresql",
+        ):
+            return url
+    raise InputError("MAEGERI_DATABASE_URL: Use postgresql://USER:PASSWORD@HOST/NAME or sqlite:///PATH.")
 
 
 def _sqlite(url: URL) -> Engine:
@@ -109,7 +121,7 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
             time.sleep(0.01)
 
 
-def _postgresql(url: URL) -> Engine:
+def _postgresql(url: URL, connections: int) -> Engine:
     options = {
         "connect_timeout": 3,
         # The second of these evicts a frozen process that holds a job's lock.
@@ -120,4 +132,5 @@ def _postgresql(url: URL) -> Engine:
         "keepalives_interval": 2,
     }
     own = {key: value for key, value in options.items() if key not in url.query}
-    return create_engine(url.set(drivername="postgresql+psycopg"), connect_args=own, pool_pre_ping=True)
+    url = url.set(drivername="postgresql+psycopg")
+    return create_engine(url, connect_args=own, pool_pre_ping=True, pool_size=connections, max_overflow=0)

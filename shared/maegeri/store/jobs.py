@@ -1,7 +1,9 @@
 """Queries on whole jobs. Whoever changes anything of a job locks its row first."""
 
+import logging
 import re
 import secrets
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
@@ -14,6 +16,7 @@ from maegeri.store.database import now
 from maegeri.store.tables import best_solutions, documents, jobs, populations
 
 DOCUMENT_FORMAT = 1
+logger = logging.getLogger(__name__)
 
 
 class State(StrEnum):
@@ -75,6 +78,7 @@ def add(connection: Connection, document: dict[str, Any], engine: str, **request
 
 def requeue(connection: Connection, job_id: str, **changes: Any) -> None:
     change(connection, job_id, error=None, clock_at=None, **_queued(connection), **changes)
+    logger.info("The job is resumed", extra={"job": job_id})
 
 
 def _queued(connection: Connection) -> dict[str, Any]:
@@ -111,11 +115,17 @@ def start(connection: Connection, job_id: str) -> None:
 
 
 def end(connection: Connection, job: JobRow, state: State, error: str | None = None) -> None:
-    """Stops the job's clock and withdraws its work, so that whatever is still being computed is dropped."""
+    """Stops the job's clock and withdraws its work."""
     seconds = job.seconds_at(now(connection))
     change(connection, job.id, state=state, error=error, seconds=seconds, clock_at=None, needs_planning=False)
+    logger.info("The job is %s", state, extra={"job": job.id, "reason": error})
+    withdraw_work(connection, job.id)
+
+
+def withdraw_work(connection: Connection, job_id: str) -> None:
+    """Ends all claims on a job's slices, so that whatever is still being computed is dropped."""
     # Shares stay: their region has drawn them already, and needs them if the job is resumed.
-    own = tables.slices.c.job_id == job.id
+    own = tables.slices.c.job_id == job_id
     connection.execute(delete(tables.slices).where(own, tables.slices.c.candidates.is_(None)))
     connection.execute(
         update(tables.slices).where(own).values(token=tables.slices.c.token + 1, lease_until=None, losses=0)
@@ -126,15 +136,33 @@ def remove(connection: Connection, job_id: str) -> None:
     connection.execute(delete(jobs).where(jobs.c.id == job_id))
 
 
-def awaiting_plans(connection: Connection, engine: str, only: str | None = None) -> list[str]:
+def with_idempotency_key(connection: Connection, key: str) -> Any:
+    """The `id` and `request_digest` of the job that was submitted under this key."""
+    return connection.execute(
+        select(jobs.c.id, jobs.c.request_digest).where(jobs.c.idempotency_key == key)
+    ).first()
+
+
+def count_by_state(connection: Connection, states: Sequence[State] = tuple(State)) -> dict[str, int]:
+    query = select(jobs.c.state, func.count()).where(jobs.c.state.in_(states)).group_by(jobs.c.state)
+    return dict.fromkeys(states, 0) | {row[0]: row[1] for row in connection.execute(query)}
+
+
+def total_evaluations(connection: Connection) -> int:
+    return int(connection.scalar(select(func.sum(populations.c.evaluations))) or 0)
+
+
+def awaiting_plans(connection: Connection, engine: str, limit: int, only: str | None = None) -> list[str]:
+    """Jobs with news for the coordinator. Those under way come first, so new ones cannot stall them."""
     query = select(jobs.c.id).where(jobs.c.state.in_(ACTIVE), jobs.c.needs_planning, jobs.c.engine == engine)
-    return list(
-        connection.scalars((query.where(jobs.c.id == only) if only else query).order_by(jobs.c.number))
-    )
+    query = query.where(jobs.c.id == only) if only else query
+    return list(connection.scalars(query.order_by(jobs.c.state == State.QUEUED, jobs.c.number).limit(limit)))
 
 
-def summaries(connection: Connection, *conditions: Any, limit: int | None = None) -> list[Row[Any]]:
-    """The jobs that meet `conditions`, newest first, with their `evaluations` and best objectives."""
+def summaries(
+    connection: Connection, limit: int | None = None, before: int | None = None, state: State | None = None
+) -> list[Row[Any]]:
+    """Jobs numbered below `before`, newest first, with their `evaluations` and best objectives."""
 
     def over(table: Any, value: Any, label: str) -> Any:
         return select(value).where(table.c.job_id == jobs.c.id).scalar_subquery().label(label)
@@ -145,4 +173,6 @@ def summaries(connection: Connection, *conditions: Any, limit: int | None = None
         over(populations, func.min(populations.c.best_objective), "best_in_regions"),
         over(best_solutions, func.min(best_solutions.c.objective), "best_at_barriers"),
     )
-    return list(connection.execute(query.where(*conditions).order_by(jobs.c.number.desc()).limit(limit)))
+    query = query if before is None else query.where(jobs.c.number < before)
+    query = query if state is None else query.where(jobs.c.state == state)
+    return list(connection.execute(query.order_by(jobs.c.number.desc()).limit(limit)))

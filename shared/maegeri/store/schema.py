@@ -5,10 +5,8 @@ from sqlalchemy import Connection, inspect, text
 from maegeri.errors import DatabaseError
 from maegeri_migrations import REVISIONS
 
-_UPGRADE_LOCK = 0x6D616567  # any number that other programs on the server are unlikely to lock
 
-
-def revision_of(connection: Connection) -> str | None:
+def _revision_of(connection: Connection) -> str | None:
     """The revision that the database is at, or None if it is empty."""
     if not inspect(connection).has_table("alembic_version"):
         return None
@@ -21,7 +19,7 @@ def ensure_schema(connection: Connection, may_upgrade: bool) -> None:
 
     A shared database is upgraded only on request, since older processes may still be using it.
     """
-    revision = revision_of(connection)
+    revision = _revision_of(connection)
     if revision == REVISIONS[-1]:
         return
     if revision is not None and revision not in REVISIONS:
@@ -34,8 +32,6 @@ def ensure_schema(connection: Connection, may_upgrade: bool) -> None:
     from alembic import command
     from alembic.config import Config
 
-    if connection.dialect.name == "postgresql":
-        connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _UPGRADE_LOCK})
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", "maegeri_migrations:")
     command.upgrade(config, "head")

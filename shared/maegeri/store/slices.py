@@ -79,6 +79,10 @@ def count_waiting(connection: Connection, engine: str, only: str | None = None) 
     ).scalar_one()
 
 
+def count_leased(connection: Connection) -> int:
+    return connection.execute(select(func.count()).where(slices.c.lease_until.is_not(None))).scalar_one()
+
+
 def claim(
     connection: Connection, engine: str, worker: str, lease: float, only: str | None = None
 ) -> Claim | None:

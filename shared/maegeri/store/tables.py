@@ -163,3 +163,24 @@ slices = Table(
     Index("slices_by_job", "job_id"),
     sqlite_autoincrement=True,
 )
+
+files = Table(
+    "files",
+    metadata,
+    Column("number", _Serial, primary_key=True),
+    Column("id", String(64), nullable=False, unique=True),  # a hash of the name and the content
+    _required("name", Text),
+    _required("kind", String(16)),
+    _required("summary", JSON),
+    _required("content", LargeBinary),
+    sqlite_autoincrement=True,
+)
+
+processes = Table(
+    "processes",
+    metadata,
+    Column("name", Text, primary_key=True),  # host:pid
+    _required("role", String(16)),
+    _required("engine", String(64)),
+    _required("seen_at", Double),
+)

@@ -1,0 +1,54 @@
+"""The application, and its OpenAPI description."""
+
+from typing import Any
+
+from fastapi import Depends, FastAPI
+from prometheus_client import CollectorRegistry, ProcessCollector
+from pydantic.json_schema import models_json_schema
+
+from maegeri.version import VERSION
+from maegeri_api import files, history, jobs, monitoring, results, simulations
+from maegeri_api.access import admit
+from maegeri_api.bodies import DOCUMENTS
+from maegeri_api.context import Service
+from maegeri_api.errors import answer_errors, failures
+
+_ABOUT = """Finds optimal human movements. Post a job, poll its progress, and fetch its result.
+
+Values are in metres, seconds, newtons and degrees.
+x is forward, y up and z to the right. Objectives are minimised.
+"""
+
+
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Adds the documents, which routes check by themselves and FastAPI therefore does not see."""
+        description = super().openapi()
+        template = "#/components/schemas/{model}"
+        schemas = models_json_schema(
+            [(document, "validation") for document in DOCUMENTS], ref_template=template
+        )[1]
+        description["components"]["schemas"] |= schemas["$defs"]
+        return description
+
+
+def create_app(service: Service) -> FastAPI:
+    app = _Api(
+        title="Maegeri",
+        version=VERSION,
+        description=_ABOUT,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.service = service
+    app.state.metrics = registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    registry.register(monitoring.ClusterCollector(service.database))
+    app.add_middleware(monitoring.RequestObserver, registry=registry)
+    answer_errors(app)
+    for module in (jobs, results, history, files, simulations):
+        app.include_router(
+            module.router, dependencies=[Depends(admit)], responses=failures(401, 403, 422, 503)
+        )
+    app.include_router(monitoring.router)
+    return app

@@ -1,0 +1,138 @@
+"""Submitting, listing and steering jobs."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Header, Query, Response
+
+from maegeri.documents import Document, check_size
+from maegeri.jobs import lifecycle
+from maegeri.jobs.description import Job
+from maegeri.jobs.progress import Progress, Summary, list_jobs, progress_of, summary_of
+from maegeri.jobs.stored import job_of
+from maegeri.jobs.uploads import model_named
+from maegeri.search.stopping import Stop
+from maegeri.store import jobs
+from maegeri.store.jobs import State
+from maegeri_api.bodies import JsonBody, described
+from maegeri_api.context import JobId, Served, Service
+from maegeri_api.errors import failures
+from maegeri_api.paging import Before, Limit, Page, page_of
+
+router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])
+_EXAMPLE = {
+    "name": "Static thigh",
+    "model": "thigh",
+    "duration": 1.0,
+    "encoding": {"kind": "pulses", "frequency": 40, "levels": 2},
+    "objective": [{"kind": "hold", "coordinate": "hip", "target": 10, "window": [0.75, 1.0]}],
+    "stop": {"evaluations": 200_000},
+}
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        max_length=255,
+        pattern=r"^[ -~]*$",
+        description="Repeating a request with its key gives the same job.",
+    ),
+]
+
+
+@dataclass(frozen=True)
+class JobDetails(Summary):
+    """`job` is the document with its model and every default filled in."""
+
+    job: dict[str, Any]
+
+
+class Resumption(Document):
+    """`stop` replaces all the job's stop rules, which count from the job's start."""
+
+    stop: Stop | None = None
+
+
+@router.post(
+    "", status_code=201, responses=failures(409, 413, 415, 429), openapi_extra=described(Job, _EXAMPLE)
+)
+async def submit_job(
+    document: JsonBody, service: Served, response: Response, idempotency_key: IdempotencyKey = None
+) -> Summary:
+    """Stores a job. Once this is answered, the job will be done even if the broker is down now.
+
+    `model` is a built-in name, an uploaded file's id, or the model itself.
+    """
+
+    def submit() -> Summary:
+        check_size(document)
+        digest = hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+        job = Job.parse(document, find_model=partial(model_named, service.database))
+        receipt = lifecycle.Receipt(idempotency_key, digest) if idempotency_key else None
+        return _announced(
+            service, lifecycle.submit(service.database, job, receipt, service.settings.max_active_jobs)
+        )
+
+    summary = await service.compute(submit)
+    response.headers["Location"] = f"{router.prefix}/{summary.id}"
+    return summary
+
+
+@router.get("")
+def list_all_jobs(
+    service: Served,
+    limit: Limit = 50,
+    before: Before = None,
+    state: Annotated[State | None, Query(description="Only jobs in this state.")] = None,
+) -> Page[Summary]:
+    """Jobs, newest first."""
+    with service.database.read() as connection:
+        return page_of(list_jobs(connection, limit + 1, before, state), limit)
+
+
+@router.get("/{job_id}", responses=failures(404))
+def get_job(job_id: JobId, service: Served) -> JobDetails:
+    """A job's state and its document."""
+    with service.database.read() as connection:
+        job = job_of(connection, jobs.get(connection, job_id))
+        return JobDetails(**vars(summary_of(connection, job_id)), job=job.to_dict())
+
+
+@router.delete("/{job_id}", status_code=204, responses=failures(404))
+def delete_job(job_id: JobId, service: Served) -> None:
+    """Removes a job and all that it has found, even while it runs."""
+    lifecycle.delete(service.database, job_id)
+
+
+@router.get("/{job_id}/progress", responses=failures(404))
+def get_progress(job_id: JobId, service: Served) -> Progress:
+    """How far a job has come, each region's best, and how many workers it can use."""
+    with service.database.read() as connection:
+        return progress_of(connection, job_id)
+
+
+@router.post("/{job_id}/cancel", responses=failures(404))
+def cancel_job(job_id: JobId, service: Served) -> Summary:
+    """Stops a job, which keeps what it has found. A job that has ended stays as it is."""
+    lifecycle.cancel(service.database, job_id)
+    return _announced(service, job_id)
+
+
+@router.post(
+    "/{job_id}/resume",
+    responses=failures(404, 413, 415, 429),
+    openapi_extra=described(Resumption, {"stop": {"evaluations": 500_000}}, required=False),
+)
+def resume_job(job_id: JobId, document: JsonBody, service: Served) -> Summary:
+    """Continues or extends a job. It ends with the result of an unbroken run."""
+    lifecycle.resume(
+        service.database, job_id, Resumption.parse(document).stop, service.settings.max_active_jobs
+    )
+    return _announced(service, job_id)
+
+
+def _announced(service: Service, job_id: str) -> Summary:
+    service.wake()
+    with service.database.read() as connection:
+        return summary_of(connection, job_id)

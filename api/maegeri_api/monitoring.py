@@ -1,0 +1,135 @@
+"""Health, Prometheus metrics and the log of requests."""
+
+import contextlib
+import logging
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from fastapi import APIRouter, Depends, Request, Response
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, generate_latest
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from maegeri.errors import DatabaseError
+from maegeri.store import jobs, processes, slices
+from maegeri.store.database import Database, now
+from maegeri.version import engine
+from maegeri_api.access import admit
+from maegeri_api.context import Served
+from maegeri_api.errors import failures
+
+router = APIRouter(tags=["Monitoring"])
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Alive:
+    engine: str
+
+
+@dataclass(frozen=True)
+class Ready:
+    """`broker` is `none` where the server does the work itself."""
+
+    broker: Literal["up", "down", "none"]
+
+
+@router.get("/healthz")
+async def check_alive() -> Alive:
+    """Answers as long as the process does."""
+    return Alive(engine())
+
+
+@router.get("/readyz", responses=failures(503))
+def check_ready(service: Served) -> Ready:
+    """Answers 200 if jobs can be taken. That needs the database, but not the broker."""
+    with service.database.read() as connection:
+        now(connection)
+    if service.broker_reachable is None:
+        return Ready("none")
+    return Ready("up" if service.broker_reachable() else "down")
+
+
+@router.get(
+    "/metrics",
+    dependencies=[Depends(admit)],
+    response_class=Response,
+    responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}} | failures(401, 403),
+)
+def get_metrics(request: Request) -> Response:
+    """This process's requests and the whole cluster's work, for Prometheus."""
+    return Response(generate_latest(request.app.state.metrics), media_type=CONTENT_TYPE_LATEST)
+
+
+class ClusterCollector(Collector):
+    """Figures from the database, so that workers need no port of their own."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def collect(self) -> Iterator[Metric]:
+        families = []
+        with contextlib.suppress(DatabaseError), self._database.read() as connection:
+            work = {
+                ("waiting",): slices.count_waiting(connection, engine()),
+                ("leased",): slices.count_leased(connection),
+            }
+            by_state = {(state,): count for state, count in jobs.count_by_state(connection).items()}
+            alive = Counter({("worker", engine()): 0, ("coordinator", engine()): 0})
+            alive.update((process.role, process.engine) for process in processes.alive(connection))
+            families = [
+                _gauge("jobs", "Stored jobs.", ["state"], by_state),
+                _gauge("slices", "Slices of work.", ["state"], work),
+                _gauge("processes", "Live processes of the cluster.", ["role", "engine"], alive),
+                _gauge(
+                    "evaluations",
+                    "Evaluations of all stored jobs.",
+                    [],
+                    {(): jobs.total_evaluations(connection)},
+                ),
+            ]
+        yield from families
+        yield _gauge("database_up", "Whether the database answers.", [], {(): bool(families)})
+
+
+def _gauge(name: str, meaning: str, labels: list[str], values: Mapping[Any, float]) -> Metric:
+    family = GaugeMetricFamily(f"maegeri_{name}", meaning, labels=labels)
+    for label_values, value in values.items():
+        family.add_metric(label_values, value)
+    return family
+
+
+class RequestObserver:
+    """Times and logs each request, by its route and not its path, so that the labels stay few."""
+
+    def __init__(self, app: ASGIApp, registry: CollectorRegistry) -> None:
+        self._app = app
+        meaning = "Time until the answer began."
+        self._seconds = Histogram(
+            "maegeri_http_request_seconds", meaning, ["route", "status"], registry=registry
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = time.perf_counter()
+
+        async def observe(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message["headers"], (b"x-content-type-options", b"nosniff")]
+                seconds, status = time.perf_counter() - started, message["status"]
+                route = getattr(scope.get("route"), "name", "other")
+                self._seconds.labels(route, status).observe(seconds)
+                about = {
+                    "job": scope.get("path_params", {}).get("job_id"),
+                    "status": status,
+                    "seconds": round(seconds, 4),
+                }
+                # Polling would drown everything else.
+                level = logging.DEBUG if scope["method"] == "GET" and status < 400 else logging.INFO
+                logger.log(level, "%s %s", scope["method"], scope["path"][:200], extra=about)
+            await send(message)
+
+        await self._app(scope, receive, observe)

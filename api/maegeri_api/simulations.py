@@ -1,0 +1,85 @@
+"""One simulation, answered at once."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from pydantic import Field
+
+from maegeri.documents import Number
+from maegeri.errors import Fault, InputError
+from maegeri.formats.excitations import table_of_columns
+from maegeri.formats.motion import csv_text, json_document, mot_text
+from maegeri.formats.table import Table
+from maegeri.jobs.uploads import model_named, table_named
+from maegeri.problem.setup import Setup
+from maegeri.simulation import simulate_table
+from maegeri.store.database import Database
+from maegeri_api.bodies import JsonBody, described
+from maegeri_api.context import Served
+from maegeri_api.errors import failures
+
+router = APIRouter(prefix="/v1", tags=["Simulations"])
+MAX_ANSWER_VALUES = 5_000_000
+_EXAMPLE = {"model": "thigh", "duration": 0.5, "excitations": {"time": [0, 0.3], "rectus_femoris": [1, 0]}}
+_TABLES = {"csv": (csv_text, "text/csv"), "mot": (mot_text, "text/plain")}
+
+
+class Simulation(Setup):
+    """`excitations` is an uploaded table's id, or its columns: `time`, and values from 0 to 1 by muscle."""
+
+    excitations: str | dict[str, Any] | None = None
+    interpolate: bool = False
+    interval: Annotated[Number, Field(ge=1e-6)] = 0.001
+
+
+@dataclass(frozen=True)
+class MotionDocument:
+    """`channels` are the columns of a motion file. `outcome` is `completed`, or `diverged` where they end."""
+
+    channels: dict[str, list[float | None]]
+    coordinates: list[str]
+    outcome: str
+
+
+@dataclass(frozen=True)
+class Simulated(MotionDocument):
+    warnings: list[str]
+
+
+@router.post(
+    "/simulations",
+    response_model=Simulated,
+    responses={200: {"content": {kind: {"schema": {"type": "string"}} for _, kind in _TABLES.values()}}}
+    | failures(413, 415, 429),
+    openapi_extra=described(Simulation, _EXAMPLE),
+)
+async def simulate(
+    document: JsonBody,
+    service: Served,
+    form: Annotated[
+        Literal["json", "csv", "mot"], Query(alias="format", description="Of the answer.")
+    ] = "json",
+) -> Simulated | Response:
+    """Simulates a model from rest. A table's answer has the outcome in the header `Maegeri-Outcome`."""
+
+    def work() -> Simulated | Response:
+        asked = Simulation.parse(document, find_model=partial(model_named, service.database))
+        table = _table(service.database, asked.excitations)
+        motion, warnings = simulate_table(asked, table, asked.interpolate, asked.interval, MAX_ANSWER_VALUES)
+        if form == "json":
+            return Simulated(**json_document(motion), warnings=warnings)
+        write, media_type = _TABLES[form]
+        return Response(write(motion), media_type=media_type, headers={"Maegeri-Outcome": motion.outcome})
+
+    return await service.compute(work)
+
+
+def _table(database: Database, excitations: str | dict[str, Any] | None) -> Table | None:
+    if not isinstance(excitations, str):
+        return None if excitations is None else table_of_columns(excitations)
+    try:
+        return table_named(database, excitations)
+    except InputError as error:
+        raise InputError([Fault("excitations", str(error))]) from None

@@ -1,0 +1,83 @@
+"""Files that documents name by id. Nothing here ever takes a user's text for a path."""
+
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import Any
+
+from maegeri.documents import parse_document
+from maegeri.errors import Fault, InputError, NotFoundError, quoted, unknown
+from maegeri.formats.table import Table, read_table
+from maegeri.model.model import Model, find_model
+from maegeri.store import files
+from maegeri.store.database import Database
+
+MAX_UPLOAD_BYTES = 32_000_000
+_KINDS = {
+    ".yaml": "model",
+    ".yml": "model",
+    ".json": "model",
+    ".csv": "table",
+    ".tsv": "table",
+    ".txt": "table",
+    ".sto": "table",
+    ".mot": "table",
+}
+
+
+@dataclass(frozen=True)
+class Upload:
+    id: str
+    name: str
+    kind: str
+    size: int
+
+
+def describe(model: Model) -> dict[str, Any]:
+    """What one needs to know of a model to write a job for it."""
+    return {
+        "name": model.name,
+        "description": model.description,
+        "coordinates": model.coordinate_names,
+        "muscles": model.muscle_names,
+        "markers": [marker.name for marker in model.markers],
+    }
+
+
+def upload(database: Database, name: str, content: bytes) -> Upload:
+    """Checks a file as the kind that its extension names, and stores it."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    if len(path.name) > 200 or not path.name.isprintable():
+        raise InputError([Fault("name", "A file's name should be at most 200 printable characters.")])
+    if (kind := _KINDS.get(path.suffix.lower())) is None:
+        raise InputError([Fault("name", unknown("extension", path.suffix, _KINDS))])
+    if kind == "model":
+        summary = describe(Model.parse(parse_document(content, path.name)))
+    else:
+        summary = {"columns": list(read_table(content, path.name).columns)}
+    with database.write() as connection:
+        return Upload(files.add(connection, path.name, kind, summary, content), path.name, kind, len(content))
+
+
+def model_named(database: Database, name: str) -> Model:
+    """A built-in model, or an uploaded one by its id."""
+    if not files.is_file_id(name):
+        try:
+            return find_model(name, folder=None)
+        except InputError as error:
+            raise InputError(f"{error} For a file, upload it and give its id.") from None
+    return Model.parse(parse_document(*_content(database, name, "model")))
+
+
+def table_named(database: Database, file_id: str) -> Table:
+    return read_table(*_content(database, file_id, "table"))
+
+
+def _content(database: Database, file_id: str, kind: str) -> tuple[bytes, str]:
+    try:
+        with database.read() as connection:
+            row = files.get(connection, file_id)
+    except NotFoundError as error:
+        raise InputError(f"{error} Upload it and give its id.") from None
+    if row.kind != kind:
+        raise InputError(f"The file {quoted(row.name)} is a {row.kind}, not a {kind}.")
+    return row.content, row.name
