@@ -28,9 +28,10 @@ format: .venv/installed-dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-benchmark: .venv/installed-dev
+benchmark: .venv/installed-dev programs
 	$(BIN)/python -m benchmarks.thigh
 	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.cluster
 
 # Pins the newest versions that pyproject.toml allows.
 lock:

@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from maegeri.settings import load_settings
 from maegeri.store.database import Database
+from tests.support.cluster import Cluster
+from tests.support.servers import Postgres, Redis
 
 settings.register_profile(
     "seeded",
@@ -41,3 +43,34 @@ def own_database(tmp_path, monkeypatch):
 def database(own_database):
     with contextlib.closing(Database(load_settings())) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    server = Postgres()
+    yield server
+    server.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def each_database(request, own_database, monkeypatch):
+    if request.param == "postgresql":
+        monkeypatch.setenv("MAEGERI_DATABASE_URL", request.getfixturevalue("postgres").new_database())
+    with contextlib.closing(Database(load_settings())) as opened:
+        yield opened
+
+
+@pytest.fixture
+def redis():
+    server = Redis()
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def cluster(tmp_path, postgres, redis, own_database):
+    """With no process started yet. The test's own searches use a separate SQLite database."""
+    with Cluster(tmp_path, postgres.new_database(), redis.url) as made:
+        yield made
+        for log in sorted(tmp_path.glob("process*/log")):
+            print(log, log.read_text()[-3000:])  # shown only if the test failed

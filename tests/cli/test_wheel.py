@@ -23,7 +23,7 @@ def test_the_wheel_holds_only_its_own_packages_and_all_their_data(tmp_path):
     run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "--target", site, ROOT)
     assert all(path.name.startswith("maegeri") or path.name == "bin" for path in site.iterdir())
     environment = os.environ | {"PYTHONPATH": str(site), "MAEGERI_HOME": str(tmp_path / "home")}
-    where = "import maegeri as a, maegeri_cli as b, maegeri_migrations as c; print(a, b, c)"
+    where = "import maegeri as a, maegeri_api as b, maegeri_worker as c; print(a, b, c)"
     assert run(sys.executable, "-c", where, env=environment, cwd=tmp_path).count(str(site)) == 3
     job = write_json(tmp_path / "job.json", small_job(model="leg9", stop={"generations": 3}))
     assert (

@@ -18,6 +18,11 @@ from tests.support.driving import drive, plain_search
 from tests.support.samples import HOLD, small_job, thigh_job
 
 
+@pytest.fixture
+def database(each_database):
+    return each_database
+
+
 def submit(database, **changes):
     return lifecycle.submit(database, maegeri.load_job(small_job(**changes)))
 

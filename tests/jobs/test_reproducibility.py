@@ -46,8 +46,8 @@ def test_threads(database, document, threads):
 @pytest.mark.parametrize(
     "cuts", [[Kind.EPOCHS], [Kind.REGION], [Kind.SHARE], [Kind.EPOCHS, Kind.REGION, Kind.SHARE]]
 )
-def test_cuts_and_interruptions(database, monkeypatch, cuts):
-    chance = random.Random(0)
+def test_cuts_and_interruptions(each_database, monkeypatch, cuts):
+    database, chance = each_database, random.Random(0)
     monkeypatch.setattr(coordinator, "choose_cut", lambda *_: chance.choice(cuts))
     job = maegeri.load_job(JOB | {"runs": 2, "stop": {"generations": 15}})
     job_id, kinds = lifecycle.submit(database, job), set()

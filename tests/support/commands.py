@@ -25,12 +25,12 @@ def write_json(path, document):
     return path
 
 
-def wait_for(condition, what, seconds=90):
+def wait_for(condition, what, seconds=90, pause=0.03):
     """The first true value of `condition()`."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Waited {seconds} s in vain for {what}"
-        time.sleep(0.03)
+        time.sleep(pause)
     return value
 
 

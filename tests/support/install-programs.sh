@@ -1,11 +1,24 @@
 #!/bin/sh
-# Installs the programs that the tests drive, where they are missing and Debian's packages are at hand.
+# Installs the programs that the tests drive, where they are missing: from Debian's packages, and
+# docker-compose from conda-forge if micromamba is at hand, since Debian's is of an older line.
 set -eu
+have() { command -v "$1" >/dev/null; }
+
 missing=""
-[ -n "${CHROMIUM:-}" ] || command -v chromium >/dev/null || command -v google-chrome >/dev/null || missing="$missing chromium"
+[ -n "${CHROMIUM:-}" ] || have chromium || have google-chrome || missing="$missing chromium"
+have redis-server || missing="$missing redis-server"
+have initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="$missing postgresql"
+[ "$(uname)" != Linux ] || have ip || missing="$missing iproute2"
+if ! { have docker-compose || [ -x .tools/compose/bin/docker-compose ] || docker compose version >/dev/null 2>&1; }; then
+    if have micromamba; then
+        micromamba create --yes --quiet --prefix "$PWD/.tools/compose" --channel conda-forge docker-compose
+    else
+        missing="$missing docker-compose"
+    fi
+fi
 [ -n "$missing" ] || exit 0
 
-if ! command -v apt-get >/dev/null; then
+if ! have apt-get; then
     echo "The tests need these programs; please install them:$missing" >&2
     exit 1
 fi
