@@ -75,14 +75,15 @@ def workers() -> None:
                     sys.exit(f"{label}: {count} workers gave another result than `maegeri run`.")
             kinds = Counter(line["kind"] for line in log_lines(started[1]) if "kind" in line)
         print(
-            f"{label}: maegeri run {local.seconds:.1f} s; one worker {local.seconds / seconds[0]:.0%} of its rate; "
+            f"{label}: maegeri run {local.seconds:.1f} s; "
+            f"one worker {local.seconds / seconds[0]:.0%} of its rate; "
             f"two workers {seconds[0] / seconds[1]:.2f} times faster, in {kinds.most_common(1)[0][0]} slices",
             flush=True,
         )
 
 
 def scaling() -> None:
-    for count, cost, generations in [(16, 0.02, 30), (16, 0.005, 100), (64, 0.02, 60), (64, 0.1, 20)]:
+    for count, cost, generations in [(16, 0.03, 30), (16, 0.005, 60), (64, 0.03, 30), (64, 0.12, 20)]:
         with running_cluster() as cluster:
             cluster.worker(count, patched(STAND_IN.format(seconds=cost)))
             cluster.await_workers(count)
@@ -112,9 +113,7 @@ def queries() -> None:
         for name in routes[small]:
             times = [[_request_seconds(c, routes[c][name]) for c in (small, large)] for _ in range(300)]
             few, many = map(statistics.median, zip(*times, strict=True))
-            print(
-                f"{name}: {1000 * few:.1f} ms with 100 jobs and epochs, {many / few:.2f} times that with 10,000"
-            )
+            print(f"{name}: {1000 * few:.1f} ms with 100 stored, {many / few:.2f} times that with 10,000")
 
 
 def _copy_job(cluster: Cluster, job_id: str, copies: int) -> None:

@@ -39,7 +39,9 @@ class Worker:
         """Computes and commits a slice. An error in it fails its job; one in the database is raised."""
         started = time.monotonic()
         with contextlib.suppress(NotFoundError), self._leased(claim) as lost:  # NotFound: the job was deleted
-            self._start_clock(claim.job_id)
+            if claim.starts_job:
+                with self.database.write() as connection:
+                    jobs.start(connection, claim.job_id)
             try:
                 computation = Computation(
                     self.database,
@@ -54,10 +56,6 @@ class Worker:
             except Exception as error:  # the same input would fail the same way on every worker
                 computed = _failure(claim, error)
             self._commit_patiently(claim, computed, threads * (time.monotonic() - started))
-
-    def _start_clock(self, job_id: str) -> None:
-        with self.database.write() as connection:
-            jobs.start(connection, job_id)
 
     def _commit_patiently(self, claim: Claim, computed: Computed, seconds: float) -> None:
         """Outlasts a restart of the database. A commit that got through unnoticed is not made twice."""

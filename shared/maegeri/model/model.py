@@ -16,7 +16,7 @@ from maegeri.model.muscle import FiberType, Muscle
 from maegeri.model.skeleton import GROUND, Body, Coordinate, Curve, Marker
 from maegeri.model.values import AngleUnit, Name, Point
 
-MAX_MOTOR_UNITS = 1000
+MAX_MOTOR_UNITS = 400
 Accuracy = Literal["fast", "standard", "fine"]
 
 
@@ -28,9 +28,9 @@ class Model(Document):
     description: Text = ""
     base: Name | None = None  # a built-in model that this one changes
     gravity: Point = (0, -9.81, 0)
-    coordinates: list[Coordinate] = Field(min_length=1, max_length=100)
+    coordinates: list[Coordinate] = Field(min_length=1, max_length=64)
     bodies: list[Body] = Field(min_length=1, max_length=200)
-    muscles: list[Muscle] = Field(default=[], max_length=500)
+    muscles: list[Muscle] = Field(default=[], max_length=MAX_MOTOR_UNITS)
     markers: list[Marker] = Field(default=[], max_length=1000)
     fiber_types: list[FiberType] = Field(default=[], max_length=50)
     steps: dict[Accuracy, Annotated[Number, Field(ge=1e-6, le=0.1)]] = Field(default={})

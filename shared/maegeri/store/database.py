@@ -7,7 +7,20 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy import (
+    URL,
+    ColumnElement,
+    Connection,
+    Double,
+    Engine,
+    create_engine,
+    event,
+    literal,
+    literal_column,
+    make_url,
+    select,
+    text,
+)
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.pool import StaticPool
@@ -75,11 +88,19 @@ def take_turn(connection: Connection, topic: str) -> None:
         )
 
 
-def now(connection: Connection) -> float:
-    """The database's clock, so that leases do not depend on the workers' clocks agreeing."""
+def clock(connection: Connection) -> ColumnElement[float]:
+    """The database's time in seconds, as part of a query. With it, workers' clocks need not agree."""
     if connection.dialect.name == "sqlite":
-        return time.time()
-    return float(connection.execute(text("SELECT extract(epoch FROM clock_timestamp())")).scalar_one())
+        return literal(time.time())
+    return literal_column("extract(epoch FROM clock_timestamp())::float8", Double)
+
+
+def now(connection: Connection) -> float:
+    return (
+        time.time()
+        if connection.dialect.name == "sqlite"
+        else connection.execute(select(clock(connection))).scalar_one()
+    )
 
 
 def _url(settings: Settings) -> URL:
@@ -124,8 +145,9 @@ def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
 def _postgresql(url: URL, connections: int) -> Engine:
     options = {
         "connect_timeout": 3,
-        # The second of these evicts a frozen process that holds a job's lock.
-        "options": "-c lock_timeout=15s -c idle_in_transaction_session_timeout=10s",
+        # The second of these evicts a frozen process that holds a job's lock. Compiling a query, which
+        # PostgreSQL does when its statistics are stale, takes a hundred times as long as any of ours.
+        "options": "-c lock_timeout=15s -c idle_in_transaction_session_timeout=10s -c jit=off",
         # A connection that a network cut has left half open fails instead of hanging.
         "tcp_user_timeout": 10_000,
         "keepalives_idle": 5,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from maegeri.store.database import now
+from maegeri.store.database import clock, now
 from maegeri.store.tables import processes
 
 BEAT_SECONDS = 3.0
@@ -44,5 +44,5 @@ def alive(connection: Connection) -> list[Process]:
     )
     return [
         Process(*row)
-        for row in connection.execute(query.where(processes.c.seen_at > now(connection) - _SILENCE))
+        for row in connection.execute(query.where(processes.c.seen_at > clock(connection) - _SILENCE))
     ]

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from maegeri.search.region import Genomes, Objectives
-from maegeri.store.database import now
-from maegeri.store.jobs import ACTIVE
+from maegeri.store.database import clock
+from maegeri.store.jobs import ACTIVE, State
 from maegeri.store.tables import jobs, slices
 from maegeri.store.values import pack, unpack
 
@@ -30,6 +30,7 @@ class Claim:
     run: int
     region: int
     candidates: Genomes | None
+    starts_job: bool
 
 
 def add(
@@ -87,14 +88,28 @@ def claim(
     connection: Connection, engine: str, worker: str, lease: float, only: str | None = None
 ) -> Claim | None:
     """Leases the oldest waiting slice of the least-served job, or of the job `only`, for `lease` seconds."""
-    query = select(slices).join(jobs).where(*_waiting(engine, only)).order_by(jobs.c.served, slices.c.id)
+    query = (
+        select(slices, jobs.c.state)
+        .join(jobs)
+        .where(*_waiting(engine, only))
+        .order_by(jobs.c.served, slices.c.id)
+    )
     row = connection.execute(query.limit(1).with_for_update(skip_locked=True, of=slices)).first()
     if row is None:
         return None
-    leased = {"token": row.token + 1, "lease_until": now(connection) + lease, "worker": worker}
-    connection.execute(update(slices).where(slices.c.id == row.id), leased)
+    leased = {"token": row.token + 1, "lease_until": clock(connection) + lease, "worker": worker}
+    connection.execute(update(slices).where(slices.c.id == row.id).values(leased))
     candidates = None if row.candidates is None else unpack(row.candidates)["values"]
-    return Claim(row.id, row.token + 1, row.job_id, Kind(row.kind), row.run, row.region, candidates)
+    return Claim(
+        row.id,
+        row.token + 1,
+        row.job_id,
+        Kind(row.kind),
+        row.run,
+        row.region,
+        candidates,
+        row.state == State.QUEUED,
+    )
 
 
 def _waiting(engine: str, only: str | None) -> list[ColumnElement[bool]]:
@@ -109,12 +124,8 @@ def _waiting(engine: str, only: str | None) -> list[ColumnElement[bool]]:
 
 def renew(connection: Connection, held: Claim, lease: float) -> bool:
     """Extends the lease, unless the claim no longer holds."""
-    return (
-        connection.execute(
-            update(slices).where(*_held(held)), {"lease_until": now(connection) + lease}
-        ).rowcount
-        == 1
-    )
+    extended = update(slices).where(*_held(held)).values(lease_until=clock(connection) + lease)
+    return connection.execute(extended).rowcount == 1
 
 
 def release(connection: Connection, held: Claim, objectives: Objectives | None = None) -> bool:
@@ -130,12 +141,12 @@ def _held(held: Claim) -> list[ColumnElement[bool]]:
 
 
 def jobs_with_lapsed_leases(connection: Connection, only: str | None = None) -> list[str]:
-    query = select(slices.c.job_id).where(slices.c.lease_until < now(connection)).distinct()
+    query = select(slices.c.job_id).where(slices.c.lease_until < clock(connection)).distinct()
     return list(connection.scalars(query.where(slices.c.job_id == only) if only else query))
 
 
 def reclaim(connection: Connection, job_id: str) -> list[Row[Any]]:
     """Puts a job's lapsed slices back in the queue. Returns their `kind`, `losses` and last `worker`."""
-    lapsed = update(slices).where(slices.c.job_id == job_id, slices.c.lease_until < now(connection))
+    lapsed = update(slices).where(slices.c.job_id == job_id, slices.c.lease_until < clock(connection))
     taken_back = lapsed.values(token=slices.c.token + 1, lease_until=None, losses=slices.c.losses + 1)
     return list(connection.execute(taken_back.returning(slices.c.kind, slices.c.losses, slices.c.worker)))
