@@ -1,5 +1,6 @@
 """The examples in the manual work as written."""
 
+import json
 import re
 import shutil
 
@@ -7,6 +8,7 @@ import pytest
 from ruamel.yaml import YAML
 
 import maegeri
+from tests.support.cluster import Cluster
 from tests.support.samples import ROOT, thigh_job
 
 
@@ -33,6 +35,16 @@ def test_the_library(database, tmp_path):
     exec(blocks("usage.md", "python")[0], {})
     assert (tmp_path / "results" / "mine" / "report.html").exists()
     assert (tmp_path / "results" / "best.csv").exists()
+
+
+def test_the_client_and_curl(tmp_path, own_database):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    with Cluster(tmp_path, f"sqlite:///{tmp_path / 'served.sqlite'}") as server:
+        server.api()
+        exec(blocks("http-api.md", "python")[0].replace("http://127.0.0.1:8000", server.url), {})
+        posted = re.search("-d '(.*?)'", blocks("http-api.md", "sh")[1], re.DOTALL)[1]
+        assert server.result(server.submit(json.loads(posted)))["state"] == "finished"
+    assert (tmp_path / "results" / "remote" / "report.html").exists()
 
 
 @pytest.mark.parametrize(
