@@ -3,7 +3,6 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Header, Query, Response
@@ -13,7 +12,7 @@ from maegeri.jobs import lifecycle
 from maegeri.jobs.description import Job
 from maegeri.jobs.progress import Progress, Summary, list_jobs, progress_of, summary_of
 from maegeri.jobs.stored import job_of
-from maegeri.jobs.uploads import model_named
+from maegeri.jobs.uploads import UploadedSources
 from maegeri.search.stopping import Stop
 from maegeri.store import jobs
 from maegeri.store.jobs import State
@@ -68,7 +67,7 @@ async def submit_job(
     def submit() -> Summary:
         check_size(document)
         digest = hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
-        job = Job.parse(document, find_model=partial(model_named, service.database))
+        job = Job.parse(document, sources=UploadedSources(service.database))
         receipt = lifecycle.Receipt(idempotency_key, digest) if idempotency_key else None
         return _announced(
             service, lifecycle.submit(service.database, job, receipt, service.settings.max_active_jobs)

@@ -12,7 +12,7 @@ from maegeri.formats.motion import csv_text, json_document, mot_text
 from maegeri.jobs.results import Findings, Result, result_of
 from maegeri.jobs.stored import job_of
 from maegeri.store import jobs, runs
-from maegeri.store.history import Epoch
+from maegeri.store.history import Epoch, Migrant
 from maegeri.store.values import finite_or_none
 from maegeri_api.context import JobId, Served, Service
 from maegeri_api.errors import failures
@@ -36,6 +36,7 @@ class Bundle:
     job: dict[str, Any]
     motion: MotionDocument
     history: list[Epoch]
+    migrants: list[Migrant]
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,9 @@ async def get_bundle(job_id: JobId, service: Served) -> Bundle:
     return await _from_result(
         service,
         job_id,
-        lambda r: Bundle(r, r.job.to_dict(), MotionDocument(**json_document(r.motion)), r.history),
+        lambda r: Bundle(
+            r, r.job.to_dict(), MotionDocument(**json_document(r.motion)), r.history, r.migrants
+        ),
     )
 
 

@@ -1,21 +1,19 @@
 """One simulation, answered at once."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import Field
+from pydantic import Field, StrictBool
 
 from maegeri.documents import Number
 from maegeri.errors import Fault, InputError
 from maegeri.formats.excitations import table_of_columns
 from maegeri.formats.motion import csv_text, json_document, mot_text
 from maegeri.formats.table import Table
-from maegeri.jobs.uploads import model_named, table_named
+from maegeri.jobs.uploads import UploadedSources
 from maegeri.problem.setup import Setup
 from maegeri.simulation import simulate_table
-from maegeri.store.database import Database
 from maegeri_api.bodies import JsonBody, described
 from maegeri_api.context import Served
 from maegeri_api.errors import failures
@@ -30,6 +28,7 @@ class Simulation(Setup):
     """`excitations` is an uploaded table's id, or its columns: `time`, and values from 0 to 1 by muscle."""
 
     excitations: str | dict[str, Any] | None = None
+    emg: StrictBool | float | dict[str, float] = False
     interpolate: bool = False
     interval: Annotated[Number, Field(ge=1e-6)] = 0.001
 
@@ -62,12 +61,14 @@ async def simulate(
         Literal["json", "csv", "mot"], Query(alias="format", description="Of the answer.")
     ] = "json",
 ) -> Simulated | Response:
-    """Simulates a model from rest. A table's answer has the outcome in the header `Maegeri-Outcome`."""
+    """Simulates a model. A table's answer has the outcome in the header `Maegeri-Outcome`."""
 
     def work() -> Simulated | Response:
-        asked = Simulation.parse(document, find_model=partial(model_named, service.database))
-        table = _table(service.database, asked.excitations)
-        motion, warnings = simulate_table(asked, table, asked.interpolate, asked.interval, MAX_ANSWER_VALUES)
+        asked = Simulation.parse(document, sources=(sources := UploadedSources(service.database)))
+        table = _table(sources, asked.excitations)
+        motion, warnings = simulate_table(
+            asked, table, asked.emg, asked.interpolate, asked.interval, MAX_ANSWER_VALUES
+        )
         if form == "json":
             return Simulated(**json_document(motion), warnings=warnings)
         write, media_type = _TABLES[form]
@@ -76,10 +77,10 @@ async def simulate(
     return await service.compute(work)
 
 
-def _table(database: Database, excitations: str | dict[str, Any] | None) -> Table | None:
+def _table(sources: UploadedSources, excitations: str | dict[str, Any] | None) -> Table | None:
     if not isinstance(excitations, str):
         return None if excitations is None else table_of_columns(excitations)
     try:
-        return table_named(database, excitations)
+        return sources.table(excitations)
     except InputError as error:
         raise InputError([Fault("excitations", str(error))]) from None

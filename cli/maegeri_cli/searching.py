@@ -14,6 +14,7 @@ from maegeri_cli.output import Json, print_json, say, writing_to
 if TYPE_CHECKING:
     from maegeri.client import Client
     from maegeri.jobs.local import Local
+    from maegeri.jobs.progress import Progress
     from maegeri.jobs.results import Result
 
 Server = Annotated[str | None, typer.Option(metavar="URL", help="Use this server instead of this machine.")]
@@ -104,11 +105,23 @@ def _finish(
 ) -> None:
     from maegeri_cli.live import live_progress
 
+    said: list[str] = []
+
+    def warn(warnings: list[str]) -> None:
+        for warning in (warning for warning in warnings if warning not in said):
+            said.append(warning)
+            say(f"Warning: {warning}")
+
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         say(f"Job {job_id}")
         with live_progress() as show:
-            result = place.wait(job_id, on_progress=show)
+
+            def watch(progress: "Progress") -> None:
+                warn(progress.warnings)
+                show(progress)
+
+            result = place.wait(job_id, on_progress=watch)
     except KeyboardInterrupt:
         place.cancel(job_id)
         say(f"Stopped. Continue with: maegeri resume {job_id}" + (f" --server {server}" if server else ""))
@@ -116,8 +129,7 @@ def _finish(
 
     with writing_to(folder := out or Path("results", job_id)):
         result.save(folder)
-    for warning in result.warnings:
-        say(f"Warning: {warning}")
+    warn(result.warnings)
     if as_json:
         print_json(result.to_dict())
     else:
@@ -132,6 +144,7 @@ def _print_summary(result: "Result", folder: Path) -> None:
         "diverged" if result.best.verified_objective is None else f"{result.best.verified_objective:.4g}"
     )
     print(f"{result.name}: objective {result.best.objective:.4g}, verified {verified}")
+    print(", ".join(f"{name} {value:.4g}" for name, value in result.best.measures.items()))
     ending = f"stopped by {result.stopped_by}" if result.stopped_by else result.state
     print(f"{result.evaluations:,} evaluations in {result.seconds:.1f} s, {ending}")
     print(f"Report: {folder / 'report.html'}")

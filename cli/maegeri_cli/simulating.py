@@ -1,5 +1,6 @@
 """The command that runs one forward simulation."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,6 +23,26 @@ def simulate(
         list[str] | None,
         typer.Option(metavar="NAME=VALUE", help="A coordinate's start, in degrees or metres."),
     ] = None,
+    start: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RESULT", help="Start from the state of a job's best movement: its id or folder."
+        ),
+    ] = None,
+    start_time: Annotated[
+        float | None, typer.Option(help="The time of that state; by default the end.")
+    ] = None,
+    changes: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="PATH=VALUE", help="Override the model, as in bodies.thigh.mass=20."),
+    ] = None,
+    emg: Annotated[
+        bool, typer.Option("--emg", help="The table is EMG: scale each column to its peak.")
+    ] = False,
+    emg_max: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[MUSCLE=]VALUE", help="Scale EMG to this maximum instead, and clip it."),
+    ] = None,
     accuracy: Annotated[str, typer.Option(help="fast, standard or fine.")] = "standard",
     interpolate: Annotated[
         bool,
@@ -38,8 +59,18 @@ def simulate(
     writer_for(out)
     if excitations and out.exists() and excitations.exists() and out.samefile(excitations):
         raise InputError(f"--out: {out} is the table of excitations; writing to it would lose them.")
-    options: dict[str, Any] = {"accuracy": accuracy.lower(), "interpolate": interpolate, "interval": interval}
-    motion = maegeri.simulate(model, duration, excitations, initial=_assignments(initial or []), **options)
+    if start is None and start_time is not None:
+        raise InputError("--start-time: It needs --start.")
+    options: dict[str, Any] = {
+        "initial": _assignments("--initial", initial or []),
+        "start": start and {"result": start, "time": start_time},
+        "overrides": _nested(_assignments("--set", changes or [])),
+        "emg": _maxima(emg_max) if emg_max else emg,
+        "accuracy": accuracy.lower(),
+    }
+    motion = maegeri.simulate(
+        model, duration, excitations, interpolate=interpolate, interval=interval, **options
+    )
     with writing_to(out):
         motion.save(out)
     say(f"Wrote {len(motion['time']):,} rows to {out}")
@@ -47,14 +78,34 @@ def simulate(
         raise typer.Exit(1)
 
 
-def _assignments(texts: list[str]) -> dict[str, float]:
+def _assignments(option: str, texts: list[str]) -> dict[str, Any]:
+    """Values are written as in a job file."""
+    from maegeri.documents import parse_document
+
     values = {}
     for text in texts:
         name, _, value = (part.strip() for part in text.partition("="))
+        if not (name and value):
+            raise InputError(f"{option}: Write NAME=VALUE, not {quoted(text)}.")
         if name in values:
-            raise InputError(f"--initial: {quoted(name)} is given twice.")
-        try:
-            values[name] = float(value)
-        except ValueError:
-            raise InputError(f"--initial: Write NAME=VALUE, such as hip=30, not {quoted(text)}.") from None
+            raise InputError(f"{option}: {quoted(name)} is given twice.")
+        values[name] = parse_document(os.fsencode(value), f"{option} {name}")
     return values
+
+
+def _nested(by_path: dict[str, Any]) -> dict[str, Any]:
+    nested: dict[str, Any] = {}
+    for path, value in by_path.items():
+        *parents, last = path.split(".")
+        place = nested
+        for parent in parents:
+            if not isinstance(place := place.setdefault(parent, {}), dict):
+                raise InputError(f"--set: {quoted(parent)} is given twice.")
+        place[last] = value
+    return nested
+
+
+def _maxima(texts: list[str]) -> Any:
+    if len(texts) == 1 and "=" not in texts[0]:
+        return _assignments("--emg-max", [f"value={texts[0]}"])["value"]
+    return _assignments("--emg-max", texts)

@@ -31,10 +31,11 @@ from maegeri.jobs.description import Job, read_job
 from maegeri.jobs.local import JobSource, Watcher
 from maegeri.jobs.progress import Progress, Summary
 from maegeri.jobs.results import Findings, Result
+from maegeri.jobs.sources import FileSources
 from maegeri.jobs.uploads import MAX_UPLOAD_BYTES
 from maegeri.model.library import builtin_names
 from maegeri.settings import load_settings
-from maegeri.store.history import Epoch
+from maegeri.store.history import Epoch, Migrant
 from maegeri.store.jobs import State
 
 T = TypeVar("T")
@@ -79,15 +80,15 @@ class Client:
         return result
 
     def submit(self, job: JobSource, *, seed: int | None = None) -> str:
-        """Queues a job, after uploading the model file that it names, and returns the job's id."""
-        is_file = isinstance(job, str | os.PathLike)
-        document = read_job(Path(job)) if isinstance(job, str | os.PathLike) else _plain(job)
+        """Queues a job, after uploading the files that it names, and returns the job's id."""
+        if isinstance(job, str | os.PathLike):
+            document, sources = read_job(Path(job)), FileSources(Path(job).parent)
+        else:
+            document, sources = _plain(job), FileSources(Path())
         check_size(document)
+        document = json.loads(json.dumps(document, default=_plain, skipkeys=True))  # a copy to change
         if isinstance(document, dict):
-            model = document.get("model")
-            if isinstance(model, str) and model.lower() not in builtin_names():
-                path = (Path(str(job)).parent if is_file else Path()) / os.path.expanduser(model)
-                document["model"] = self.upload(path) if os.path.isfile(path) else model
+            self._replace_paths(document, sources)
             document |= {} if seed is None else {"seed": seed}
         return str(self._post("/v1/jobs", document, {"Idempotency-Key": uuid.uuid4().hex})["id"])
 
@@ -120,6 +121,7 @@ class Client:
             job=Job.parse(whole["job"]),
             motion=Motion(**whole["motion"]),
             history=[_read(Epoch, epoch) for epoch in whole["history"]],
+            migrants=[_read(Migrant, migrant) for migrant in whole["migrants"]],
         )
 
     def jobs(self) -> list[Summary]:
@@ -141,6 +143,21 @@ class Client:
 
     def delete(self, job_id: str) -> None:
         self._request("DELETE", _route(job_id, ""))
+
+    def _replace_paths(self, job: dict[str, Any], sources: FileSources) -> None:
+        """Puts ids in place of whatever the job names on this machine."""
+        terms = job["objective"] if isinstance(job.get("objective"), list) else []
+        for part, key in [(job, "model"), *((term, "motion") for term in terms)]:
+            name = part.get(key) if isinstance(part, dict) else None
+            if (
+                isinstance(name, str)
+                and name.lower() not in builtin_names()
+                and os.path.isfile(sources.path(name))
+            ):
+                part[key] = self.upload(sources.path(name))
+        for part, key in [(job, "warm_start"), (job, "start"), (job.get("start"), "result")]:
+            if isinstance(part, dict) and isinstance(part.get(key), str):
+                part[key] = sources.job_id(part[key])
 
     def _post(self, route: str, document: Any, headers: dict[str, str]) -> Any:
         content = json.dumps(document, default=_plain)

@@ -3,7 +3,8 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, Self
 
@@ -77,6 +78,15 @@ def reject(location: Location, message: str) -> NoReturn:
     raise ValidationError.from_exception_data("", [InitErrorDetails(type=error, loc=location, input=None)])
 
 
+@contextmanager
+def rejecting(location: Location) -> Iterator[None]:
+    """Reports an `InputError` of its block at a field."""
+    try:
+        yield
+    except InputError as error:
+        reject(location, str(error))
+
+
 def require_known(location: Location, what: str, name: str, choices: Iterable[str]) -> None:
     if name not in (choices := list(choices)):
         reject(location, unknown(what, name, choices))
@@ -121,8 +131,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
             content = file.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
     if len(content) > limit:
         raise InputError(f"{path} is larger than the limit of {limit / 1e6:g} MB.")
     return content
@@ -160,8 +170,9 @@ def _fault(detail: ErrorDetails, data: Any) -> Fault:
         case "literal_error" if "'" in context["expected"]:
             message = unknown("choice", given, re.findall("'(.*?)'", context["expected"]))
         case "union_tag_invalid":
-            field += ".kind"
-            message = unknown("kind", context["tag"], re.findall("'(.*?)'", context["expected_tags"]))
+            key = context["discriminator"].strip("'")
+            field += f".{key}"
+            message = unknown(key, context["tag"], re.findall("'(.*?)'", context["expected_tags"]))
         case "model_type" | "model_attributes_type" | "dict_type":
             message = f"Input should be a mapping of keys to values, not {quoted(given)}."
         case "too_short" | "too_long":
@@ -177,7 +188,10 @@ def _field_name(location: Location, data: Any) -> str:
     """`objective[0].window`, without the tags that pydantic adds for the members of a union."""
     name = ""
     for part in location:
-        if isinstance(data, Mapping) and part not in data and part == data.get("kind"):
+        tags = (
+            (data.get("kind", "pulses"), data.get("strategy", "genetic")) if isinstance(data, Mapping) else ()
+        )
+        if part in tags and part not in data:
             continue
         name += f"[{part}]" if isinstance(part, int) else f".{part}"
         if isinstance(data, Mapping):

@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from maegeri.documents import read_bytes
 from maegeri.errors import InputError, MaegeriWarning
-from maegeri.formats.excitations import Excitations, excitations_from, table_of_columns
+from maegeri.formats.excitations import Emg, Excitations, excitations_from, table_of_columns
 from maegeri.formats.motion import Motion
-from maegeri.formats.table import MAX_TABLE_BYTES, Table, read_table
+from maegeri.formats.table import Table
+from maegeri.jobs.sources import FileSources
 from maegeri.model.model import Accuracy, Model, load_model
 from maegeri.physics.grid import SAME_INSTANT, SAMPLE_INTERVAL
-from maegeri.physics.movement import Movement, Outcome
+from maegeri.physics.motor_unit import FULL_RECRUITMENT, one_unit_warning
+from maegeri.physics.movement import Outcome
 from maegeri.physics.recording import MAX_RECORDED_VALUES, check_recording_size, record
 from maegeri.physics.waveforms import Held, Interpolated
 from maegeri.problem.setup import Setup
@@ -29,17 +30,20 @@ def simulate(
     excitations: str | os.PathLike[str] | Mapping[str, ArrayLike] | None = None,
     *,
     initial: Mapping[str, float] | None = None,
+    start: str | Mapping[str, Any] | None = None,
+    overrides: Mapping[str, Any] | None = None,
     accuracy: Accuracy = "standard",
+    emg: Emg = False,
     interpolate: bool = False,
     interval: float = SAMPLE_INTERVAL,
 ) -> Motion:
-    """Simulates `duration` seconds from rest, and returns every channel at a row every `interval` seconds.
+    """Simulates `duration` seconds, and returns every channel at a row every `interval` seconds.
 
         simulate("thigh", 1.0, {"time": [0, 0.3], "rectus_femoris": [1, 0]})["hip"].max()
 
     `excitations` is a table's file, or its columns: `time` and values from 0 to 1 for any of the
-    muscles. A row holds until the next unless `interpolate` is set. `initial` sets coordinates, in
-    degrees or metres.
+    muscles. A row holds until the next unless `interpolate` is set. With `emg`, the values are a
+    recording, to be scaled and clipped. `initial`, `start` and `overrides` are as in a job.
     """
     document = {
         "model": load_model(model),
@@ -47,13 +51,14 @@ def simulate(
         "initial": initial or {},
         "accuracy": accuracy,
     }
-    setup = Setup.parse(document)
+    sources = FileSources(Path())
+    setup = Setup.parse(document | {"start": start, "overrides": overrides}, sources=sources)
     table: Table | None
     if isinstance(excitations, str | os.PathLike):
-        table = read_table(read_bytes(Path(excitations), MAX_TABLE_BYTES), os.fspath(excitations))
+        table = sources.table(os.fspath(excitations))
     else:
         table = None if excitations is None else table_of_columns(excitations)
-    motion, cautions = simulate_table(setup, table, interpolate, interval)
+    motion, cautions = simulate_table(setup, table, emg, interpolate, interval)
     for caution in cautions:
         warnings.warn(caution, MaegeriWarning, stacklevel=2)
     return motion
@@ -62,6 +67,7 @@ def simulate(
 def simulate_table(
     setup: Setup,
     table: Table | None,
+    emg: Emg,
     interpolate: bool,
     interval: float,
     most_values: int = MAX_RECORDED_VALUES,
@@ -71,14 +77,16 @@ def simulate_table(
         raise InputError(f"interval: It should be at least 0.000001 seconds, not {interval}.")
     muscles = setup.model.muscle_names
     at_rest = Excitations(np.zeros(1), np.zeros((1, len(muscles))), [])
-    times, values, cautions = excitations_from(table, muscles) if table else at_rest
+    times, values, cautions = excitations_from(table, muscles, emg) if table else at_rest
+    is_graded = (values > 0) & (values < FULL_RECRUITMENT)
+    cautions += one_unit_warning([m for j, m in enumerate(setup.model.muscles) if is_graded[:, j].any()])
     if table and times[0] > SAME_INSTANT:
         cautions.append(f"{table.source} starts at {times[0]:g} s; every excitation is zero before then.")
         times = np.concatenate([[0.0, times[0] - SAME_INSTANT / 2], times])
         values = np.concatenate([np.zeros((2, len(muscles))), values])
 
     waveform = Interpolated(times) if interpolate else Held(times)
-    movement = Movement(setup.model, setup.initial, waveform, setup.duration, setup.accuracy)
+    movement = setup.movement(waveform, setup.accuracy)
     check_recording_size(movement, interval, most_values)
     recording = record(movement, values, load_settings().kernel_cache, interval=interval)
     if recording.outcome is Outcome.DIVERGED:

@@ -76,7 +76,7 @@ def upgrade() -> None:
         "replays",
         {},
         *_columns(True, objective=Double),
-        *_columns(False, genome=JSON, measures=JSON, motion=JSON, arrays=LargeBinary),
+        *_columns(False, genome=JSON, findings=JSON, motion=JSON, arrays=LargeBinary),
     )
     op.create_table(
         "slices",

@@ -50,6 +50,14 @@ def power(x: Scalar, exponent: Scalar) -> Scalar:
     return apply("exp2", exponent * apply("log2", maximum(x, 1e-30)))
 
 
+def raised(x: Scalar, exponent: float) -> Scalar:
+    """x to a known power. A small whole power is a product, which is cheaper and allows a negative x."""
+    if exponent not in range(-16, 17):
+        return power(x, exponent)
+    product: Scalar = math.prod([x] * abs(int(exponent)))
+    return product if exponent >= 0 else apply("div", 1.0, product)
+
+
 def softplus(x: Scalar) -> Scalar:
     """ln(1 + eˣ), without overflow."""
     return _LN2 * apply("softplus2", x / _LN2)

@@ -1,6 +1,6 @@
 """A compiled loop, called with NumPy arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from maegeri.compiler.emit import emit
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.program import Program
 from maegeri.compiler.series import FLOAT64, Precision
-from maegeri.compiler.trace import Scalar
+from maegeri.compiler.trace import Expr, Scalar
 
 
 class Kernel:
@@ -42,16 +42,22 @@ class Kernel:
         self._steps, self._results, self._records = loop.steps, len(results), len(records)
         with np.errstate(over="ignore"):
             self._tables = (
-                np.array(program.parameters, self._dtype),
+                np.array([node.data for node in program.parameters], self._dtype),
                 np.array(program.series, self._dtype).T.copy(),
                 np.array(program.rows, np.int64).T.copy() * input_shape[1],
             )
+        self._parameter_places = {node: place for place, node in enumerate(program.parameters)}
         self._table_addresses = [table.ctypes.data for table in self._tables]
         target = target or machine.host()
         self._function = machine.load(emit(program, lanes, target.triple), target, cache_folder)
 
-    def __call__(self, inputs: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-        """(n, rows, channels) -> results (results, n) and records (steps, records, n)."""
+    def __call__(
+        self, inputs: NDArray[Any], nudges: Mapping[Expr, float] | None = None
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        """(n, rows, channels) -> results (results, n) and records (steps, records, n).
+
+        `nudges` are added to some of the parameters, for this call.
+        """
         if inputs.shape[1:] != self._input_shape:
             raise ValueError(f"Each lane needs inputs of shape {self._input_shape}, not {inputs.shape[1:]}.")
         count = len(inputs)
@@ -60,9 +66,15 @@ class Kernel:
         by_lane[..., :count] = inputs.transpose(1, 2, 0)
         results = np.empty((self._results, stride), self._dtype)
         records = np.empty((self._steps, self._records, stride), self._dtype)
+        tables = self._table_addresses
+        if nudges:
+            parameters = self._tables[0].copy()
+            for node, nudge in nudges.items():
+                parameters[self._parameter_places[node]] += nudge
+            tables = [parameters.ctypes.data, *tables[1:]]
         if count:
             addresses = by_lane.ctypes.data, results.ctypes.data, records.ctypes.data
-            self._function.call(self._steps, *self._table_addresses, *addresses, stride)
+            self._function.call(self._steps, *tables, *addresses, stride)
         return results[:, :count], records[..., :count]
 
 

@@ -46,6 +46,11 @@ class Loop:
         self.updates[state] = value
         return value
 
+    def previous(self, value: Scalar) -> Expr:
+        """What `value` was in the step before; zero in the first."""
+        self.update(earlier := self.carry(0.0), value)
+        return earlier
+
     def total(self, value: Scalar) -> Scalar:
         """The sum of `value` over the steps up to and including this one."""
         so_far = self.carry(0.0)

@@ -28,7 +28,7 @@ class Program:
     ) -> None:
         self.precision = precision
         self.operations: list[Operation] = []
-        self.parameters: list[float] = []
+        self.parameters: list[Expr] = []
         self.series: list[NDArray[Any]] = []  # each (steps,), shared by all lanes
         self.rows: list[NDArray[Any]] = []  # each (steps,), into the lanes' inputs
         self._numbers: dict[Operation, int] = {}
@@ -69,7 +69,7 @@ class Program:
         if node.op == "state":
             return self._add(Operation("state", data=(self._state_numbers[node],)))
         if node.op == "parameter":
-            self.parameters.append(node.data)
+            self.parameters.append(node)
             return self._add(Operation("parameter", data=(len(self.parameters) - 1,)))
         if node.op == "input":
             rows, channel = node.data

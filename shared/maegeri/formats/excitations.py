@@ -1,6 +1,5 @@
 """A table of excitations, matched to a model's muscles."""
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maegeri.errors import InputError, quoted, unknown
-from maegeri.formats.table import Table
+from maegeri.formats.table import Table, loose_name
 
 
 class Excitations(NamedTuple):
@@ -17,10 +16,14 @@ class Excitations(NamedTuple):
     warnings: list[str]
 
 
-def excitations_from(table: Table, muscles: list[str]) -> Excitations:
+Emg = bool | float | Mapping[str, float]
+"""What full excitation is in a recording: each column's own peak (True), one value, or a value by muscle."""
+
+
+def excitations_from(table: Table, muscles: list[str], emg: Emg = False) -> Excitations:
     warnings = []
     for heading in table.text_columns:
-        if _loose(heading) in map(_loose, muscles):
+        if loose_name(heading) in map(loose_name, muscles):
             raise InputError(
                 f"{table.source}: the column {quoted(heading)} holds text or nothing, not numbers."
             )
@@ -32,9 +35,17 @@ def excitations_from(table: Table, muscles: list[str]) -> Excitations:
     headings = _match_muscles(list(table.columns), muscles, table.source)
     for muscle, heading in headings.items():
         column = table.columns[heading]
+        if emg is not False:
+            if column.min() < -0.25 * column.max():
+                warnings.append(
+                    f"{table.source}: {quoted(heading)} looks like raw EMG. Rectify and smooth it first."
+                )
+            column = np.clip(column / _maximum(emg, muscle, muscles, column), 0, 1)
         if len(outside := np.flatnonzero(~((column >= 0) & (column <= 1)))):
             row = f"line {table.lines[outside[0]]}" if table.lines else f"row {outside[0]}"
-            cause = f"{column[outside[0]]:g} is not from 0 to 1."
+            cause = (
+                f"{column[outside[0]]:g} is not from 0 to 1. If this is recorded EMG, use the option `emg`."
+            )
             raise InputError(f"{table.source}: {row}, column {quoted(heading)}: {cause}")
         values[:, muscles.index(muscle)] = column
     if silent := [muscle for muscle in muscles if muscle not in headings]:
@@ -42,11 +53,23 @@ def excitations_from(table: Table, muscles: list[str]) -> Excitations:
     return Excitations(table.times, values, warnings)
 
 
+def _maximum(emg: Emg, muscle: str, muscles: list[str], column: NDArray[np.float64]) -> float:
+    for name in emg if isinstance(emg, Mapping) else ():
+        if name not in muscles:
+            raise InputError(f"emg: {unknown('muscle', name, muscles)}")
+    stated = emg.get(muscle, True) if isinstance(emg, Mapping) else emg
+    if stated is True:
+        return float(column.max()) if column.max() > 0 else 1.0
+    if not isinstance(stated, int | float) or not 1e-30 < stated < 1e30:
+        raise InputError(f"emg: A maximum should be a positive number, not {quoted(stated)}.")
+    return stated
+
+
 def table_of_columns(given: Mapping[str, ArrayLike]) -> Table:
     """A table from `time` and a list for each muscle. One number stands for a constant."""
     try:
         columns = {str(name): np.array(values, dtype=float, ndmin=1) for name, values in given.items()}
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError("excitations: Every column should be a list of numbers.") from None
     times = columns.pop("time", np.zeros(1))
     if times.ndim != 1 or not len(times) or not np.isfinite(times).all() or (times[1:] <= times[:-1]).any():
@@ -54,17 +77,17 @@ def table_of_columns(given: Mapping[str, ArrayLike]) -> Table:
     for name, column in columns.items():
         if column.shape not in (times.shape, (1,)):
             raise InputError(f"excitations: {quoted(name)} should have one value, or one for each `time`.")
-    return Table("excitations", times, columns, text_columns=[], lines=[])
+    return Table("excitations", times, columns)
 
 
 def _match_muscles(headings: list[str], muscles: list[str], label: str) -> dict[str, str]:
     """The heading of each muscle that has one. Of a motion file, only the excitations are read."""
     from_motion = [heading for heading in headings if heading.lower().endswith("/excitation")]
-    loosely = {_loose(muscle): muscle for muscle in muscles}
+    loosely = {loose_name(muscle): muscle for muscle in muscles}
     matched: dict[str, str] = {}
     for heading in from_motion or headings:
         name = heading.rpartition("/")[0] if from_motion else heading
-        if (muscle := name if name in muscles else loosely.get(_loose(name))) is None:
+        if (muscle := name if name in muscles else loosely.get(loose_name(name))) is None:
             raise InputError(f"{label}: {unknown('muscle', name, muscles)}")
         if muscle in matched:
             raise InputError(
@@ -72,7 +95,3 @@ def _match_muscles(headings: list[str], muscles: list[str], label: str) -> dict[
             )
         matched[muscle] = heading
     return matched
-
-
-def _loose(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.casefold())

@@ -6,7 +6,7 @@ import math
 import re
 from array import array
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -33,8 +33,17 @@ class Table:
     source: str  # its name in messages
     times: NDArray[np.float64]  # (rows,), in seconds, increasing
     columns: dict[str, NDArray[np.float64]]  # each (rows,), named as in the file
-    text_columns: list[str]  # those that mostly hold no numbers, such as remarks
-    lines: list[int]  # the line of the file that each row stood on, if there is a file
+    text_columns: list[str] = field(
+        default_factory=list
+    )  # those that mostly hold no numbers, such as remarks
+    lines: list[int] = field(default_factory=list)  # the line of the file that each row stood on
+    units: dict[str, str] = field(default_factory=dict)  # by column, from a row of units
+    in_degrees: bool = True  # unless the header says `inDegrees=no`
+
+
+def loose_name(name: str) -> str:
+    """The same for a name however people head a column with it: `Rectus Femoris`, `rectus_femoris`."""
+    return re.sub(r"[\s_-]+", "_", name.casefold())
 
 
 def read_table(content: bytes, source: str) -> Table:
@@ -59,6 +68,9 @@ class _Layout:
         self._lines = lines
         self._start, self.separator, self.time_place = _find_header(lines)
         self.header = _cells(lines[self._start].lstrip("\ufeff# "), self.separator)
+        self.in_degrees = not any(
+            re.match(r"\s*inDegrees\s*=\s*no", line, re.IGNORECASE) for line in lines[: self._start]
+        )
         self.units, self._units_line = [""] * len(self.header), 0
         for line, cells in itertools.islice(self.rows(), 1):
             if not any(_NUMERIC.fullmatch(cell) or _SPREADSHEET_ERROR.fullmatch(cell) for cell in cells):
@@ -110,7 +122,10 @@ def _parse(layout: _Layout, source: str) -> Table:
         raise InputError(
             f"line {lines[row]}: time should increase, but {times[row]:g} follows {times[row - 1]:g}."
         )
-    return Table(source, times / 1000 if in_milliseconds else times, columns, text, lines)
+    units = dict(zip(layout.header, layout.units, strict=False))
+    return Table(
+        source, times / 1000 if in_milliseconds else times, columns, text, lines, units, layout.in_degrees
+    )
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, int]:

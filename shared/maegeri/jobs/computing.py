@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from maegeri.errors import JobError
 from maegeri.jobs.crew import Crew
 from maegeri.jobs.cutting import BLOCK
+from maegeri.jobs.linear_algebra import reproducible_linear_algebra
 from maegeri.jobs.stored import job_of, problem_of
 from maegeri.search.islands import advance
 from maegeri.search.region import Genomes, Objectives
@@ -49,6 +50,10 @@ class Computation:
         self._deadline = time.monotonic() + self._seconds
 
     def run(self) -> Computed:
+        with reproducible_linear_algebra(self._job):
+            return self._compute()
+
+    def _compute(self) -> Computed:
         if self._claim.kind is Kind.REPLAY:
             return self._replay()
         cost = self._row.cost or self._probe()
@@ -102,7 +107,8 @@ class Computation:
             best = runs.best_so_far(connection, job_id)
         if best is None:
             raise JobError(
-                "Every candidate diverged. Try `accuracy: fine`, and check the model's masses, "
+                "Every candidate diverged, or a formula is undefined for all. "
+                "Try `accuracy: fine`, and check the model's masses, "
                 "stiffnesses and muscle paths with `maegeri simulate`."
             )
         genome = best[1].genome

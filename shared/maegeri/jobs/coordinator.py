@@ -14,6 +14,7 @@ from sqlalchemy import Connection, Row
 
 from maegeri.errors import DatabaseError, NotFoundError
 from maegeri.jobs.cutting import choose_cut, share_bounds
+from maegeri.jobs.linear_algebra import reproducible_linear_algebra
 from maegeri.jobs.stored import job_of
 from maegeri.search.islands import advance
 from maegeri.store import history, jobs, runs, slices
@@ -144,7 +145,8 @@ class _Planner:
     def _share_generation(self, number: int, place: int) -> None:
         connection, job_id, job = self._connection, self._row.id, self._job
         regions = runs.load_regions(connection, job_id, job, number, [place])
-        candidates = job.regions[place].ask(regions[place], job.space)
+        with reproducible_linear_algebra(job):
+            candidates = job.regions[place].ask(regions[place], job.space)
         shares = np.split(candidates, share_bounds(job, place, self._row.cost or 0.0, self._workers))
         slices.add_shares(connection, job_id, number, place, shares)
         runs.save_regions(connection, job_id, job, number, regions)
@@ -153,7 +155,8 @@ class _Planner:
         connection, job_id, job = self._connection, self._row.id, self._job
         regions = runs.load_regions(connection, job_id, job, number, [place])
         candidates, objectives = zip(*slices.take_shares(connection, job_id, number, place), strict=True)
-        job.regions[place].tell(regions[place], np.concatenate(candidates), np.concatenate(objectives))
+        with reproducible_linear_algebra(job):
+            job.regions[place].tell(regions[place], np.concatenate(candidates), np.concatenate(objectives))
         runs.save_regions(connection, job_id, job, number, regions)
 
     def _add(self, kind: Kind, run: int | None = None, region: int | None = None) -> None:

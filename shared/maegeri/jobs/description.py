@@ -2,20 +2,20 @@
 
 import os
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import model_validator
+from pydantic import ValidationInfo, field_validator, model_validator
 
-from maegeri.documents import Text, read_document, reject
-from maegeri.model.model import find_model
+from maegeri.documents import Text, read_document, reject, rejecting
+from maegeri.jobs.sources import FileSources
+from maegeri.problem.sources import sources_of
 from maegeri.problem.task import Task
 from maegeri.search.plan import Plan
 from maegeri.search.region import Space
 
-MAX_GENES_PER_RUN = 20_000_000
-MAX_GENES_PER_JOB = 200_000_000
+MAX_BYTES_PER_RUN = 40_000_000
+MAX_BYTES_PER_JOB = 400_000_000
 
 
 class Job(Plan, Task):
@@ -23,36 +23,53 @@ class Job(Plan, Task):
 
     format: Literal[1] = 1
     name: Text = "Untitled"
+    warm_start: Text | None = None  # the result whose populations and strategy state it begins with
+
+    @field_validator("warm_start")
+    @classmethod
+    def _as_job_id(cls, result: str | None, info: ValidationInfo) -> str | None:
+        with rejecting(()):
+            return result and sources_of(info).job_id(result)
+
+    @classmethod
+    def _space_of(cls, fields: Mapping[str, Any]) -> Space:
+        if not {"model", "duration", "encoding"} <= fields.keys():
+            return super()._space_of(fields)  # the job will be refused anyway
+        encoding = fields["encoding"]
+        return Space(encoding.genome_size(fields["model"], fields["duration"]), encoding.gene_levels)
 
     @model_validator(mode="after")
     def _populations_fit(self) -> Self:
-        genes = self.population * self.genome_size
-        if genes > MAX_GENES_PER_RUN:
+        self.check_strategies(self.space)
+        # A whole gene takes a byte and a real one eight, and CMA-ES keeps two square matrices.
+        matrices = sum(2 * self.genome_size for region in self.regions if region.strategy == "cma")
+        stored = (self.population + matrices) * self.genome_size * (1 if self.space.levels else 8)
+        if stored > MAX_BYTES_PER_RUN:
             reject(
-                ("regions",), f"The regions would hold {genes:,} genes; the limit is {MAX_GENES_PER_RUN:,}."
+                ("regions",), f"The regions would hold {stored:,} bytes; the limit is {MAX_BYTES_PER_RUN:,}."
             )
-        if self.runs * genes > MAX_GENES_PER_JOB:
+        if self.runs * stored > MAX_BYTES_PER_JOB:
             reject(
                 ("runs",),
-                f"The runs would hold {self.runs * genes:,} genes; the limit is {MAX_GENES_PER_JOB:,}.",
+                f"The runs would hold {self.runs * stored:,} bytes; the limit is {MAX_BYTES_PER_JOB:,}.",
             )
         return self
 
     @property
     def space(self) -> Space:
-        return Space(self.genome_size, self.encoding.levels)
+        return Space(self.genome_size, self.encoding.gene_levels)
 
 
 def load_job(source: str | os.PathLike[str] | Mapping[str, Any] | Job) -> Job:
     """A job from a YAML or JSON file, or from the same document as a dict.
 
-    A model's file is looked for beside the job's file, or for a dict in the working directory.
+    The files that it names are looked for beside the job's file, or for a dict in the working directory.
     """
     if isinstance(source, Job):
         return source
     if isinstance(source, Mapping):
-        return Job.parse(source, find_model=partial(find_model, folder=Path()))
-    return Job.parse(read_job(Path(source)), find_model=partial(find_model, folder=Path(source).parent))
+        return Job.parse(source, sources=FileSources(Path()))
+    return Job.parse(read_job(Path(source)), sources=FileSources(Path(source).parent))
 
 
 def read_job(path: Path) -> Any:

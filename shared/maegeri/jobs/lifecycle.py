@@ -7,8 +7,9 @@ from sqlalchemy import Connection
 
 from maegeri.errors import BusyError, ConflictError
 from maegeri.jobs.description import Job
+from maegeri.jobs.earlier import warm_start
 from maegeri.jobs.stored import job_of
-from maegeri.problem.problem import check_feasible
+from maegeri.problem.objective import trace_replay
 from maegeri.search.stopping import Stop
 from maegeri.store import jobs, runs
 from maegeri.store.database import Database, take_turn
@@ -29,7 +30,7 @@ def submit(
     database: Database, job: Job, receipt: Receipt | None = None, most_active: int | None = None
 ) -> str:
     """Stores a job for workers to find, and returns its id. A repeated request gets the first one's id."""
-    check_feasible(job)
+    trace_replay(job)  # what cannot be simulated is refused now, not by a worker
     document = job.to_dict()
     with database.write() as connection:
         take_turn(connection, "queue")
@@ -38,7 +39,11 @@ def submit(
                 raise ConflictError(f"This Idempotency-Key was used for another document, job {earlier.id}.")
             return str(earlier.id)
         _check_room(connection, most_active)
-        job_id = jobs.add(connection, document, engine(), **(receipt._asdict() if receipt else {}))
+        job_id = jobs.add(
+            connection, document, engine(), job.cautions(), **(receipt._asdict() if receipt else {})
+        )
+        if job.warm_start:
+            warm_start(connection, job_id, job, job.warm_start)
     logger.info("The job is queued", extra={"job": job_id})
     return job_id
 

@@ -47,6 +47,7 @@ class Progress:
     seconds_left: float | None
     usable_workers: int
     runs: list[RunProgress]
+    warnings: list[str]
     error: str | None
 
     @property
@@ -105,6 +106,7 @@ def progress_of(connection: Connection, job_id: str) -> Progress:
         seconds_left=_seconds_left(job, going, rate, seconds) if row.active else 0.0,
         usable_workers=max(1, len(going) * usable_workers(job, row.cost)) if row.active else 0,
         runs=each_run,
+        warnings=row.warnings,
         error=row.error,
     )
 

@@ -12,10 +12,11 @@ from maegeri.formats.motion import Motion
 from maegeri.jobs.description import Job
 from maegeri.jobs.progress import progress_of
 from maegeri.jobs.stored import job_of, problem_of
+from maegeri.problem.replay import Robustness, TermValue
 from maegeri.report.page import render_report
 from maegeri.store import history, jobs, replays, runs
 from maegeri.store.database import Database
-from maegeri.store.history import Epoch
+from maegeri.store.history import Epoch, Migrant
 from maegeri.store.values import finite_or_none
 
 RESULT_FORMAT = 1
@@ -31,6 +32,8 @@ class Best:
     verified_objective: float | None
     genome: list[int | float]
     measures: dict[str, float]
+    terms: list[TermValue]
+    robustness: Robustness
     outcome: str
     run: int
 
@@ -63,11 +66,12 @@ class Findings:
 
 @dataclass(frozen=True)
 class Result(Findings):
-    """A job's findings, with the best `motion`, the `job` itself and the best run's `history`."""
+    """A job's findings, with the `job`, the best `motion`, and the best run's `history` and `migrants`."""
 
     job: Job = field(repr=False)
     motion: Motion = field(repr=False, compare=False)
     history: list[Epoch] = field(repr=False)
+    migrants: list[Migrant] = field(repr=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The content of `result.json`."""
@@ -75,7 +79,7 @@ class Result(Findings):
 
     def report(self) -> str:
         """One HTML page that needs no network."""
-        return render_report(self.to_dict(), self.job, self.motion, self.history)
+        return render_report(self.to_dict(), self.job, self.motion, self.history, self.migrants)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes `result.json`, `motion.csv`, `motion.mot` and `report.html` into a folder."""
@@ -98,6 +102,7 @@ def result_of(database: Database, job_id: str) -> Result:
         number, (objective, genome) = best
         replay = replays.load(connection, job_id, genome)
         epochs = history.epochs(connection, job_id, job, number)
+        migrants = history.migrants(connection, job_id, number)
     replay = replay or problem_of(job_id, job).replay(genome)
     return Result(
         format=RESULT_FORMAT,
@@ -114,6 +119,8 @@ def result_of(database: Database, job_id: str) -> Result:
             finite_or_none(replay.objective),
             genome.tolist(),
             replay.measures,
+            replay.terms,
+            replay.robustness,
             str(replay.motion.outcome),
             number,
         ),
@@ -125,6 +132,7 @@ def result_of(database: Database, job_id: str) -> Result:
         job=job,
         motion=replay.motion,
         history=epochs,
+        migrants=migrants,
     )
 
 

@@ -7,7 +7,9 @@ from typing import Any
 from maegeri.documents import parse_document
 from maegeri.errors import Fault, InputError, NotFoundError, quoted, unknown
 from maegeri.formats.table import Table, read_table
-from maegeri.model.model import Model, find_model
+from maegeri.jobs.earlier import state_of
+from maegeri.model.model import Model
+from maegeri.problem.sources import Sources
 from maegeri.store import files
 from maegeri.store.database import Database
 
@@ -58,26 +60,32 @@ def upload(database: Database, name: str, content: bytes) -> Upload:
         return Upload(files.add(connection, path.name, kind, summary, content), path.name, kind, len(content))
 
 
-def model_named(database: Database, name: str) -> Model:
-    """A built-in model, or an uploaded one by its id."""
-    if not files.is_file_id(name):
+class UploadedSources(Sources):
+    """What a document sent over HTTP may name: built-in models, uploads and stored jobs."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def model(self, name: str) -> Model:
+        if files.is_file_id(name):
+            return Model.parse(parse_document(*self._content(name, "model")))
         try:
-            return find_model(name, folder=None)
+            return super().model(name)
         except InputError as error:
             raise InputError(f"{error} For a file, upload it and give its id.") from None
-    return Model.parse(parse_document(*_content(database, name, "model")))
 
+    def table(self, name: str) -> Table:
+        return read_table(*self._content(name, "table"))
 
-def table_named(database: Database, file_id: str) -> Table:
-    return read_table(*_content(database, file_id, "table"))
+    def state(self, job_id: str, time: float | None) -> dict[str, float]:
+        return state_of(self._database, job_id, time)
 
-
-def _content(database: Database, file_id: str, kind: str) -> tuple[bytes, str]:
-    try:
-        with database.read() as connection:
-            row = files.get(connection, file_id)
-    except NotFoundError as error:
-        raise InputError(f"{error} Upload it and give its id.") from None
-    if row.kind != kind:
-        raise InputError(f"The file {quoted(row.name)} is a {row.kind}, not a {kind}.")
-    return row.content, row.name
+    def _content(self, file_id: str, kind: str) -> tuple[bytes, str]:
+        try:
+            with self._database.read() as connection:
+                row = files.get(connection, file_id)
+        except NotFoundError as error:
+            raise InputError(f"{error} Upload it and give its id.") from None
+        if row.kind != kind:
+            raise InputError(f"The file {quoted(row.name)} is a {row.kind}, not a {kind}.")
+        return row.content, row.name

@@ -1,8 +1,8 @@
 """Virtual Muscle's parameters. The symbols are those of docs/physics.md."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from maegeri.documents import Count, Document, Number, reject
 from maegeri.model.values import AngleUnit, Bounded, Coefficients, Name, NonNegative, Positive
@@ -69,7 +69,24 @@ class Muscle(Document):
     max_relative_fiber_length: Positive | None = None
     max_path_length: Positive | None = None
     path: PolynomialPath
+    slow_share: Annotated[Number, Field(gt=0, lt=1)] = 0.5  # of the cross-section, where `units` is a number
     units: list[Units] = Field(default_factory=lambda: [Units(type="fast")], min_length=1)
+
+    @field_validator("units", mode="before", json_schema_input_type=int | list[Units])
+    @classmethod
+    def _count_as_slow_and_fast(cls, units: Any, info: ValidationInfo) -> Any:
+        if isinstance(units, list | tuple):
+            return units
+        if type(units) is not int or not 1 <= units <= MAX_UNITS:
+            raise ValueError(
+                f"Give a number of units from 1 to {MAX_UNITS}, or a list such as [{{type: fast}}]."
+            )
+        slow = info.data.get("slow_share", 0.5)
+        mixed = [
+            {"type": "slow", "share": slow, "count": (units + 1) // 2},
+            {"type": "fast", "share": 1 - slow, "count": units // 2},
+        ]
+        return mixed if units > 1 else [{"type": "fast"}]
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -29,6 +29,20 @@ class Dynamics:
 
     def bias(self, speeds: Sequence[Scalar]) -> list[Scalar]:
         """The moments that would hold every acceleration at zero against gravity and the speeds."""
+        wrenches = self._wrenches(speeds, [0.0] * len(speeds))
+        moments: list[Scalar] = [0.0] * len(speeds)
+        for number, (index, freedom) in self._freedoms.items():
+            moments[index] = moments[index] + freedom.power(wrenches[number])
+        return moments
+
+    def joint_forces(self, speeds: Sequence[Scalar], accelerations: Sequence[Scalar]) -> dict[str, Vector]:
+        """For each body, the net force that its parent exerts on it, in the ground's frame."""
+        wrenches, placed = self._wrenches(speeds, accelerations), self._tree.body_placements(self._q)
+        bodies = {link.body.name: number for number, link in enumerate(self._tree.links) if link.body}
+        return {name: placed[name].rotation.times(wrenches[number].force) for name, number in bodies.items()}
+
+    def _wrenches(self, w: Sequence[Scalar], a: Sequence[Scalar]) -> dict[int, Wrench]:
+        """What each link needs from its parent to move, with all beyond it, at speeds w and accelerations a."""
         links = self._tree.links
         # Accelerating the ground upwards stands in for gravity on every body.
         velocities, accelerations = (
@@ -40,22 +54,19 @@ class Dynamics:
             velocity = velocities[link.parent].in_child(self._placements[number])
             acceleration = accelerations[link.parent].in_child(self._placements[number])
             if link.displacement and number in self._freedoms:
-                index, freedom = self._freedoms[number]
-                relative = freedom * speeds[index]
-                along_curve = link.displacement.curvature(self._q) * speeds[index] * speeds[index]
-                acceleration += velocity.cross(relative) + Twist(link.turn, link.slide) * along_curve
+                j, freedom = self._freedoms[number]
+                relative = freedom * w[j]
+                along_curve = Twist(link.turn, link.slide) * (
+                    link.displacement.curvature(self._q) * w[j] * w[j]
+                )
+                acceleration += freedom * a[j] + velocity.cross(relative) + along_curve
                 velocity += relative
             velocities[number], accelerations[number] = velocity, acceleration
             inertia = self._inertias[number]
             wrenches[number] = inertia.times(acceleration) + velocity.cross_wrench(inertia.times(velocity))
-
-        moments: list[Scalar] = [0.0] * len(self._q)
         for number in reversed(range(len(links))):
-            if number in self._freedoms:
-                index, freedom = self._freedoms[number]
-                moments[index] = moments[index] + freedom.power(wrenches[number])
             wrenches[links[number].parent] += wrenches[number].in_parent(self._placements[number])
-        return moments
+        return wrenches
 
     def mass_matrix(self) -> list[list[Scalar]]:
         """M, of shape (free, free)."""

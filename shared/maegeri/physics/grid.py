@@ -32,7 +32,8 @@ class Grid:
         self.per_around = 1 / self.around
 
         # A quantity's last change, times `stretch`, predicts its change over the step behind.
-        self.stretch = np.concatenate([[1.0, 1.0], steps[1:] / steps[:-1]])
+        # The first real step has no change to go by, which makes it a backward Euler step.
+        self.stretch = np.concatenate([[0.0, 0.0], steps[1:] / steps[:-1]])
         self.half_stretch = self.stretch / 2
         # The second-order backward difference formula: x′ = x + momentum·Δx + gain·dx′/dt.
         self.momentum = self.stretch**2 / (1 + 2 * self.stretch)

@@ -7,10 +7,10 @@ lengths, and frequencies in multiples of the rate that gives half the tetanic fo
 from dataclasses import dataclass
 
 from maegeri.compiler.functions import absolute, clamp, exp, maximum, minimum, power, sqrt, where
-from maegeri.compiler.loop import Loop
 from maegeri.compiler.trace import Scalar
 from maegeri.model.muscle import FiberType, Muscle
 from maegeri.physics.grid import Grid
+from maegeri.physics.state import StateLoop
 
 FULL_RECRUITMENT = 0.8
 SHORTEST = 0.1
@@ -51,6 +51,17 @@ def motor_units(muscle: Muscle, fiber_types: list[FiberType]) -> list[MotorUnit]
     return units
 
 
+def one_unit_warning(graded: list[Muscle]) -> list[str]:
+    """The warning, if any is due, for muscles that get excitations between off and full recruitment."""
+    names = [muscle.name for muscle in graded if sum(units.count for units in muscle.units) == 1]
+    message = (
+        f"Graded excitation meets a muscle with one motor unit, which is silent below {FULL_RECRUITMENT}: "
+        f"{', '.join(names)}. For several units, add `overrides: {{muscles: {{all: {{units: 6}}}}}}` to the job, "
+        "or simulate with `--set muscles.all.units=6`."
+    )
+    return [message] if names else []
+
+
 def firing_rate(threshold: float, start: Scalar, end: Scalar) -> Scalar:
     """f_env, averaged over a step in which the excitation goes linearly from `start` to `end`."""
     slope = (_HIGHEST_RATE - _LOWEST_RATE) / (1 - threshold)
@@ -62,22 +73,24 @@ def firing_rate(threshold: float, start: Scalar, end: Scalar) -> Scalar:
     return fraction * (_LOWEST_RATE + slope * (0.5 * (maximum(low, threshold) + high) - threshold))
 
 
-def step_unit(loop: Loop, grid: Grid, fiber: FiberType, f_env: Scalar, fascicle: Fascicle) -> Scalar:
+def step_unit(
+    loop: StateLoop, grid: Grid, name: str, fiber: FiberType, f_env: Scalar, fascicle: Fascicle
+) -> Scalar:
     """Takes a unit through the step behind, and returns its activation Af at the end."""
-    af, af_change = loop.carry(0.0), loop.carry(0.0)
+    af, af_change = loop.state(f"{name}/af", 0.0), loop.carry(0.0)
     middle_af = af + grid.half_stretch * af_change
-    old_f_eff, f_eff = _step_frequencies(loop, grid, fiber, f_env, fascicle.middle_length, middle_af)
+    old_f_eff, f_eff = _step_frequencies(loop, grid, name, fiber, f_env, fascicle.middle_length, middle_af)
 
     if fiber.history == "sag":
-        z, decay = loop.carry(fiber.as1), grid.decay(fiber.ts)
+        z, decay = loop.state(f"{name}/sag", fiber.as1), grid.decay(fiber.ts)
         below = (_SAG_RATE - minimum(f_eff, old_f_eff)) / (absolute(f_eff - old_f_eff) + _TINY)
         target = fiber.as2 + (fiber.as1 - fiber.as2) * clamp(below, 0.0, 1.0)
     else:
-        z, decay = loop.carry(1.0), grid.decay(fiber.ty)
+        z, decay = loop.state(f"{name}/yield", 1.0), grid.decay(fiber.ty)
         target = 1 - fiber.cy + fiber.cy * exp(-absolute(fascicle.middle_velocity) / fiber.vy)
     new_z = loop.update(z, target + (z - target) * decay)
 
-    l_eff = _step_effective_length(loop, grid, fiber, fascicle.length, af + grid.stretch * af_change)
+    l_eff = _step_effective_length(loop, grid, name, fiber, fascicle.length, af + grid.stretch * af_change)
     nf = maximum(fiber.nf0 - fiber.nf1 + fiber.nf1 / maximum(l_eff, SHORTEST), 0.5)
     new_af = loop.update(af, 1.0 - exp(-power(new_z * f_eff / (fiber.af * nf), nf)))
     loop.update(af_change, new_af - af)
@@ -85,14 +98,14 @@ def step_unit(loop: Loop, grid: Grid, fiber: FiberType, f_env: Scalar, fascicle:
 
 
 def _step_frequencies(
-    loop: Loop, grid: Grid, fiber: FiberType, f_env: Scalar, length: Scalar, af: Scalar
+    loop: StateLoop, grid: Grid, name: str, fiber: FiberType, f_env: Scalar, length: Scalar, af: Scalar
 ) -> tuple[Scalar, Scalar]:
     """Solves the two filters exactly, and returns f_eff before and after the step.
 
     In the scaled time s = ∫dt/Tf they are linear. Tf switches between its rising and falling forms
     when f_int crosses f_eff, and missing that instant inside the step would cost whole degrees.
     """
-    f_int, f_eff = loop.carry(0.0), loop.carry(0.0)
+    f_int, f_eff = loop.state(f"{name}/f_int", 0.0), loop.state(f"{name}/f_eff", 0.0)
     rising = fiber.tf1 * length * length + fiber.tf2 * f_env
     falling = (fiber.tf3 + fiber.tf4 * af) / length
     before = where(f_int >= f_eff, rising, falling)
@@ -105,13 +118,15 @@ def _step_frequencies(
     return f_eff, loop.update(f_eff, f_env + (beta + alpha * s) * left)
 
 
-def _step_effective_length(loop: Loop, grid: Grid, fiber: FiberType, length: Scalar, af: Scalar) -> Scalar:
+def _step_effective_length(
+    loop: StateLoop, grid: Grid, name: str, fiber: FiberType, length: Scalar, af: Scalar
+) -> Scalar:
     """L_eff at the end of the step. Its lag is stiff, so the step is implicit.
 
     The remaining lag, as a fraction x of `lag`, solves x + σx³ = 1. One Newton step from a guess
     that is right for small and for large σ is enough.
     """
-    l_eff, change = loop.carry(1.0), loop.carry(0.0)
+    l_eff, change = loop.state(f"{name}/l_eff", 1.0), loop.carry(0.0)
     lag = length - (l_eff + grid.momentum * change)
     sigma = grid.gain * lag * lag / (fiber.tl * maximum(1.0 - af, 1e-6))
     guess_squared = 1.0 / sqrt(1.0 + 4.0 * sigma)

@@ -8,12 +8,12 @@ import math
 from dataclasses import dataclass
 
 from maegeri.compiler.functions import absolute, exp, maximum, minimum, power, sigmoid, softplus, sqrt, where
-from maegeri.compiler.loop import Loop
 from maegeri.compiler.trace import Scalar
 from maegeri.errors import Fault, InputError
 from maegeri.model.muscle import FiberType, Muscle
 from maegeri.physics.grid import Grid
 from maegeri.physics.motor_unit import SHORTEST, Fascicle, MotorUnit, firing_rate, step_unit
+from maegeri.physics.state import StateLoop
 
 C_T, K_T, LR_T = 27.8, 0.0047, 0.964  # tendon
 C1, K1, LR1, ETA = 23.0, 0.046, 1.17, 0.01  # PE1, which resists stretch
@@ -54,7 +54,7 @@ def tendon_stiffness(muscle: Muscle) -> float:
 
 
 def step_muscle(
-    loop: Loop,
+    loop: StateLoop,
     grid: Grid,
     muscle: Muscle,
     units: list[MotorUnit],
@@ -65,10 +65,11 @@ def step_muscle(
     """Takes a muscle through the step behind.
 
     `excitation` is at the step's start and end, and `path_length` (m) at its end.
-    `start_path_length` is the path's length at time zero, where the muscle is at rest.
+    `start_path_length` is the path's length at time zero, for a muscle that starts at rest.
     """
-    length, length_change = loop.carry(resting_length(muscle, start_path_length)), loop.carry(0.0)
-    velocity, velocity_change = loop.carry(0.0), loop.carry(0.0)
+    length = loop.state(f"{muscle.name}/length", resting_length(muscle, start_path_length))
+    velocity = loop.state(f"{muscle.name}/velocity", 0.0)
+    length_change, velocity_change = loop.carry(0.0), loop.carry(0.0)
     coasted = grid.momentum * length_change
     fascicle = Fascicle(
         length=length + coasted + grid.gain * velocity,
@@ -77,8 +78,9 @@ def step_muscle(
     )
 
     activations: dict[FiberType, Scalar] = {}
-    for unit in units:
-        af = step_unit(loop, grid, unit.fiber, firing_rate(unit.threshold, *excitation), fascicle)
+    for index, unit in enumerate(units):
+        f_env = firing_rate(unit.threshold, *excitation)
+        af = step_unit(loop, grid, f"{muscle.name}/{index}", unit.fiber, f_env, fascicle)
         activations[unit.fiber] = activations.get(unit.fiber, 0.0) + unit.share * af
 
     coasting_velocity = velocity + grid.momentum * velocity_change

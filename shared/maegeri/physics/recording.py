@@ -10,6 +10,7 @@ import numpy as np
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.trace import Array, Scalar
 from maegeri.errors import InputError
+from maegeri.physics.dynamics import Dynamics
 from maegeri.physics.grid import SAME_INSTANT, SAMPLE_INTERVAL, Grid
 from maegeri.physics.movement import Movement, Outcome
 from maegeri.physics.waveforms import sample
@@ -30,7 +31,13 @@ def check_recording_size(
     movement: Movement, interval: float = SAMPLE_INTERVAL, limit: int = MAX_RECORDED_VALUES
 ) -> None:
     model = movement.model
-    channels = 1 + 2 * len(model.coordinates) + 4 * len(model.muscles) + 3 * len(model.markers)
+    channels = (
+        1
+        + 4 * len(model.coordinates)
+        + 4 * len(model.muscles)
+        + 3 * len(model.markers)
+        + 3 * len(model.bodies)
+    )
     if channels * max(movement.loop.steps, movement.grid.times[-1] / interval) > limit:
         raise InputError(
             f"Recording {channels} channels for this long would pass the limit of "
@@ -47,42 +54,61 @@ def record(
     interval: float = SAMPLE_INTERVAL,
 ) -> Recording:
     """Simulates the waveform's table `inputs` (rows, muscles) in float64, with a row every `interval` s."""
-    tree, grid = movement.tree, movement.grid
     readings = {
-        f"{name}/{channel}": value
+        f"{name}/{key}": value
         for name, reading in movement.muscles.items()
-        for channel, value in vars(reading).items()
+        for key, value in vars(reading).items()
     }
-    traced = [movement.sound, *movement.q, *movement.speeds, *readings.values()]
+    for j, coordinate in enumerate(movement.tree.free):
+        readings[f"{coordinate.name}/moment"] = movement.muscle_moments[j]
+        readings[f"{coordinate.name}/stop_moment"] = movement.stop_moments[j]
+    traced = [movement.sound, *movement.q, *movement.speeds, *movement.accelerations, *readings.values()]
     kernel = Kernel(
         movement.loop, results, traced, input_shape=movement.input_shape, cache_folder=cache_folder
     )
     finals, records = kernel(inputs[None])
-    sound, *rest = records[:, :, 0].T
     size = len(movement.q)
-    positions, speeds, muscles = rest[:size], rest[size : 2 * size], rest[2 * size :]
+    [sound], positions, speeds, accelerations, read = np.split(
+        records[:, :, 0].T, [1, 1 + size, 1 + 2 * size, 1 + 3 * size]
+    )
 
     sound_passes = max(1, int(np.logical_and.accumulate(sound > 0).sum()))
-    times = _sample_times(grid.times[sound_passes - 1], interval)
-    between = _Interpolator(grid, times, sound_passes)
+    times = _sample_times(movement.grid.times[sound_passes - 1], interval)
+    between = _Interpolator(movement.grid, times, sound_passes)
     q = [between.cubic(position, speed) for position, speed in zip(positions, speeds, strict=True)]
-    w = [between.linear(speed) for speed in speeds]
-
-    channels: dict[str, Scalar] = {"time": times}
-    names = movement.model.coordinate_names
-    channels |= {name: tree.coordinates[name].value(q) / tree.si_factors[name] for name in names}
-    channels |= {f"{name}/speed": tree.coordinates[name].rate(q, w) / tree.si_factors[name] for name in names}
-    recorded = dict(zip(readings, map(between.linear, muscles), strict=True))
-    for name, excitation in zip(movement.muscles, sample(movement.waveform, inputs, times).T, strict=True):
-        channels[f"{name}/excitation"] = excitation
-        channels |= {f"{name}/{key}": recorded[f"{name}/{key}"] for key in vars(movement.muscles[name])}
-    for name, position in tree.marker_positions(q).items():
-        channels |= {f"marker/{name}/{axis}": value for axis, value in vars(position).items()}
+    w, a = ([between.linear(rate) for rate in rates] for rates in (speeds, accelerations))
+    recorded = dict(zip(readings, map(between.linear, read), strict=True))
+    channels = _channels(movement, times, q, w, a, sample(movement.waveform, inputs, times), recorded)
     return Recording(
         channels={name: np.full(len(times), values, dtype=float) for name, values in channels.items()},
         outcome=Outcome.COMPLETED if sound.all() else Outcome.DIVERGED,
         results=finals[:, 0].tolist(),
     )
+
+
+def _channels(
+    movement: Movement,
+    times: Array,
+    q: list[Array],
+    w: list[Array],
+    a: list[Array],
+    excitations: Array,
+    recorded: dict[str, Array],
+) -> dict[str, Scalar]:
+    """A motion file's columns in their order. Whatever follows from the skeleton's state is computed here."""
+    tree, names = movement.tree, movement.model.coordinate_names
+    channels: dict[str, Scalar] = {"time": times}
+    channels |= {name: tree.coordinates[name].value(q) / tree.si_factors[name] for name in names}
+    channels |= {f"{name}/speed": tree.coordinates[name].rate(q, w) / tree.si_factors[name] for name in names}
+    for (name, reading), excitation in zip(movement.muscles.items(), excitations.T, strict=True):
+        channels[f"{name}/excitation"] = excitation
+        channels |= {f"{name}/{key}": recorded[f"{name}/{key}"] for key in vars(reading)}
+    for name, position in tree.marker_positions(q).items():
+        channels |= {f"marker/{name}/{axis}": value for axis, value in vars(position).items()}
+    channels |= recorded  # adds the moments
+    for name, force in Dynamics(tree, q).joint_forces(w, a).items():
+        channels |= {f"joint/{name}/force/{axis}": value for axis, value in vars(force).items()}
+    return channels
 
 
 def _sample_times(end: float, interval: float) -> Array:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from maegeri.compiler.functions import absolute, clamp, where
 from maegeri.compiler.loop import Loop
@@ -27,6 +28,14 @@ class JointStop:
         return q - clamp(q, self.low, self.high)
 
 
+class SkeletonReading(NamedTuple):
+    """For each free coordinate."""
+
+    speeds: list[Scalar]
+    accelerations: list[Scalar]
+    stop_moments: list[Scalar]
+
+
 def joint_stops(tree: Tree) -> dict[int, JointStop]:
     """The stop of each free coordinate that has one."""
     stops = {}
@@ -40,35 +49,39 @@ def joint_stops(tree: Tree) -> dict[int, JointStop]:
 
 
 class Skeleton:
-    """The skeleton's state in a loop. It starts at rest in `pose`; `q` is the pose at each pass."""
+    """The skeleton's state in a loop. It starts in `pose` at `speeds`; `q` is the pose at each pass."""
 
-    def __init__(self, loop: Loop, grid: Grid, tree: Tree, pose: Sequence[float]) -> None:
+    def __init__(
+        self, loop: Loop, grid: Grid, tree: Tree, pose: Sequence[Scalar], speeds: Sequence[Scalar]
+    ) -> None:
         self._loop, self._grid, self._tree = loop, grid, tree
         self._stops = joint_stops(tree)
         self.q = [loop.carry(value) for value in pose]
         # Speeds and overshoots are those of the middle of the step behind.
-        self._speeds = [loop.carry(0.0) for _ in pose]
+        self._speeds = [loop.carry(speed) for speed in speeds]
         self._overshoots = {j: loop.carry(stop.overshoot(pose[j])) for j, stop in self._stops.items()}
         self._accelerations = [loop.carry(0.0) for _ in pose]
 
-    def step(self, applied: Sequence[Scalar]) -> list[Scalar]:
-        """Moves on to the next pass under the `applied` moments, and returns the speeds at this one."""
+    def step(self, applied: Sequence[Scalar]) -> SkeletonReading:
+        """Moves on to the next pass under the `applied` moments, and returns how it moves at this one."""
         loop, grid = self._loop, self._grid
         dynamics = Dynamics(self._tree, self.q)
         bias = dynamics.bias(self._speeds_now(self._accelerations))
         moments = [moment - held for moment, held in zip(applied, bias, strict=True)]
-        accelerations = self._accelerate(dynamics.mass_matrix(), moments)
+        accelerations, stop_moments = self._accelerate(dynamics.mass_matrix(), moments)
         for j, a in enumerate(accelerations):
             loop.update(self._accelerations[j], a)
             speed_ahead = loop.update(self._speeds[j], self._speeds[j] + grid.around * a)
             loop.update(self.q[j], self.q[j] + grid.ahead * speed_ahead)
-        return self._speeds_now(accelerations)
+        return SkeletonReading(self._speeds_now(accelerations), accelerations, stop_moments)
 
     def _speeds_now(self, accelerations: Sequence[Scalar]) -> list[Scalar]:
         return [w + self._grid.half_behind * a for w, a in zip(self._speeds, accelerations, strict=True)]
 
-    def _accelerate(self, mass: list[list[Scalar]], moments: list[Scalar]) -> list[Scalar]:
-        """Solves for the accelerations with the stops' moments added.
+    def _accelerate(
+        self, mass: list[list[Scalar]], moments: list[Scalar]
+    ) -> tuple[list[Scalar], list[Scalar]]:
+        """The accelerations with the stops' moments added, and those moments.
 
         A stop's damper acts on the change of overshoot from the middle of the step behind to the
         middle of the step ahead. That is right also for a step in which contact begins or ends.
@@ -88,6 +101,10 @@ class Skeleton:
                 damped[j][j] = damped[j][j] + where(touching, stop.damping * grid.half_ahead, 0.0)
                 contacts[j] = touching, unpushed
             accelerations = solve(damped, loaded)
+        stop_moments: list[Scalar] = [0.0] * len(moments)
         for j, (touching, unpushed) in contacts.items():
-            self._loop.update(self._overshoots[j], where(touching, unpushed + reach * accelerations[j], 0.0))
-        return accelerations
+            stop, behind = self._stops[j], self._overshoots[j]
+            ahead = self._loop.update(behind, where(touching, unpushed + reach * accelerations[j], 0.0))
+            damping = stop.damping * (ahead - behind) * grid.per_around
+            stop_moments[j] = -stop.stiffness * stop.overshoot(self.q[j]) - damping
+        return accelerations, stop_moments

@@ -89,3 +89,17 @@ class Triangles(Held):
     def weights(self, times: Array, rows: list[Rows]) -> list[Array | float]:
         phase = (times - self.starts[rows[0]]) / self.width
         return [np.clip(1 - np.abs(2 * phase - 1), 0.0, 1.0)]
+
+
+@dataclass(frozen=True)
+class Spline(Held):
+    """The cubic B-spline of evenly spaced rows. It is smooth, and never leaves the range of their values."""
+
+    def rows(self, within: Array) -> list[Rows]:
+        piece = np.minimum(super().rows(within)[0], self.row_count - 2)
+        return [np.clip(piece + shift, 0, self.row_count - 1) for shift in (-1, 0, 1, 2)]
+
+    def weights(self, times: Array, rows: list[Rows]) -> list[Array | float]:
+        x = np.clip((times - self.starts[rows[1]]) / (self.starts[1] - self.starts[0]), 0.0, 1.0)
+        y = 1 - x
+        return [y**3 / 6, 2 / 3 - x**2 + x**3 / 2, 2 / 3 - y**2 + y**3 / 2, x**3 / 6]

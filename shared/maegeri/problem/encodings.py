@@ -1,43 +1,168 @@
 """How a genome describes the muscles' excitations."""
 
 import math
+from abc import abstractmethod
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import AfterValidator, Field, TypeAdapter, field_validator
 
-from maegeri.documents import Count, Document, Number
-from maegeri.model.model import Accuracy
-from maegeri.physics.waveforms import Held, Triangles, Waveform
+from maegeri.documents import Count, Document, Location, Number, reject, require_known
+from maegeri.errors import unknown
+from maegeri.model.model import Accuracy, Model
+from maegeri.model.values import Name
+from maegeri.physics.motor_unit import FULL_RECRUITMENT
+from maegeri.physics.waveforms import Held, Interpolated, Spline, Triangles, Waveform
 
 # A unit is recruited part of the way up a triangle, so a pulse needs many steps. With multiples of
 # ten, a one-unit muscle's threshold of 0.8 falls on an edge.
 _TRIANGLE_PIECES: dict[Accuracy, int] = {"fast": 20, "standard": 40, "fine": 160}
 
 
-class Pulses(Document):
-    """One gene for each muscle and slot of 1/`frequency` seconds. Gene k excites by k/(`levels` − 1)."""
+def _low_to_high(bounds: tuple[float, float]) -> tuple[float, float]:
+    if not 0 <= bounds[0] <= bounds[1] <= 1:
+        raise ValueError(f"Bounds are [low, high] within 0 to 1, not {list(bounds)}.")
+    return bounds
+
+
+Bounds = Annotated[tuple[Number, Number], AfterValidator(_low_to_high)]
+Levels = Annotated[Count, Field(ge=2, le=256)]
+Muscles = Annotated[list[Name], Field(min_length=1)]
+
+
+class Encoding(Document):
+    """A genome lists each signal's genes in time order, signal after signal in the model's order of muscles.
+
+    Each of `muscles` has a signal of its own, and each of `groups` shares one; other muscles rest.
+    Without `muscles`, all take part. A signal runs between its muscle's `bounds`.
+    """
+
+    kind: str
+    muscles: Muscles | None = None
+    groups: list[Muscles] = Field(default=[])
+    bounds: Bounds | dict[Name, Bounds] = (0, 1)
+
+    @field_validator("bounds", mode="before")
+    @classmethod
+    def _one_reading(cls, bounds: Any) -> Any:
+        """Spares the user an error from each member of the union."""
+        return TypeAdapter(dict[Name, Bounds] if isinstance(bounds, dict) else Bounds).validate_python(bounds)
+
+    @property
+    def gene_levels(self) -> int | None:
+        """How many whole values a gene can take, or None if it is a real number from 0 to 1."""
+        return None
+
+    @abstractmethod
+    def genes_per_signal(self, duration: float) -> int: ...
+
+    @abstractmethod
+    def waveform(self, duration: float, accuracy: Accuracy) -> Waveform: ...
+
+    def genome_size(self, model: Model, duration: float) -> int:
+        return len(set(self.signal_of_muscles(model).values())) * self.genes_per_signal(duration)
+
+    def is_graded(self, muscle: str) -> bool:
+        """Whether the muscle's excitation can rest at values between off and fully recruited."""
+        return self.gene_levels != 2 or any(0 < bound < FULL_RECRUITMENT for bound in self.bounds_of(muscle))
+
+    def check(self, model: Model, location: Location) -> None:
+        named: list[tuple[Location, str]] = [
+            (("muscles", i), name) for i, name in enumerate(self.muscles or ())
+        ]
+        grouped = [
+            (("groups", g, i), name) for g, group in enumerate(self.groups) for i, name in enumerate(group)
+        ]
+        for where, name in named + grouped:
+            require_known((*location, *where), "muscle", name, model.muscle_names)
+        seen: set[str] = set()
+        for where, name in grouped:
+            if name in seen:
+                reject((*location, *where), f"'{name}' is in a group already.")
+            seen.add(name)
+        for name in self.bounds if isinstance(self.bounds, dict) else ():
+            require_known((*location, "bounds", name), "driven muscle", name, self.signal_of_muscles(model))
+
+    def signal_of_muscles(self, model: Model) -> dict[str, int]:
+        """The index of each driven muscle's signal, in the model's order."""
+        leaders = {name: name for name in self.muscles or model.muscle_names}
+        leaders |= {name: group[0] for group in self.groups for name in group}
+        indices: dict[str, int] = {}
+        return {
+            name: indices.setdefault(leaders[name], len(indices))
+            for name in model.muscle_names
+            if name in leaders
+        }
+
+    def bounds_of(self, muscle: str) -> tuple[float, float]:
+        return self.bounds.get(muscle, (0, 1)) if isinstance(self.bounds, dict) else self.bounds
+
+
+class Pulses(Encoding):
+    """One gene for each slot of 1/`frequency` seconds. Gene k is the fraction k/(`levels` − 1), unless real."""
 
     kind: Literal["pulses"] = "pulses"
     frequency: Annotated[Number, Field(ge=1e-3, le=10_000)]
-    levels: Annotated[Count, Field(ge=2, le=256)] = 2
+    levels: Levels | Literal["real"] = 2
     shape: Literal["constant", "triangular"] = "constant"
 
-    def genes_per_muscle(self, duration: float) -> int:
+    @field_validator("levels", mode="before")
+    @classmethod
+    def _number_or_real(cls, levels: Any) -> Any:
+        if isinstance(levels, str) and levels != "real" and not levels.isdigit():
+            raise ValueError(unknown("levels", levels, ["real", "a number from 2 to 256"]))
+        return levels if levels in (2, "real") else TypeAdapter(Levels).validate_python(levels)
+
+    @property
+    def gene_levels(self) -> int | None:
+        return None if self.levels == "real" else self.levels
+
+    def genes_per_signal(self, duration: float) -> int:
         """The last slot is cut short if the duration is not a whole number of them."""
         return max(1, math.ceil(duration * self.frequency - 1e-6))
 
     def waveform(self, duration: float, accuracy: Accuracy) -> Waveform:
-        starts = np.arange(self.genes_per_muscle(duration)) / self.frequency
+        starts = np.arange(self.genes_per_signal(duration)) / self.frequency
         if self.shape == "triangular":
             return Triangles(starts, 1 / self.frequency, _TRIANGLE_PIECES[accuracy])
         return Held(starts)
 
-    def decode(self, genomes: NDArray[Any], muscles: int) -> NDArray[Any]:
-        """(n, genes) -> the waveform's tables (n, rows, muscles)."""
-        tables = genomes.reshape(len(genomes), muscles, genomes.shape[1] // muscles).transpose(0, 2, 1)
-        return tables if self.levels == 2 else tables.astype(float) / (self.levels - 1)
+
+class ControlPoints(Encoding):
+    """Real genes at `points` evenly spaced times, joined by straight lines or smoothed by a cubic B-spline."""
+
+    kind: Literal["linear", "spline"]
+    points: Annotated[Count, Field(ge=2, le=10_000)]
+
+    def genes_per_signal(self, duration: float) -> int:
+        return self.points
+
+    def waveform(self, duration: float, accuracy: Accuracy) -> Waveform:
+        times = np.linspace(0, duration, self.points)
+        return Interpolated(times) if self.kind == "linear" else Spline(times)
 
 
-Encoding = Pulses
+AnyEncoding = Annotated[Pulses | ControlPoints, Field(discriminator="kind")]
+
+
+class Decoder:
+    """Turns genomes (n, genes) into the waveform's tables (n, rows, muscles)."""
+
+    def __init__(self, encoding: Encoding, model: Model) -> None:
+        signals, names = encoding.signal_of_muscles(model), model.muscle_names
+        self._count = max(signals.values()) + 1
+        self._signals = [signals.get(name, 0) for name in names]
+        self._low, high = np.array(
+            [encoding.bounds_of(name) if name in signals else (0, 0) for name in names]
+        ).T
+        self._span, self._top = high - self._low, (encoding.gene_levels or 2) - 1
+        self._is_identity = self._count == len(names) and self._top == 1 and bool((self._span == 1).all())
+
+    def __call__(self, genomes: NDArray[Any]) -> NDArray[Any]:
+        tables = genomes.reshape(len(genomes), self._count, genomes.shape[1] // self._count).transpose(
+            0, 2, 1
+        )
+        return (
+            tables if self._is_identity else self._low + self._span * (tables[..., self._signals] / self._top)
+        )

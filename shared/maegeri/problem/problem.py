@@ -1,48 +1,30 @@
 """A task as a function from genomes to objectives."""
 
 import math
-from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from maegeri.compiler.functions import absolute, where
 from maegeri.compiler.kernel import Kernel
-from maegeri.compiler.loop import parameter
-from maegeri.compiler.trace import Array, Scalar
+from maegeri.compiler.trace import Array
 from maegeri.errors import InputError
 from maegeri.formats.motion import Motion
-from maegeri.model.model import Accuracy
 from maegeri.physics.accuracy import PRECISIONS
-from maegeri.physics.movement import Movement
-from maegeri.physics.recording import check_recording_size, record
+from maegeri.physics.recording import record
+from maegeri.problem.encodings import Decoder
+from maegeri.problem.objective import Traced, trace_objective, trace_replay
+from maegeri.problem.perturbing import nearby_genomes, pose_changes
+from maegeri.problem.replay import Replay, Robustness, TermValue
 from maegeri.problem.task import Task
 from maegeri.settings import load_settings
 
 _LANES = 16
-_MOST_TERM_STEPS = 10_000_000  # each term keeps a weight for every step
 # Muscle steps per call of the kernel, about a fifth of a second. It bounds the memory that a large
 # batch takes, and lets Ctrl-C through.
 _WORK_PER_CALL = 20_000_000
 _LONGEST_CALL = 2048  # candidates; more would no longer fit the processor's cache
-
-
-@dataclass(frozen=True)
-class Replay:
-    """One genome simulated at `fine` accuracy. If it diverged, `objective` is infinite."""
-
-    objective: float
-    measures: dict[str, float]
-    motion: Motion
-
-
-class _Traced(NamedTuple):
-    movement: Movement
-    objective: Scalar
-    measures: dict[str, Scalar]
 
 
 class Problem:
@@ -53,18 +35,20 @@ class Problem:
         best = genomes[problem.evaluate(genomes).argmin()]
         problem.replay(best).motion.save("best.csv")
 
-    A genome has `size` genes, each a whole number below `levels`.
+    A genome has `size` genes. Each is a whole number below `levels` or, if that is None, a real
+    number from 0 to 1.
     """
 
     def __init__(self, job: Task) -> None:
         if not isinstance(job, Task):
             raise TypeError(f"Problem takes the job that load_job returns, not a {type(job).__name__}.")
-        self._task = job
+        self._task, self._decode = job, Decoder(job.encoding, job.model)
         self._cache_folder = load_settings().kernel_cache
         self.size = job.genome_size
-        self.levels = job.encoding.levels
+        self.levels = job.encoding.gene_levels
 
-        movement, objective, _ = _trace(job, job.accuracy)
+        movement, objective, *_ = trace_objective(job, job.accuracy)
+        self._tree, self._start_pose = movement.tree, movement.start_pose
         self._kernel = Kernel(
             movement.loop,
             [objective],
@@ -90,20 +74,39 @@ class Problem:
 
     def replay(self, genome: ArrayLike) -> Replay:
         """Simulates one genome of shape (size,) at `fine` accuracy, keeping every channel."""
-        movement, objective, measures = self._fine
-        inputs = self._decode(self._checked([genome]))[0].astype(float)
-        recording = record(movement, inputs, self._cache_folder, [objective, *measures.values()])
-        verified, *values = recording.results
-        measured = {name: value for name, value in zip(measures, values, strict=True) if math.isfinite(value)}
+        genomes, (movement, objective, values, measures) = self._checked([genome]), self._fine
+        inputs = self._decode(genomes)[0].astype(float)
+        recording = record(movement, inputs, self._cache_folder, [objective, *values, *measures.values()])
+        verified, *rest = recording.results
         motion = Motion(recording.channels, self._task.model.coordinate_names, recording.outcome)
-        return Replay(verified, measured if math.isfinite(verified) else {}, motion)
+        if not math.isfinite(verified):
+            return Replay(verified, {}, [], self._robustness(genomes), motion)
+        terms = [
+            TermValue(t.kind, t.weight, value) for t, value in zip(self._task.objective, rest, strict=False)
+        ]
+        measured = {
+            name: value
+            for name, value in zip(measures, rest[len(terms) :], strict=True)
+            if math.isfinite(value)
+        }
+        return Replay(verified, measured, terms, self._robustness(genomes), motion)
 
     @cached_property
-    def _fine(self) -> _Traced:
-        return _trace_replay(self._task)
+    def _fine(self) -> Traced:
+        return trace_replay(self._task)
 
-    def _decode(self, genomes: NDArray[Any]) -> NDArray[Any]:
-        return self._task.encoding.decode(genomes, len(self._task.model.muscles))
+    def _robustness(self, genomes: NDArray[Any]) -> Robustness:
+        rng, inputs = np.random.default_rng(0), self._decode(genomes)
+        by_genome = self.evaluate(nearby_genomes(genomes[0], self.levels, rng)).tolist()
+        by_start = [
+            float(self._kernel(inputs, dict(zip(self._start_pose, change, strict=True)))[0][0, 0])
+            for change in pose_changes(self._tree, rng)
+        ]
+        [unchanged], *changed = (
+            [value if math.isfinite(value) else None for value in values]
+            for values in (self.evaluate(genomes).tolist(), by_genome, by_start)
+        )
+        return Robustness(unchanged, *changed)
 
     def _checked(self, genomes: Any) -> NDArray[Any]:
         try:
@@ -114,46 +117,31 @@ class Problem:
             raise InputError(
                 f"Genomes should be numbers of shape (n, {self.size}), not {array.dtype} {array.shape}."
             )
-        if array.dtype == np.uint8 and array.max(initial=0) < self.levels:
+        if self.levels is None:
+            genes, wrong, valid = array, ~((array >= 0) & (array <= 1)), "a number from 0 to 1"
+        elif array.dtype == np.uint8 and array.max(initial=0) < self.levels:
             return array
-        with np.errstate(invalid="ignore"):
-            genes = array.astype(np.uint8)
-        if (wrong := (genes != array) | (genes > self.levels - 1)).any():
-            row, column = np.argwhere(wrong)[0]
-            raise InputError(
-                f"genomes[{row}, {column}] is {array[row, column]}; "
-                f"a gene is a whole number from 0 to {self.levels - 1}."
+        else:
+            with np.errstate(invalid="ignore"):
+                genes = array.astype(np.uint8)
+            wrong, valid = (
+                (genes != array) | (genes > self.levels - 1),
+                f"a whole number from 0 to {self.levels - 1}",
             )
+        if wrong.any():
+            row, column = np.argwhere(wrong)[0]
+            raise InputError(f"genomes[{row}, {column}] is {array[row, column]}; a gene is {valid}.")
         return genes
 
 
-def check_feasible(task: Task) -> None:
-    """Raises `InputError` now, without compiling, if the task could not be simulated or replayed."""
-    _trace_replay(task)
-
-
-def _trace_replay(task: Task) -> _Traced:
-    traced = _trace(task, "fine")
-    check_recording_size(traced.movement)
-    return traced
-
-
-def _trace(task: Task, accuracy: Accuracy) -> _Traced:
-    waveform = task.encoding.waveform(task.duration, accuracy)
-    movement = Movement(task.model, task.initial, waveform, task.duration, accuracy)
-    if movement.loop.steps * len(task.objective) > _MOST_TERM_STEPS:
-        raise InputError(f"objective: Its terms times the steps pass the limit of {_MOST_TERM_STEPS:,}.")
-    scores = [term.trace(movement) for term in task.objective]
-    total: Scalar = sum(
-        parameter(t.weight) * score.value for t, score in zip(task.objective, scores, strict=True)
+def state_at(task: Task, genome: NDArray[Any], time: float) -> dict[str, float]:
+    """The whole state of the body and its muscles at a time of a genome's movement, at `fine` accuracy."""
+    movement = task.movement(task.encoding.waveform(task.duration, "fine"), "fine", until=max(time, 1e-8))
+    results = [movement.sound, *movement.state.values()]
+    kernel = Kernel(
+        movement.loop, results, input_shape=movement.input_shape, cache_folder=load_settings().kernel_cache
     )
-    usable = where(absolute(total) < math.inf, movement.sound, 0.0)
-
-    # A measure that several terms report is told apart by its term's place in the objective.
-    reported = Counter(name for score in scores for name in score.measures)
-    measures = {
-        name if reported[name] == 1 else f"{name}[{index}]": value
-        for index, score in enumerate(scores)
-        for name, value in score.measures.items()
-    }
-    return _Traced(movement, where(usable > 0.0, total, math.inf), measures)
+    sound, *values = kernel(Decoder(task.encoding, task.model)(genome[None]))[0][:, 0].tolist()
+    if not sound:
+        raise InputError(f"The movement diverges before {time:g} s.")
+    return dict(zip(movement.state, values, strict=True))

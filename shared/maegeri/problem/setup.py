@@ -1,38 +1,79 @@
 """What every simulation needs: a model, how long, from where, and how accurately."""
 
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from maegeri.documents import Document, Number, reject, require_known
-from maegeri.errors import InputError
-from maegeri.model.model import Accuracy, Model, find_model
+from maegeri.documents import Document, Number, Text, reject, rejecting, require_known
+from maegeri.model.model import Accuracy, Model
+from maegeri.model.overrides import overridden
 from maegeri.model.values import Bounded, Name
+from maegeri.physics.movement import Movement
+from maegeri.physics.waveforms import Waveform
+from maegeri.problem.sources import sources_of
 
 MAX_DURATION = 300.0
 
 
-class Setup(Document):
-    """A `model` given as text is built in, unless `parse` is given a `find_model` to look it up with."""
+class Start(Document):
+    """The body's and muscles' whole state in an earlier `result` at `time`, by default its end."""
 
+    result: Text
+    time: Annotated[Number, Field(ge=0)] | None = None
+    state: dict[Text, Bounded] | None = None  # copied from the result when the document is read
+
+    @model_validator(mode="before")
+    @classmethod
+    def _result_alone(cls, data: Any) -> Any:
+        return {"result": data} if isinstance(data, str) else data
+
+
+class Setup(Document):
+    """What is named rather than given is looked up in the `sources` passed to `parse`."""
+
+    # They go into `model` and are not kept, or reading a document back would apply them twice.
+    overrides: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
     model: Model
     duration: Annotated[Number, Field(ge=1e-3, le=MAX_DURATION)]
     initial: dict[Name, Bounded] = Field(default={})
+    start: Start | None = None
     accuracy: Accuracy = "standard"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_final_model(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, Mapping) or "model" not in data:
+            return data
+        model = data["model"]
+        with rejecting(("model",)):
+            if isinstance(model, str):
+                model = sources_of(info).model(model)
+            elif data.get("overrides") and not isinstance(model, Model):
+                model = Model.parse(model)
+        if data.get("overrides"):
+            model = overridden(model, data["overrides"], ("overrides",))
+        return {**data, "model": model, "overrides": None}
 
     @field_validator("model", mode="before", json_schema_input_type=str | Model)
     @classmethod
-    def _look_up_model(cls, model: Any, info: ValidationInfo) -> Any:
-        if not isinstance(model, str):
-            return model
-        find = (info.context or {}).get("find_model")
-        try:
-            return find(model) if find else find_model(model, None)
-        except InputError as error:
-            reject((), str(error))
+    def _may_be_a_name(cls, model: Any) -> Any:
+        """Only says so in the JSON schema; the name has been looked up by now."""
+        return model
+
+    @field_validator("start")
+    @classmethod
+    def _copy_state(cls, start: Start | None, info: ValidationInfo) -> Start | None:
+        if start is None or start.state is not None:
+            return start
+        with rejecting(()):
+            job_id = sources_of(info).job_id(start.result)
+            return Start(result=job_id, time=start.time, state=sources_of(info).state(job_id, start.time))
 
     @model_validator(mode="after")
     def _initial_fits_model(self) -> Self:
+        if self.initial and self.start:
+            reject(("initial",), "`start` sets every coordinate, so give this or that.")
         coordinates = {coordinate.name: coordinate for coordinate in self.model.coordinates}
         for name, value in self.initial.items():
             require_known(("initial", name), "coordinate", name, coordinates)
@@ -48,3 +89,13 @@ class Setup(Document):
                     ("initial", name), f"{value:g} is far outside the range of '{name}', {low:g} to {high:g}."
                 )
         return self
+
+    def movement(
+        self,
+        waveform: Waveform,
+        accuracy: Accuracy,
+        instants: Sequence[float] = (),
+        until: float | None = None,
+    ) -> Movement:
+        saved = self.start.state if self.start else None
+        return Movement(self.model, self.initial, waveform, until or self.duration, accuracy, instants, saved)

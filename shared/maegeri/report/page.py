@@ -13,10 +13,12 @@ from typing import Any
 from maegeri.formats.motion import Motion
 from maegeri.problem.task import Task
 from maegeri.report.figures import motion_figures, search_figure
-from maegeri.store.history import Epoch
+from maegeri.store.history import Epoch, Migrant
 
 
-def render_report(findings: dict[str, Any], task: Task, motion: Motion, epochs: Sequence[Epoch]) -> str:
+def render_report(
+    findings: dict[str, Any], task: Task, motion: Motion, epochs: Sequence[Epoch], migrants: Sequence[Migrant]
+) -> str:
     """`findings` is the content of `result.json`, and `epochs` the history of its best run."""
     best = findings["best"]
     verified = best["verified_objective"]

@@ -5,20 +5,18 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from maegeri.documents import Count, Document, reject
+from maegeri.documents import Count, reject
 from maegeri.search.mutation import Mutation
+from maegeri.search.population import PopulationStrategy
 from maegeri.search.recombination import Recombination
-from maegeri.search.region import Genomes, Objectives, Region, Solution, Space
+from maegeri.search.region import Genomes, Objectives, Region, Space
 from maegeri.search.selection import Selection
 
-MAX_REGION_SIZE = 100_000
 
-
-class Genetic(Document):
+class Genetic(PopulationStrategy):
     """Each generation breeds `size` children, which compete for `size` places with the best `elites`."""
 
     strategy: Literal["genetic"] = "genetic"
-    size: Annotated[Count, Field(ge=2, le=MAX_REGION_SIZE)] = 128
     selection: Selection = Field(default_factory=Selection)
     elites: Annotated[Count, Field(ge=0)] | None = None  # by default, the whole population
     recombination: Recombination = Field(default_factory=Recombination)
@@ -36,7 +34,7 @@ class Genetic(Document):
 
     def ask(self, region: Region, space: Space) -> Genomes:
         if not len(region.objectives):
-            return space.draw(region.rng, self.size)
+            return self.founders(region, space)
         ranks = self.selection.choose(region.objectives, region.rng.random((2, (self.size + 1) // 2)))
         children = self.recombination.breed(region.genomes.take(ranks, axis=0), region.rng)[: self.size]
         self.mutation.apply(children, space, region.rng)
@@ -49,20 +47,6 @@ class Genetic(Document):
         survivors = _best_distinct(objectives, self.size)
         region.settle(candidates.take(survivors, axis=0), objectives.take(survivors))
         region.generation += 1
-
-    def receive(self, region: Region, migrants: list[Solution]) -> list[bool]:
-        """Migrants replace the worst members, up to half of them, unless the region has them already."""
-        taken = [False] * len(migrants)
-        genomes, objectives, place = region.genomes.copy(), region.objectives.copy(), self.size
-        for index in sorted(range(len(migrants)), key=lambda index: migrants[index].objective):
-            objective, genome = migrants[index]
-            if place > (self.size + 1) // 2 and objective < np.inf and objective not in objectives:
-                place -= 1
-                genomes[place], objectives[place], taken[index] = genome, objective, True
-        if any(taken):
-            order = objectives.argsort(kind="stable")
-            region.settle(genomes.take(order, axis=0), objectives.take(order))
-        return taken
 
 
 def _best_distinct(objectives: Objectives, count: int) -> np.ndarray:

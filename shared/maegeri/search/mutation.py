@@ -12,16 +12,22 @@ from maegeri.search.region import Genomes, Space
 
 
 class Mutation(Document):
-    """In `mutants` of the children (all by default), each gene changes with probability `rate` (1/length)."""
+    """In `mutants` of the children (all by default), each gene changes with probability `rate` (1/length).
+
+    A whole gene takes another level. A real one moves by normal noise of the standard deviation `spread`.
+    """
 
     mutants: Annotated[Count, Field(ge=0)] | None = None
     rate: Annotated[Number, Field(ge=0, le=1)] | None = None
+    spread: Annotated[Number, Field(gt=0, le=1)] = 0.3
 
     def apply(self, children: Genomes, space: Space, rng: np.random.Generator) -> None:
         """Mutates `children` (n, genes) in place. They are in random order, so the first ones will do."""
         genes = children[: self.mutants].reshape(-1)
         chosen = _each_with_chance(1 / space.size if self.rate is None else self.rate, genes.size, rng)
-        if space.levels == 2:
+        if space.levels is None:
+            genes[chosen] = np.clip(genes[chosen] + rng.normal(0, self.spread, len(chosen)), 0, 1)
+        elif space.levels == 2:
             genes[chosen] ^= 1
         else:
             genes[chosen] = (genes[chosen] + rng.integers(1, space.levels, len(chosen))) % space.levels

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pydantic import Field
 
-from maegeri.documents import Count
+from maegeri.documents import Count, Number
 from maegeri.search.operator import Operator
 from maegeri.search.region import Genomes
 
@@ -20,22 +20,34 @@ class Recombination(Operator):
     `discrete`: every gene of each child comes from either parent, independently.
     `uniform`: the same for one child, and its sibling gets the other genes.
     `crossover`: the parents swap the stretches between `points` random cuts.
+    `blend`: each real gene is drawn from between the parents', and up to `reach` of their distance beyond.
+    `line`: the same with one draw for all genes, so the child lies on the line through its parents.
     """
 
-    SETTINGS: ClassVar = {"crossover": {"points": 2}}
+    SETTINGS: ClassVar = {"crossover": {"points": 2}, "blend": {"reach": 0.25}, "line": {"reach": 0.25}}
 
-    kind: Literal["discrete", "uniform", "crossover"] = "crossover"
+    kind: Literal["discrete", "uniform", "crossover", "blend", "line"] = "crossover"
     points: Annotated[Count, Field(ge=1, le=100)] | None = None
+    reach: Annotated[Number, Field(ge=0, le=2)] | None = None
+
+    @property
+    def needs_real_genes(self) -> bool:
+        return self.reach is not None
 
     def breed(self, parents: Genomes, rng: np.random.Generator) -> Genomes:
-        """(2, pairs, genes) -> (2·pairs, genes). The children overwrite `parents`."""
+        """(2, pairs, genes) -> (2·pairs, genes). The children may overwrite `parents`."""
         _, pairs, genes = parents.shape
+        if self.reach is not None:
+            along = rng.uniform(-self.reach, 1 + self.reach, (2, pairs, genes if self.kind == "blend" else 1))
+            children: Genomes = np.clip(parents[0] + along * (parents[1] - parents[0]), 0, 1)
+            return children.reshape(2 * pairs, genes)
         if self.kind == "crossover":
             swapped = _between_cuts(rng, pairs, genes, int(self.setting("points")))
         else:
             swapped = _coin_flips(rng, parents.shape if self.kind == "discrete" else (pairs, genes))
         # Where a gene is swapped, the exclusive or turns each parent's value into the other's.
-        parents ^= (parents[0] ^ parents[1]) * swapped
+        bits = parents.view(f"u{parents.itemsize}")
+        bits ^= (bits[0] ^ bits[1]) * swapped
         return parents.reshape(2 * pairs, genes)
 
 

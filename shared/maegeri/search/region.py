@@ -14,13 +14,18 @@ Objectives = NDArray[np.float64]
 
 
 class Space(NamedTuple):
-    """The genomes that a search may try: `size` genes, each a whole number below `levels`."""
+    """A genome is `size` whole numbers below `levels` or, if that is None, real ones from 0 to 1."""
 
     size: int
-    levels: int
+    levels: int | None
+
+    @property
+    def dtype(self) -> type:
+        return np.uint8 if self.levels else np.float64
 
     def draw(self, rng: np.random.Generator, count: int) -> Genomes:
-        return rng.integers(self.levels, size=(count, self.size), dtype=np.uint8)
+        shape = count, self.size
+        return rng.integers(self.levels, size=shape, dtype=np.uint8) if self.levels else rng.random(shape)
 
 
 class Solution(NamedTuple):
@@ -37,13 +42,18 @@ NO_SOLUTION = Solution(math.inf, _nothing())
 
 @dataclass
 class Region:
-    """All that a region's future depends on. The population is sorted, best first, and empty at a start."""
+    """All that a region's future depends on.
+
+    The population is sorted, best first. At a start it has no objectives, and no genomes either
+    unless it has inherited some from another job.
+    """
 
     rng: np.random.Generator
     generation: int = 0
     genomes: Genomes = field(default_factory=_nothing)
     objectives: Objectives = field(default_factory=_nothing)
     best: Solution = NO_SOLUTION  # since the last restart, even if the population has lost it
+    memory: dict[str, NDArray[Any]] = field(default_factory=dict)  # whatever else its strategy needs
     arrivals: int = 0  # migrants offered to it
     accepted: int = 0
 
@@ -54,7 +64,7 @@ class Region:
             self.best = Solution(float(objectives[0]), genomes[0])
 
     def restart(self) -> None:
-        self.genomes, self.objectives, self.best = _nothing(), _nothing(), NO_SOLUTION
+        self.genomes, self.objectives, self.best, self.memory = _nothing(), _nothing(), NO_SOLUTION, {}
 
 
 class Strategy(Protocol):

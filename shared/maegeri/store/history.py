@@ -103,10 +103,12 @@ def epochs(
     return found
 
 
-def migrants(connection: Connection, job_id: str) -> list[Migrant]:
-    """The latest migrants of each run, in order."""
-    columns = [migrations.c[name] for name in Migrant.__annotations__]
-    query = (
-        select(*columns).where(migrations.c.job_id == job_id).order_by(migrations.c.run, migrations.c.number)
+def migrants(connection: Connection, job_id: str, run: int | None = None) -> list[Migrant]:
+    """The latest migrants of one run or of all, in order."""
+    query = select(*(migrations.c[name] for name in Migrant.__annotations__)).where(
+        migrations.c.job_id == job_id
     )
-    return [Migrant(*row) for row in connection.execute(query)]
+    query = query if run is None else query.where(migrations.c.run == run)
+    return [
+        Migrant(*row) for row in connection.execute(query.order_by(migrations.c.run, migrations.c.number))
+    ]

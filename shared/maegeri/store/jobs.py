@@ -60,7 +60,9 @@ class JobRow:
 _COLUMNS = [jobs.c[field.name] for field in fields(JobRow)]
 
 
-def add(connection: Connection, document: dict[str, Any], engine: str, **request: str | None) -> str:
+def add(
+    connection: Connection, document: dict[str, Any], engine: str, warnings: list[str], **request: str | None
+) -> str:
     """Queues a job and returns its id. `request` may give its `idempotency_key` and `request_digest`."""
     job_id = secrets.token_hex(8)
     described = {
@@ -68,7 +70,7 @@ def add(connection: Connection, document: dict[str, Any], engine: str, **request
         "name": document["name"],
         "engine": engine,
         "stop": document["stop"],
-        "warnings": [],
+        "warnings": warnings,
     }
     started = {"created_at": now(connection), "seconds": 0.0}
     connection.execute(insert(jobs), described | started | request | _queued(connection))

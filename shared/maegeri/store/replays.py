@@ -1,10 +1,12 @@
 """The winning trajectory, kept so that it is the same wherever and whenever it is opened."""
 
+from dataclasses import asdict
+
 import numpy as np
 from sqlalchemy import Connection, delete, insert, select
 
 from maegeri.formats.motion import Motion
-from maegeri.problem.problem import Replay
+from maegeri.problem.replay import Replay, Robustness, TermValue
 from maegeri.search.region import Genomes
 from maegeri.store.tables import replays
 from maegeri.store.values import finite_or_none, or_infinity, pack, unpack
@@ -16,7 +18,11 @@ def save(connection: Connection, job_id: str, genome: Genomes, replay: Replay) -
         "job_id": job_id,
         "genome": genome.tolist(),
         "objective": finite_or_none(replay.objective),
-        "measures": replay.measures,
+        "findings": {
+            "measures": replay.measures,
+            "terms": [asdict(term) for term in replay.terms],
+            "robustness": asdict(replay.robustness),
+        },
         "motion": {"channels": list(motion), "coordinates": motion.coordinates, "outcome": motion.outcome},
         "arrays": pack(channels=np.array(list(motion.values()))),
     }
@@ -31,4 +37,8 @@ def load(connection: Connection, job_id: str, genome: Genomes) -> Replay | None:
         return None
     channels = dict(zip(row.motion["channels"], unpack(row.arrays)["channels"], strict=True))
     motion = Motion(channels, row.motion["coordinates"], row.motion["outcome"])
-    return Replay(or_infinity(row.objective), row.measures, motion)
+    terms, robustness = (
+        [TermValue(**term) for term in row.findings["terms"]],
+        Robustness(**row.findings["robustness"]),
+    )
+    return Replay(or_infinity(row.objective), row.findings["measures"], terms, robustness, motion)

@@ -53,6 +53,7 @@ def load_regions(
             arrays["genomes"],
             arrays["objectives"],
         )
+        region.memory = {k.removeprefix("memory."): v for k, v in arrays.items() if k.startswith("memory.")}
         region.best = Solution(or_infinity(row.best_objective), arrays["best"])
         region.arrivals, region.accepted = row.state["arrivals"], row.state["accepted"]
         restore_generator(region.rng, row.state["rng"])
@@ -75,7 +76,12 @@ def save_regions(
                 "arrivals": region.arrivals,
                 "accepted": region.accepted,
             },
-            "arrays": pack(genomes=region.genomes, objectives=region.objectives, best=region.best.genome),
+            "arrays": pack(
+                genomes=region.genomes,
+                objectives=region.objectives,
+                best=region.best.genome,
+                **{f"memory.{name}": values for name, values in region.memory.items()},
+            ),
         }
         for place, region in regions.items()
     ]

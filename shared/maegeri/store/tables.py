@@ -140,7 +140,7 @@ replays = Table(
     _job_id(),
     _required("genome", JSON),
     Column("objective", Double),
-    _required("measures", JSON),
+    _required("findings", JSON),  # measures, terms and robustness
     _required("motion", JSON),  # names and outcome; the numbers are in `arrays`
     _required("arrays", LargeBinary),
 )

@@ -37,32 +37,38 @@ bodies:
 muscles:
   - name: hamstrings
     max_force: 2000
+    slow_share: 0.49
     optimal_fiber_length: 0.104
     tendon_length: 0.3848
     path: {length: 0.4098, terms: {hip: [0.077], knee: [0.026]}, per: radian}
   - name: gluteus
     max_force: 2500
+    slow_share: 0.55
     optimal_fiber_length: 0.2
     tendon_length: 0.156
     path: {length: 0.2552, terms: {hip: [0.062]}, per: radian}
   - name: rectus_femoris
     max_force: 2250
+    slow_share: 0.39
     optimal_fiber_length: 0.081
     tendon_length: 0.3536
     max_relative_fiber_length: 1.2302
     path: {length: 0.418, terms: {hip: [-0.035], knee: [-0.042]}, per: radian}
   - name: vasti
     max_force: 6750
+    slow_share: 0.5
     optimal_fiber_length: 0.093
     tendon_length: 0.1664
     path: {length: 0.2131, terms: {knee: [-0.042]}, per: radian}
   - name: gastrocnemius
     max_force: 2000
+    slow_share: 0.54
     optimal_fiber_length: 0.055
     tendon_length: 0.391
     path: {length: 0.3944, terms: {knee: [0.01855, 0.00146], ankle: [0.06272, -0.00812]}, per: radian}
   - name: soleus
     max_force: 4000
+    slow_share: 0.8
     optimal_fiber_length: 0.055
     tendon_length: 0.245
     path: {length: 0.2296, terms: {ankle: [0.06272, -0.00812]}, per: radian}

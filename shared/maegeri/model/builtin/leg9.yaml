@@ -12,16 +12,19 @@ coordinates:
 muscles:
   - name: iliopsoas
     max_force: 2320
+    slow_share: 0.5
     optimal_fiber_length: 0.099
     tendon_length: 0.1664
     path: {length: 0.2609, terms: {hip: [-0.048, 0.0056]}, per: radian}
   - name: biceps_femoris_short
     max_force: 740
+    slow_share: 0.53
     optimal_fiber_length: 0.159
     tendon_length: 0.0926
     path: {length: 0.2463, terms: {knee: [0.0326, 0.0023]}, per: radian}
   - name: tibialis_anterior
     max_force: 2990
+    slow_share: 0.7
     optimal_fiber_length: 0.098
     tendon_length: 0.2319
     path: {length: 0.3443, terms: {ankle: [-0.0319, -0.0065]}, per: radian}

@@ -20,6 +20,7 @@ bodies:
 muscles:
   - name: rectus_femoris
     max_force: 4500
+    slow_share: 0.39
     optimal_fiber_length: 0.081
     tendon_length: 0.3536
     max_relative_fiber_length: 1.2302

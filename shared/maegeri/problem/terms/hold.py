@@ -5,9 +5,9 @@ from typing import Literal
 from maegeri.compiler.functions import sqrt
 from maegeri.compiler.loop import parameter
 from maegeri.documents import Location, require_known
+from maegeri.model.model import Model
 from maegeri.model.values import Bounded, Name
 from maegeri.physics.movement import Movement
-from maegeri.problem.setup import Setup
 from maegeri.problem.terms.term import Score, Term
 
 
@@ -18,9 +18,8 @@ class Hold(Term):
     coordinate: Name
     target: Bounded
 
-    def check(self, setup: Setup, location: Location) -> None:
-        super().check(setup, location)
-        require_known((*location, "coordinate"), "coordinate", self.coordinate, setup.model.coordinate_names)
+    def check(self, model: Model, location: Location) -> None:
+        require_known((*location, "coordinate"), "coordinate", self.coordinate, model.coordinate_names)
 
     def trace(self, movement: Movement) -> Score:
         error = movement.coordinate(self.coordinate) - parameter(self.target)

@@ -1,24 +1,44 @@
 """What all objective terms have in common."""
 
+import math
 from abc import abstractmethod
-from typing import Annotated, NamedTuple, Self
+from typing import Annotated, Literal, NamedTuple, Self
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from maegeri.compiler.functions import maximum, where
+from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Scalar
 from maegeri.documents import Document, Location, Number, reject
+from maegeri.model.model import Model
 from maegeri.model.values import Bounded
+from maegeri.physics.grid import SAME_INSTANT
 from maegeri.physics.movement import Movement
-from maegeri.problem.setup import Setup
+from maegeri.problem.sources import Sources
 
 Time = Annotated[Number, Field(ge=0)]
+Reduction = Literal["integral", "mean", "minimum", "maximum", "final"]
 
 
 class Score(NamedTuple):
-    """A term's value before weighting, and what it measured on the way, after the last step."""
+    """A term's value before weighting, and what it measured on the way, after the last step.
+
+    A measure that does not apply, such as the time of a contact that never came, is NaN.
+    """
 
     value: Scalar
     measures: dict[str, Scalar]
+
+
+class Setting(NamedTuple):
+    """What a term is checked against, and where it stands in the document."""
+
+    model: Model
+    duration: float
+    sources: Sources
+    location: Location
 
 
 class Term(Document):
@@ -30,25 +50,48 @@ class Term(Document):
 
     @model_validator(mode="after")
     def _window_runs_forward(self) -> Self:
-        if self.window and self.window[0] >= self.window[1]:
+        if self.window and self.window[1] - self.window[0] < 1e-6:
             reject(("window",), f"A window is [start, end] with the start first, not {list(self.window)}.")
         return self
 
-    def check(self, setup: Setup, location: Location) -> None:
-        """Rejects, below `location`, whatever does not fit the model or the duration."""
-        if self.window and self.window[1] > setup.duration * (1 + 1e-12):
+    def fitted(self, setting: Setting) -> Self:
+        """The term with whatever it names outside the job copied in. Rejects what does not fit the setting."""
+        if self.window and self.window[1] > setting.duration * (1 + 1e-12):
             message = (
-                f"{list(self.window)} lies outside the movement, which runs from 0 to {setup.duration:g} s."
+                f"{list(self.window)} lies outside the movement, which runs from 0 to {setting.duration:g} s."
             )
-            reject((*location, "window"), message)
+            reject((*setting.location, "window"), message)
+        self.check(setting.model, setting.location)
+        return self
+
+    def check(self, model: Model, location: Location) -> None:
+        """Rejects, below `location`, names that the model does not have."""
 
     @abstractmethod
     def trace(self, movement: Movement) -> Score:
-        """Adds the term's running sums to the movement's loop."""
+        """Adds the term's running sums to the movement's loop, which has passes at both ends of the window."""
 
     def span(self, movement: Movement) -> tuple[float, float]:
         return self.window or (0.0, float(movement.grid.times[-1]))
 
+    def inside(self, movement: Movement) -> NDArray[np.bool_]:
+        """Which passes lie in the window."""
+        (start, end), times = self.span(movement), movement.grid.times
+        return (times >= start - 2 * SAME_INSTANT) & (times <= end + 2 * SAME_INSTANT)
+
     def integral(self, movement: Movement, integrand: Scalar) -> Scalar:
         """∫ integrand dt over the window."""
         return movement.loop.total(movement.grid.integral_weights(*self.span(movement)) * integrand)
+
+    def reduced(self, movement: Movement, value: Scalar, reduction: Reduction) -> Scalar:
+        """One number for the window. A NaN inside it is passed on, and one outside it is not."""
+        loop, inside, (start, end) = movement.loop, self.inside(movement), self.span(movement)
+        if reduction in ("integral", "mean"):
+            integral = self.integral(movement, where(inside, value, 0.0))
+            return integral * parameter(1 / (end - start)) if reduction == "mean" else integral
+        if reduction == "final":
+            latest = loop.carry(0.0)
+            return loop.update(latest, where(inside, value, latest))
+        sign, highest = 1.0 if reduction == "maximum" else -1.0, loop.carry(-math.inf)
+        higher = where(value <= value, maximum(highest, sign * value), value)
+        return sign * loop.update(highest, where(inside, higher, highest))

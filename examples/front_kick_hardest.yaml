@@ -1,0 +1,10 @@
+# The same kick, with the greatest forward speed at the moment of contact.
+name: Front kick, hardest
+model: leg9
+duration: 0.5
+encoding: {kind: pulses, frequency: 40, levels: 2}
+objective:
+  - {kind: strike, point: ball, target: [0.90, -0.40, 0], radius: 0.05, goal: speed}
+regions: 4
+stop: {evaluations: 300000}
+seed: 1

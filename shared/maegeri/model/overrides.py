@@ -1,0 +1,63 @@
+"""Changing a model's properties for one experiment."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from maegeri.documents import Location, reject, rejecting, require_known
+from maegeri.errors import InputError
+from maegeri.model.library import overlay
+from maegeri.model.model import Model
+
+_PARTS = ("bodies", "muscles", "coordinates", "markers", "fiber_types")
+_EVERY = "all"
+
+
+def overridden(model: Model, overrides: Any, location: Location) -> Model:
+    """The model with `overrides` applied, such as `{muscles: {all: {units: 5}, vasti: {max_force: {times: 0.5}}}}`."""
+    document = model.to_dict()
+    for key, changes in _mapping(overrides, location).items():
+        require_known((*location, key), "key", key, [*_PARTS, "gravity", "steps"])
+        if key not in _PARTS:
+            document = overlay(document, {key: _scaled(document[key], changes, (*location, key))})
+            continue
+        names, by_name = [part["name"] for part in document[key]], _mapping(changes, (*location, key))
+        # What is said of all comes first, so that a part's own entry has the last word.
+        for name in sorted(by_name, key=lambda name: name != _EVERY):
+            require_known(where := (*location, key, name), "name", name, [_EVERY, *names])
+            for place in [names.index(name)] if name in names else range(len(names)):
+                part = document[key][place]
+                document[key][place] = overlay(
+                    part, _scaled(part, _mapping(by_name[name], where), where), where
+                )
+    with rejecting(location):
+        try:
+            return Model.parse(document)
+        except InputError as error:
+            raise InputError(_by_name(str(error), document)) from None
+
+
+def _mapping(value: Any, location: Location) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        reject(location, "Input should be a mapping, as in `overrides: {bodies: {thigh: {mass: 20}}}`.")
+    return {str(key): entry for key, entry in value.items()}
+
+
+def _scaled(old: Any, new: Any, location: Location) -> Any:
+    """`new`, with each `{times: factor}` in it replaced by that multiple of the old value."""
+    if not isinstance(new, Mapping):
+        return new
+    if new.keys() != {"times"}:
+        olds = old if isinstance(old, Mapping) else {}
+        return {key: _scaled(olds.get(key), value, (*location, str(key))) for key, value in new.items()}
+    numbers = [new["times"], *(old if isinstance(old, list) else [old])]
+    if not all(type(number) in (int, float) and abs(number) < 1e30 for number in numbers):
+        reject(location, "`times` takes a number, and scales a property that is a number or a list of them.")
+    return [new["times"] * value for value in old] if isinstance(old, list) else new["times"] * old
+
+
+def _by_name(message: str, document: dict[str, Any]) -> str:
+    """Overrides name their parts, so errors do too."""
+    for key in _PARTS:
+        for place, part in enumerate(document[key]):
+            message = message.replace(f"{key}[{place}]", f"{key}.{part['name']}")
+    return message

@@ -1,0 +1,34 @@
+"""Where the things that a document names come from."""
+
+from pydantic import ValidationInfo
+
+from maegeri.errors import InputError, quoted
+from maegeri.formats.table import Table
+from maegeri.model.model import Model, find_model
+
+
+class Sources:
+    """Only what is built in. Subclasses add files, or uploads, and stored jobs.
+
+    Whatever a document names is copied into it, so that a stored job needs nothing else.
+    """
+
+    def model(self, name: str) -> Model:
+        return find_model(name, folder=None)
+
+    def table(self, name: str) -> Table:
+        raise InputError(f"There is no table {quoted(name)}.")
+
+    def job_id(self, result: str) -> str:
+        """The id of the job that gave an earlier result."""
+        return result
+
+    def state(self, job_id: str, time: float | None) -> dict[str, float]:
+        """The whole state of a job's best movement at a time, or at its end."""
+        raise InputError(f"There is no job {quoted(job_id)}.")
+
+
+def sources_of(info: ValidationInfo) -> Sources:
+    """Those that were passed to `parse` as `sources`."""
+    sources: Sources = (info.context or {}).get("sources", Sources())
+    return sources

@@ -1,0 +1,33 @@
+"""Keep off the joints' stops."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from maegeri.compiler.functions import absolute
+from maegeri.documents import Location, require_known
+from maegeri.model.model import Model
+from maegeri.model.values import Name
+from maegeri.physics.movement import Movement
+from maegeri.problem.terms.term import Score, Term
+
+
+class JointLimits(Term):
+    """∫Σ|stop's moment| dt in N m s, over `coordinates` or else over all that have a stop."""
+
+    kind: Literal["joint_limits"] = "joint_limits"
+    coordinates: Annotated[list[Name], Field(min_length=1)] | None = None
+
+    def check(self, model: Model, location: Location) -> None:
+        stopped = [coordinate.name for coordinate in model.coordinates if coordinate.stop]
+        for index, name in enumerate(self.coordinates or ()):
+            require_known((*location, "coordinates", index), "coordinate with a stop", name, stopped)
+
+    def trace(self, movement: Movement) -> Score:
+        chosen = [
+            j
+            for j, c in enumerate(movement.tree.free)
+            if self.coordinates is None or c.name in self.coordinates
+        ]
+        load = self.integral(movement, sum(absolute(movement.stop_moments[j]) for j in chosen))
+        return Score(load, {"stop_load": load})
