@@ -31,6 +31,7 @@ format: .venv/installed-dev
 benchmark: .venv/installed-dev programs
 	$(BIN)/python -m benchmarks.thigh
 	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.kick
 	$(BIN)/python -m benchmarks.cluster
 
 # Pins the newest versions that pyproject.toml allows.

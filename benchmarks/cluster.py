@@ -14,7 +14,7 @@ from typing import Any
 
 from sqlalchemy import insert, select
 
-from benchmarks.measuring import SCRATCH, example, timed_run
+from benchmarks.measuring import SCRATCH, example, run_parts, timed_run
 from maegeri.store import tables
 from tests.support.cluster import Cluster, log_lines, patched
 from tests.support.commands import essence, wait_for
@@ -138,6 +138,4 @@ def _request_seconds(cluster: Cluster, route: str) -> float:
 
 
 if __name__ == "__main__":
-    for part in (workers, scaling, queries):
-        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
-            part()
+    run_parts(workers, scaling, queries)

@@ -80,3 +80,10 @@ def show(label: str, values: Sequence[float], form: str = ".3g") -> None:
         f"{label}: {statistics.median(values):{form}} ({min(values):{form}} to {max(values):{form}})",
         flush=True,
     )
+
+
+def run_parts(*parts: Callable[[], None]) -> None:
+    """Runs the parts that the command line names, or all."""
+    for part in parts:
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()

@@ -9,7 +9,7 @@ from maegeri.errors import JobError, NotFoundError, ServerError
 from tests.support.cluster import Cluster
 from tests.support.commands import MAEGERI, essence, maegeri_json, wait_for, write_json
 from tests.support.commands import maegeri as command
-from tests.support.samples import small_job
+from tests.support.samples import real_job, small_job
 from tests.support.servers import free_port
 
 pytestmark = pytest.mark.usefixtures("own_database")
@@ -88,3 +88,22 @@ def test_the_client_sends_its_key_and_outlasts_a_killed_server(tmp_path, monkeyp
             result = client.optimize(job, on_progress=restart)
     assert not victims
     assert essence(result.to_dict()) == essence(maegeri.optimize(job).to_dict())
+
+
+def test_a_job_that_names_a_motion_and_earlier_results_runs_as_it_does_locally(server, tmp_path):
+    with maegeri.Client(server.url) as client:
+        answers = []
+        for side, optimize in (("far", client.optimize), ("near", maegeri.optimize)):
+            optimize(real_job()).save(tmp_path / side)
+            track = {"kind": "track", "motion": f"{side}/motion.mot", "window": [0, 0.5], "start": 0.5}
+            job = real_job(
+                objective=[track], start={"result": side, "time": 0.5}, warm_start=f"{side}/result.json"
+            )
+            answers.append(essence(optimize(write_json(tmp_path / "job.json", job)).to_dict()))
+    assert answers[0] == answers[1]
+    for named in (
+        {"objective": [track]},
+        {"start": str(tmp_path / "near")},
+        {"warm_start": str(tmp_path / "near")},
+    ):
+        assert server.http.post("/v1/jobs", json=real_job(**named)).status_code == 422

@@ -98,7 +98,17 @@ def test_simulate_writes_every_channel(tmp_path):
         f"rectus_femoris/{channel}"
         for channel in ("excitation", "activation", "fiber_length", "tendon_force")
     ]
-    assert list(motion) == ["time", "hip", "hip/speed", *muscle, *(f"marker/knee/{axis}" for axis in "xyz")]
+    marker, force = ([f"{name}/{axis}" for axis in "xyz"] for name in ("marker/knee", "joint/thigh/force"))
+    assert list(motion) == [
+        "time",
+        "hip",
+        "hip/speed",
+        *muscle,
+        *marker,
+        "hip/moment",
+        "hip/stop_moment",
+        *force,
+    ]
     truth = golden("fast_random_40a")["hip_deg"]
     np.testing.assert_allclose(motion["hip"], truth, atol=0.1)
     np.testing.assert_allclose(motion["hip/speed"], np.gradient(truth, 0.001, edge_order=2), atol=0.5)

@@ -1,5 +1,6 @@
 """The report in a real browser."""
 
+import contextlib
 import os
 import shutil
 
@@ -7,45 +8,74 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import maegeri
-from tests.support.samples import small_job
+from tests.support.samples import STRIKE, kick_job, small_job
 
 HOSTILE = "</script><img src=x onerror=alert(1)> $plotly"
 
 
-def test_the_report_draws_offline_and_shows_names_as_text(database, tmp_path):
+@contextlib.contextmanager
+def opened(result, folder):
+    """The result's report, which must load nothing and log no error."""
     chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     assert chromium, "Install Chromium, or name its program in CHROMIUM."
-    result = maegeri.optimize(small_job(name=HOSTILE, model={"base": "thigh", "name": HOSTILE}))
-    result.save(tmp_path)
-    requests, troubles = [], []
+    result.save(folder)
+    address, requests, troubles = (folder / "report.html").as_uri(), [], []
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(offline=True)
+        page = playwright.chromium.launch(executable_path=chromium).new_page(
+            offline=True, reduced_motion="reduce"
+        )
         page.on("request", lambda request: requests.append(request.url))
         page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
         page.on("pageerror", lambda error: troubles.append(error))
-        page.goto((tmp_path / "report.html").as_uri())
-        page.wait_for_function(
-            "document.querySelectorAll('.js-plotly-plot .main-svg .cartesianlayer').length == 5"
-        )
+        page.goto(address)
+        page.wait_for_function("document.querySelectorAll('.js-plotly-plot .cartesianlayer').length == 7")
+        yield page
+    assert troubles == []
+    assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [address]
+
+
+def curves_of(page):
+    plots = page.evaluate(
+        "[...document.querySelectorAll('.plot')].map(p => [p.previousSibling.textContent, p.data])"
+    )
+    return {title: {curve.get("name"): curve["y"] for curve in data} for title, data in plots}
+
+
+def test_the_report_draws_the_curves_and_shows_names_as_text(database, tmp_path):
+    result = maegeri.optimize(small_job(name=HOSTILE, model={"base": "thigh", "name": HOSTILE}))
+    with opened(result, tmp_path) as page:
         assert page.inner_text("h1") == HOSTILE
         assert page.locator("img").count() == 0
-        titles = page.locator("h2").all_inner_texts()
-        plots = page.evaluate("[...document.querySelectorAll('.js-plotly-plot')].map(plot => plot.data)")
         assert page.locator(".scatterlayer .js-line").count() >= 8
-
-    assert troubles == []
-    assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [
-        (tmp_path / "report.html").as_uri()
-    ]
-    curves = {
-        title: {curve.get("name"): curve["y"] for curve in plot}
-        for title, plot in zip(titles, plots, strict=True)
-    }
+        curves = curves_of(page)
+    for title, channel in [("Activation", "activation"), ("Tendon force", "tendon_force")]:
+        assert curves[title]["rectus_femoris"] == pytest.approx(
+            result.motion[f"rectus_femoris/{channel}"], rel=1e-5
+        )
     assert curves["Joint angles"]["hip"] == pytest.approx(result.motion["hip"], rel=1e-5)
-    assert curves["Activation"]["rectus_femoris"] == pytest.approx(
-        result.motion["rectus_femoris/activation"], rel=1e-5
-    )
-    assert curves["Tendon force"]["rectus_femoris"] == pytest.approx(
-        result.motion["rectus_femoris/tendon_force"], rel=1e-5
-    )
     assert curves["Progress of each region"]["region 2"] == [epoch.regions[2] for epoch in result.history]
+    assert len(curves["Migrations"]["accepted"]) == sum(result.history[-1].accepted) > 0
+
+
+def test_the_kick_plays_and_touches_its_target(database, tmp_path):
+    formula = {"kind": "expression", "formula": "hip<knee", "weight": 0.01}
+    result = maegeri.optimize(
+        kick_job(STRIKE, {"kind": "effort", "weight": 0.1}, formula, stop={"evaluations": 30_000})
+    )
+    touching = """() => {
+        const bones = document.querySelector('.bones'), target = document.querySelector('.target');
+        const toe = bones.getPointAtLength(bones.getTotalLength()), {e, f} = target.transform.baseVal[0].matrix;
+        return Math.hypot(toe.x - e, toe.y - f) / target.r.baseVal.value;
+    }"""
+    colours = "[...document.querySelectorAll('.muscle')].map(muscle => getComputedStyle(muscle).stroke)"
+    with opened(result, tmp_path) as page:
+        assert page.evaluate(touching) == pytest.approx(1, abs=0.15)
+        assert len(set(page.evaluate(colours))) > 3
+        page.locator("#time").fill("0")
+        assert page.evaluate(touching) > 10
+        assert (len(page.evaluate(colours)), len(set(page.evaluate(colours)))) == (9, 1)
+        page.click("#play")
+        page.wait_for_function("document.getElementById('time').value > 0.05")
+        rows = [row.split("\t") for row in page.locator("table").first.locator("tr").all_inner_texts()[1:]]
+    assert [row[0] for row in rows] == ["strike", "effort", "hip<knee"]
+    assert sum(float(row[3]) for row in rows) == pytest.approx(result.best.verified_objective, rel=1e-3)

@@ -82,7 +82,7 @@ def test_yaml_1_2_numbers_a_byte_order_mark_and_a_model_beside_the_job(tmp_path)
         ({"encoding": {"kind": "pulses", "frequency": 40, "levels": 1}}, "encoding.levels: Input should be"),
         ({"regions": [{"size": 10**9}]}, "regions[0].size: Input should be less than or equal to 100000"),
         ({"regions": 10**9}, "regions: Input should be less than or equal to 128"),
-        ({"regions": [{"size": 100_000}] * 6}, "regions: The regions would hold 24,000,000 genes"),
+        ({"regions": [{"size": 100_000}] * 12}, "regions: The regions would hold 48,000,000 bytes"),
         (
             {"regions": [{"size": 8, "elites": 9}]},
             "regions[0].elites: This should be from 0 to the region's size, 8",

@@ -12,7 +12,7 @@ from maegeri.search.stopping import Stop
 from maegeri.store import history, runs
 from maegeri.store.slices import Kind
 from tests.support.driving import drive, plain_search
-from tests.support.samples import small_job, thigh_job
+from tests.support.samples import real_job, small_job, thigh_job
 
 JOB = small_job(stop={"generations": 30})
 
@@ -36,7 +36,7 @@ def assert_as_plain(database, job_id, job):
 
 @pytest.mark.parametrize("threads", [1, 2, 3, 7])
 @pytest.mark.parametrize(
-    "document", [small_job(runs=3), thigh_job(stop={"evaluations": 20_000}), small_job(regions=1)]
+    "document", [small_job(runs=3), thigh_job(stop={"evaluations": 20_000}), small_job(regions=1), real_job()]
 )
 def test_threads(database, document, threads):
     job = maegeri.load_job(document)
@@ -46,10 +46,11 @@ def test_threads(database, document, threads):
 @pytest.mark.parametrize(
     "cuts", [[Kind.EPOCHS], [Kind.REGION], [Kind.SHARE], [Kind.EPOCHS, Kind.REGION, Kind.SHARE]]
 )
-def test_cuts_and_interruptions(each_database, monkeypatch, cuts):
+@pytest.mark.parametrize("sample", [small_job, real_job])
+def test_cuts_and_interruptions(each_database, monkeypatch, cuts, sample):
     database, chance = each_database, random.Random(0)
     monkeypatch.setattr(coordinator, "choose_cut", lambda *_: chance.choice(cuts))
-    job = maegeri.load_job(JOB | {"runs": 2, "stop": {"generations": 15}})
+    job = maegeri.load_job(sample(runs=2, stop={"generations": 15}))
     job_id, kinds = lifecycle.submit(database, job), set()
     while done := drive(database, slices=7, workers=12, slice_seconds=0):
         kinds.update(done)

@@ -36,6 +36,7 @@ def test_a_score_does_not_depend_on_the_batch_or_its_type():
     assert problem.evaluate(genomes[:0]).shape == (0,)
 
 
+@pytest.mark.filterwarnings("ignore:Graded excitation")
 def test_a_genome_lists_muscle_after_muscle():
     problem = problem_of(model="leg6", encoding={"kind": "pulses", "frequency": 4, "levels": 3})
     genome = np.random.default_rng(1).integers(0, 3, 24)

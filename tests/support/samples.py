@@ -69,3 +69,29 @@ def golden_motion(name, accuracy):
     return maegeri.simulate(
         model, entry["duration_s"], pulse_table(entry["duration_s"], **pulses), accuracy=accuracy
     )
+
+
+STRIKE = {"kind": "strike", "point": "ball", "target": [0.90, -0.40, 0], "radius": 0.05}
+GRADED = {"muscles": {"all": {"units": 3}}}
+
+
+def kick_job(*terms, **changes):
+    encoding = {"kind": "pulses", "frequency": 40, "levels": 2}
+    return {
+        "model": "leg9",
+        "duration": 0.5,
+        "encoding": encoding,
+        "objective": [*terms] or [STRIKE],
+    } | changes
+
+
+def real_job(**changes):
+    """A region of each strategy on a graded thigh, which restart and trade migrants."""
+    regions = [
+        {"strategy": "cma", "size": 20},
+        {"strategy": "de", "size": 16},
+        {"size": 33, "recombination": "blend"},
+    ]
+    return small_job(
+        **{"overrides": GRADED, "encoding": {"kind": "spline", "points": 8}, "regions": regions} | changes
+    )

@@ -15,7 +15,8 @@ def coordinates_from(table: Table, model: Model) -> dict[str, list[float]]:
     columns = {"time": table.times.tolist()}
     for heading in [*table.columns, *table.text_columns]:
         # OpenSim's states are headed /jointset/JOINT/COORDINATE/value.
-        parts = re.fullmatch(r"(?:/.*/)?(?P<name>.*?)(?:/value)?(?: *[(\[](?P<unit>\w+|°)[)\]])?", heading)
+        label = heading.removesuffix("/value").rpartition("/")[2] if heading.startswith("/") else heading
+        parts = re.fullmatch(r"(?P<name>.*?)(?: *[(\[](?P<unit>\w+|°)[)\]])?", label)
         if parts is None or (name := names.get(loose_name(parts["name"]))) is None:
             continue
         if name in columns or heading in table.text_columns:

@@ -79,7 +79,7 @@ class Result(Findings):
 
     def report(self) -> str:
         """One HTML page that needs no network."""
-        return render_report(self.to_dict(), self.job, self.motion, self.history, self.migrants)
+        return render_report(self.to_dict(), self.job, self.job, self.motion, self.history, self.migrants)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes `result.json`, `motion.csv`, `motion.mot` and `report.html` into a folder."""

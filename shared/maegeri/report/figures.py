@@ -9,10 +9,11 @@ import numpy as np
 from maegeri.formats.motion import Motion
 from maegeri.problem.task import Task
 from maegeri.problem.terms.hold import Hold
-from maegeri.store.history import Epoch
+from maegeri.problem.terms.track import Track
+from maegeri.store.history import Epoch, Migrant
 
 Figure = dict[str, Any]
-_MOST_POINTS = 4000  # per curve; more would only slow the page
+_MOST_POINTS = 2000  # per curve; more would only slow the page
 _COLOURS = ["#2563eb", "#ea580c", "#16a34a", "#9333ea", "#dc2626", "#0891b2", "#ca8a04", "#db2777", "#64748b"]
 _GUIDE = {"color": "#64748b", "width": 1, "dash": "dash"}
 
@@ -24,8 +25,7 @@ def motion_figures(task: Task, motion: Motion) -> list[Figure]:
     for title, unit, is_angle in (("Joint angles", "degrees", True), ("Positions", "metres", False)):
         if names := [name for name in model.coordinate_names if (name in angles) == is_angle]:
             figure = _over_time(title, unit, motion, {name: name for name in names})
-            holds = [term for term in task.objective if isinstance(term, Hold) and term.coordinate in names]
-            figure["data"] += [_target(term, task.duration) for term in holds]
+            figure["data"] += _targets(task, names)
             figures.append(figure)
     figures.append(_excitations(motion, model.muscle_names))
     for title, unit, channel in (
@@ -35,7 +35,33 @@ def motion_figures(task: Task, motion: Motion) -> list[Figure]:
         figures.append(
             _over_time(title, unit, motion, {name: f"{name}/{channel}" for name in model.muscle_names})
         )
+    moments = {c.name: f"{c.name}/moment" for c in model.coordinates if c.free and c.name in angles}
+    if moments:
+        figures.append(_over_time("Joint moments of the muscles", "newton metres", motion, moments))
     return figures
+
+
+def migration_figure(migrants: Sequence[Migrant]) -> Figure:
+    """The latest migrants, by the region that they were sent to."""
+    marks = []
+    for name, accepted, symbol, colour in (
+        ("accepted", True, "circle", "#16a34a"),
+        ("declined", False, "x-thin-open", "#94a3b8"),
+    ):
+        own = [migrant for migrant in migrants if migrant.accepted == accepted]
+        marks.append(
+            _curve(name, [m.epoch for m in own], [m.target for m in own])
+            | {"mode": "markers", "marker": {"symbol": symbol, "color": colour, "size": 7}}
+            | {"text": [f"from region {m.source}, objective {m.objective}" for m in own]}
+        )
+    figure = _figure("Migrations", "epoch", "to region", marks)
+    figure["layout"]["yaxis"] |= {
+        "tickformat": "d",
+        "dtick": 1 + max(m.target for m in migrants) // 8,
+        "zeroline": False,
+    }
+    figure["layout"]["height"] = 220
+    return figure
 
 
 def search_figure(epochs: Sequence[Epoch]) -> Figure:
@@ -48,7 +74,11 @@ def search_figure(epochs: Sequence[Epoch]) -> Figure:
     figure = _figure("Progress of each region", "evaluations", "objective", curves)
     values = [value for bests in regions for value in bests if value is not None]
     if values and min(values) > 0 and max(values) > 10 * min(values):
-        figure["layout"]["yaxis"] |= {"type": "log", "dtick": "D2", "tickformat": "~g"}
+        ticks = "D2" if max(values) < 300 * min(values) else 1
+        figure["layout"]["yaxis"] |= {"type": "log", "dtick": ticks, "tickformat": "~g"}
+    elif values and min(values) < 0 and max(values) > -10 * min(values):
+        # A strike's misses score thousands, which would flatten its negative scores into a line.
+        figure["layout"]["yaxis"]["range"] = [1.05 * min(values), 0]
     return figure
 
 
@@ -73,7 +103,7 @@ def _excitations(motion: Motion, muscles: list[str]) -> Figure:
         "hovertemplate": "%{y}: %{z} at %{x} s<extra></extra>",
     }
     figure = _figure("Excitation (dark is full)", "time (s)", "", [strips])
-    figure["layout"]["height"] = 105 + 26 * len(muscles)
+    figure["layout"]["height"] = 100 + 18 * len(muscles)
     figure["layout"]["yaxis"] |= {
         "type": "category",
         "autorange": "reversed",
@@ -83,8 +113,15 @@ def _excitations(motion: Motion, muscles: list[str]) -> Figure:
     return figure
 
 
-def _target(term: Hold, duration: float) -> dict[str, Any]:
-    return _curve(f"{term.coordinate} target", term.window or (0, duration), [term.target] * 2, **_GUIDE)
+def _targets(task: Task, coordinates: list[str]) -> list[dict[str, Any]]:
+    """What the objective wants of these coordinates."""
+    wanted: list[tuple[str, Sequence[float], Sequence[float]]] = []
+    for term in task.objective:
+        if isinstance(term, Hold):
+            wanted.append((term.coordinate, term.window or (0, task.duration), [term.target] * 2))
+        elif isinstance(term, Track):
+            wanted += [(name, *curve) for name, curve in term.curves.items()]
+    return [_curve(f"{name} target", x, y, **_GUIDE) for name, x, y in wanted if name in coordinates]
 
 
 def _curve(name: str, x: Sequence[Any], y: Sequence[Any], **line: Any) -> dict[str, Any]:
@@ -104,7 +141,9 @@ def _figure(title: str, x_title: str, y_title: str, data: list[dict[str, Any]]) 
     axis = {"gridcolor": "#e2e8f0", "zerolinecolor": "#cbd5e1"}
     layout = {
         "height": 280,
-        "margin": {"l": 65, "r": 170, "t": 28, "b": 45},
+        # Fixed, since the page places its time cursor by them.
+        "margin": {"l": 65, "r": 175, "t": 28, "b": 45, "autoexpand": False},
+        "legend": {"x": 1.01, "font": {"size": 11}},
         "font": {"family": "system-ui, sans-serif", "color": "#334155"},
         "colorway": _COLOURS,
         "showlegend": True,

@@ -12,14 +12,22 @@ from typing import Any
 
 from maegeri.formats.motion import Motion
 from maegeri.problem.task import Task
-from maegeri.report.figures import motion_figures, search_figure
+from maegeri.report.figures import migration_figure, motion_figures, search_figure
+from maegeri.report.scene import scene
+from maegeri.report.tables import regions_table, robustness_table, terms_table
+from maegeri.search.plan import Plan
 from maegeri.store.history import Epoch, Migrant
 
 
 def render_report(
-    findings: dict[str, Any], task: Task, motion: Motion, epochs: Sequence[Epoch], migrants: Sequence[Migrant]
+    findings: dict[str, Any],
+    task: Task,
+    plan: Plan,
+    motion: Motion,
+    epochs: Sequence[Epoch],
+    migrants: Sequence[Migrant],
 ) -> str:
-    """`findings` is the content of `result.json`, and `epochs` the history of its best run."""
+    """`findings` is the content of `result.json`; `epochs` and `migrants` are those of its best run."""
     best = findings["best"]
     verified = best["verified_objective"]
     facts = {
@@ -33,11 +41,18 @@ def render_report(
     about = f"{task.model.name}, {task.duration:g} s · seed {findings['seed']} · job {findings['id']}"
     if len(findings["runs"]) > 1:
         about += f" · best of {len(findings['runs'])} runs"
-    figures = [*motion_figures(task, motion), search_figure(epochs)]
-    template = Template(
-        importlib.resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
-    )
-    return template.substitute(
+    figures = {
+        "scene": scene(task, motion, best["measures"]),
+        "motionFigures": motion_figures(task, motion),
+        "searchFigures": [search_figure(epochs), *([migration_figure(migrants)] if migrants else [])],
+    }
+    tables = [terms_table(task, best["terms"]), robustness_table(task, best["robustness"])]
+    if epochs:
+        tables.append(regions_table([(region.strategy, region.size) for region in plan.regions], epochs[-1]))
+    return Template(_own_file("page.html")).substitute(
+        tables="".join(tables),
+        figure_script=_own_file("figure.js"),
+        page_script=_own_file("page.js"),
         title=html.escape(findings["name"]),
         about=html.escape(about),
         facts="".join(
@@ -49,6 +64,10 @@ def render_report(
         figures=json.dumps(figures, separators=(",", ":")).replace("<", "\\u003c"),
         plotly=plotly_script(),
     )
+
+
+def _own_file(name: str) -> str:
+    return importlib.resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from typing import Annotated, Literal
 
+import numpy as np
 from pydantic import Field
 
 from maegeri.compiler.functions import absolute
@@ -29,5 +30,10 @@ class JointLimits(Term):
             for j, c in enumerate(movement.tree.free)
             if self.coordinates is None or c.name in self.coordinates
         ]
-        load = self.integral(movement, sum(absolute(movement.stop_moments[j]) for j in chosen))
+        # A damper's moment jumps at an impact, so it is summed over the steps, not sampled every millisecond.
+        grid, (start, end) = movement.grid, self.span(movement)
+        weights = np.clip(grid.times + grid.half_ahead, start, end) - np.clip(
+            grid.times - grid.half_behind, start, end
+        )
+        load = movement.loop.total(weights * sum(absolute(movement.stop_moments[j]) for j in chosen))
         return Score(load, {"stop_load": load})

@@ -1,0 +1,120 @@
+"""The moving figure: bones, muscles and targets as points in space, frame by frame."""
+
+from typing import Any
+
+import numpy as np
+
+from maegeri.compiler.trace import Array
+from maegeri.formats.motion import Motion
+from maegeri.model.muscle import Muscle
+from maegeri.model.skeleton import GROUND
+from maegeri.physics.kinematics import Tree
+from maegeri.physics.vectors import Vector
+from maegeri.problem.task import Task
+from maegeri.problem.terms.aimed import Aimed
+from maegeri.problem.terms.strike import Strike
+
+_MOST_FRAMES = 251
+_REACH_RADIUS = 0.015  # metres at which a target without a size is drawn
+
+
+def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, Any]:
+    """Plain data for `figure.js`. A `line` is a list of points (frames, 3), in metres."""
+    rows = np.linspace(0, len(motion["time"]) - 1, min(_MOST_FRAMES, len(motion["time"]))).round().astype(int)
+    figure = _Figure(Tree(task.model), {name: motion[name][rows] for name in motion.coordinates})
+    aims = [term for term in task.objective if isinstance(term, Aimed)]
+    contacts = [time for name, time in measures.items() if name.startswith("contact_time")]
+    return {
+        "times": motion["time"][rows].tolist(),
+        "moment": min(contacts, default=float(motion["time"][-1])),
+        "bones": [_rounded(line) for line in figure.bones()],
+        "muscles": [
+            {
+                "name": muscle.name,
+                "line": _rounded(line),
+                "activation": _rounded(motion[f"{muscle.name}/activation"][rows]),
+            }
+            for place, muscle in enumerate(task.model.muscles)
+            if (line := figure.muscle_line(muscle, place))
+        ],
+        "targets": [
+            {
+                "centre": term.target,
+                "radius": term.radius if isinstance(term, Strike) else _REACH_RADIUS,
+                "trail": _rounded(figure.point(*term.place(task.model))),
+            }
+            for term in aims
+        ],
+    }
+
+
+class _Figure:
+    def __init__(self, tree: Tree, coordinates: dict[str, Array]) -> None:
+        self._tree, self._model = tree, tree.model
+        self._q = [coordinates[c.name] * tree.si_factors[c.name] for c in tree.free]
+        self._placed = tree.body_placements(self._q)
+        self._bodies = {body.name: body for body in tree.model.bodies_from_root()}
+
+    def point(self, body: str, location: tuple[float, float, float]) -> Array:
+        return self._per_frame(self._placed[body].locate(Vector(*location)))
+
+    def bones(self) -> list[list[Array]]:
+        return [[self._joint(name), end] for name in self._bodies for end in self._ends(name)]
+
+    def muscle_line(self, muscle: Muscle, place: int) -> list[Array]:
+        """A schematic line, since a polynomial path has no geometry.
+
+        It passes each joint that the muscle turns, on the side that it pulls from and at a distance
+        that grows with its moment arm. Muscles attach at different heights, to be told apart.
+        """
+        slopes, along = self._tree.path(muscle.path, self._tree.pose({}))[1], 0.3 + 0.13 * (place % 4)
+        line: list[Array] = []
+        for name, body in self._bodies.items():
+            turning = [
+                (axis, self._tree.coordinates[axis.coordinate].index)
+                for axis in body.joint.rotations
+                if axis.coordinate
+            ]
+            arms = [Vector(*axis.axis) * -slopes[index] for axis, index in turning if index in slopes]
+            if not arms:
+                continue
+            arm = self._per_frame(self._placed[name].rotation.times(sum(arms[1:], arms[0])))
+            joint, below = self._joint(name), self._ends(name)[0] - self._joint(name)
+            above = self._into(name)
+            before, after = np.cross(arm, _unit(above)), np.cross(arm, _unit(below))
+            beside = _unit(before + after) * (np.linalg.norm(arm, axis=1, keepdims=True) + 0.012)
+            line = line[:-1] or [joint - 1.3 * along * above + 0.45 * before]
+            line += [joint + beside, joint + (0.8 - along) * below + 0.3 * after]
+        return line
+
+    def _joint(self, body: str) -> Array:
+        return self.point(body, self._bodies[body].joint.location_in_child)
+
+    def _ends(self, name: str) -> list[Array]:
+        """Where a body's bones lead: to its children, else its markers, else through its centre of mass."""
+        children = [self._joint(child) for child, body in self._bodies.items() if body.parent == name]
+        markers = [self.point(name, marker.location) for marker in self._model.markers if marker.body == name]
+        return (
+            children
+            or markers
+            or [2 * self.point(name, self._bodies[name].center_of_mass) - self._joint(name)]
+        )
+
+    def _into(self, name: str) -> Array:
+        """The bone that leads to a body's joint. The ground has none, so a stub from above stands in."""
+        if (parent := self._bodies[name].parent) != GROUND:
+            return self._joint(name) - self._joint(parent)
+        return self._per_frame(
+            Vector(y=-0.4 * float(np.linalg.norm(self._ends(name)[0][0] - self._joint(name)[0])))
+        )
+
+    def _per_frame(self, vector: Vector) -> Array:
+        return np.column_stack([np.full(len(self._q[0]), value) for value in vector])
+
+
+def _unit(vectors: Array) -> Array:
+    return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-12))
+
+
+def _rounded(values: Any) -> Any:
+    return np.round(np.nan_to_num(values), 4).tolist()

@@ -1,0 +1,63 @@
+"""The report's tables, as HTML."""
+
+import html
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from maegeri.problem.perturbing import ANGLE_SPREAD, DISTANCE_SPREAD, GENE_SPREAD
+from maegeri.problem.task import Task
+from maegeri.store.history import Epoch
+
+
+def terms_table(task: Task, terms: Sequence[dict[str, Any]]) -> str:
+    parts = [term["weight"] * term["value"] for term in terms]
+    whole = sum(map(abs, parts)) or 1.0
+    rows = [
+        [
+            getattr(stated, "formula", term["kind"]),
+            _number(term["value"]),
+            f"{term['weight']:g}",
+            _number(part),
+            f"{abs(part) / whole:.0%}",
+        ]
+        for stated, term, part in zip(task.objective, terms, parts, strict=False)
+    ]
+    return _table("Terms of the objective", ["Term", "Value", "Weight", "Weighted", "Share"], rows, "")
+
+
+def robustness_table(task: Task, robustness: dict[str, Any]) -> str:
+    genes = "one gene by a level" if task.encoding.gene_levels else f"every gene by about {GENE_SPREAD:g}"
+    rows = [["None", *[_number(robustness["unchanged"])] * 3]]
+    for label, key in (("Genome", "genome"), ("Starting pose", "start")):
+        ranked = sorted(robustness[key], key=lambda value: math.inf if value is None else value)
+        rows.append([label, *(_number(ranked[round(share * (len(ranked) - 1))]) for share in (0.5, 0.9, 1))])
+    note = (
+        f"Objectives at {task.accuracy} accuracy after {len(robustness['genome'])} random changes of {genes}, and "
+        f"{len(robustness['start'])} of every coordinate by about {ANGLE_SPREAD:g}° or {1000 * DISTANCE_SPREAD:g} mm."
+    )
+    return _table("Under small perturbations", ["Change", "Median", "9 in 10 within", "Worst"], rows, note)
+
+
+def regions_table(strategies: Sequence[tuple[str, int]], latest: Epoch) -> str:
+    """`strategies` are each region's kind and size."""
+    rows = [
+        [f"{place}: {kind}, {size}", _number(best), f"{arrivals:,}", f"{accepted:,}"]
+        for place, ((kind, size), best, arrivals, accepted) in enumerate(
+            zip(strategies, latest.regions, latest.arrivals, latest.accepted, strict=True)
+        )
+    ]
+    note = "A region declines a migrant that it has already; CMA-ES also one no better than its own best."
+    return _table("Regions", ["Region", "Latest best", "Migrants", "Accepted"], rows, note)
+
+
+def _number(value: float | None) -> str:
+    return "diverged" if value is None else f"{value:.4g}"
+
+
+def _table(title: str, headings: list[str], rows: list[list[str]], note: str) -> str:
+    def line(tag: str, cells: Iterable[str]) -> str:
+        return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+
+    body = line("th", headings) + "".join(line("td", row) for row in rows)
+    return f'<h2>{title}</h2><table>{body}</table><p class="note">{html.escape(note)}</p>'
