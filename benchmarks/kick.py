@@ -25,9 +25,10 @@ def mujoco_leg() -> Any:
     leg = maegeri.load_model("leg9")
     bodies = ""
     for body, coordinate in zip(leg.bodies[::-1], leg.coordinates[::-1], strict=True):
+        inertia = f"{body.inertia[2]} " * 3
         bodies = f"""<body pos="0 {body.joint.location[1]} 0">
             <joint name="{coordinate.name}" axis="0 0 1" range="{coordinate.range[0]} {coordinate.range[1]}"/>
-            <inertial pos="0 {body.center_of_mass[1]} 0" mass="{body.mass}" diaginertia="{f"{body.inertia[2]} " * 3}"/>
+            <inertial pos="0 {body.center_of_mass[1]} 0" mass="{body.mass}" diaginertia="{inertia}"/>
             {bodies}</body>"""
     tendons = actuators = ""
     for muscle in leg.muscles:
@@ -91,16 +92,13 @@ def kicks() -> None:
             [b.measures[f"contact_{measure}"] for b in hits],
             ".4f",
         )
-        print(
-            f"  largest change at fine: {max(abs((b.verified_objective or 0) / b.objective - 1) for b in bests):.2%}"
-        )
+        changes = [abs((best.verified_objective or 0) / best.objective - 1) for best in bests]
+        print(f"  largest change at fine: {max(changes):.2%}")
     plain = example("front_kick_high")
     bests = [
         maegeri.optimize(plain | {"objective": plain["objective"][:1], "seed": seed}).best for seed in SEEDS
     ]
-    print(
-        f"front_kick_high without its second term: {sum(best.measures['contact'] for best in bests):.0f} in contact"
-    )
+    print("front_kick_high without its second term, in contact:", sum(b.measures["contact"] for b in bests))
 
 
 def strategy() -> None:

@@ -1,4 +1,4 @@
-# A kick with graded muscles that trades time against effort.
+# A kick with graded muscles that trades speed against effort.
 name: Front kick, economical
 model: leg9
 overrides:
@@ -6,9 +6,9 @@ overrides:
 duration: 0.6
 encoding: {kind: spline, points: 7}
 objective:
-  - {kind: strike, point: ball, target: [0.90, -0.40, 0], radius: 0.05, goal: time}
+  - {kind: strike, point: ball, target: [0.90, -0.40, 0], radius: 0.05, goal: speed}
   - {kind: effort, power: 2, weight: 5}
-  - {kind: joint_limits, weight: 0.02}
+  - {kind: joint_limits, weight: 0.2}
 regions: 4
 stop: {evaluations: 100000}
 seed: 1

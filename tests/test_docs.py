@@ -11,6 +11,8 @@ import maegeri
 from tests.support.cluster import Cluster
 from tests.support.samples import ROOT, thigh_job
 
+JOB_PAGES = ["job-file.md", "objectives.md", "experiments.md", "tutorial.md"]
+
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
@@ -24,9 +26,9 @@ def test_models(text):
     assert motion[f"{model.muscle_names[0]}/activation"].max() > 0.05
 
 
-@pytest.mark.parametrize("text", blocks("job-file.md", "yaml"))
+@pytest.mark.parametrize("text", [text for page in JOB_PAGES for text in blocks(page, "yaml")])
 def test_jobs(text, database):
-    job = thigh_job() | YAML(typ="safe").load(text) | {"stop": {"generations": 1}}
+    job = thigh_job(model="leg9") | YAML(typ="safe").load(text) | {"stop": {"generations": 1}}
     assert maegeri.optimize(job).state == "finished"
 
 

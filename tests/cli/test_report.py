@@ -64,7 +64,8 @@ def test_the_kick_plays_and_touches_its_target(database, tmp_path):
     )
     touching = """() => {
         const bones = document.querySelector('.bones'), target = document.querySelector('.target');
-        const toe = bones.getPointAtLength(bones.getTotalLength()), {e, f} = target.transform.baseVal[0].matrix;
+        const toe = bones.getPointAtLength(bones.getTotalLength());
+        const {e, f} = target.transform.baseVal[0].matrix;
         return Math.hypot(toe.x - e, toe.y - f) / target.r.baseVal.value;
     }"""
     colours = "[...document.querySelectorAll('.muscle')].map(muscle => getComputedStyle(muscle).stroke)"

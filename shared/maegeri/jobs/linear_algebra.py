@@ -1,4 +1,4 @@
-"""One thread for linear algebra while a strategy uses it: the last bits of a product depend on their number."""
+"""One thread for linear algebra while a strategy uses it, since last bits depend on their number."""
 
 import contextlib
 import threading

@@ -13,7 +13,7 @@ _EVERY = "all"
 
 
 def overridden(model: Model, overrides: Any, location: Location) -> Model:
-    """The model with `overrides` applied, such as `{muscles: {all: {units: 5}, vasti: {max_force: {times: 0.5}}}}`."""
+    """The model with `overrides` applied, such as `{muscles: {vasti: {max_force: {times: 0.5}}}}`."""
     document = model.to_dict()
     for key, changes in _mapping(overrides, location).items():
         require_known((*location, key), "key", key, [*_PARTS, "gravity", "steps"])

@@ -1,7 +1,7 @@
 """The skeleton's equations of motion, M(q)·a + bias(q, w) = moments, in SI units.
 
-The bias comes from the recursive Newton-Euler method and M from composite rigid bodies
-(Featherstone, chapters 5 and 6). Both work in each link's own frame, where most terms of a simple
+The bias comes from the recursive Newton-Euler method and M from composite rigid bodies.
+Both work in each link's own frame, where most terms of a simple
 joint are constants that fold away.
 """
 
@@ -42,7 +42,7 @@ class Dynamics:
         return {name: placed[name].rotation.times(wrenches[number].force) for name, number in bodies.items()}
 
     def _wrenches(self, w: Sequence[Scalar], a: Sequence[Scalar]) -> dict[int, Wrench]:
-        """What each link needs from its parent to move, with all beyond it, at speeds w and accelerations a."""
+        """What each link needs from its parent to move, with all beyond it, at speeds w and rates a."""
         links = self._tree.links
         # Accelerating the ground upwards stands in for gravity on every body.
         velocities, accelerations = (

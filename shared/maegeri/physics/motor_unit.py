@@ -56,8 +56,8 @@ def one_unit_warning(graded: list[Muscle]) -> list[str]:
     names = [muscle.name for muscle in graded if sum(units.count for units in muscle.units) == 1]
     message = (
         f"Graded excitation meets a muscle with one motor unit, which is silent below {FULL_RECRUITMENT}: "
-        f"{', '.join(names)}. For several units, add `overrides: {{muscles: {{all: {{units: 6}}}}}}` to the job, "
-        "or simulate with `--set muscles.all.units=6`."
+        f"{', '.join(names)}. For several units, add "
+        "`overrides: {muscles: {all: {units: 6}}}` to the job, or simulate with `--set muscles.all.units=6`."
     )
     return [message] if names else []
 

@@ -1,4 +1,4 @@
-"""Spatial vectors and inertias, after Featherstone, Rigid Body Dynamics Algorithms, chapter 2.
+"""Spatial vectors and inertias.
 
 Each is expressed in one link's frame, about that frame's origin.
 """

@@ -100,7 +100,7 @@ class Encoding(Document):
 
 
 class Pulses(Encoding):
-    """One gene for each slot of 1/`frequency` seconds. Gene k is the fraction k/(`levels` − 1), unless real."""
+    """One gene for each slot of 1/`frequency` seconds. A whole gene k stands for k/(`levels` − 1)."""
 
     kind: Literal["pulses"] = "pulses"
     frequency: Annotated[Number, Field(ge=1e-3, le=10_000)]
@@ -130,7 +130,7 @@ class Pulses(Encoding):
 
 
 class ControlPoints(Encoding):
-    """Real genes at `points` evenly spaced times, joined by straight lines or smoothed by a cubic B-spline."""
+    """Real genes at `points` evenly spaced times, joined by lines or smoothed by a cubic B-spline."""
 
     kind: Literal["linear", "spline"]
     points: Annotated[Count, Field(ge=2, le=10_000)]

@@ -25,7 +25,7 @@ class Robustness:
 
 @dataclass(frozen=True)
 class Replay:
-    """One genome simulated at `fine` accuracy. If it diverged, `objective` is infinite and there are no terms."""
+    """One genome simulated at `fine` accuracy. If it diverged, `objective` is infinite and `terms` empty."""
 
     objective: float
     measures: dict[str, float]

@@ -32,7 +32,7 @@ def render_report(
     verified = best["verified_objective"]
     facts = {
         "Verified objective": "diverged" if verified is None else f"{verified:.4g}",
-        f"Objective at {task.accuracy} accuracy": f"{best['objective']:.4g}",
+        "In the search": f"{best['objective']:.4g}",
         **{name.replace("_", " ").capitalize(): f"{value:.4g}" for name, value in best["measures"].items()},
         "Evaluations": f"{findings['evaluations']:,}",
         "Time": f"{findings['seconds']:.1f} s",

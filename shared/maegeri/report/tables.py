@@ -33,8 +33,9 @@ def robustness_table(task: Task, robustness: dict[str, Any]) -> str:
         ranked = sorted(robustness[key], key=lambda value: math.inf if value is None else value)
         rows.append([label, *(_number(ranked[round(share * (len(ranked) - 1))]) for share in (0.5, 0.9, 1))])
     note = (
-        f"Objectives at {task.accuracy} accuracy after {len(robustness['genome'])} random changes of {genes}, and "
-        f"{len(robustness['start'])} of every coordinate by about {ANGLE_SPREAD:g}° or {1000 * DISTANCE_SPREAD:g} mm."
+        f"Objectives at {task.accuracy} accuracy after {len(robustness['genome'])} random changes of "
+        f"{genes}, and {len(robustness['start'])} of every coordinate by about {ANGLE_SPREAD:g}° or "
+        f"{1000 * DISTANCE_SPREAD:g} mm."
     )
     return _table("Under small perturbations", ["Change", "Median", "9 in 10 within", "Worst"], rows, note)
 

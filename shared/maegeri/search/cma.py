@@ -1,4 +1,4 @@
-"""CMA-ES with active covariance updates. Equation numbers are those of Hansen's tutorial (arXiv:1604.00772)."""
+"""CMA-ES with active covariance updates. Equation numbers are those of Hansen's CMA-ES tutorial."""
 
 import math
 from dataclasses import dataclass, fields
@@ -72,7 +72,7 @@ class _Distribution:
 
 
 class Cma(Document):
-    """Samples `size` candidates from a normal distribution that it adapts, starting with the spread `step`."""
+    """Samples `size` candidates from a normal distribution that it adapts, of spread `step` at first."""
 
     strategy: Literal["cma"] = "cma"
     size: Annotated[Count, Field(ge=4, le=MAX_REGION_SIZE)] = 32
@@ -89,7 +89,7 @@ class Cma(Document):
         steps = (region.rng.standard_normal((self.size, n)) * shape.spreads) @ shape.axes.T  # 38, 39
         candidates = fold(shape.mean + shape.sigma * steps)  # 40
 
-        # A migrant is scored as it is, but counts as a step no longer than a sample's (Hansen, arXiv:1110.4181).
+        # A migrant is scored as it is, but counts as a step no longer than a sample's.
         migrants = region.memory.pop("migrants", np.empty((0, n)))[: self.size // 4]
         foreign = (unfold(migrants, shape.mean) - shape.mean) / shape.sigma
         longest = math.sqrt(n) + 2 * n / (n + 2)
@@ -117,7 +117,7 @@ class Cma(Document):
         region.generation += 1
 
     def receive(self, region: Region, migrants: list[Solution]) -> list[bool]:
-        """Takes distinct migrants that beat its own best into the next generation, so never the same one twice."""
+        """Takes distinct migrants that beat its own best, so never one twice, into the next generation."""
         better = {
             m.objective: index for index, m in enumerate(migrants) if m.objective < region.best.objective
         }

@@ -13,7 +13,7 @@ Fraction = Annotated[Number, Field(gt=0, le=1)]
 
 
 class Differential(PopulationStrategy):
-    """DE/current-to-pbest/1/bin (Zhang and Sanderson, 2009), with fixed settings and no archive.
+    """DE/current-to-pbest/1/bin, with fixed settings and no archive.
 
     Each member x is challenged by x + F·(leader − x) + F·(a − b) in the fraction `crossover` of its genes.
     The leader is one of the best `leaders`, a and b are any two members, and F is drawn around `scale`.

@@ -15,7 +15,7 @@ class PopulationStrategy(Document):
     size: Annotated[Count, Field(ge=2, le=MAX_REGION_SIZE)] = 128
 
     def founders(self, region: Region, space: Space) -> Genomes:
-        """The first generation: whatever the region has inherited, to be scored anew, and random solutions."""
+        """The first generation: what the region has inherited, to be scored anew, and random solutions."""
         genomes, inherited = space.draw(region.rng, self.size), region.genomes[: self.size]
         if len(inherited):
             genomes[: len(inherited)] = inherited

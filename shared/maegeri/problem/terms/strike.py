@@ -29,7 +29,7 @@ class _Approach(NamedTuple):
 
 
 class Strike(Aimed):
-    """A contact scores its time (s), or minus its speed along `direction` (m/s). A miss scores 1000·(1 + gap).
+    """A contact scores its time or minus its speed along `direction`; a miss scores 1000·(1 + gap).
 
     A search would settle on a path that just grazes the target, and that a finer simulation misses.
     Except at `fine` accuracy, the score therefore rises to a miss's over the target's outer `margin`.
@@ -67,7 +67,7 @@ class Strike(Aimed):
         return Score(value, measures)
 
     def _approach(self, movement: Movement) -> _Approach:
-        """Follows the point along a straight line through each step, since it can cross the target within one."""
+        """Follows the point in a straight line through each step, within which it can cross the target."""
         loop, grid, squared_radius = movement.loop, movement.grid, parameter(self.radius**2)
         direction = Vector(*self.direction) * (1 / math.hypot(*self.direction))
         offset, speed = self.offset(movement), movement.velocity(*self.place(movement.model), direction)

@@ -55,7 +55,7 @@ class Term(Document):
         return self
 
     def fitted(self, setting: Setting) -> Self:
-        """The term with whatever it names outside the job copied in. Rejects what does not fit the setting."""
+        """The term with whatever it names outside the job copied in. Rejects what does not fit."""
         if self.window and self.window[1] > setting.duration * (1 + 1e-12):
             message = (
                 f"{list(self.window)} lies outside the movement, which runs from 0 to {setting.duration:g} s."
@@ -69,7 +69,7 @@ class Term(Document):
 
     @abstractmethod
     def trace(self, movement: Movement) -> Score:
-        """Adds the term's running sums to the movement's loop, which has passes at both ends of the window."""
+        """Adds the term's running sums to the movement's loop, which has a pass at each end of the window."""
 
     def span(self, movement: Movement) -> tuple[float, float]:
         return self.window or (0.0, float(movement.grid.times[-1]))
