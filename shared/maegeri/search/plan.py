@@ -10,7 +10,7 @@ from maegeri.search.cma import MAX_CMA_GENES, Cma
 from maegeri.search.differential import Differential
 from maegeri.search.genetic import Genetic
 from maegeri.search.migration import Migration
-from maegeri.search.portfolio import portfolio
+from maegeri.search.portfolio import patience, portfolio
 from maegeri.search.region import Space
 from maegeri.search.stopping import Stop
 
@@ -23,13 +23,13 @@ AnyStrategy = Annotated[Genetic | Cma | Differential, Field(discriminator="strat
 class Restart(Document):
     """All regions start afresh when `after` migrations in a row have not beaten their best. 0 is never."""
 
-    after: Annotated[Count, Field(ge=0, le=10**9)] = 10
+    after: Annotated[Count, Field(ge=0, le=10**9)] = 10  # a job's default depends on its genome
 
 
 class Plan(Document):
     regions: list[AnyStrategy] = Field(default=4, validate_default=True, min_length=1, max_length=MAX_REGIONS)
     migration: Migration = Field(default_factory=Migration)
-    restart: Restart = Field(default_factory=Restart)
+    restart: Restart = Field(default={}, validate_default=True)
     stop: Stop = Field(default_factory=Stop)
     runs: Annotated[Count, Field(ge=1, le=MAX_RUNS)] = 1
     seed: Annotated[Count, Field(ge=0, lt=2**63)] = 1
@@ -44,6 +44,13 @@ class Plan(Document):
         return [
             {"strategy": "genetic", **region} if isinstance(region, Mapping) else region for region in regions
         ]
+
+    @field_validator("restart", mode="before")
+    @classmethod
+    def _patience_for_genome(cls, restart: Any, info: ValidationInfo) -> Any:
+        if not isinstance(restart, Mapping):
+            return restart
+        return {"after": patience(cls._space_of(info.data)), **restart}
 
     @classmethod
     def _space_of(cls, fields: Mapping[str, Any]) -> Space:

@@ -1,19 +1,15 @@
-"""The regions that `regions: N` stands for."""
+"""The search that suits a kind of genome: what `regions: N` stands for, and when to restart."""
 
 from typing import Any
 
 from maegeri.search.region import Space
 
-# A multiple of 16, the number of candidates that the simulator scores at once. On the static thigh
-# it finds as much per evaluation as smaller regions do, with less time spent on breeding.
-_SIZE = 256
-# Pulses that lie close in time act together, so cuts beat gene-by-gene mixing several times over.
-_GENETIC: list[dict[str, Any]] = [
-    {"selection": "tournament", "recombination": {"points": 2}, "mutation": {"mutants": _SIZE // 4}},
-    {"selection": "truncation", "recombination": {"points": 1}, "mutation": {"mutants": _SIZE // 2}},
-    {"selection": "ranking", "recombination": {"points": 3}, "mutation": {"mutants": _SIZE // 4}},
-    {"selection": {"kind": "tournament", "size": 4}, "recombination": {"points": 2}},
-]
+# Sizes are multiples of 16, the number of candidates that the simulator scores at once. On the static
+# thigh, large regions find as much per evaluation as small ones, with less time spent on breeding.
+# Longer genomes, such as the kick's, need more generations and more fresh starts from the same budget.
+_SIZE, _SIZE_IF_LONG = 256, 128
+_PATIENCE, _PATIENCE_IF_LONG = 10, 3
+_LONG = 100  # whole genes
 _REAL: list[dict[str, Any]] = [
     {"strategy": "cma", "size": 64},
     {"strategy": "de", "size": 64},
@@ -25,7 +21,23 @@ _LARGEST_FOR_CMA = 300  # genes; beyond this its linear algebra costs more than 
 
 def portfolio(count: int, space: Space) -> list[dict[str, Any]]:
     if space.levels:
-        kinds = [{"size": _SIZE} | kind for kind in _GENETIC]
+        kinds = _genetic(_SIZE_IF_LONG if space.size > _LONG else _SIZE)
     else:
         kinds = [kind for kind in _REAL if kind["strategy"] != "cma" or space.size <= _LARGEST_FOR_CMA]
     return [kinds[index % len(kinds)] for index in range(count)]
+
+
+def patience(space: Space) -> int:
+    """Migrations without progress after which to restart."""
+    return _PATIENCE_IF_LONG if space.levels and space.size > _LONG else _PATIENCE
+
+
+def _genetic(size: int) -> list[dict[str, Any]]:
+    # Pulses that lie close in time act together, so cuts beat gene-by-gene mixing several times over.
+    kinds: list[dict[str, Any]] = [
+        {"selection": "tournament", "recombination": {"points": 2}, "mutation": {"mutants": size // 4}},
+        {"selection": "truncation", "recombination": {"points": 1}, "mutation": {"mutants": size // 2}},
+        {"selection": "ranking", "recombination": {"points": 3}, "mutation": {"mutants": size // 4}},
+        {"selection": {"kind": "tournament", "size": 4}, "recombination": {"points": 2}},
+    ]
+    return [{"size": size} | kind for kind in kinds]
