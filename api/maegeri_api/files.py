@@ -11,7 +11,7 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from maegeri.errors import Fault, InputError
 from maegeri.jobs.uploads import MAX_UPLOAD_BYTES, Upload, describe, upload
 from maegeri.model.library import builtin_names
-from maegeri.model.model import load_model
+from maegeri.formats.models import load_model
 from maegeri.store import files
 from maegeri_api.bodies import limited_stream
 from maegeri_api.context import Served
@@ -54,7 +54,7 @@ async def upload_file(
         str | None, Query(description="The file's name, if it is the whole body.", examples=["u.csv"])
     ] = None,
 ) -> Upload:
-    """Checks and stores a model (`.yaml`, `.json`) or a table of excitations (`.csv`, `.sto`, `.mot`).
+    """Checks and stores a model (`.yaml`, `.json`, `.osim`) or a table (`.csv`, `.sto`, `.mot`).
 
     Send it as the form field `file`, or as the whole body. The same name and content always get the same id.
     """

@@ -40,6 +40,7 @@ class MotionDocument:
     channels: dict[str, list[float | None]]
     coordinates: list[str]
     outcome: str
+    radians_in_mot: list[str]  # angles that OpenSim's files hold in radians
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from maegeri.version import engine
-from maegeri_cli import searching, serving, simulating
+from maegeri_cli import inspecting, searching, serving, simulating
 
 app = typer.Typer(
     help="Finds optimal human movements.",
@@ -14,8 +14,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (searching.run, searching.jobs, searching.resume, simulating.simulate):
+for command in (searching.run, searching.jobs, searching.resume, simulating.simulate, inspecting.analyze):
     app.command()(command)
+app.add_typer(inspecting.models, name="models")
 for service in (serving.serve, serving.worker, serving.coordinator, serving.migrate, serving.status):
     app.command(rich_help_panel="Service")(service)
 

@@ -27,6 +27,11 @@ def show_warnings_plainly() -> None:
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
 
 
+def refuse_to_overwrite(out: Path, *inputs: Path | None) -> None:
+    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"--out: {out} is also an input; writing to it would lose it.")
+
+
 @contextlib.contextmanager
 def writing_to(path: Path) -> Iterator[None]:
     try:

@@ -7,11 +7,12 @@ from typing import Annotated, Any
 import typer
 
 from maegeri.errors import InputError, quoted
-from maegeri_cli.output import say, writing_to
+from maegeri_cli.options import Drop, ModelName
+from maegeri_cli.output import refuse_to_overwrite, say, writing_to
 
 
 def simulate(
-    model: Annotated[str, typer.Argument(help="thigh, thigh-fast, leg6, leg9, or a model file.")],
+    model: ModelName,
     duration: Annotated[float, typer.Option(help="Seconds to simulate.")],
     out: Annotated[
         Path, typer.Option(help="A .csv or .sto file for every channel, or a .mot for the coordinates.")
@@ -36,6 +37,7 @@ def simulate(
         list[str] | None,
         typer.Option("--set", metavar="PATH=VALUE", help="Override the model, as in bodies.thigh.mass=20."),
     ] = None,
+    drop: Drop = None,
     emg: Annotated[
         bool, typer.Option("--emg", help="The table is EMG: scale each column to its peak.")
     ] = False,
@@ -57,14 +59,14 @@ def simulate(
     from maegeri.formats.motion import writer_for
 
     writer_for(out)
-    if excitations and out.exists() and excitations.exists() and out.samefile(excitations):
-        raise InputError(f"--out: {out} is the table of excitations; writing to it would lose them.")
+    refuse_to_overwrite(out, excitations)
     if start is None and start_time is not None:
         raise InputError("--start-time: It needs --start.")
     options: dict[str, Any] = {
         "initial": _assignments("--initial", initial or []),
         "start": start and {"result": start, "time": start_time},
         "overrides": _nested(_assignments("--set", changes or [])),
+        "drop": drop or (),
         "emg": _maxima(emg_max) if emg_max else emg,
         "accuracy": accuracy.lower(),
     }

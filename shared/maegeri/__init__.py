@@ -13,10 +13,11 @@ from maegeri.errors import InputError, MaegeriError, MaegeriWarning
 from maegeri.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from maegeri.analysis import analyze
     from maegeri.client import Client
+    from maegeri.formats.models import load_model
     from maegeri.jobs.description import load_job
     from maegeri.jobs.local import optimize
-    from maegeri.model.model import load_model
     from maegeri.problem.problem import Problem
     from maegeri.simulation import simulate
 
@@ -24,8 +25,9 @@ if TYPE_CHECKING:
 _MODULES = {
     "Client": "client",
     "Problem": "problem.problem",
+    "analyze": "analysis",
     "load_job": "jobs.description",
-    "load_model": "model.model",
+    "load_model": "formats.models",
     "optimize": "jobs.local",
     "simulate": "simulation",
 }
@@ -37,6 +39,7 @@ __all__ = [
     "MaegeriWarning",
     "Problem",
     "__version__",
+    "analyze",
     "load_job",
     "load_model",
     "optimize",

@@ -15,8 +15,9 @@ from maegeri.errors import Fault, InputError, quoted, unknown
 
 MAX_FILE_BYTES = 2_000_000
 MAX_NESTING = 32
-MAX_VALUES = 200_000
+MAX_VALUES = 400_000
 _MOST_FAULTS_SHOWN = 10
+_DEFAULT_TAGS = ("pulses", "genetic", "virtual")  # the kinds that need not be written
 
 Location = tuple[str | int, ...]
 
@@ -189,7 +190,7 @@ def _field_name(location: Location, data: Any) -> str:
     name = ""
     for part in location:
         tags = (
-            (data.get("kind", "pulses"), data.get("strategy", "genetic")) if isinstance(data, Mapping) else ()
+            (data.get("kind"), data.get("strategy"), *_DEFAULT_TAGS) if isinstance(data, Mapping) else ()
         )
         if part in tags and part not in data:
             continue

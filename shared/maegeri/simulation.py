@@ -2,36 +2,40 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from maegeri.compiler.kernel import Kernel
 from maegeri.errors import InputError, MaegeriWarning
 from maegeri.formats.excitations import Emg, Excitations, excitations_from, table_of_columns
+from maegeri.formats.models import ModelSource, load_model
 from maegeri.formats.motion import Motion
 from maegeri.formats.table import Table
 from maegeri.jobs.sources import FileSources
-from maegeri.model.model import Accuracy, Model, load_model
+from maegeri.model.model import Accuracy
 from maegeri.physics.grid import SAME_INSTANT, SAMPLE_INTERVAL
+from maegeri.physics.kinematics import Tree
 from maegeri.physics.motor_unit import FULL_RECRUITMENT, one_unit_warning
 from maegeri.physics.movement import Outcome
-from maegeri.physics.recording import MAX_RECORDED_VALUES, check_recording_size, record
+from maegeri.physics.recording import MAX_RECORDED_VALUES, check_recording_size, record, recorder
 from maegeri.physics.waveforms import Held, Interpolated
 from maegeri.problem.setup import Setup
 from maegeri.settings import load_settings
 
 
 def simulate(
-    model: str | os.PathLike[str] | Mapping[str, Any] | Model,
+    model: ModelSource,
     duration: float,
     excitations: str | os.PathLike[str] | Mapping[str, ArrayLike] | None = None,
     *,
     initial: Mapping[str, float] | None = None,
     start: str | Mapping[str, Any] | None = None,
     overrides: Mapping[str, Any] | None = None,
+    drop: Iterable[str] = (),
     accuracy: Accuracy = "standard",
     emg: Emg = False,
     interpolate: bool = False,
@@ -43,10 +47,10 @@ def simulate(
 
     `excitations` is a table's file, or its columns: `time` and values from 0 to 1 for any of the
     muscles. A row holds until the next unless `interpolate` is set. With `emg`, the values are a
-    recording, to be scaled and clipped. `initial`, `start` and `overrides` are as in a job.
+    recording, to be scaled and clipped. `initial`, `start`, `overrides` and `drop` are as in a job.
     """
     document = {
-        "model": load_model(model),
+        "model": load_model(model, drop=drop),
         "duration": duration,
         "initial": initial or {},
         "accuracy": accuracy,
@@ -75,23 +79,29 @@ def simulate_table(
     """The motion, and what its user should be warned of. Without a table every muscle is at rest."""
     if not 1e-6 <= interval < np.inf:
         raise InputError(f"interval: It should be at least 0.000001 seconds, not {interval}.")
-    muscles = setup.model.muscle_names
-    at_rest = Excitations(np.zeros(1), np.zeros((1, len(muscles))), [])
-    times, values, cautions = excitations_from(table, muscles, emg) if table else at_rest
+    model, inputs = setup.model, len(setup.model.inputs)
+    at_rest = Excitations(np.zeros(1), np.zeros((1, inputs)), [])
+    times, values, cautions = excitations_from(table, model, emg) if table else at_rest
     is_graded = (values > 0) & (values < FULL_RECRUITMENT)
-    cautions += one_unit_warning([m for j, m in enumerate(setup.model.muscles) if is_graded[:, j].any()])
+    cautions += one_unit_warning([m for j, m in enumerate(model.muscles) if is_graded[:, j].any()])
     if table and times[0] > SAME_INSTANT:
         cautions.append(f"{table.source} starts at {times[0]:g} s; every excitation is zero before then.")
         times = np.concatenate([[0.0, times[0] - SAME_INSTANT / 2], times])
-        values = np.concatenate([np.zeros((2, len(muscles))), values])
+        values = np.concatenate([np.zeros((2, inputs)), values])
 
     waveform = Interpolated(times) if interpolate else Held(times)
-    movement = setup.movement(waveform, setup.accuracy)
-    check_recording_size(movement, interval, most_values)
-    recording = record(movement, values, load_settings().kernel_cache, interval=interval)
+    folder = load_settings().kernel_cache
+
+    def build() -> Kernel:
+        movement = setup.movement(waveform, setup.accuracy)
+        check_recording_size(movement, interval, most_values)
+        return recorder(movement, folder)
+
+    kernel = Kernel.remembered(folder, setup.signature(times.tolist(), interpolate, interval, most_values), build)
+    recording = record(kernel, Tree(model), waveform, values, interval)
     if recording.outcome is Outcome.DIVERGED:
         cautions.append(
             f"The simulation diverged after {recording.channels['time'][-1]:g} s, and the motion ends there. "
             "Try a finer accuracy, and check the model's masses, stiffnesses and muscle paths."
         )
-    return Motion(recording.channels, setup.model.coordinate_names, recording.outcome), cautions
+    return Motion.of(model, recording.channels, recording.outcome), cautions

@@ -16,7 +16,7 @@ from maegeri.compiler.machine import Target, host
 from maegeri.compiler.program import Program
 from maegeri.compiler.series import FLOAT32, FLOAT64
 from maegeri.compiler.trace import in_order
-from maegeri.model.model import load_model
+from maegeri.formats.models import load_model
 from maegeri.physics.movement import Movement
 from maegeri.physics.waveforms import Held
 

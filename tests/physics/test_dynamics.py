@@ -11,11 +11,12 @@ from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_input
 from maegeri.physics.dynamics import Dynamics, solve
 from maegeri.physics.kinematics import Tree
+from maegeri.physics.pose import Pose
 from tests.support.twins import random_tree
 
 
 def accelerations(tree, q, speeds, moments):
-    dynamics = Dynamics(tree, q)
+    dynamics = Dynamics(Pose(tree, q))
     return solve(dynamics.mass_matrix(), [m - b for m, b in zip(moments, dynamics.bias(speeds), strict=True)])
 
 

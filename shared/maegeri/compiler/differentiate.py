@@ -27,26 +27,40 @@ _RULES: dict[str, Callable[[Scalar, Sequence[Scalar], Sequence[Scalar]], Scalar]
     "softplus2": lambda y, x, dx: sigmoid(_LN2 * x[0]) * dx[0],
     "sin": lambda y, x, dx: cos(x[0]) * dx[0],
     "cos": lambda y, x, dx: -sin(x[0]) * dx[0],
+    "atan": lambda y, x, dx: dx[0] / (1.0 + x[0] * x[0]),
+    "floor": lambda y, x, dx: 0.0,
+    "lookup": lambda y, x, dx: 0.0,
 }
 
 
+def with_slope(function: Callable[[Scalar], Scalar], point: Scalar) -> tuple[Scalar, Scalar]:
+    """`function` and its derivative at `point`: a number, an array or a traced value."""
+    variable = Expr("variable")
+    output = function(variable)
+    # Each node that depends on the variable, at `point`, with its differential.
+    duals: dict[Expr, tuple[Scalar, Scalar]] = {variable: (point, 1.0)}
+
+    def dual(value: Scalar) -> tuple[Scalar, Scalar]:
+        return duals[value] if isinstance(value, Expr) and value in duals else (value, 0.0)
+
+    for node in in_order([output], known=_Before(variable)):
+        if any(isinstance(arg, Expr) and arg in duals for arg in node.args):
+            x, dx = zip(*map(dual, node.args), strict=True)
+            y = Expr(node.op, *x) if node.op == "lookup" else apply(node.op, *x)
+            duals[node] = y, (0.0 if all(equals(d, 0) for d in dx) else _RULES[node.op](y, x, dx))
+    return dual(output)
+
+
 def derivative(function: Callable[[Scalar], Scalar]) -> Callable[[Scalar], Scalar]:
-    """The function x ↦ d`function`/dx. Like any equation, it takes numbers, arrays or traced values."""
+    """The function x ↦ d`function`/dx."""
+    return lambda point: with_slope(function, point)[1]
 
-    def slope_at(point: Scalar) -> Scalar:
-        variable = Expr("variable")
-        output = function(variable)
-        # Each node that depends on the variable, at `point`, with its differential.
-        duals: dict[Expr, tuple[Scalar, Scalar]] = {variable: (point, 1.0)}
 
-        def dual(value: Scalar) -> tuple[Scalar, Scalar]:
-            return duals[value] if isinstance(value, Expr) and value in duals else (value, 0.0)
+class _Before:
+    """The nodes that were traced before `node`, and so cannot depend on it."""
 
-        for node in in_order([output]):
-            if any(isinstance(arg, Expr) and arg in duals for arg in node.args):
-                x, dx = zip(*map(dual, node.args), strict=True)
-                y = apply(node.op, *x)
-                duals[node] = y, (0.0 if all(equals(d, 0) for d in dx) else _RULES[node.op](y, x, dx))
-        return dual(output)[1]
+    def __init__(self, node: Expr) -> None:
+        self._serial = node.serial
 
-    return slope_at
+    def __contains__(self, other: object) -> bool:
+        return isinstance(other, Expr) and other.serial < self._serial

@@ -1,95 +1,46 @@
-"""Writes a program as LLVM's text form, with one lane of a vector per candidate.
-
-Only the switch that flushes denormal numbers is particular to a processor. No fast-math flag is
-set, so a lane's result depends neither on its place nor on the width of the vectors.
-"""
+"""Writes a program as an LLVM module: its subroutines, its chunks, and the loops that call them."""
 
 import math
 import struct
 
 import numpy as np
 
-from maegeri.compiler.program import Operation, Program
+from maegeri.compiler.chunks import Chunk, Layout
+from maegeri.compiler.instructions import DECLARATIONS, FLUSH_DENORMALS, INSTRUCTIONS
+from maegeri.compiler.program import Graph, Program, Routine
 
-# Fields: r is the result, 0-2 are arguments, V is the vector type, I the integer vector of the same
-# size, M the mask, and S the suffix of V's intrinsics. The others are constants of the precision.
-_INSTRUCTIONS = {
-    "add": "{r} = fadd {V} {0}, {1}",
-    "sub": "{r} = fsub {V} {0}, {1}",
-    "mul": "{r} = fmul {V} {0}, {1}",
-    "div": "{r} = fdiv {V} {0}, {1}",
-    "neg": "{r} = fneg {V} {0}",
-    "abs": "{r} = call {V} @llvm.fabs.{S}({V} {0})",
-    "sqrt": "{r} = call {V} @llvm.sqrt.{S}({V} {0})",
-    "lt": "{r} = fcmp olt {V} {0}, {1}",
-    "le": "{r} = fcmp ole {V} {0}, {1}",
-    "where": "{r} = select {M} {0}, {V} {1}, {V} {2}",
-    "min": "{r}.a = fcmp olt {V} {1}, {0}\n{r} = select {M} {r}.a, {V} {1}, {V} {0}",
-    "max": "{r}.a = fcmp ogt {V} {1}, {0}\n{r} = select {M} {r}.a, {V} {1}, {V} {0}",
-    "multiply_add": "{r} = call {V} @llvm.fmuladd.{S}({V} {0}, {V} {1}, {V} {2})",
-    "multiply_subtract": """{r}.a = fneg {V} {2}
-        {r} = call {V} @llvm.fmuladd.{S}({V} {0}, {V} {1}, {V} {r}.a)""",
-    "subtract_product": """{r}.a = fneg {V} {0}
-        {r} = call {V} @llvm.fmuladd.{S}({V} {r}.a, {V} {1}, {V} {2})""",
-    # The number whose exponent field is the argument's lowest bits.
-    "to_exponent": """{r}.a = bitcast {V} {0} to {I}
-        {r}.b = shl {I} {r}.a, {fraction_bits}
-        {r} = bitcast {I} {r}.b to {V}""",
-    # The power of two within a factor √2 of the argument.
-    "nearest_power": """{r}.a = bitcast {V} {0} to {I}
-        {r}.b = add {I} {r}.a, {carry_at_root_two}
-        {r}.c = and {I} {r}.b, {exponent_field}
-        {r} = bitcast {I} {r}.c to {V}""",
-    # n, from 2ⁿ.
-    "from_exponent": """{r}.a = bitcast {V} {0} to {I}
-        {r}.b = lshr {I} {r}.a, {fraction_bits}
-        {r}.c = sub {I} {r}.b, {bias}
-        {r} = sitofp {I} {r}.c to {V}""",
-}
-
-# Decaying states pass through denormal numbers, on which arithmetic can be a hundred times slower.
-# Per architecture: declarations, code that flushes them to zero, code that restores the caller's mode.
-_FLUSH_DENORMALS = {
-    "x86_64": (
-        "declare void @llvm.x86.sse.stmxcsr(ptr)\ndeclare void @llvm.x86.sse.ldmxcsr(ptr)",
-        """%mode = alloca i32
-        call void @llvm.x86.sse.stmxcsr(ptr %mode)
-        %callers = load i32, ptr %mode
-        %flushing = or i32 %callers, 32832
-        store i32 %flushing, ptr %mode
-        call void @llvm.x86.sse.ldmxcsr(ptr %mode)""",
-        "store i32 %callers, ptr %mode\ncall void @llvm.x86.sse.ldmxcsr(ptr %mode)",
-    ),
-    "aarch64": (
-        "declare i64 @llvm.aarch64.get.fpcr()\ndeclare void @llvm.aarch64.set.fpcr(i64)",
-        """%callers = call i64 @llvm.aarch64.get.fpcr()
-        %flushing = or i64 %callers, 16777216
-        call void @llvm.aarch64.set.fpcr(i64 %flushing)""",
-        "call void @llvm.aarch64.set.fpcr(i64 %callers)",
-    ),
-}
-_FLUSH_DENORMALS["arm64"] = _FLUSH_DENORMALS["aarch64"]  # Apple's name for it
+_ATTRIBUTES = 'nounwind "no-stack-arg-probe" "min-legal-vector-width"="512" "prefer-vector-width"="512"'
+# What a chunk reads and writes, each starting at its own step and lanes. States go from `old` to `new`.
+_ARRAYS = ("parameters", "series", "rows", "inputs", "results", "records", "old", "new", "slots")
 
 # Arrays of lanes have the lane last, and `stride` lanes in a row: a multiple of the vector's length.
-_MODULE = """
-declare {V} @llvm.fabs.{S}({V})
-declare {V} @llvm.sqrt.{S}({V})
-declare {V} @llvm.fmuladd.{S}({V}, {V}, {V})
-{declarations}
-
-define void @kernel(i64 %steps, ptr noalias %parameters, ptr noalias %series, ptr noalias %rows,
-    ptr noalias %inputs, ptr noalias %results, ptr noalias %records, i64 %stride)
-    nounwind "no-stack-arg-probe" "min-legal-vector-width"="512" "prefer-vector-width"="512" {{
+_KERNEL = """
+define void @kernel(i64 %steps, ptr %parameters, ptr %all_series, ptr %all_rows, ptr %all_inputs,
+    ptr %all_results, ptr %all_records, ptr %even, i64 %stride) {attributes} {{
 entry:
 {flush}
+%odd = getelementptr {V}, ptr %even, i64 {states}
+%slots = getelementptr {V}, ptr %odd, i64 {states}
 br label %block
 block:
 %lane = phi i64 [0, %entry], [%next_lane, %finish]
+%inputs = getelementptr {T}, ptr %all_inputs, i64 %lane
+%results = getelementptr {T}, ptr %all_results, i64 %lane
+%first_records = getelementptr {T}, ptr %all_records, i64 %lane
+%record_stride = mul i64 %stride, {records}
 {start}
 br label %body
 body:
 %step = phi i64 [0, %block], [%next_step, %body]
-{body}
+%old = phi ptr [%even, %block], [%new, %body]
+%new = phi ptr [%odd, %block], [%old, %body]
+%series = phi ptr [%all_series, %block], [%next_series, %body]
+%rows = phi ptr [%all_rows, %block], [%next_rows, %body]
+%records = phi ptr [%first_records, %block], [%next_records, %body]
+{step}
+%next_series = getelementptr {T}, ptr %series, i64 {series}
+%next_rows = getelementptr i64, ptr %rows, i64 {rows}
+%next_records = getelementptr {T}, ptr %records, i64 %record_stride
 %next_step = add i64 %step, 1
 %more_steps = icmp slt i64 %next_step, %steps
 br i1 %more_steps, label %body, label %finish
@@ -103,39 +54,38 @@ exit:
 ret void
 }}
 """
+_AT_START = {"series": "all_series", "rows": "all_rows", "records": "first_records", "old": "odd", "new": "even"}
+_SKIP_UNLESS_NEEDED = """%needed = fcmp ogt {V} %a{0}, zeroinitializer
+%bits = bitcast {M} %needed to i{lanes}
+%none = icmp eq i{lanes} %bits, 0
+br i1 %none, label %skip, label %work
+skip:
+ret {1} zeroinitializer
+work:"""
 
 
-def emit(program: Program, lanes: int, triple: str) -> str:
-    """The LLVM module that runs `program` on `lanes` candidates at a time, for the target `triple`."""
-    writer = _Writer(program, lanes)
-    start = program.schedule(program.starts)
-    body = program.schedule(program.updates + program.records, known=start + program.states)
-    finish = program.schedule(program.results, known=start + program.states + body)
-    carried = [
-        writer.line("{0} = phi {V} [{1}, %block], [{2}, %body]", *map(writer.name, numbers))
-        for numbers in zip(program.states, program.starts, program.updates, strict=True)
-    ]
-    first_record = f"%record = mul i64 %step, {len(program.records)}"
-    records = [first_record, *writer.store("records", "%record", program.records)]
-    declarations, flush, restore = _FLUSH_DENORMALS.get(triple.split("-")[0], ("", "", ""))
-    return writer.line(
-        _MODULE,
-        declarations=declarations,
-        flush=flush,
-        restore=restore,
-        start="\n".join(writer.compute(start, step="0")),
-        body="\n".join(carried + writer.compute(body, step="%step") + records),
-        finish="\n".join(
-            writer.compute(finish, step="%step") + writer.store("results", "0", program.results)
-        ),
-    )
+def emit(program: Program, lanes: int, triple: str) -> tuple[str, int]:
+    """The module that runs `program` on `lanes` candidates at a time, and the vectors of scratch it needs."""
+    layout, writer = Layout(program), _Writer(program, lanes)
+    functions = [writer.routine(number, routine) for number, routine in enumerate(program.routines)]
+    calls = {}
+    for phase, chunks in (("start", layout.start), ("step", layout.step), ("finish", layout.finish)):
+        names = [f"@{phase}{place}" for place in range(len(chunks))]
+        functions += [writer.chunk(n, chunk, layout) for n, chunk in zip(names, chunks, strict=True)]
+        arrays = ", ".join(f"ptr %{_AT_START.get(a, a) if phase == 'start' else a}" for a in _ARRAYS)
+        calls[phase] = "\n".join(f"call fastcc void {name}({arrays}, i64 %stride)" for name in names)
+    declarations, flush, restore = FLUSH_DENORMALS.get(triple.split("-")[0], ("", "", ""))
+    sizes = {name: len(getattr(program, name)) for name in ("records", "series", "rows")}
+    kernel = writer.line(_KERNEL, flush=flush, restore=restore, states=len(program.starts), **sizes, **calls)
+    source = "\n".join([writer.line(DECLARATIONS), declarations, *functions, kernel])
+    return source, 2 * len(program.starts) + layout.slot_count
 
 
 class _Writer:
-    """Spells operations, loads and stores for one precision and number of lanes."""
+    """Spells functions for one precision and number of lanes."""
 
     def __init__(self, program: Program, lanes: int) -> None:
-        self.program = program
+        self._program = program
         precision = program.precision
         one = 1 << precision.fraction_bits
         integers = {
@@ -144,70 +94,112 @@ class _Writer:
             "exponent_field": (2 * precision.bias + 1) * one,
             "carry_at_root_two": round((2 - math.sqrt(2)) * one),
         }
-        self.fields = {name: f"splat (i{precision.bits} {value})" for name, value in integers.items()} | {
+        self._vector = f"<{lanes} x {precision.llvm}>"
+        self._fields = {name: f"splat (i{precision.bits} {value})" for name, value in integers.items()} | {
+            "parameter_count": f"splat (i32 {len(program.parameters)})",
+            "all": "splat (i1 true)",
+            "attributes": _ATTRIBUTES,
             "lanes": str(lanes),
             "T": precision.llvm,
-            "V": f"<{lanes} x {precision.llvm}>",
+            "V": self._vector,
             "I": f"<{lanes} x i{precision.bits}>",
+            "J": f"<{lanes} x i32>",
             "M": f"<{lanes} x i1>",
             "S": f"v{lanes}f{precision.bits}",
+            "P": f"v{lanes}p0",
         }
+        self._templates = {
+            op: self.line(template, "{0}", "{1}", "{2}", r="{r}") for op, template in INSTRUCTIONS.items()
+        }
+        self._names: dict[int, list[str]] = {}
 
-    def line(self, template: str, *args: object, **fields: str) -> str:
-        return template.format(*args, **self.fields, **fields)
+    def line(self, template: str, *args: object, **fields: object) -> str:
+        return template.format(*args, **self._fields, **fields)
 
-    def name(self, number: int) -> str:
-        operation = self.program.operations[number]
-        if operation.op != "constant":
-            return f"%v{number}"
-        with np.errstate(over="ignore"):
-            rounded = float(self.program.precision.dtype(operation.data[0]))
-        return f"splat ({self.fields['T']} 0x{struct.pack('>d', rounded).hex()})"
+    def routine(self, number: int, routine: Routine) -> str:
+        graph, body, results = routine
+        returned, names = self._returned(number), self._names_in(graph)
+        arguments = "".join(f", {self._vector} %a{k}" for k in range(body.count + body.guarded))
+        signature = f"@routine{number}(ptr %parameters, ptr %constants{arguments})"
+        lines = [f"define internal fastcc {returned} {signature} {_ATTRIBUTES} {{"]
+        lines += [self.line(_SKIP_UNLESS_NEEDED, body.count, returned)] * body.guarded
+        lines += self._compute(graph, graph.needed(results))
+        packed = "poison"
+        for place, result in enumerate(results):
+            lines.append(f"%r{place} = insertvalue {returned} {packed}, {self._vector} {names[result]}, {place}")
+            packed = f"%r{place}"
+        return "\n".join([*lines, f"ret {returned} {packed}", "}"])
 
-    def compute(self, numbers: list[int], step: str) -> list[str]:
-        operations = self.program.operations
-        return [
-            self._define(self.name(n), operations[n], step) for n in numbers if operations[n].op != "constant"
-        ]
+    def chunk(self, name: str, chunk: Chunk, layout: Layout) -> str:
+        names = self._names_in(graph := self._program.graph)
+        arrays = ", ".join(f"ptr noalias %{array}" for array in _ARRAYS)
+        lines = [f"define internal fastcc void {name}({arrays}, i64 %stride) {_ATTRIBUTES} {{"]
+        lines += [self._load(names[number], "slots", layout.slots[number]) for number in sorted(chunk.loads)]
+        lines += self._compute(graph, chunk.operations)
+        for array, row, number in [("slots", layout.slots[n], n) for n in chunk.saves] + chunk.outputs:
+            address = f"%{array}{row}"
+            lines.append(self._address(address, array, row))
+            lines.append(f"store {self._vector} {names[number]}, ptr {address}, align 4")
+        return "\n".join([*lines, "ret void", "}"])
 
-    def store(self, array: str, first_row: str, numbers: list[int]) -> list[str]:
-        return [
-            self._address(f"%{array}{row}", array, first_row, row)
-            + self.line("store {V} {0}, ptr %{1}{2}.at, align 4", self.name(number), array, row)
-            for row, number in enumerate(numbers)
-        ]
+    def _returned(self, routine: int) -> str:
+        return "{" + ", ".join([self._vector] * len(self._program.routines[routine].results)) + "}"
 
-    def _define(self, result: str, operation: Operation, step: str) -> str:
-        if operation.op == "parameter":
-            return self._broadcast(result, "parameters", str(operation.data[0]))
-        if operation.op == "series":
-            cell = self._cell(result, step, len(self.program.series), operation.data[0])
-            return cell + self._broadcast(result, "series", f"{result}.cell")
-        if operation.op == "input":
-            column, channel = operation.data
-            return (
-                self._cell(result, step, len(self.program.rows), column)
-                + f"{result}.entry = getelementptr i64, ptr %rows, i64 {result}.cell\n"
-                + f"{result}.first = load i64, ptr {result}.entry\n"
-                + self._address(result, "inputs", f"{result}.first", channel)
-                + self.line("{0} = load {V}, ptr {0}.at, align 4", result)
-            )
-        return self.line(_INSTRUCTIONS[operation.op], *map(self.name, operation.args), r=result)
+    def _names_in(self, graph: Graph) -> list[str]:
+        if id(graph) not in self._names:
+            self._names[id(graph)] = [
+                self._constant(data) if op == "constant" else f"%a{data}" if op == "argument" else f"%v{number}"
+                for number, (op, _, data) in enumerate(graph.operations)
+            ]
+        return self._names[id(graph)]
 
-    def _cell(self, name: str, step: str, width: int, column: int) -> str:
-        """Defines `name`.cell, the index of [step, column] in a table of `width` columns."""
-        return f"{name}.line = mul i64 {step}, {width}\n{name}.cell = add i64 {name}.line, {column}\n"
+    @np.errstate(over="ignore")
+    def _constant(self, value: float) -> str:
+        precision = self._program.precision
+        return f"splat ({precision.llvm} 0x{struct.pack('>d', float(precision.dtype(value))).hex()})"
 
-    def _address(self, name: str, array: str, first_row: str, offset: int) -> str:
-        """Defines `name`.at, the address of array[first_row + offset, lane]."""
-        return f"""{name}.row = add i64 {first_row}, {offset}
-            {name}.start = mul i64 {name}.row, %stride
-            {name}.index = add i64 {name}.start, %lane
-            {name}.at = getelementptr {self.fields["T"]}, ptr %{array}, i64 {name}.index\n"""
+    def _compute(self, graph: Graph, numbers: set[int]) -> list[str]:
+        names, lines = self._names_in(graph), []
+        for number in graph.breadth_first(numbers):
+            op, args, _ = graph.operations[number]
+            if op in self._templates:
+                lines.append(self._templates[op].format(*[names[arg] for arg in args], r=names[number]))
+            elif op not in ("constant", "argument"):
+                lines.append(self._read_or_call(graph, number))
+        return lines
 
-    def _broadcast(self, result: str, array: str, index: str) -> str:
+    def _read_or_call(self, graph: Graph, number: int) -> str:
+        names = self._names_in(graph)
+        result, (op, args, data) = names[number], graph.operations[number]
+        if op == "state":
+            return self._load(result, "old", data)
+        if op == "input":
+            template = """{r}.entry = getelementptr i64, ptr %rows, i64 {0}
+                {r}.first = load i64, ptr {r}.entry
+                {r}.row = add i64 {r}.first, {1}"""
+            return self.line(template, *data, r=result) + "\n" + self._load(result, "inputs", f"{result}.row")
+        if op == "result":
+            returned = self._returned(graph.operations[args[0]][2][0])
+            return f"{result} = extractvalue {returned} {names[args[0]]}, {data}"
+        if op == "call":
+            routine, row = data
+            origin = "%constants, i64 0" if row is None else f"%parameters, i64 {row}"
+            values = "".join(f", {self._vector} {names[arg]}" for arg in args)
+            template = """{r}.at = getelementptr {T}, ptr {0}
+                {r} = call fastcc {1} @routine{2}(ptr %parameters, ptr {r}.at{3})"""
+            return self.line(template, origin, self._returned(routine), routine, values, r=result)
         template = """{r}.at = getelementptr {T}, ptr %{0}, i64 {1}
             {r}.a = load {T}, ptr {r}.at
             {r}.b = insertelement {V} poison, {T} {r}.a, i32 0
-            {r} = shufflevector {V} {r}.b, {V} poison, <{lanes} x i32> zeroinitializer"""
-        return self.line(template, array, index, r=result)
+            {r} = shufflevector {V} {r}.b, {V} poison, {J} zeroinitializer"""
+        array = {"parameter": "parameters", "series": "series", "member": "constants"}[op]
+        return self.line(template, array, data, r=result)
+
+    def _load(self, result: str, array: str, row: int | str) -> str:
+        return f"{self._address(f'{result}.at', array, row)}\n{result} = load {self._vector}, ptr {result}.at, align 4"
+
+    def _address(self, name: str, array: str, row: int | str) -> str:
+        if array in ("old", "new", "slots"):
+            return f"{name} = getelementptr {self._vector}, ptr %{array}, i64 {row}"
+        template = "{0}.start = mul i64 {1}, %stride\n{0} = getelementptr {T}, ptr %{2}, i64 {0}.start"
+        return self.line(template, name, row, array)

@@ -77,6 +77,28 @@ def cos(x: Scalar) -> Scalar:
     return apply("cos", x)
 
 
+def tanh(x: Scalar) -> Scalar:
+    return 2.0 * sigmoid(2.0 * x) - 1.0
+
+
+def asinh(x: Scalar) -> Scalar:
+    outward = where(x < 0.0, -x, x)
+    size = log(outward + sqrt(1.0 + x * x))
+    return where(x < 0.0, -size, size)
+
+
+def turn(sine: Scalar, cosine: Scalar) -> Scalar:
+    """The angle from 0 to 2π whose sine and cosine are in this proportion."""
+    size = sqrt(sine * sine + cosine * cosine)
+    half = 2.0 * apply("atan", sine / (size + absolute(cosine) + 1e-30))  # of a tangent within ±1
+    return where(cosine < 0.0, math.pi - half, where(half < 0.0, half + 2 * math.pi, half))
+
+
+def flag(condition: Scalar) -> Scalar:
+    """1 where the comparison holds, otherwise 0. Flags combine by arithmetic."""
+    return where(condition, 1.0, 0.0)
+
+
 def polynomial(coefficients: Sequence[Scalar], x: Scalar) -> Scalar:
     """c₀ + c₁x + c₂x² + …, by Horner's rule."""
     value: Scalar = 0.0

@@ -1,25 +1,31 @@
 """A compiled loop, called with NumPy arrays."""
 
-from collections.abc import Mapping, Sequence
+import io
+import json
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from maegeri.compiler import machine
+from maegeri.compiler import cache, machine
 from maegeri.compiler.emit import emit
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.program import Program
 from maegeri.compiler.series import FLOAT64, Precision
 from maegeri.compiler.trace import Expr, Scalar
 
+_ALIGNMENT = 64  # bytes in a line of the processor's cache
+_WORTH_REMEMBERING = 2000  # operations; fewer are traced again in no time
+
 
 class Kernel:
     """Runs a traced loop for each lane of a batch. Several threads may call one kernel at once.
 
     `results` are taken after the last step and `records` at every step. Each lane's input is a
-    table of `input_shape` (rows, channels), which `lane_input` reads.
+    table of `input_shape` (rows, channels), which `lane_input` reads. A call can nudge the
+    `adjustable` parameters. `notes` are plain data that stay with the kernel.
     """
 
     def __init__(
@@ -31,50 +37,75 @@ class Kernel:
         input_shape: tuple[int, int],
         precision: Precision = FLOAT64,
         lanes: int = 1,
+        adjustable: Sequence[Expr] = (),
+        notes: Mapping[str, Any] | None = None,
         cache_folder: Path | None = None,
         target: machine.Target | None = None,
     ) -> None:
         program = Program(loop, results, records, precision)
         _check_bounds(program, loop.steps, input_shape)
-        self.lanes = lanes
-        self._dtype = precision.dtype
-        self._input_shape = input_shape
-        self._steps, self._results, self._records = loop.steps, len(results), len(records)
-        with np.errstate(over="ignore"):
-            self._tables = (
-                np.array([node.data for node in program.parameters], self._dtype),
-                np.array(program.series, self._dtype).T.copy(),
-                np.array(program.rows, np.int64).T.copy() * input_shape[1],
-            )
-        self._parameter_places = {node: place for place, node in enumerate(program.parameters)}
-        self._table_addresses = [table.ctypes.data for table in self._tables]
         target = target or machine.host()
-        self._function = machine.load(emit(program, lanes, target.triple), target, cache_folder)
+        places = [program.place(node) for node in adjustable]
+        source, scratch = emit(program, lanes, target.triple)
+        with np.errstate(over="ignore"):
+            arrays = {
+                "parameters": np.array([*program.parameters, 0.0], precision.dtype),
+                "series": np.array(program.series, precision.dtype).T.copy(),
+                "rows": np.array(program.rows, np.int64).T.copy() * input_shape[1],
+                "code": np.frombuffer(machine.compiled(source, target, cache_folder), np.uint8),
+            }
+        sizes = {"steps": loop.steps, "results": len(results), "records": len(records), "scratch": scratch}
+        facts = {"lanes": lanes, "input_shape": input_shape, "adjustable": places, "notes": notes or {}}
+        self._load(arrays, sizes | facts | {"operations": len(program.graph.operations)}, target)
+
+    @classmethod
+    def remembered(cls, folder: Path | None, description: str, build: Callable[[], "Kernel"]) -> "Kernel":
+        """What `build` gives, without even tracing it if it was built before for the same `description`."""
+        key = machine.fingerprint(machine.host(), f"{np.__version__} {description}")
+        if (content := cache.fetch(folder, key)) is None:
+            kernel = build()
+            if kernel._facts["operations"] >= _WORTH_REMEMBERING:
+                arrays: dict[str, Any] = kernel._arrays | {"facts": json.dumps(kernel._facts)}
+                np.savez(file := io.BytesIO(), **arrays)
+                cache.store(folder, key, file.getvalue())
+            return kernel
+        arrays, kernel = dict(np.load(io.BytesIO(content))), cls.__new__(cls)
+        kernel._load(arrays, json.loads(str(arrays.pop("facts"))), machine.host())
+        return kernel
+
+    def _load(self, arrays: dict[str, NDArray[Any]], facts: dict[str, Any], target: machine.Target) -> None:
+        self._arrays, self._facts = arrays, facts
+        self.lanes: int = facts["lanes"]
+        self.steps: int = facts["steps"]
+        self.notes: Mapping[str, Any] = facts["notes"]
+        self._input_shape = tuple(facts["input_shape"])
+        self._table_addresses = [arrays[name].ctypes.data for name in ("parameters", "series", "rows")]
+        self._function = machine.load(arrays["code"].tobytes(), target)
 
     def __call__(
-        self, inputs: NDArray[Any], nudges: Mapping[Expr, float] | None = None
+        self, inputs: NDArray[Any], nudges: NDArray[Any] | None = None
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         """(n, rows, channels) -> results (results, n) and records (steps, records, n).
 
-        `nudges` are added to some of the parameters, for this call.
+        `nudges` (adjustable,) are added to those parameters, for this call.
         """
         if inputs.shape[1:] != self._input_shape:
             raise ValueError(f"Each lane needs inputs of shape {self._input_shape}, not {inputs.shape[1:]}.")
-        count = len(inputs)
+        count, dtype, facts = len(inputs), self._arrays["parameters"].dtype, self._facts
         stride = -(-count // self.lanes) * self.lanes
-        by_lane = np.zeros((*self._input_shape, stride), self._dtype)
+        by_lane = np.zeros((*self._input_shape, stride), dtype)
         by_lane[..., :count] = inputs.transpose(1, 2, 0)
-        results = np.empty((self._results, stride), self._dtype)
-        records = np.empty((self._steps, self._records, stride), self._dtype)
+        results = np.empty((facts["results"], stride), dtype)
+        records = np.empty((self.steps, facts["records"], stride), dtype)
+        scratch = np.empty(facts["scratch"] * self.lanes + _ALIGNMENT, dtype)
         tables = self._table_addresses
-        if nudges:
-            parameters = self._tables[0].copy()
-            for node, nudge in nudges.items():
-                parameters[self._parameter_places[node]] += nudge
+        if nudges is not None:
+            parameters = self._arrays["parameters"].copy()
+            parameters[facts["adjustable"]] += nudges
             tables = [parameters.ctypes.data, *tables[1:]]
         if count:
-            addresses = by_lane.ctypes.data, results.ctypes.data, records.ctypes.data
-            self._function.call(self._steps, *tables, *addresses, stride)
+            *addresses, spare = (array.ctypes.data for array in (by_lane, results, records, scratch))
+            self._function.call(self.steps, *tables, *addresses, spare + -spare % _ALIGNMENT, stride)
         return results[:, :count], records[..., :count]
 
 
@@ -82,7 +113,7 @@ def _check_bounds(program: Program, steps: int, input_shape: tuple[int, int]) ->
     """Machine code checks no index, so everything that it will read is checked here."""
     if steps < 1 or any(column.shape != (steps,) for column in program.series + program.rows):
         raise ValueError(f"Every array in a loop of {steps} steps needs one value per step.")
-    channels = [operation.data[1] for operation in program.operations if operation.op == "input"]
+    channels = [data[1] for op, _, data in program.graph.operations if op == "input"]
     rows_fit = all(rows.min() >= 0 and rows.max() < input_shape[0] for rows in program.rows)
     if not rows_fit or not all(0 <= channel < input_shape[1] for channel in channels):
         raise ValueError(f"The loop reads outside its inputs of shape {input_shape}.")

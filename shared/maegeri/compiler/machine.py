@@ -13,7 +13,7 @@ import llvmlite.binding as llvm
 from maegeri.compiler.cache import cached
 
 # A call through CFUNCTYPE releases the GIL. The arguments are those of `emit`'s kernel.
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, *[ctypes.c_void_p] * 6, ctypes.c_int64)
+_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, *[ctypes.c_void_p] * 7, ctypes.c_int64)
 _LLVM_LOCK = threading.Lock()
 
 
@@ -60,13 +60,25 @@ class NativeFunction:
         self.call = _SIGNATURE(self._engine.get_function_address("kernel"))
 
 
-def load(source: str, target: Target, cache_folder: Path | None) -> NativeFunction:
-    """The kernel in `source`, from memory, from disk, or compiled now."""
+def fingerprint(target: Target, text: str) -> str:
+    """A key for what `text` compiles to on `target`."""
+    return hashlib.sha256(f"{llvm.llvm_version_info} {target} {text}".encode()).hexdigest()
+
+
+def compiled(source: str, target: Target, cache_folder: Path | None) -> bytes:
+    """The object code of `source`: from memory, from disk, or compiled now."""
     with _LLVM_LOCK:
-        return _load(source, target, cache_folder)
+        return _compiled(source, target, cache_folder)
 
 
-@lru_cache(maxsize=32)
-def _load(source: str, target: Target, cache_folder: Path | None) -> NativeFunction:
-    key = hashlib.sha256(f"{llvm.llvm_version_info} {target} {source}".encode()).hexdigest()
-    return NativeFunction(cached(cache_folder, key, lambda: target.object_code(source)), target)
+def load(code: bytes, target: Target) -> NativeFunction:
+    with _LLVM_LOCK:
+        return _loaded(code, target)
+
+
+@lru_cache(maxsize=16)
+def _compiled(source: str, target: Target, cache_folder: Path | None) -> bytes:
+    return cached(cache_folder, fingerprint(target, source), lambda: target.object_code(source))
+
+
+_loaded = lru_cache(maxsize=32)(NativeFunction)

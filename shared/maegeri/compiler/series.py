@@ -1,4 +1,4 @@
-"""exp, log, sin and cos as short polynomials, since processors have no vector instructions for them.
+"""exp, log, sin, cos and atan as short polynomials, since processors have no vector instructions for them.
 
 Each argument is reduced to a small interval, on which a Taylor series, economised to the fewest
 terms that the precision needs, takes over. Every function passes NaN on.
@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from maegeri.compiler.functions import absolute, clamp, maximum, polynomial
+from maegeri.compiler.functions import absolute, clamp, maximum, polynomial, sqrt
 from maegeri.compiler.trace import Expr, Scalar
 
 _LN2 = math.log(2)
@@ -64,6 +64,7 @@ _EXP2 = tuple(_LN2 ** (k + 1) / math.factorial(k + 1) for k in range(13))  # (2�
 _LOG2 = tuple(2 / _LN2 / (2 * k + 1) for k in range(17))  # log₂((1 + s)/(1 − s))/s in s²
 _SIN = tuple((-1) ** k / math.factorial(2 * k + 1) for k in range(12))  # sin(r)/r in r²
 _COS = tuple((-1) ** k / math.factorial(2 * k + 2) for k in range(12))  # (1 − cos r)/r² in r²
+_ATAN = tuple((-1) ** k / (2 * k + 1) for k in range(24))  # atan(r)/r in r²
 
 
 def _in_pairs(coefficients: Sequence[Scalar], x: Scalar) -> Scalar:
@@ -115,10 +116,17 @@ def _cos(x: Scalar, precision: Precision) -> Scalar:
     return sign * (1.0 - r * r * _in_pairs(_economised(_COS, 0, 2.47, precision), r * r))
 
 
+def _atan(x: Scalar, precision: Precision) -> Scalar:
+    """For |x| ≤ 1, by way of the tangent of half the angle."""
+    r = x / (1.0 + sqrt(1.0 + x * x))
+    return 2.0 * r * _in_pairs(_economised(_ATAN, 0, 0.172, precision), r * r)
+
+
 EXPANSIONS: dict[str, Callable[[Scalar, Precision], Scalar]] = {
     "exp2": _exp2,
     "log2": _log2,
     "softplus2": _softplus2,
     "sin": _sin,
     "cos": _cos,
+    "atan": _atan,
 }

@@ -5,6 +5,8 @@ arrays. Given an `Expr` they return one, and whatever is already known is folded
 the zeros and ones of a planar model cost nothing in the compiled code.
 """
 
+import itertools
+import operator
 from collections.abc import Callable, Container, Sequence
 from typing import Any, TypeAlias
 
@@ -14,16 +16,18 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[np.float64]
 Scalar: TypeAlias = "Expr | float | NDArray[Any]"
 """A traced value, a constant, or an array. An array that meets an `Expr` holds one value per step."""
+_NUMBERS = (int, float)
+_SERIALS = itertools.count()
 
 
 class Expr:
     """One operation of a graph. A leaf has no `args` and keeps what it stands for in `data`."""
 
-    __slots__ = ("args", "data", "op")
+    __slots__ = ("args", "data", "op", "serial")
     __array_ufunc__ = None  # NumPy then leaves `array * expr` to the reflected methods below
 
     def __init__(self, op: str, *args: Scalar, data: Any = None) -> None:
-        self.op, self.args, self.data = op, args, data
+        self.op, self.args, self.data, self.serial = op, args, data, next(_SERIALS)
 
     def __bool__(self) -> bool:
         raise TypeError("A traced value is not known yet; choose with where() instead of `if`.")
@@ -85,12 +89,14 @@ _NUMERIC: dict[str, Callable[..., Any]] = {
     "softplus2": lambda x: np.logaddexp2(0.0, x),
     "sin": np.sin,
     "cos": np.cos,
+    "atan": np.arctan,
+    "floor": np.floor,
 }
 
 
 def apply(op: str, *args: Scalar) -> Scalar:
     """The value of `op` if all its arguments are known, otherwise the simplest graph for it."""
-    if not any(isinstance(arg, Expr) for arg in args):
+    if Expr not in map(type, args):
         value = _NUMERIC[op](*args)
         known: Scalar = value if np.ndim(value) else float(value)
         return known
@@ -100,7 +106,7 @@ def apply(op: str, *args: Scalar) -> Scalar:
 
 def equals(value: Scalar, number: float) -> bool:
     """Whether `value` is known now to be exactly `number`."""
-    return isinstance(value, int | float) and value == number
+    return isinstance(value, _NUMBERS) and value == number
 
 
 def _negated(value: Scalar) -> "Scalar | None":
@@ -110,10 +116,11 @@ def _negated(value: Scalar) -> "Scalar | None":
 
 def _simplify_sum(a: Scalar, b: Scalar) -> "Scalar | None":
     for this, other in ((a, b), (b, a)):
-        if equals(this, 0):
+        if isinstance(this, Expr):
+            if this.op == "neg":
+                return other - this.args[0]
+        elif equals(this, 0):
             return other
-        if (positive := _negated(this)) is not None:
-            return other - positive
     return None
 
 
@@ -128,21 +135,16 @@ def _simplify_difference(a: Scalar, b: Scalar) -> "Scalar | None":
 
 
 def _simplify_product(a: Scalar, b: Scalar) -> "Scalar | None":
-    if isinstance(b, int | float):
+    if isinstance(b, _NUMBERS):
         a, b = b, a
-    if equals(a, 0):
-        return 0.0
-    if equals(a, 1):
-        return b
-    if equals(a, -1):
-        return -b
+    if isinstance(a, _NUMBERS):
+        if a in (0, 1, -1):
+            return 0.0 if a == 0 else b if a == 1 else -b
+        if isinstance(b, Expr) and b.op == "mul" and isinstance(factor := b.args[0], _NUMBERS):
+            return (a * factor) * b.args[1]
     for this, other in ((a, b), (b, a)):
-        if (positive := _negated(this)) is not None:
-            return -(positive * other)
-    if isinstance(a, int | float) and isinstance(b, Expr) and b.op == "mul":
-        factor, rest = b.args
-        if isinstance(factor, int | float):
-            return (a * factor) * rest
+        if isinstance(this, Expr) and this.op == "neg":
+            return -(this.args[0] * other)
     return Expr("mul", a, b)  # with a constant factor first, where the rule above looks for it
 
 
@@ -153,9 +155,9 @@ def _simplify_quotient(a: Scalar, b: Scalar) -> "Scalar | None":
 
 
 def _simplify_choice(condition: Scalar, a: Scalar, b: Scalar) -> "Scalar | None":
-    if isinstance(condition, int | float):
+    if isinstance(condition, _NUMBERS):
         return a if condition else b
-    if a is b or (isinstance(b, int | float) and equals(a, b)):
+    if a is b or (isinstance(b, _NUMBERS) and equals(a, b)):
         return a
     return (
         Expr("where", Expr("lt", 0.0, 1.0 * condition), a, b) if isinstance(condition, np.ndarray) else None
@@ -173,17 +175,12 @@ _SIMPLIFIERS: dict[str, Callable[..., "Scalar | None"]] = {
 
 
 def in_order(outputs: Sequence[Scalar], known: Container[Expr] = ()) -> list[Expr]:
-    """Every node that `outputs` need beyond the `known` ones, each after its arguments."""
-    ordered: dict[Expr, None] = {}
-
-    def missing(values: Sequence[Scalar]) -> list[Expr]:
-        return [v for v in reversed(values) if isinstance(v, Expr) and v not in ordered and v not in known]
-
-    # A stack, since the graph of a whole body is deeper than Python's recursion limit.
-    pending = missing(outputs)
+    """Every node that `outputs` need beyond the `known` ones, in the order in which they were traced."""
+    needed: set[Expr] = set()
+    pending = list(outputs)
     while pending:
-        if arguments := missing(pending[-1].args):
-            pending.extend(arguments)
-        else:
-            ordered[pending.pop()] = None
-    return list(ordered)
+        node = pending.pop()
+        if isinstance(node, Expr) and node not in needed and node not in known:
+            needed.add(node)
+            pending += node.args
+    return sorted(needed, key=operator.attrgetter("serial"))

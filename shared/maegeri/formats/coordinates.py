@@ -12,6 +12,8 @@ from maegeri.model.model import Model
 def coordinates_from(table: Table, model: Model) -> dict[str, list[float]]:
     """`time` and each coordinate that the table has, in degrees or metres. Other columns are passed over."""
     names, angles = {loose_name(name): name for name in model.coordinate_names}, model.angles()
+    is_opensim = table.source.lower().endswith((".mot", ".sto"))
+    coupled = {c.name for c in model.coordinates if c.radians_in_mot and is_opensim}
     columns = {"time": table.times.tolist()}
     for heading in [*table.columns, *table.text_columns]:
         # OpenSim's states are headed /jointset/JOINT/COORDINATE/value.
@@ -30,7 +32,7 @@ def coordinates_from(table: Table, model: Model) -> dict[str, list[float]]:
                 f"{table.source}: the column {quoted(heading)} is in {quoted(unit)}, not {allowed[0]}."
             )
         in_radians = name in angles and (
-            unit.startswith("rad") or (unit in ("", "-") and not table.in_degrees)
+            unit.startswith("rad") or (unit in ("", "-") and (name in coupled or not table.in_degrees))
         )
         columns[name] = (
             np.degrees(table.columns[heading]) if in_radians else table.columns[heading]

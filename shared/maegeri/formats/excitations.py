@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from maegeri.errors import InputError, quoted, unknown
 from maegeri.formats.table import Table, loose_name
+from maegeri.model.model import Model
 
 
 class Excitations(NamedTuple):
     times: NDArray[np.float64]  # (rows,), in seconds
-    values: NDArray[np.float64]  # (rows, muscles), from 0 to 1, in the model's order
+    values: NDArray[np.float64]  # (rows, inputs), in the model's order
     warnings: list[str]
 
 
@@ -20,8 +21,8 @@ Emg = bool | float | Mapping[str, float]
 """What full excitation is in a recording: each column's own peak (True), one value, or a value by muscle."""
 
 
-def excitations_from(table: Table, muscles: list[str], emg: Emg = False) -> Excitations:
-    warnings = []
+def excitations_from(table: Table, model: Model, emg: Emg = False) -> Excitations:
+    warnings, ranges, muscles = [], model.inputs, list(model.inputs)
     for heading in table.text_columns:
         if loose_name(heading) in map(loose_name, muscles):
             raise InputError(
@@ -32,19 +33,23 @@ def excitations_from(table: Table, muscles: list[str], emg: Emg = False) -> Exci
         )
 
     values = np.zeros((len(table.times), len(muscles)))
-    headings = _match_muscles(list(table.columns), muscles, table.source)
+    headings = _match_muscles(list(table.columns), list(ranges | model.paths), table.source)
     for muscle, heading in headings.items():
-        column = table.columns[heading]
-        if emg is not False:
+        if muscle not in ranges:
+            warnings.append(f"{table.source}: '{muscle}' exerts no force in this model, so its column is ignored.")
+            continue
+        column, (low, high) = table.columns[heading], ranges[muscle]
+        if emg is not False and muscle in model.paths:
             if column.min() < -0.25 * column.max():
                 warnings.append(
                     f"{table.source}: {quoted(heading)} looks like raw EMG. Rectify and smooth it first."
                 )
             column = np.clip(column / _maximum(emg, muscle, muscles, column), 0, 1)
-        if len(outside := np.flatnonzero(~((column >= 0) & (column <= 1)))):
+        if len(outside := np.flatnonzero(~((column >= low) & (column <= high)))):
             row = f"line {table.lines[outside[0]]}" if table.lines else f"row {outside[0]}"
             cause = (
-                f"{column[outside[0]]:g} is not from 0 to 1. If this is recorded EMG, use the option `emg`."
+                f"{column[outside[0]]:g} is not from {low:g} to {high:g}."
+                + " If this is recorded EMG, use the option `emg`." * (muscle in model.paths)
             )
             raise InputError(f"{table.source}: {row}, column {quoted(heading)}: {cause}")
         values[:, muscles.index(muscle)] = column
@@ -65,19 +70,21 @@ def _maximum(emg: Emg, muscle: str, muscles: list[str], column: NDArray[np.float
     return stated
 
 
-def table_of_columns(given: Mapping[str, ArrayLike]) -> Table:
+def table_of_columns(given: Mapping[str, ArrayLike], label: str = "excitations") -> Table:
     """A table from `time` and a list for each muscle. One number stands for a constant."""
     try:
         columns = {str(name): np.array(values, dtype=float, ndmin=1) for name, values in given.items()}
     except (TypeError, ValueError, OverflowError):
-        raise InputError("excitations: Every column should be a list of numbers.") from None
+        raise InputError(f"{label}: Every column should be a list of numbers.") from None
     times = columns.pop("time", np.zeros(1))
     if times.ndim != 1 or not len(times) or not np.isfinite(times).all() or (times[1:] <= times[:-1]).any():
-        raise InputError("excitations.time: It should be a list of finite times that increase.")
+        raise InputError(f"{label}.time: It should be a list of finite times that increase.")
     for name, column in columns.items():
+        if not np.isfinite(column).all():
+            raise InputError(f"{label}: {quoted(name)} has a value that is not a finite number.")
         if column.shape not in (times.shape, (1,)):
-            raise InputError(f"excitations: {quoted(name)} should have one value, or one for each `time`.")
-    return Table("excitations", times, columns)
+            raise InputError(f"{label}: {quoted(name)} should have one value, or one for each `time`.")
+    return Table(label, times, columns)
 
 
 def _match_muscles(headings: list[str], muscles: list[str], label: str) -> dict[str, str]:
@@ -87,6 +94,7 @@ def _match_muscles(headings: list[str], muscles: list[str], label: str) -> dict[
     matched: dict[str, str] = {}
     for heading in from_motion or headings:
         name = heading.rpartition("/")[0] if from_motion else heading
+        name = name.rpartition("/")[2] if name.startswith("/") else name  # OpenSim's /forceset/NAME
         if (muscle := name if name in muscles else loosely.get(loose_name(name))) is None:
             raise InputError(f"{label}: {unknown('muscle', name, muscles)}")
         if muscle in matched:

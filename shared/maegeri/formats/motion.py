@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maegeri.errors import InputError, unknown
+from maegeri.model.model import Model
 
 Channel = NDArray[np.float64]
 
@@ -20,10 +21,22 @@ class Motion(Mapping[str, Channel]):
     `outcome` is `completed`, or `diverged` if the simulation broke down; the rows then end there.
     """
 
-    def __init__(self, channels: Mapping[str, ArrayLike], coordinates: Sequence[str], outcome: str) -> None:
+    def __init__(
+        self,
+        channels: Mapping[str, ArrayLike],
+        coordinates: Sequence[str],
+        outcome: str,
+        radians_in_mot: Sequence[str] = (),
+    ) -> None:
         self._channels = {name: np.asarray(values, float) for name, values in channels.items()}
         self.coordinates = list(coordinates)
         self.outcome = outcome
+        self.radians_in_mot = list(radians_in_mot)
+
+    @staticmethod
+    def of(model: Model, channels: Mapping[str, ArrayLike], outcome: str = "completed") -> "Motion":
+        coupled = [coordinate.name for coordinate in model.coordinates if coordinate.radians_in_mot]
+        return Motion(channels, model.coordinate_names, outcome, coupled)
 
     def __getitem__(self, name: str) -> Channel:
         if name not in self._channels:
@@ -50,7 +63,12 @@ class Motion(Mapping[str, Channel]):
 def json_document(motion: Motion) -> dict[str, Any]:
     """`Motion`'s own arguments, as plain data."""
     channels = {name: values.tolist() for name, values in motion.items()}
-    return {"channels": channels, "coordinates": motion.coordinates, "outcome": motion.outcome}
+    return {"channels": channels} | facts_of(motion)
+
+
+def facts_of(motion: Motion) -> dict[str, Any]:
+    """Its arguments other than the channels."""
+    return {key: getattr(motion, key) for key in ("coordinates", "outcome", "radians_in_mot")}
 
 
 def csv_text(motion: Motion) -> str:
@@ -58,7 +76,7 @@ def csv_text(motion: Motion) -> str:
 
 
 def mot_text(motion: Motion) -> str:
-    return _opensim_table("Coordinates", motion, ["time", *motion.coordinates])
+    return _opensim_table("Coordinates", motion, ["time", *motion.coordinates] if motion.coordinates else list(motion))
 
 
 def sto_text(motion: Motion) -> str:
@@ -78,10 +96,12 @@ def _opensim_table(title: str, motion: Motion, names: list[str]) -> str:
     header = (
         f"{title}\nversion=1\nnRows={len(motion['time'])}\nnColumns={len(names)}\ninDegrees=yes\nendheader\n"
     )
-    return header + _table(motion, names, "\t")
+    in_radians = {f"{name}{suffix}" for name in motion.radians_in_mot for suffix in ("", "/speed")}
+    columns = {name: np.radians(motion[name]) if name in in_radians else motion[name] for name in names}
+    return header + _table(columns, names, "\t")
 
 
-def _table(motion: Motion, names: list[str], separator: str) -> str:
+def _table(motion: Mapping[str, Channel], names: list[str], separator: str) -> str:
     text = io.StringIO()
     rows = np.column_stack([motion[name] for name in names]) + 0.0  # the sum turns −0 into 0
     np.savetxt(text, rows, fmt="%.10g", delimiter=separator, header=separator.join(names), comments="")

@@ -7,7 +7,8 @@ from pathlib import Path
 from maegeri.documents import read_bytes, read_document
 from maegeri.errors import InputError
 from maegeri.formats.table import MAX_TABLE_BYTES, Table, read_table
-from maegeri.model.model import Model, find_model
+from maegeri.formats.models import find_model
+from maegeri.model.model import Model
 from maegeri.problem.sources import Sources
 from maegeri.settings import load_settings
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from maegeri.documents import parse_document
 from maegeri.errors import Fault, InputError, NotFoundError, quoted, unknown
+from maegeri.formats.models import read_model
 from maegeri.formats.table import Table, read_table
 from maegeri.jobs.earlier import state_of
 from maegeri.model.model import Model
@@ -18,6 +18,7 @@ _KINDS = {
     ".yaml": "model",
     ".yml": "model",
     ".json": "model",
+    ".osim": "model",
     ".csv": "table",
     ".tsv": "table",
     ".txt": "table",
@@ -53,7 +54,7 @@ def upload(database: Database, name: str, content: bytes) -> Upload:
     if (kind := _KINDS.get(path.suffix.lower())) is None:
         raise InputError([Fault("name", unknown("extension", path.suffix, _KINDS))])
     if kind == "model":
-        summary = describe(Model.parse(parse_document(content, path.name)))
+        summary = describe(read_model(content, path.name))
     else:
         summary = {"columns": list(read_table(content, path.name).columns)}
     with database.write() as connection:
@@ -68,7 +69,7 @@ class UploadedSources(Sources):
 
     def model(self, name: str) -> Model:
         if files.is_file_id(name):
-            return Model.parse(parse_document(*self._content(name, "model")))
+            return read_model(*self._content(name, "model"))
         try:
             return super().model(name)
         except InputError as error:

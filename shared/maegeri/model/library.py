@@ -9,7 +9,19 @@ from typing import Any
 from maegeri.documents import Location, read_document, reject
 
 _FOLDER = Path(__file__).parent
-_NAMED_LISTS = ("coordinates", "bodies", "markers", "muscles", "fiber_types")
+PARTS = (
+    "bodies",
+    "muscles",
+    "coordinates",
+    "markers",
+    "fiber_types",
+    "surfaces",
+    "actuators",
+    "limits",
+    "contacts",
+    "idle_paths",
+)
+"""A model's lists of named parts."""
 _PER_ANGLE = ("stiffness", "damping", "terms")
 # Keys that give way when a change brings the other way of saying the same thing.
 _ALTERNATIVES = {
@@ -44,9 +56,11 @@ def overlay(base: Mapping[str, Any], changes: Mapping[str, Any], location: Locat
         old = base.get(key)
         if key == "terms" and changes.get("per") != base.get("per"):
             merged[key] = value  # the old ones are in another unit
+        elif key == "path" and isinstance(value, Mapping) and {"points", "coordinates"} & value.keys():
+            merged[key] = value  # perhaps another kind of path
         elif isinstance(old, Mapping) and isinstance(value, Mapping):
             merged[key] = overlay(old, value, (*location, key))
-        elif key in _NAMED_LISTS and isinstance(old, list) and isinstance(value, list):
+        elif key in PARTS and isinstance(old, list) and isinstance(value, list):
             merged[key] = _overlay_parts(old, value, (*location, key))
         else:
             merged[key] = value

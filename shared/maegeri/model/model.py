@@ -2,22 +2,42 @@
 
 import graphlib
 import math
-import os
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from maegeri.documents import Document, Location, Number, Text, read_document, reject, require_known
-from maegeri.errors import Fault, InputError, unknown
+from maegeri.documents import Document, Number, Text, require_known
+from maegeri.errors import InputError, unknown
+from maegeri.model.checks import check_parts
+from maegeri.model.forces import Actuator, Contact, Limit
+from maegeri.model.hill import DeGrooteFregly, Millard, Thelen
 from maegeri.model.library import builtin_document, builtin_fiber_types, builtin_names, overlay
-from maegeri.model.muscle import FiberType, Muscle
-from maegeri.model.skeleton import GROUND, Body, Coordinate, Curve, Marker
+from maegeri.model.muscle import FiberType, VirtualMuscle
+from maegeri.model.paths import AnyPath, Surface
+from maegeri.model.skeleton import GROUND, Body, Coordinate, Marker
 from maegeri.model.values import AngleUnit, Name, Point
 
-MAX_MOTOR_UNITS = 400
 Accuracy = Literal["fast", "standard", "fine"]
+Muscle = Annotated[VirtualMuscle | Thelen | Millard | DeGrooteFregly, Field(discriminator="kind")]
+Effect = Literal["pose", "paths", "forces"]
+_MOST_NAMED = 8
+
+
+class IdlePath(Document):
+    """A path that is measured but pulls on nothing, such as that of a muscle that is switched off."""
+
+    name: Name
+    path: AnyPath
+
+
+class Unsupported(Document):
+    """A part of an imported model that Maegeri cannot compute, and the first thing that it would change."""
+
+    name: Text
+    type: Text
+    detail: Text = ""  # what about it, if other components of its type are covered
+    affects: Effect = "forces"
 
 
 class Model(Document):
@@ -28,11 +48,17 @@ class Model(Document):
     description: Text = ""
     base: Name | None = None  # a built-in model that this one changes
     gravity: Point = (0, -9.81, 0)
-    coordinates: list[Coordinate] = Field(min_length=1, max_length=64)
+    coordinates: list[Coordinate] = Field(min_length=1, max_length=200)
     bodies: list[Body] = Field(min_length=1, max_length=200)
-    muscles: list[Muscle] = Field(default=[], max_length=MAX_MOTOR_UNITS)
+    muscles: list[Muscle] = Field(default=[], max_length=1000)
     markers: list[Marker] = Field(default=[], max_length=1000)
     fiber_types: list[FiberType] = Field(default=[], max_length=50)
+    surfaces: list[Surface] = Field(default=[], max_length=500)
+    actuators: list[Actuator] = Field(default=[], max_length=200)
+    limits: list[Limit] = Field(default=[], max_length=400)
+    contacts: list[Contact] = Field(default=[], max_length=200)
+    idle_paths: list[IdlePath] = Field(default=[], max_length=1000)
+    unsupported: list[Unsupported] = Field(default=[], max_length=5000)
     steps: dict[Accuracy, Annotated[Number, Field(ge=1e-6, le=0.1)]] = Field(default={})
 
     @model_validator(mode="before")
@@ -41,12 +67,16 @@ class Model(Document):
         """Copies in all that is built in, so that a stored model keeps its meaning in later releases."""
         return _with_fiber_types(_with_base(data)) if isinstance(data, Mapping) else data
 
+    @field_validator("muscles", mode="before")
+    @classmethod
+    def _virtual_by_default(cls, muscles: Any) -> Any:
+        if not isinstance(muscles, list):
+            return muscles
+        return [{"kind": "virtual", **muscle} if isinstance(muscle, Mapping) else muscle for muscle in muscles]
+
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
-        self._check_names()
-        self._check_tree()
-        self._check_coordinates()
-        self._check_muscles()
+        check_parts(self)
         return self
 
     @property
@@ -57,12 +87,23 @@ class Model(Document):
     def muscle_names(self) -> list[str]:
         return [muscle.name for muscle in self.muscles]
 
+    @property
+    def paths(self) -> dict[str, AnyPath]:
+        """The muscles' paths, then the idle ones."""
+        return {m.name: m.path for m in self.muscles} | {idle.name: idle.path for idle in self.idle_paths}
+
+    @property
+    def inputs(self) -> dict[str, tuple[float, float]]:
+        """The range of each excitation: the muscles', then the actuators'."""
+        return dict.fromkeys(self.muscle_names, (0.0, 1.0)) | {a.name: a.range for a in self.actuators}
+
     def angles(self) -> set[str]:
         """The coordinates that drive a rotation, or only drive one that does. The others are distances."""
         turning = {axis.coordinate for body in self.bodies for axis in body.joint.rotations}
         sliding = {axis.coordinate for body in self.bodies for axis in body.joint.translations}
         leading = {c.follows.coordinate for c in self.coordinates if c.follows and c.name in turning}
-        return {name for name in turning | (leading - sliding) if name}
+        plain = turning | (leading - sliding)
+        return {c.name for c in self.coordinates if c.unit == "degree" or (not c.unit and c.name in plain)}
 
     def si_factors(self, angle_unit: AngleUnit = "degree") -> dict[str, float]:
         """For each coordinate, the radians or metres in one of the units that the user writes."""
@@ -75,72 +116,37 @@ class Model(Document):
         order = graphlib.TopologicalSorter({body.name: [body.parent] for body in self.bodies}).static_order()
         return [by_name[name] for name in order if name != GROUND]
 
-    def _check_names(self) -> None:
-        reserved = {"bodies": GROUND, "coordinates": "time", "muscles": "time"}
-        for key in ("coordinates", "bodies", "muscles", "markers", "fiber_types"):
-            seen = {reserved.get(key)}
-            for index, part in enumerate(getattr(self, key)):
-                if part.name.casefold() in seen:
-                    reject((key, index, "name"), f"The name '{part.name}' is already taken.")
-                seen.add(part.name.casefold())
+    def followers(self) -> list[Coordinate]:
+        """The coordinates that follow another, each after its leader."""
+        by_name = {c.name: c for c in self.coordinates if c.follows}
+        leaders = {c.name: [c.follows.coordinate] for c in self.coordinates if c.follows}
+        return [by_name[name] for name in graphlib.TopologicalSorter(leaders).static_order() if name in by_name]
 
-    def _check_tree(self) -> None:
-        names = [GROUND, *(body.name for body in self.bodies)]
-        for index, body in enumerate(self.bodies):
-            require_known(("bodies", index, "parent"), "body", body.parent, names)
-        for index, marker in enumerate(self.markers):
-            require_known(("markers", index, "body"), "body", marker.body, names)
-        try:
-            self.bodies_from_root()
-        except graphlib.CycleError as error:
-            cycle = error.args[1]
-            message = f"The bodies form a cycle: {' -> '.join(cycle)}. Parents should lead to '{GROUND}'."
-            reject(("bodies", names.index(cycle[0]) - 1, "parent"), message)
+    def without(self, dropped: Iterable[str]) -> Self:
+        """The model less the unsupported parts that have one of these names or types."""
+        choices = dict.fromkeys(word for part in self.unsupported for word in (part.type, part.name))
+        for word in (dropped := list(dropped)):
+            if word not in choices:
+                raise InputError(unknown("unsupported component to drop", word, choices))
+        kept = [part for part in self.unsupported if not {part.name, part.type} & set(dropped)]
+        return self.model_copy(update={"unsupported": kept})
 
-    def _curves(self) -> Iterator[tuple[Location, Curve]]:
-        for index, body in enumerate(self.bodies):
-            for key in ("translations", "rotations"):
-                for place, axis in enumerate(getattr(body.joint, key)):
-                    yield ("bodies", index, "joint", key, place), axis
-        for index, coordinate in enumerate(self.coordinates):
-            if coordinate.follows:
-                yield ("coordinates", index, "follows"), coordinate.follows
+    def require_support(self, *needed: Effect) -> None:
+        """Refuses the model if a part that cannot be computed would change something `needed`."""
+        if parts := [part for part in self.unsupported if part.affects in needed]:
+            types = list(dict.fromkeys(part.type for part in parts))
+            listed = "; ".join(f"{kind} {_some([p for p in parts if p.type == kind])}" for kind in types)
+            raise InputError(
+                f"Maegeri cannot compute these components of the model, and they would change the answer: "
+                f"{listed}. To go on without them, name them or their types, as in `--drop {types[0]}`, "
+                f"or `drop: [{', '.join(types)}]` in a job."
+            )
 
-    def _check_coordinates(self) -> None:
-        followers = {coordinate.name for coordinate in self.coordinates if coordinate.follows}
-        for location, curve in self._curves():
-            if curve.coordinate is not None:
-                require_known(
-                    (*location, "coordinate"), "coordinate", curve.coordinate, self.coordinate_names
-                )
-            if location[-1] == "follows" and curve.coordinate in followers:
-                reject(
-                    location, f"'{curve.coordinate}' follows a coordinate itself; follow that one instead."
-                )
-        used = {curve.coordinate for _, curve in self._curves()}
-        for index, name in enumerate(self.coordinate_names):
-            if name not in used:
-                reject(("coordinates", index), f"No joint uses the coordinate '{name}'.")
-        if not any(coordinate.free for coordinate in self.coordinates):
-            reject(("coordinates",), "At least one coordinate should be free to move.")
 
-    def _check_muscles(self) -> None:
-        types = list(builtin_fiber_types() | {fiber.name: {} for fiber in self.fiber_types})
-        angles, names = self.angles(), self.coordinate_names
-        for index, muscle in enumerate(self.muscles):
-            for place, units in enumerate(muscle.units):
-                require_known(("muscles", index, "units", place, "type"), "fibre type", units.type, types)
-            for name, coefficients in muscle.path.terms.items():
-                location = ("muscles", index, "path", "terms", name)
-                require_known(location, "coordinate", name, names)
-                arm = abs(math.degrees(coefficients[0]))
-                if name in angles and muscle.path.per == "degree" and arm > muscle.path.length:
-                    reject(
-                        location,
-                        f"Per degree, this is a moment arm of {arm:.2f} m. Is `per: radian` missing?",
-                    )
-        if sum(units.count for muscle in self.muscles for units in muscle.units) > MAX_MOTOR_UNITS:
-            reject(("muscles",), f"A model has at most {MAX_MOTOR_UNITS} motor units.")
+def _some(parts: list[Unsupported]) -> str:
+    names = [f"'{part.name}'" + f" ({part.detail})" * bool(part.detail) for part in parts]
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 def _with_base(data: Mapping[str, Any]) -> dict[str, Any]:
@@ -164,29 +170,3 @@ def _with_fiber_types(data: dict[str, Any]) -> dict[str, Any]:
         fiber.get("name") if isinstance(fiber, Mapping) else getattr(fiber, "name", None) for fiber in fibers
     ]
     return data | {"fiber_types": fibers + [fiber for name, fiber in builtin.items() if name not in own]}
-
-
-def load_model(source: "str | os.PathLike[str] | Mapping[str, Any] | Model") -> Model:
-    """A model from a built-in name, a YAML or JSON file, or the same document as a dict."""
-    if isinstance(source, Model):
-        return source
-    if isinstance(source, Mapping):
-        return Model.parse(source)
-    return find_model(os.fspath(source), Path())
-
-
-def find_model(name: str, folder: Path | None) -> Model:
-    """The built-in model of that name, or else the file of that name in `folder`, if there is a folder."""
-    if name.lower() in builtin_names():
-        return Model.parse(builtin_document(name.lower()))
-    if folder is None:
-        raise InputError(unknown("model", name, builtin_names()))
-    if not os.path.exists(path := folder / os.path.expanduser(name)):
-        raise InputError(f"{unknown('model', name, builtin_names())} There is no such file either.")
-    data = read_document(path)
-    try:
-        return Model.parse(data)
-    except InputError as error:
-        raise InputError(
-            [Fault(f"{path.name}: {field}".rstrip(": "), cause) for field, cause in error.faults]
-        ) from None

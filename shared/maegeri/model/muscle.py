@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from maegeri.documents import Count, Document, Number, reject
-from maegeri.model.values import AngleUnit, Bounded, Coefficients, Name, NonNegative, Positive
+from maegeri.model.paths import AnyPath
+from maegeri.model.values import Bounded, Name, NonNegative, Positive
 
 MAX_UNITS = 100
 
@@ -51,24 +52,17 @@ class Units(Document):
     count: Annotated[Count, Field(ge=1, le=MAX_UNITS)] = 1
 
 
-class PolynomialPath(Document):
-    """Length from origin to insertion: `length` + Σ (b₁q + b₂q² + …) over the coordinates in `terms`."""
-
-    length: Positive
-    terms: dict[Name, Coefficients]
-    per: AngleUnit = "degree"
-
-
-class Muscle(Document):
+class VirtualMuscle(Document):
     """A fascicle that pulls on an elastic tendon. Lengths are in metres unless they are relative."""
 
     name: Name
+    kind: Literal["virtual"] = "virtual"
     max_force: Positive
     optimal_fiber_length: Positive
     tendon_length: Positive  # under `max_force`
     max_relative_fiber_length: Positive | None = None
     max_path_length: Positive | None = None
-    path: PolynomialPath
+    path: AnyPath
     slow_share: Annotated[Number, Field(gt=0, lt=1)] = 0.5  # of the cross-section, where `units` is a number
     units: list[Units] = Field(default_factory=lambda: [Units(type="fast")], min_length=1)
 
@@ -92,13 +86,17 @@ class Muscle(Document):
     def _consistent(self) -> Self:
         if abs((shares := sum(units.share for units in self.units)) - 1) > 1e-6:
             reject(("units",), f"The shares should add up to 1, not {shares:g}.")
-        if sum(units.count for units in self.units) > MAX_UNITS:
+        if self.unit_count > MAX_UNITS:
             reject(("units",), f"A muscle has at most {MAX_UNITS} motor units.")
         if self.max_path_length and self.max_relative_fiber_length:
             reject(("max_path_length",), "Give this or max_relative_fiber_length, not both.")
         if self.longest_fiber <= 0:
             reject(("max_path_length",), "The longest path should be longer than the tendon.")
         return self
+
+    @property
+    def unit_count(self) -> int:
+        return sum(units.count for units in self.units)
 
     @property
     def longest_fiber(self) -> float:

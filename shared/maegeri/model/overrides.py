@@ -5,10 +5,9 @@ from typing import Any
 
 from maegeri.documents import Location, reject, rejecting, require_known
 from maegeri.errors import InputError
-from maegeri.model.library import overlay
+from maegeri.model.library import PARTS, overlay
 from maegeri.model.model import Model
 
-_PARTS = ("bodies", "muscles", "coordinates", "markers", "fiber_types")
 _EVERY = "all"
 
 
@@ -16,8 +15,8 @@ def overridden(model: Model, overrides: Any, location: Location) -> Model:
     """The model with `overrides` applied, such as `{muscles: {vasti: {max_force: {times: 0.5}}}}`."""
     document = model.to_dict()
     for key, changes in _mapping(overrides, location).items():
-        require_known((*location, key), "key", key, [*_PARTS, "gravity", "steps"])
-        if key not in _PARTS:
+        require_known((*location, key), "key", key, [*PARTS, "gravity", "steps"])
+        if key not in PARTS:
             document = overlay(document, {key: _scaled(document[key], changes, (*location, key))})
             continue
         names, by_name = [part["name"] for part in document[key]], _mapping(changes, (*location, key))
@@ -30,10 +29,7 @@ def overridden(model: Model, overrides: Any, location: Location) -> Model:
                     part, _scaled(part, _mapping(by_name[name], where), where), where
                 )
     with rejecting(location):
-        try:
-            return Model.parse(document)
-        except InputError as error:
-            raise InputError(_by_name(str(error), document)) from None
+        return parse_naming_parts(document)
 
 
 def _mapping(value: Any, location: Location) -> dict[str, Any]:
@@ -55,9 +51,13 @@ def _scaled(old: Any, new: Any, location: Location) -> Any:
     return [new["times"] * value for value in old] if isinstance(old, list) else new["times"] * old
 
 
-def _by_name(message: str, document: dict[str, Any]) -> str:
-    """Overrides name their parts, so errors do too."""
-    for key in _PARTS:
-        for place, part in enumerate(document[key]):
+def parse_naming_parts(document: dict[str, Any]) -> Model:
+    """For a document that the user did not write, whose parts they know by name and not by place."""
+    try:
+        return Model.parse(document)
+    except InputError as error:
+        message = str(error)
+    for key in PARTS:
+        for place, part in enumerate(document.get(key, [])):
             message = message.replace(f"{key}[{place}]", f"{key}.{part['name']}")
-    return message
+    raise InputError(message)

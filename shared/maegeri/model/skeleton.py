@@ -2,14 +2,14 @@
 
 import itertools
 import math
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from maegeri.documents import Document, reject
 from maegeri.errors import unknown
-from maegeri.model.values import AngleUnit, Bounded, Coefficients, Name, NonNegative, Point
+from maegeri.model.values import AngleUnit, Bounded, Coefficients, Name, NonNegative, Point, Range
 
 GROUND = "ground"
 _AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1), "-x": (-1, 0, 0), "-y": (0, -1, 0), "-z": (0, 0, -1)}
@@ -20,7 +20,8 @@ class Curve(Document):
 
     coordinate: Name | None = None
     polynomial: Coefficients | None = None
-    spline: Annotated[list[tuple[Bounded, Bounded]], Field(min_length=2, max_length=200)] | None = None
+    spline: Annotated[list[tuple[Bounded, Bounded]], Field(min_length=2, max_length=500)] | None = None
+    interpolation: Literal["natural", "simm", "linear"] = "natural"  # of the spline's points
 
     @model_validator(mode="after")
     def _one_function(self) -> Self:
@@ -62,6 +63,7 @@ class Joint(Document):
     rotations: list[Axis] = Field(default=[], max_length=3)
     location_in_child: Point = (0, 0, 0)
     orientation_in_child: Point = (0, 0, 0)
+    reverse: bool = False  # the axes then lead from the child's frame to the parent's
 
 
 class Stop(Document):
@@ -77,19 +79,19 @@ class Coordinate(Document):
 
     name: Name
     default: Bounded = 0
-    range: tuple[Bounded, Bounded] | None = None
+    default_speed: Bounded = 0
+    range: Range | None = None
     stop: Stop | None = None
+    clamped: bool = False  # a pose stays within the range
     locked: bool = False
     follows: Curve | None = None
+    unit: Literal["degree", "metre"] | None = None  # where the joints do not make it plain
+    radians_in_mot: bool = False  # as OpenSim keeps an angle of its "coupled" motion type
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.range and self.range[0] > self.range[1]:
-            reject(
-                ("range",), f"A range runs from low to high, not from {self.range[0]:g} to {self.range[1]:g}."
-            )
-        if self.stop and not self.range:
-            reject(("range",), "A coordinate with a stop needs a range.")
+        if (self.stop or self.clamped) and not self.range:
+            reject(("range",), "A coordinate that has a stop or is clamped needs a range.")
         if self.follows and (self.locked or self.stop):
             reject(("follows",), "A coordinate that follows another can have neither a lock nor a stop.")
         return self

@@ -8,7 +8,7 @@ joint are constants that fold away.
 from collections.abc import Sequence
 
 from maegeri.compiler.trace import Scalar, equals
-from maegeri.physics.kinematics import Tree
+from maegeri.physics.pose import Pose
 from maegeri.physics.spatial import Inertia, Twist, Wrench
 from maegeri.physics.vectors import Vector
 
@@ -16,16 +16,9 @@ from maegeri.physics.vectors import Vector
 class Dynamics:
     """The equations of motion at one pose `q`."""
 
-    def __init__(self, tree: Tree, q: Sequence[Scalar]) -> None:
-        self._tree, self._q = tree, q
-        self._placements = [link.placement(q) for link in tree.links]
-        self._inertias = [Inertia.of(link.body) for link in tree.links]
-        # For each moving link: its free coordinate, and its velocity per unit of that coordinate's speed.
-        self._freedoms = {
-            number: (link.displacement.index, Twist(link.turn, link.slide) * link.displacement.slope(q))
-            for number, link in enumerate(tree.links)
-            if link.displacement and link.displacement.index is not None
-        }
+    def __init__(self, pose: Pose) -> None:
+        self._tree, self._q, self._placements, self._freedoms = pose.tree, pose.q, pose.local, pose.freedoms
+        self._inertias = [Inertia.of(link.body) for link in pose.tree.links]
 
     def bias(self, speeds: Sequence[Scalar]) -> list[Scalar]:
         """The moments that would hold every acceleration at zero against gravity and the speeds."""
@@ -35,11 +28,21 @@ class Dynamics:
             moments[index] = moments[index] + freedom.power(wrenches[number])
         return moments
 
-    def joint_forces(self, speeds: Sequence[Scalar], accelerations: Sequence[Scalar]) -> dict[str, Vector]:
-        """For each body, the net force that its parent exerts on it, in the ground's frame."""
+    def joint_forces(
+        self, speeds: Sequence[Scalar], accelerations: Sequence[Scalar], outside: Sequence[tuple[str, Vector]] = ()
+    ) -> dict[str, Vector]:
+        """For each body, the net force that its parent exerts on it. `outside` are other forces on bodies.
+
+        All are in the ground's frame.
+        """
         wrenches, placed = self._wrenches(speeds, accelerations), self._tree.body_placements(self._q)
         bodies = {link.body.name: number for number, link in enumerate(self._tree.links) if link.body}
-        return {name: placed[name].rotation.times(wrenches[number].force) for name, number in bodies.items()}
+        forces = {name: placed[name].rotation.times(wrenches[number].force) for name, number in bodies.items()}
+        parents = {body.name: body.parent for body in self._tree.model.bodies}
+        for name, force in outside:
+            while name in parents:
+                forces[name], name = forces[name] - force, parents[name]
+        return forces
 
     def _wrenches(self, w: Sequence[Scalar], a: Sequence[Scalar]) -> dict[int, Wrench]:
         """What each link needs from its parent to move, with all beyond it, at speeds w and rates a."""
@@ -92,7 +95,7 @@ class Dynamics:
 
 
 def solve(matrix: Sequence[Sequence[Scalar]], right_side: Sequence[Scalar]) -> list[Scalar]:
-    """x with matrix·x = right_side, for a symmetric positive definite matrix.
+    """x with matrix·x = right_side, from the lower triangle of a symmetric positive definite matrix.
 
     Eliminating from the last row, the leaves of the tree, keeps the zeros between its branches.
     """

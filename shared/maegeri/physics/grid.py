@@ -30,6 +30,7 @@ class Grid:
         self.half_behind, self.half_ahead = self.behind / 2, self.ahead / 2
         self.around = self.half_behind + self.half_ahead
         self.per_around = 1 / self.around
+        self.first = 1.0 * (self.times == 0)
 
         # A quantity's last change, times `stretch`, predicts its change over the step behind.
         # The first real step has no change to go by, which makes it a backward Euler step.
@@ -54,15 +55,16 @@ class Grid:
         including `end`, so that it can be checked against the rows of a motion file.
         """
         count = max(1, math.ceil((end - start - SAME_INSTANT) / SAMPLE_INTERVAL))
-        before, fraction = self.locate(np.linspace(start, end, count, endpoint=False))
+        before, fraction = locate(self.times, np.linspace(start, end, count, endpoint=False))
         size = len(self.times)
         shares = np.bincount(before, 1 - fraction, size) + np.bincount(before + 1, fraction, size)
         return shares * ((end - start) / count)
 
-    def locate(self, times: Array) -> tuple[np.ndarray, Array]:
-        """For each of `times`, the pass before it and the fraction of the step that has gone by."""
-        before = np.clip(np.searchsorted(self.times, times, side="right") - 1, 0, len(self.times) - 2)
-        return before, (times - self.times[before]) / self.ahead[before]
+
+def locate(passes: Array, times: Array) -> tuple[np.ndarray, Array]:
+    """For each of `times`, the pass before it and the fraction of the step that has gone by."""
+    before = np.clip(np.searchsorted(passes, times, side="right") - 1, 0, len(passes) - 2)
+    return before, (times - passes[before]) / np.diff(passes)[before]
 
 
 def _times(duration: float, edges: Array, longest: float) -> Array:

@@ -1,4 +1,4 @@
-"""Where the bodies are, and how long the muscle paths, for given coordinates. All in SI units.
+"""Where the bodies are for given coordinates. All in SI units.
 
 Each joint becomes a chain of links that move about or along one axis, so hinges, sliders, free
 roots and joints with coupled axes are all the same to the dynamics. Locked and following
@@ -8,13 +8,10 @@ coordinates are substituted away: `q` always lists just the free ones, in `Tree.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from maegeri.compiler.differentiate import derivative
-from maegeri.compiler.functions import polynomial
 from maegeri.compiler.trace import Scalar
 from maegeri.model.model import Model
-from maegeri.model.muscle import PolynomialPath
 from maegeri.model.skeleton import GROUND, Axis, Body, Curve
 from maegeri.physics.curves import Function, curve_function
 from maegeri.physics.vectors import ORIGIN, ZERO, Placement, Vector, fixed_rotation, rotation
@@ -32,6 +29,9 @@ class Driven:
 
     def slope(self, q: Sequence[Scalar]) -> Scalar:
         return 0.0 if self.index is None else derivative(self.function)(q[self.index])
+
+    def slopes(self, q: Sequence[Scalar]) -> dict[int, Scalar]:
+        return {} if self.index is None else {self.index: self.slope(q)}
 
     def curvature(self, q: Sequence[Scalar]) -> Scalar:
         return 0.0 if self.index is None else derivative(derivative(self.function))(q[self.index])
@@ -78,7 +78,7 @@ class Tree:
         self.si_factors = model.si_factors()
         self._add_coordinates()
         self.links: list[Link] = []
-        self._link_of_body = {GROUND: -1}
+        self.link_of_body = {GROUND: -1}
         for body in model.bodies_from_root():
             self._add_body(body)
 
@@ -91,26 +91,11 @@ class Tree:
         placed = {-1: ORIGIN}
         for index, link in enumerate(self.links):
             placed[index] = placed[link.parent] @ link.placement(q)
-        return {name: placed[index] for name, index in self._link_of_body.items()}
+        return {name: placed[index] for name, index in self.link_of_body.items()}
 
     def marker_positions(self, q: Sequence[Scalar]) -> dict[str, Vector]:
         bodies = self.body_placements(q)
         return {m.name: bodies[m.body].locate(Vector(*m.location)) for m in self.model.markers}
-
-    def path(self, path: PolynomialPath, q: Sequence[Scalar]) -> tuple[Scalar, dict[int, Scalar]]:
-        """A muscle path's length, and its derivative by each free coordinate that it crosses."""
-        length: Scalar = path.length
-        slopes: dict[int, Scalar] = {}
-        for name in sorted(
-            path.terms
-        ):  # JSON may reorder keys, and the order of a sum shows in its last bits
-            factor = self.si_factors[name] if path.per == "degree" else 1.0
-            scaled = [b / factor**k for k, b in enumerate([0.0, *path.terms[name]])]
-            term = self.coordinates[name].then(partial(polynomial, scaled))
-            length = length + term.value(q)
-            if term.index is not None:
-                slopes[term.index] = slopes.get(term.index, 0.0) + term.slope(q)
-        return length, slopes
 
     def _add_coordinates(self) -> None:
         by_name = {coordinate.name: coordinate for coordinate in self.model.coordinates}
@@ -123,12 +108,13 @@ class Tree:
         self.coordinates |= {
             c.name: _constant(c.default * self.si_factors[c.name]) for c in ordered if c.locked
         }
-        for coordinate in ordered:
+        for coordinate in self.model.followers():
             if coordinate.follows:
                 factor = self.si_factors[coordinate.name]
-                self.coordinates[coordinate.name] = self._driven(coordinate.follows, factor)
+                self.coordinates[coordinate.name] = self.driven(coordinate.follows, factor)
 
-    def _driven(self, curve: Curve, output_factor: float) -> Driven:
+    def driven(self, curve: Curve, output_factor: float) -> Driven:
+        """The curve in SI units; `output_factor` turns its values, as written, into those."""
         if curve.coordinate is None:
             return _constant(0.0).then(curve_function(curve, 1.0, output_factor))
         function = curve_function(curve, self.si_factors[curve.coordinate], output_factor)
@@ -138,16 +124,15 @@ class Tree:
         joint = body.joint
         in_parent = Placement(fixed_rotation(joint.orientation), Vector(*joint.location))
         in_child = Placement(fixed_rotation(joint.orientation_in_child), Vector(*joint.location_in_child))
-        links = self.links
-        links.append(Link(self._link_of_body[body.parent], fixed=in_parent))
-        for axis in joint.translations:
-            links.append(Link(len(links) - 1, slide=_direction(axis), displacement=self._driven(axis, 1.0)))
-        for axis in joint.rotations:
-            angle = self._driven(axis, math.pi / 180)
-            links.append(Link(len(links) - 1, turn=_direction(axis), displacement=angle))
+        links, sign = self.links, -1.0 if joint.reverse else 1.0
+        links.append(Link(self.link_of_body[body.parent], fixed=in_parent))
+        moves = [(ZERO, direction(axis) * sign, self.driven(axis, 1.0)) for axis in joint.translations]
+        moves += [(direction(axis) * sign, ZERO, self.driven(axis, math.pi / 180)) for axis in joint.rotations]
+        for turn, slide, displacement in moves[:: int(sign)]:
+            links.append(Link(len(links) - 1, turn=turn, slide=slide, displacement=displacement))
         links.append(Link(len(links) - 1, fixed=in_child.inverse(), body=body))
-        self._link_of_body[body.name] = len(links) - 1
+        self.link_of_body[body.name] = len(links) - 1
 
 
-def _direction(axis: Axis) -> Vector:
+def direction(axis: Axis) -> Vector:
     return Vector(*axis.axis) * (1 / math.hypot(*axis.axis))

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from maegeri.compiler.functions import absolute, clamp, exp, maximum, minimum, power, sqrt, where
 from maegeri.compiler.trace import Scalar
-from maegeri.model.muscle import FiberType, Muscle
+from maegeri.model.model import Muscle
+from maegeri.model.muscle import FiberType, VirtualMuscle
 from maegeri.physics.grid import Grid
 from maegeri.physics.state import StateLoop
 
@@ -36,7 +37,7 @@ class Fascicle:
     middle_velocity: Scalar
 
 
-def motor_units(muscle: Muscle, fiber_types: list[FiberType]) -> list[MotorUnit]:
+def motor_units(muscle: VirtualMuscle, fiber_types: list[FiberType]) -> list[MotorUnit]:
     """The muscle's units in their order of recruitment: by rank, then from small to large."""
     fibers = {fiber.name: fiber for fiber in fiber_types}
     sized = []
@@ -53,7 +54,7 @@ def motor_units(muscle: Muscle, fiber_types: list[FiberType]) -> list[MotorUnit]
 
 def one_unit_warning(graded: list[Muscle]) -> list[str]:
     """The warning, if any is due, for muscles that get excitations between off and full recruitment."""
-    names = [muscle.name for muscle in graded if sum(units.count for units in muscle.units) == 1]
+    names = [m.name for m in graded if isinstance(m, VirtualMuscle) and m.unit_count == 1]
     message = (
         f"Graded excitation meets a muscle with one motor unit, which is silent below {FULL_RECRUITMENT}: "
         f"{', '.join(names)}. For several units, add "

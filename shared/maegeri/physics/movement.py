@@ -2,24 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from functools import cached_property
 from typing import cast
 
 import numpy as np
 
-from maegeri.compiler.differentiate import derivative
 from maegeri.compiler.functions import absolute, maximum, where
-from maegeri.compiler.loop import lane_input, parameter
+from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Scalar
 from maegeri.model.model import Accuracy, Model
+from maegeri.model.muscle import VirtualMuscle
 from maegeri.physics.accuracy import longest_step
+from maegeri.physics.contact import add_contact
 from maegeri.physics.grid import Grid
 from maegeri.physics.kinematics import Tree
-from maegeri.physics.motor_unit import motor_units
-from maegeri.physics.muscle import MuscleReading, check_proportions, step_muscle
+from maegeri.physics.limits import add_limit
+from maegeri.physics.loads import Loads
+from maegeri.physics.virtual_muscle import check_proportions
+from maegeri.physics.muscles import Excitations, Muscles
+from maegeri.physics.paths import measure_path
+from maegeri.physics.pose import Pose, rate_of
 from maegeri.physics.skeleton import Skeleton
 from maegeri.physics.state import StateLoop
-from maegeri.physics.vectors import Placement, Vector
+from maegeri.physics.vectors import Vector
 from maegeri.physics.waveforms import Waveform
 
 # A step in which a coordinate moves further (radians or metres) no longer follows the equations.
@@ -36,11 +40,11 @@ class Outcome(StrEnum):
 class Movement:
     """The traced values of one pass of a simulation's loop, in SI units.
 
-    Each lane's input is the waveform's table of (rows, muscles). Objective terms and recorders
+    Each lane's input is the waveform's table of (rows, inputs). Objective terms and recorders
     build on these values, and what none of them uses is never computed.
 
-    It starts at rest with the `initial` coordinates, or else from a `saved` copy of another
-    movement's `state`. There is a pass at each of the `instants`.
+    It starts with the `initial` coordinates at rest and the others at their defaults,
+    or else from a `saved` copy of another movement's `state`. There is a pass at each of the `instants`.
     """
 
     def __init__(
@@ -55,25 +59,39 @@ class Movement:
     ) -> None:
         self.model, self.waveform, self.accuracy = model, waveform, accuracy
         self.tree = tree = Tree(model)
+        at_rest = Pose(tree, tree.pose({}))
         for muscle in model.muscles:
-            check_proportions(muscle, cast(float, tree.path(muscle.path, tree.pose({}))[0]))
+            if isinstance(muscle, VirtualMuscle):
+                check_proportions(muscle, cast(float, measure_path(at_rest, muscle.path)[0]))
         pose = tree.pose(dict(saved or initial))
         edges = np.concatenate([waveform.edges, instants])
         self.grid = Grid(duration, edges, longest_step(tree, pose, accuracy))
         self.loop = StateLoop(len(self.grid.times), saved)
-        self.input_shape = waveform.row_count, len(model.muscles)
+        self.input_shape = waveform.row_count, len(model.inputs)
 
         self.start_pose = [parameter(value) for value in pose]
         start_speeds = [
-            self.loop.start_of(f"{c.name}/speed", 0.0) * tree.si_factors[c.name] for c in tree.free
+            self.loop.start_of(f"{c.name}/speed", 0.0 if c.name in initial else c.default_speed)
+            * tree.si_factors[c.name]
+            for c in tree.free
         ]
         skeleton = Skeleton(self.loop, self.grid, tree, self.start_pose, start_speeds)
-        self.q = skeleton.q
-        self.muscles: dict[str, MuscleReading] = {}
-        self.muscle_moments: list[Scalar] = [0.0] * len(pose)
-        self._path_slopes: dict[str, dict[int, Scalar]] = {}
-        self._step_muscles()
-        self.speeds, self.accelerations, self.stop_moments = skeleton.step(self.muscle_moments)
+        self.q, self._pose, predicted = skeleton.q, skeleton.pose, skeleton.predicted_speeds
+        excitations, loads = Excitations(waveform, self.grid), Loads()
+        self._muscles = Muscles(self.loop, self.grid, self._pose, Pose(tree, self.start_pose), predicted)
+        self.muscles = {
+            muscle.name: self._muscles.step(loads, muscle, excitations, channel)
+            for channel, muscle in enumerate(model.muscles)
+        }
+        self.actuators: dict[str, Scalar] = {}
+        for channel, actuator in enumerate(model.actuators, start=len(model.muscles)):
+            self.actuators[actuator.name] = actuator.gain * excitations.around(channel)
+            loads.add(tree.coordinates[actuator.coordinate].slopes(self.q), self.actuators[actuator.name])
+        self.muscle_moments = [loads.moments.get(j, 0.0) for j in range(len(pose))]
+        limited = [add_limit(loads, self.grid, self._pose, predicted, limit) for limit in model.limits]
+        self.contacts = {c.name: add_contact(loads, self._pose, predicted, c) for c in model.contacts}
+        self.speeds, self.accelerations, stopped = skeleton.step(loads)
+        self.stop_moments = [sum((part.get(j, 0.0) for part in limited), stop) for j, stop in enumerate(stopped)]
         self.sound = self._soundness()
         self.state = self.loop.latest(
             {c.name: self.coordinate(c.name) for c in tree.free}
@@ -90,48 +108,16 @@ class Movement:
 
     def position(self, body: str, location: Sequence[Scalar]) -> Vector:
         """A point of a body, in the ground's frame."""
-        return self._placements[body].locate(Vector(*location))
+        return self._pose.placement(-1, self.tree.link_of_body[body]).locate(Vector(*location))
 
     def velocity(self, body: str, location: Sequence[Scalar], direction: Vector) -> Scalar:
         """How fast that point moves along the unit vector `direction`."""
-
-        def a_moment_later(time: Scalar) -> Scalar:
-            q = [value + time * speed for value, speed in zip(self.q, self.speeds, strict=True)]
-            return self.tree.body_placements(q)[body].locate(Vector(*location)).dot(direction)
-
-        return derivative(a_moment_later)(0.0)
+        point, twists = self.position(body, location), self._pose.twists(-1, self.tree.link_of_body[body])
+        return rate_of({j: twist.at(point).dot(direction) for j, twist in twists.items()}, self.speeds)
 
     def muscle_power(self, name: str) -> Scalar:
         """Watts that a muscle and its tendon give to the skeleton."""
-        lengthening: Scalar = sum(slope * self.speeds[j] for j, slope in self._path_slopes[name].items())
-        return -self.muscles[name].tendon_force * lengthening
-
-    @cached_property
-    def _placements(self) -> dict[str, Placement]:
-        return self.tree.body_placements(self.q)
-
-    def _step_muscles(self) -> None:
-        for muscle, excitation in zip(self.model.muscles, self._excitations(), strict=True):
-            length, slopes = self.tree.path(muscle.path, self.q)
-            start_length = self.tree.path(muscle.path, self.start_pose)[0]
-            units = motor_units(muscle, self.model.fiber_types)
-            reading = step_muscle(self.loop, self.grid, muscle, units, excitation, length, start_length)
-            self.muscles[muscle.name], self._path_slopes[muscle.name] = reading, slopes
-            for index, slope in slopes.items():
-                self.muscle_moments[index] = self.muscle_moments[index] - slope * reading.tendon_force
-
-    def _excitations(self) -> list[tuple[Scalar, Scalar]]:
-        """Each muscle's excitation at the start and at the end of the step behind."""
-        rows = self.waveform.rows(self.grid.middle_behind)
-        at_ends = [
-            self.waveform.weights(t, rows) for t in (self.grid.times - self.grid.behind, self.grid.times)
-        ]
-        excitations: list[tuple[Scalar, Scalar]] = []
-        for channel in range(len(self.model.muscles)):
-            values = [lane_input(row, channel) for row in rows]
-            start, end = (sum(v * w for v, w in zip(values, weights, strict=True)) for weights in at_ends)
-            excitations.append((start, end))
-        return excitations
+        return -self.muscles[name].tendon_force * rate_of(self._muscles.slopes[name], self.speeds)
 
     def _soundness(self) -> Scalar:
         """1 while the lane has not diverged, and 0 from then on.

@@ -1,8 +1,8 @@
 """Runs one movement and keeps every channel, in the user's units."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +11,13 @@ from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.trace import Array, Scalar
 from maegeri.errors import InputError
 from maegeri.physics.dynamics import Dynamics
-from maegeri.physics.grid import SAME_INSTANT, SAMPLE_INTERVAL, Grid
+from maegeri.physics.grid import SAME_INSTANT, SAMPLE_INTERVAL, locate
+from maegeri.physics.kinematics import Tree
 from maegeri.physics.movement import Movement, Outcome
-from maegeri.physics.waveforms import sample
+from maegeri.physics.pose import Pose
+from maegeri.physics.vectors import Vector
+from maegeri.physics.virtual_muscle import MuscleReading
+from maegeri.physics.waveforms import Waveform, sample
 
 MAX_RECORDED_VALUES = 50_000_000
 
@@ -24,7 +28,7 @@ class Recording:
 
     channels: dict[str, Array]
     outcome: Outcome
-    results: list[float]
+    results: dict[str, float]
 
 
 def check_recording_size(
@@ -34,7 +38,8 @@ def check_recording_size(
     channels = (
         1
         + 4 * len(model.coordinates)
-        + 4 * len(model.muscles)
+        + 4 * len(model.inputs)
+        + 3 * len(model.contacts)
         + 3 * len(model.markers)
         + 3 * len(model.bodies)
     )
@@ -45,15 +50,8 @@ def check_recording_size(
         )
 
 
-@np.errstate(all="ignore")  # a movement can diverge in its very first row
-def record(
-    movement: Movement,
-    inputs: Array,
-    cache_folder: Path | None,
-    results: Sequence[Scalar] = (),
-    interval: float = SAMPLE_INTERVAL,
-) -> Recording:
-    """Simulates the waveform's table `inputs` (rows, muscles) in float64, with a row every `interval` s."""
+def recorder(movement: Movement, cache_folder: Path | None, results: Mapping[str, Scalar] | None = None) -> Kernel:
+    """The kernel for `record`, in float64."""
     readings = {
         f"{name}/{key}": value
         for name, reading in movement.muscles.items()
@@ -62,32 +60,46 @@ def record(
     for j, coordinate in enumerate(movement.tree.free):
         readings[f"{coordinate.name}/moment"] = movement.muscle_moments[j]
         readings[f"{coordinate.name}/stop_moment"] = movement.stop_moments[j]
-    traced = [movement.sound, *movement.q, *movement.speeds, *movement.accelerations, *readings.values()]
-    kernel = Kernel(
-        movement.loop, results, traced, input_shape=movement.input_shape, cache_folder=cache_folder
+    for name, force in movement.contacts.items():
+        readings |= _by_axis(f"contact/{name}/force", force)
+    skeleton = [movement.grid.times, movement.sound, *movement.q, *movement.speeds, *movement.accelerations]
+    return Kernel(
+        movement.loop,
+        list((results or {}).values()),
+        [*skeleton, *readings.values()],
+        input_shape=movement.input_shape,
+        notes={"readings": list(readings), "results": list(results or {})},
+        cache_folder=cache_folder,
     )
+
+
+@np.errstate(all="ignore")  # a movement can diverge in its very first row
+def record(
+    kernel: Kernel, tree: Tree, waveform: Waveform, inputs: Array, interval: float = SAMPLE_INTERVAL
+) -> Recording:
+    """Simulates the waveform's table `inputs` (rows, inputs), with a row every `interval` seconds."""
     finals, records = kernel(inputs[None])
-    size = len(movement.q)
-    [sound], positions, speeds, accelerations, read = np.split(
-        records[:, :, 0].T, [1, 1 + size, 1 + 2 * size, 1 + 3 * size]
+    size = len(tree.free)
+    [passes, sound], positions, speeds, accelerations, read = np.split(
+        records[:, :, 0].T, [2, 2 + size, 2 + 2 * size, 2 + 3 * size]
     )
 
     sound_passes = max(1, int(np.logical_and.accumulate(sound > 0).sum()))
-    times = _sample_times(movement.grid.times[sound_passes - 1], interval)
-    between = _Interpolator(movement.grid, times, sound_passes)
+    times = _sample_times(passes[sound_passes - 1], interval)
+    between = _Interpolator(passes, times, sound_passes)
     q = [between.cubic(position, speed) for position, speed in zip(positions, speeds, strict=True)]
     w, a = ([between.linear(rate) for rate in rates] for rates in (speeds, accelerations))
-    recorded = dict(zip(readings, map(between.linear, read), strict=True))
-    channels = _channels(movement, times, q, w, a, sample(movement.waveform, inputs, times), recorded)
+    recorded = dict(zip(kernel.notes["readings"], map(between.linear, read), strict=True))
+    channels = _channels(tree, times, q, w, a, sample(waveform, inputs, times), recorded)
     return Recording(
         channels={name: np.full(len(times), values, dtype=float) for name, values in channels.items()},
         outcome=Outcome.COMPLETED if sound.all() else Outcome.DIVERGED,
-        results=finals[:, 0].tolist(),
+        results=dict(zip(kernel.notes["results"], finals[:, 0].tolist(), strict=True)),
     )
 
 
 def _channels(
-    movement: Movement,
+    tree: Tree,
     times: Array,
     q: list[Array],
     w: list[Array],
@@ -96,19 +108,27 @@ def _channels(
     recorded: dict[str, Array],
 ) -> dict[str, Scalar]:
     """A motion file's columns in their order. Whatever follows from the skeleton's state is computed here."""
-    tree, names = movement.tree, movement.model.coordinate_names
+    names, keys = tree.model.coordinate_names, [field.name for field in fields(MuscleReading)]
     channels: dict[str, Scalar] = {"time": times}
     channels |= {name: tree.coordinates[name].value(q) / tree.si_factors[name] for name in names}
     channels |= {f"{name}/speed": tree.coordinates[name].rate(q, w) / tree.si_factors[name] for name in names}
-    for (name, reading), excitation in zip(movement.muscles.items(), excitations.T, strict=True):
+    for name, excitation in zip(tree.model.inputs, excitations.T, strict=True):
         channels[f"{name}/excitation"] = excitation
-        channels |= {f"{name}/{key}": recorded[f"{name}/{key}"] for key in vars(reading)}
+        channels |= {column: recorded[column] for key in keys if (column := f"{name}/{key}") in recorded}
     for name, position in tree.marker_positions(q).items():
-        channels |= {f"marker/{name}/{axis}": value for axis, value in vars(position).items()}
-    channels |= recorded  # adds the moments
-    for name, force in Dynamics(tree, q).joint_forces(w, a).items():
-        channels |= {f"joint/{name}/force/{axis}": value for axis, value in vars(force).items()}
+        channels |= _by_axis(f"marker/{name}", position)
+    channels |= recorded  # adds the moments and the contacts
+    pressing = [
+        (c, Vector(*(recorded[f"contact/{c.name}/force/{axis}"] for axis in "xyz"))) for c in tree.model.contacts
+    ]
+    outside = [pair for c, force in pressing for pair in ((c.body, force), (c.against.body, force * -1.0))]
+    for name, force in Dynamics(Pose(tree, q)).joint_forces(w, a, outside).items():
+        channels |= _by_axis(f"joint/{name}/force", force)
     return channels
+
+
+def _by_axis(name: str, vector: Vector) -> dict[str, Scalar]:
+    return {f"{name}/{axis}": value for axis, value in zip("xyz", vector, strict=True)}
 
 
 def _sample_times(end: float, interval: float) -> Array:
@@ -118,12 +138,12 @@ def _sample_times(end: float, interval: float) -> Array:
 
 
 class _Interpolator:
-    """From values at a grid's first `passes` to values at `times`."""
+    """From values at the first `count` of the `passes` to values at `times`."""
 
-    def __init__(self, grid: Grid, times: Array, passes: int) -> None:
-        self._before, self._fraction = grid.locate(times)
-        self._after = np.minimum(self._before + 1, passes - 1)
-        self._step = grid.ahead[self._before]
+    def __init__(self, passes: Array, times: Array, count: int) -> None:
+        self._before, self._fraction = locate(passes, times)
+        self._after = np.minimum(self._before + 1, count - 1)
+        self._step = np.diff(passes)[self._before]
 
     def linear(self, values: Array) -> Array:
         start, end = values.take(self._before), values.take(self._after)

@@ -1,4 +1,4 @@
-"""The skeleton's time step: leapfrog, with the damping of joint stops taken implicitly."""
+"""The skeleton's time step: leapfrog, with stops and other dampers taken implicitly."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +10,14 @@ from maegeri.compiler.trace import Scalar
 from maegeri.physics.dynamics import Dynamics, solve
 from maegeri.physics.grid import Grid
 from maegeri.physics.kinematics import Tree
+from maegeri.physics.loads import Loads
+from maegeri.physics.pose import Pose
 
 # The second pass corrects which stops are touched; with one, a light foot chatters on its stop.
 _STOP_PASSES = 2
+# Dampers see the speed after this part of a step at the new acceleration in place of the old. At a half,
+# the speed is that of the pass itself, but a stiff damper would ring. A little more is as exact, and calm.
+_IMPLICIT = 0.5 + 1 / 16
 
 
 @dataclass(frozen=True)
@@ -49,26 +54,33 @@ def joint_stops(tree: Tree) -> dict[int, JointStop]:
 
 
 class Skeleton:
-    """The skeleton's state in a loop. It starts in `pose` at `speeds`; `q` is the pose at each pass."""
+    """The skeleton's state in a loop, which starts in `pose` at `speeds`."""
 
     def __init__(
         self, loop: Loop, grid: Grid, tree: Tree, pose: Sequence[Scalar], speeds: Sequence[Scalar]
     ) -> None:
-        self._loop, self._grid, self._tree = loop, grid, tree
+        self._loop, self._grid = loop, grid
         self._stops = joint_stops(tree)
         self.q = [loop.carry(value) for value in pose]
         # Speeds and overshoots are those of the middle of the step behind.
         self._speeds = [loop.carry(speed) for speed in speeds]
         self._overshoots = {j: loop.carry(stop.overshoot(pose[j])) for j, stop in self._stops.items()}
         self._accelerations = [loop.carry(0.0) for _ in pose]
+        self.pose = Pose(tree, self.q)
+        self.predicted_speeds = self._speeds_now(self._accelerations)
 
-    def step(self, applied: Sequence[Scalar]) -> SkeletonReading:
-        """Moves on to the next pass under the `applied` moments, and returns how it moves at this one."""
+    def step(self, loads: Loads) -> SkeletonReading:
+        """Moves on to the next pass under `loads`, and returns how it moves at this one."""
         loop, grid = self._loop, self._grid
-        dynamics = Dynamics(self._tree, self.q)
-        bias = dynamics.bias(self._speeds_now(self._accelerations))
-        moments = [moment - held for moment, held in zip(applied, bias, strict=True)]
-        accelerations, stop_moments = self._accelerate(dynamics.mass_matrix(), moments)
+        dynamics = Dynamics(self.pose)
+        bias, mass = dynamics.bias(self.predicted_speeds), dynamics.mass_matrix()
+        moments = [loads.moments.get(j, 0.0) - held for j, held in enumerate(bias)]
+        reach = _IMPLICIT * grid.behind
+        for (i, j), damping in loads.damping.items():
+            mass[i][j] = mass[i][j] + (added := reach * damping)
+            for row, column in dict.fromkeys([(i, j), (j, i)]):
+                moments[row] = moments[row] + added * self._accelerations[column]
+        accelerations, stop_moments = self._accelerate(mass, moments)
         for j, a in enumerate(accelerations):
             loop.update(self._accelerations[j], a)
             speed_ahead = loop.update(self._speeds[j], self._speeds[j] + grid.around * a)
@@ -89,7 +101,7 @@ class Skeleton:
         grid = self._grid
         reach = grid.around * grid.half_ahead  # how far unit acceleration moves the middle of the step ahead
         accelerations: list[Scalar] = [0.0] * len(moments)
-        for _ in range(_STOP_PASSES):
+        for _ in range(_STOP_PASSES if self._stops else 1):
             damped, loaded, contacts = [list(row) for row in mass], list(moments), {}
             for j, stop in self._stops.items():
                 pushed = reach * accelerations[j]

@@ -42,6 +42,14 @@ class Twist:
         back = link.rotation.transposed()
         return Twist(back.times(self.angular), back.times(self.linear + self.angular.cross(link.origin)))
 
+    def in_parent(self, link: Placement) -> "Twist":
+        angular = link.rotation.times(self.angular)
+        return Twist(angular, link.rotation.times(self.linear) + link.origin.cross(angular))
+
+    def at(self, point: Vector) -> Vector:
+        """The velocity of a point that is carried along."""
+        return self.linear + self.angular.cross(point)
+
     def power(self, wrench: Wrench) -> Scalar:
         return self.angular.dot(wrench.moment) + self.linear.dot(wrench.force)
 

@@ -12,7 +12,7 @@ class StateLoop(Loop):
 
     def __init__(self, steps: int, saved: Mapping[str, float] | None) -> None:
         super().__init__(steps)
-        self._saved = saved
+        self._saved, self.resumed = saved, saved is not None
         self._named: dict[str, Expr] = {}
 
     def start_of(self, name: str, at_rest: Scalar) -> Scalar:

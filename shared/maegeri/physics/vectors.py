@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from maegeri.compiler.functions import cos, sin
+from maegeri.compiler.functions import cos, sin, sqrt, where
 from maegeri.compiler.trace import Scalar
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one is twice as slow to make
 class Vector:
     x: Scalar = 0.0
     y: Scalar = 0.0
@@ -29,6 +29,16 @@ class Vector:
     def dot(self, other: "Vector") -> Scalar:
         return self.x * other.x + self.y * other.y + self.z * other.z
 
+    def norm(self) -> Scalar:
+        """Never quite zero, so that it can be divided by."""
+        return sqrt(1e-24 + self.x * self.x + self.y * self.y + self.z * self.z)
+
+    def unit(self) -> "Vector":
+        return self * (1.0 / self.norm())
+
+    def scaled(self, factors: "Vector") -> "Vector":
+        return Vector(self.x * factors.x, self.y * factors.y, self.z * factors.z)
+
     def cross(self, other: "Vector") -> "Vector":
         return Vector(
             self.y * other.z - self.z * other.y,
@@ -37,7 +47,7 @@ class Vector:
         )
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Matrix:
     """3 × 3, by rows."""
 
@@ -69,6 +79,10 @@ class Matrix:
 
 ZERO = Vector()
 IDENTITY = Matrix(Vector(x=1.0), Vector(y=1.0), Vector(z=1.0))
+
+
+def choose(condition: Scalar, a: Vector, b: Vector) -> Vector:
+    return Vector(*(where(condition, this, that) for this, that in zip(a, b, strict=True)))
 
 
 def outer(a: Vector, b: Vector) -> Matrix:

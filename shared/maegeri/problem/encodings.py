@@ -21,8 +21,8 @@ _TRIANGLE_PIECES: dict[Accuracy, int] = {"fast": 20, "standard": 40, "fine": 160
 
 
 def _low_to_high(bounds: tuple[float, float]) -> tuple[float, float]:
-    if not 0 <= bounds[0] <= bounds[1] <= 1:
-        raise ValueError(f"Bounds are [low, high] within 0 to 1, not {list(bounds)}.")
+    if bounds[0] > bounds[1]:
+        raise ValueError(f"Bounds are [low, high], not {list(bounds)}.")
     return bounds
 
 
@@ -35,7 +35,8 @@ class Encoding(Document):
     """A genome lists each signal's genes in time order, signal after signal in the model's order of muscles.
 
     Each of `muscles` has a signal of its own, and each of `groups` shares one; other muscles rest.
-    Without `muscles`, all take part. A signal runs between its muscle's `bounds`.
+    Without `muscles`, all take part. A signal runs between its muscle's `bounds`. Actuators follow the muscles
+    and are named like them, but only bounds given by name apply to them.
     """
 
     kind: str
@@ -63,9 +64,9 @@ class Encoding(Document):
     def genome_size(self, model: Model, duration: float) -> int:
         return len(set(self.signal_of_muscles(model).values())) * self.genes_per_signal(duration)
 
-    def is_graded(self, muscle: str) -> bool:
+    def is_graded(self, model: Model, muscle: str) -> bool:
         """Whether the muscle's excitation can rest at values between off and fully recruited."""
-        return self.gene_levels != 2 or any(0 < bound < FULL_RECRUITMENT for bound in self.bounds_of(muscle))
+        return self.gene_levels != 2 or any(0 < bound < FULL_RECRUITMENT for bound in self.bounds_of(model)[muscle])
 
     def check(self, model: Model, location: Location) -> None:
         named: list[tuple[Location, str]] = [
@@ -75,7 +76,7 @@ class Encoding(Document):
             (("groups", g, i), name) for g, group in enumerate(self.groups) for i, name in enumerate(group)
         ]
         for where, name in named + grouped:
-            require_known((*location, *where), "muscle", name, model.muscle_names)
+            require_known((*location, *where), "muscle", name, model.inputs)
         seen: set[str] = set()
         for where, name in grouped:
             if name in seen:
@@ -83,20 +84,26 @@ class Encoding(Document):
             seen.add(name)
         for name in self.bounds if isinstance(self.bounds, dict) else ():
             require_known((*location, "bounds", name), "driven muscle", name, self.signal_of_muscles(model))
+        for (name, (low, high)), (least, most) in zip(self.bounds_of(model).items(), model.inputs.values(), strict=True):
+            if low < least or high > most:
+                at = (*location, "bounds", name) if isinstance(self.bounds, dict) else (*location, "bounds")
+                reject(at, f"Bounds are [low, high] within {least:g} to {most:g}, not {[low, high]}.")
 
     def signal_of_muscles(self, model: Model) -> dict[str, int]:
         """The index of each driven muscle's signal, in the model's order."""
-        leaders = {name: name for name in self.muscles or model.muscle_names}
+        leaders = {name: name for name in self.muscles or model.inputs}
         leaders |= {name: group[0] for group in self.groups for name in group}
         indices: dict[str, int] = {}
         return {
             name: indices.setdefault(leaders[name], len(indices))
-            for name in model.muscle_names
+            for name in model.inputs
             if name in leaders
         }
 
-    def bounds_of(self, muscle: str) -> tuple[float, float]:
-        return self.bounds.get(muscle, (0, 1)) if isinstance(self.bounds, dict) else self.bounds
+    def bounds_of(self, model: Model) -> dict[str, tuple[float, float]]:
+        """For each input. One that is not given bounds runs over its range, but no further than ±1."""
+        usual = {name: (min(max(low, -1), high), max(min(high, 1), low)) for name, (low, high) in model.inputs.items()}
+        return usual | (self.bounds if isinstance(self.bounds, dict) else dict.fromkeys(model.muscle_names, self.bounds))
 
 
 class Pulses(Encoding):
@@ -150,14 +157,14 @@ class Decoder:
     """Turns genomes (n, genes) into the waveform's tables (n, rows, muscles)."""
 
     def __init__(self, encoding: Encoding, model: Model) -> None:
-        signals, names = encoding.signal_of_muscles(model), model.muscle_names
+        signals, names, bounds = encoding.signal_of_muscles(model), model.inputs, encoding.bounds_of(model)
         self._count = max(signals.values()) + 1
         self._signals = [signals.get(name, 0) for name in names]
         self._low, high = np.array(
-            [encoding.bounds_of(name) if name in signals else (0, 0) for name in names]
+            [bounds[name] if name in signals else (0, 0) for name in names]
         ).T
         self._span, self._top = high - self._low, (encoding.gene_levels or 2) - 1
-        self._is_identity = self._count == len(names) and self._top == 1 and bool((self._span == 1).all())
+        self._is_identity = self._count == len(names) and self._top == 1 and set(bounds.values()) == {(0, 1)}
 
     def __call__(self, genomes: NDArray[Any]) -> NDArray[Any]:
         tables = genomes.reshape(len(genomes), self._count, genomes.shape[1] // self._count).transpose(

@@ -85,7 +85,20 @@ def _variables(model: Model) -> dict[str, Formula]:
     for name in model.muscle_names:
         for word, channel in (("force", "tendon_force"), ("activation",) * 2, ("fiber_length",) * 2):
             found[f"{name}.{word}"] = partial(_reading, muscle=name, channel=channel)
+    for actuator in model.actuators:
+        found[f"{actuator.name}.force"] = partial(_actuation, name=actuator.name)
+    for contact in model.contacts:
+        for axis, direction in zip("xyz", IDENTITY, strict=True):
+            found[f"{contact.name}.f{axis}"] = partial(_contact_force, name=contact.name, direction=direction)
     return found
+
+
+def _actuation(movement: Movement, name: str) -> Scalar:
+    return movement.actuators[name]
+
+
+def _contact_force(movement: Movement, name: str, direction: Vector) -> Scalar:
+    return movement.contacts[name].dot(direction)
 
 
 def _position(movement: Movement, marker: Marker, direction: Vector) -> Scalar:

@@ -12,9 +12,10 @@ from maegeri.compiler.trace import Array
 from maegeri.errors import InputError
 from maegeri.formats.motion import Motion
 from maegeri.physics.accuracy import PRECISIONS
-from maegeri.physics.recording import record
+from maegeri.physics.kinematics import Tree
+from maegeri.physics.recording import record, recorder
 from maegeri.problem.encodings import Decoder
-from maegeri.problem.objective import Traced, trace_objective, trace_replay
+from maegeri.problem.objective import trace_objective, trace_replay
 from maegeri.problem.perturbing import nearby_genomes, pose_changes
 from maegeri.problem.replay import Replay, Robustness, TermValue
 from maegeri.problem.task import Task
@@ -47,17 +48,8 @@ class Problem:
         self.size = job.genome_size
         self.levels = job.encoding.gene_levels
 
-        movement, objective, *_ = trace_objective(job, job.accuracy)
-        self._tree, self._start_pose = movement.tree, movement.start_pose
-        self._kernel = Kernel(
-            movement.loop,
-            [objective],
-            input_shape=movement.input_shape,
-            precision=PRECISIONS[job.accuracy],
-            lanes=_LANES,
-            cache_folder=self._cache_folder,
-        )
-        affordable = _WORK_PER_CALL // (movement.loop.steps * len(job.model.muscles))
+        self._kernel = Kernel.remembered(self._cache_folder, job.signature("search"), self._search_kernel)
+        affordable = _WORK_PER_CALL // (self._kernel.steps * len(job.model.inputs))
         self._per_call = _LANES * max(1, min(affordable, _LONGEST_CALL) // _LANES)
 
     def evaluate(self, genomes: ArrayLike) -> Array:
@@ -74,34 +66,47 @@ class Problem:
 
     def replay(self, genome: ArrayLike) -> Replay:
         """Simulates one genome of shape (size,) at `fine` accuracy, keeping every channel."""
-        genomes, (movement, objective, values, measures) = self._checked([genome]), self._fine
-        inputs = self._decode(genomes)[0].astype(float)
-        recording = record(movement, inputs, self._cache_folder, [objective, *values, *measures.values()])
-        verified, *rest = recording.results
-        motion = Motion(recording.channels, self._task.model.coordinate_names, recording.outcome)
+        genomes, task = self._checked([genome]), self._task
+        inputs, waveform = self._decode(genomes)[0].astype(float), task.encoding.waveform(task.duration, "fine")
+        recording = record(self._recorder, self._tree, waveform, inputs)
+        verified, *rest = recording.results.values()
+        motion = Motion.of(task.model, recording.channels, recording.outcome)
         if not math.isfinite(verified):
             return Replay(verified, {}, [], self._robustness(genomes), motion)
-        terms = [
-            TermValue(t.kind, t.weight, value) for t, value in zip(self._task.objective, rest, strict=False)
-        ]
-        measured = {
-            name: value
-            for name, value in zip(measures, rest[len(terms) :], strict=True)
-            if math.isfinite(value)
-        }
+        terms = [TermValue(t.kind, t.weight, value) for t, value in zip(task.objective, rest, strict=False)]
+        measures = list(recording.results.items())[1 + len(terms) :]
+        measured = {name: value for name, value in measures if math.isfinite(value)}
         return Replay(verified, measured, terms, self._robustness(genomes), motion)
 
+    def _search_kernel(self) -> Kernel:
+        movement, objective, *_ = trace_objective(self._task, self._task.accuracy)
+        return Kernel(
+            movement.loop,
+            [objective],
+            input_shape=movement.input_shape,
+            precision=PRECISIONS[self._task.accuracy],
+            lanes=_LANES,
+            adjustable=movement.start_pose,
+            cache_folder=self._cache_folder,
+        )
+
     @cached_property
-    def _fine(self) -> Traced:
-        return trace_replay(self._task)
+    def _recorder(self) -> Kernel:
+        def build() -> Kernel:
+            movement, objective, values, measures = trace_replay(self._task)
+            terms = {f"term {index}": value for index, value in enumerate(values)}
+            return recorder(movement, self._cache_folder, {"the objective": objective} | terms | measures)
+
+        return Kernel.remembered(self._cache_folder, self._task.signature("replay"), build)
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return Tree(self._task.model)
 
     def _robustness(self, genomes: NDArray[Any]) -> Robustness:
         rng, inputs = np.random.default_rng(0), self._decode(genomes)
         by_genome = self.evaluate(nearby_genomes(genomes[0], self.levels, rng)).tolist()
-        by_start = [
-            float(self._kernel(inputs, dict(zip(self._start_pose, change, strict=True)))[0][0, 0])
-            for change in pose_changes(self._tree, rng)
-        ]
+        by_start = [float(self._kernel(inputs, change)[0][0, 0]) for change in pose_changes(self._tree, rng)]
         [unchanged], *changed = (
             [value if math.isfinite(value) else None for value in values]
             for values in (self.evaluate(genomes).tolist(), by_genome, by_start)

@@ -12,6 +12,7 @@ from maegeri.model.values import Bounded, Name
 from maegeri.physics.movement import Movement
 from maegeri.physics.waveforms import Waveform
 from maegeri.problem.sources import sources_of
+from maegeri.version import engine
 
 MAX_DURATION = 300.0
 
@@ -34,6 +35,7 @@ class Setup(Document):
 
     # They go into `model` and are not kept, or reading a document back would apply them twice.
     overrides: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    drop: list[Text] | None = Field(default=None, exclude=True, repr=False)
     model: Model
     duration: Annotated[Number, Field(ge=1e-3, le=MAX_DURATION)]
     initial: dict[Name, Bounded] = Field(default={})
@@ -49,16 +51,26 @@ class Setup(Document):
         with rejecting(("model",)):
             if isinstance(model, str):
                 model = sources_of(info).model(model)
-            elif data.get("overrides") and not isinstance(model, Model):
+            elif (data.get("overrides") or data.get("drop")) and not isinstance(model, Model):
                 model = Model.parse(model)
+        if dropped := data.get("drop"):
+            with rejecting(("drop",)):
+                model = model.without(map(str, dropped) if isinstance(dropped, list | tuple) else [str(dropped)])
         if data.get("overrides"):
             model = overridden(model, data["overrides"], ("overrides",))
-        return {**data, "model": model, "overrides": None}
+        return {**data, "model": model, "overrides": None, "drop": None}
 
     @field_validator("model", mode="before", json_schema_input_type=str | Model)
     @classmethod
     def _may_be_a_name(cls, model: Any) -> Any:
         """Only says so in the JSON schema; the name has been looked up by now."""
+        return model
+
+    @field_validator("model")
+    @classmethod
+    def _can_be_simulated(cls, model: Model) -> Model:
+        with rejecting(()):
+            model.require_support("pose", "paths", "forces")
         return model
 
     @field_validator("start")
@@ -84,11 +96,16 @@ class Setup(Document):
                 )
             # A start somewhat beyond the range is a fair question, since stops are soft.
             low, high = coordinates[name].range or (value, value)
-            if not low - (high - low) / 2 <= value <= high + (high - low) / 2:
-                reject(
-                    ("initial", name), f"{value:g} is far outside the range of '{name}', {low:g} to {high:g}."
-                )
+            margin = 1e-6 if coordinates[name].clamped else (high - low) / 2
+            if not low - margin <= value <= high + margin:
+                where = "outside the clamped" if coordinates[name].clamped else "far outside the"
+                reject(("initial", name), f"{value:g} is {where} range of '{name}', {low:g} to {high:g}.")
         return self
+
+    def signature(self, *more: object) -> str:
+        """The same for two set-ups only if they trace to the same kernel, given the same `more`."""
+        own = self.model_dump_json(include={*Setup.model_fields, "encoding", "objective"})
+        return f"{engine()} {more} {own}"
 
     def movement(
         self,

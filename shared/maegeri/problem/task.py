@@ -38,8 +38,8 @@ class Task(Setup):
 
     @model_validator(mode="after")
     def _encoding_fits(self) -> Self:
-        if not self.model.muscles:
-            reject(("model",), "The model has no muscles, so there is nothing to optimise.")
+        if not self.model.inputs:
+            reject(("model",), "The model has no muscles or actuators, so there is nothing to optimise.")
         self.encoding.check(self.model, ("encoding",))
         if self.genome_size > MAX_GENES:
             reject(
@@ -55,5 +55,5 @@ class Task(Setup):
         """What the user should hear before the search."""
         driven = self.encoding.signal_of_muscles(self.model)
         return one_unit_warning(
-            [m for m in self.model.muscles if m.name in driven and self.encoding.is_graded(m.name)]
+            [m for m in self.model.muscles if m.name in driven and self.encoding.is_graded(self.model, m.name)]
         )

@@ -27,7 +27,7 @@ def motion_figures(task: Task, motion: Motion) -> list[Figure]:
             figure = _over_time(title, unit, motion, {name: name for name in names})
             figure["data"] += _targets(task, names)
             figures.append(figure)
-    figures.append(_excitations(motion, model.muscle_names))
+    figures.append(_excitations(motion, list(model.inputs)))
     for title, unit, channel in (
         ("Activation", "fraction of full", "activation"),
         ("Tendon force", "newtons", "tendon_force"),
@@ -95,7 +95,7 @@ def _excitations(motion: Motion, muscles: list[str]) -> Figure:
         "x": _thinned(motion["time"]),
         "y": [html.escape(name) for name in muscles],
         "z": [_thinned(motion[f"{name}/excitation"]) for name in muscles],
-        "zmin": 0,
+        "zmin": min(0.0, *(float(motion[f"{name}/excitation"].min()) for name in muscles)),
         "zmax": 1,
         "ygap": 3,
         "colorscale": [[0, "#f1f5f9"], [1, "#1e3a8a"]],

@@ -6,21 +6,26 @@ import numpy as np
 
 from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion
-from maegeri.model.muscle import Muscle
+from maegeri.model.model import Muscle
+from maegeri.model.paths import PointPath
 from maegeri.model.skeleton import GROUND
 from maegeri.physics.kinematics import Tree
+from maegeri.physics.paths import measure_path
+from maegeri.physics.paths.route import Route
+from maegeri.physics.pose import Pose
 from maegeri.physics.vectors import Vector
 from maegeri.problem.task import Task
 from maegeri.problem.terms.aimed import Aimed
 from maegeri.problem.terms.strike import Strike
 
-_MOST_FRAMES = 251
+_MOST_FRAMES, _MOST_MUSCLE_FRAMES = 251, 8000
 _REACH_RADIUS = 0.015  # metres at which a target without a size is drawn
 
 
 def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, Any]:
     """Plain data for `figure.js`. A `line` is a list of points (frames, 3), in metres."""
-    rows = np.linspace(0, len(motion["time"]) - 1, min(_MOST_FRAMES, len(motion["time"]))).round().astype(int)
+    count = min(_MOST_FRAMES, len(motion["time"]), max(20, _MOST_MUSCLE_FRAMES // max(len(task.model.muscles), 1)))
+    rows = np.linspace(0, len(motion["time"]) - 1, count).round().astype(int)
     figure = _Figure(Tree(task.model), {name: motion[name][rows] for name in motion.coordinates})
     aims = [term for term in task.objective if isinstance(term, Aimed)]
     contacts = [time for name, time in measures.items() if name.startswith("contact_time")]
@@ -52,6 +57,7 @@ class _Figure:
     def __init__(self, tree: Tree, coordinates: dict[str, Array]) -> None:
         self._tree, self._model = tree, tree.model
         self._q = [coordinates[c.name] * tree.si_factors[c.name] for c in tree.free]
+        self._pose, self._at_rest = Pose(tree, self._q), Pose(tree, tree.pose({}))
         self._placed = tree.body_placements(self._q)
         self._bodies = {body.name: body for body in tree.model.bodies_from_root()}
 
@@ -62,12 +68,30 @@ class _Figure:
         return [[self._joint(name), end] for name in self._bodies for end in self._ends(name)]
 
     def muscle_line(self, muscle: Muscle, place: int) -> list[Array]:
-        """A schematic line, since a polynomial path has no geometry.
+        if not isinstance(muscle.path, PointPath):
+            return self._schematic_line(muscle, place)
+        # In each frame, the nodes in the order in which the path visits them; any left over join the last.
+        route, frames = Route(self._pose, muscle.path), np.arange(len(self._q[0]))
+        spots = [spot for node in route.nodes.values() for spot in (node.entry, node.exit)]
+        points = np.array([self._per_frame(self._pose.placement(-1, s.link).locate(s.location)) for s in spots])
+        last = len(muscle.path.points)
+        ranks = [
+            np.where(node.active > 0, node.gap + 0.5 * (number >= last), np.inf) + 0.0 * frames  # type: ignore[operator]
+            for number, node in route.nodes.items()
+            for _ in range(2)
+        ]
+        order = np.argsort(ranks, axis=0, kind="stable")
+        order = order[np.minimum(np.arange(len(spots))[:, None], np.isfinite(ranks).sum(axis=0) - 1), frames]
+        line = points[order, frames]
+        return [point for k, point in enumerate(line) if k == 0 or (point != line[k - 1]).any()]
+
+    def _schematic_line(self, muscle: Muscle, place: int) -> list[Array]:
+        """For a path that is a formula, and has no geometry.
 
         It passes each joint that the muscle turns, on the side that it pulls from and at a distance
         that grows with its moment arm. Muscles attach at different heights, to be told apart.
         """
-        slopes, along = self._tree.path(muscle.path, self._tree.pose({}))[1], 0.3 + 0.13 * (place % 4)
+        slopes, along = measure_path(self._at_rest, muscle.path)[1], 0.3 + 0.13 * (place % 4)
         line: list[Array] = []
         for name, body in self._bodies.items():
             turning = [

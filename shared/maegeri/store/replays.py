@@ -5,7 +5,7 @@ from dataclasses import asdict
 import numpy as np
 from sqlalchemy import Connection, delete, insert, select
 
-from maegeri.formats.motion import Motion
+from maegeri.formats.motion import Motion, facts_of
 from maegeri.problem.replay import Replay, Robustness, TermValue
 from maegeri.search.region import Genomes
 from maegeri.store.tables import replays
@@ -23,7 +23,7 @@ def save(connection: Connection, job_id: str, genome: Genomes, replay: Replay) -
             "terms": [asdict(term) for term in replay.terms],
             "robustness": asdict(replay.robustness),
         },
-        "motion": {"channels": list(motion), "coordinates": motion.coordinates, "outcome": motion.outcome},
+        "motion": {"channels": list(motion)} | facts_of(motion),
         "arrays": pack(channels=np.array(list(motion.values()))),
     }
     connection.execute(delete(replays).where(replays.c.job_id == job_id))
@@ -36,7 +36,7 @@ def load(connection: Connection, job_id: str, genome: Genomes) -> Replay | None:
     if row is None or row.genome != genome.tolist():
         return None
     channels = dict(zip(row.motion["channels"], unpack(row.arrays)["channels"], strict=True))
-    motion = Motion(channels, row.motion["coordinates"], row.motion["outcome"])
+    motion = Motion(**row.motion | {"channels": channels})
     terms, robustness = (
         [TermValue(**term) for term in row.findings["terms"]],
         Robustness(**row.findings["robustness"]),

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from maegeri.compiler.functions import maximum, raised
-from maegeri.documents import Location, Number, require_known
+from maegeri.documents import Location, Number, reject, require_known
 from maegeri.model.model import Model
 from maegeri.model.values import Name
 from maegeri.physics.movement import Movement
@@ -23,6 +23,8 @@ class Effort(Term):
     def check(self, model: Model, location: Location) -> None:
         for index, name in enumerate(self.muscles or ()):
             require_known((*location, "muscles", index), "muscle", name, model.muscle_names)
+        if not model.muscles:
+            reject(location, "The model has no muscles. Write an actuator's cost as an expression of `NAME.force`.")
 
     def trace(self, movement: Movement) -> Score:
         names = dict.fromkeys(self.muscles or movement.muscles)

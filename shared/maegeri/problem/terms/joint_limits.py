@@ -21,6 +21,7 @@ class JointLimits(Term):
 
     def check(self, model: Model, location: Location) -> None:
         stopped = [coordinate.name for coordinate in model.coordinates if coordinate.stop]
+        stopped += [limit.coordinate for limit in model.limits]
         for index, name in enumerate(self.coordinates or ()):
             require_known((*location, "coordinates", index), "coordinate with a stop", name, stopped)
 

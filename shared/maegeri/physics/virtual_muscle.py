@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from maegeri.compiler.functions import absolute, exp, maximum, minimum, power, sigmoid, softplus, sqrt, where
 from maegeri.compiler.trace import Scalar
 from maegeri.errors import Fault, InputError
-from maegeri.model.muscle import FiberType, Muscle
+from maegeri.model.muscle import FiberType, VirtualMuscle
 from maegeri.physics.grid import Grid
 from maegeri.physics.motor_unit import SHORTEST, Fascicle, MotorUnit, firing_rate, step_unit
 from maegeri.physics.state import StateLoop
@@ -29,7 +29,7 @@ class MuscleReading:
     tendon_force: Scalar  # N
 
 
-def resting_length(muscle: Muscle, path_length: Scalar) -> Scalar:
+def resting_length(muscle: VirtualMuscle, path_length: Scalar) -> Scalar:
     """The fascicle length at which tendon and PE1 balance while both are nearly slack."""
     tendon = muscle.tendon_length * (LR_T + K_T * math.log(C1 * K1 / (C_T * K_T)) - K_T * LR1 / K1)
     return (path_length - tendon) / (
@@ -37,7 +37,7 @@ def resting_length(muscle: Muscle, path_length: Scalar) -> Scalar:
     )
 
 
-def check_proportions(muscle: Muscle, path_length: float) -> None:
+def check_proportions(muscle: VirtualMuscle, path_length: float) -> None:
     """Refuses lengths that no muscle could have in its default pose, which mostly means a wrong unit."""
     fiber, tendon = muscle.optimal_fiber_length, muscle.tendon_length
     if not -fiber < path_length - tendon < 4 * fiber or fiber > 2 * path_length:
@@ -48,7 +48,7 @@ def check_proportions(muscle: Muscle, path_length: float) -> None:
         raise InputError([Fault("model", message)])
 
 
-def tendon_stiffness(muscle: Muscle) -> float:
+def tendon_stiffness(muscle: VirtualMuscle) -> float:
     """N/m, once the tendon is taut."""
     return muscle.max_force * C_T / muscle.tendon_length
 
@@ -56,7 +56,7 @@ def tendon_stiffness(muscle: Muscle) -> float:
 def step_muscle(
     loop: StateLoop,
     grid: Grid,
-    muscle: Muscle,
+    muscle: VirtualMuscle,
     units: list[MotorUnit],
     excitation: tuple[Scalar, Scalar],
     path_length: Scalar,
@@ -97,7 +97,7 @@ def step_muscle(
 
 def _balance(
     grid: Grid,
-    muscle: Muscle,
+    muscle: VirtualMuscle,
     activations: dict[FiberType, Scalar],
     path_length: Scalar,
     length: Scalar,

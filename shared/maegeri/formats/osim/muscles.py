@@ -1,0 +1,129 @@
+"""The properties of OpenSim's muscles, under Maegeri's names."""
+
+import math
+
+from maegeri.formats.osim.components import Data
+from maegeri.formats.osim.xml import Element
+
+_SHARED = {
+    "max_contraction_velocity": "max_contraction_velocity",
+    "activation_time": "activation_time_constant",
+    "deactivation_time": "deactivation_time_constant",
+    "default_activation": "default_activation",
+}
+_THELEN = {
+    "min_activation": "minimum_activation",
+    "tendon_strain": "FmaxTendonStrain",
+    "passive_strain": "FmaxMuscleStrain",
+    "active_shape": "KshapeActive",
+    "passive_shape": "KshapePassive",
+    "velocity_shape": "Af",
+    "max_eccentric_force": "Flen",
+    "extrapolation_threshold": "fv_linear_extrap_threshold",
+}
+_DEGROOTE_FREGLY = {
+    "activation_smoothing": "activation_dynamics_smoothing",
+    "damping": "fiber_damping",
+    "active_width": "active_force_width_scale",
+    "passive_strain": "passive_fiber_strain_at_one_norm_force",
+    "tendon_strain": "tendon_strain_at_one_norm_force",
+}
+_MILLARD_CURVES = {
+    ("active_curve", "ActiveForceLengthCurve"): {
+        "shortest": "min_norm_active_fiber_length",
+        "transition": "transition_norm_fiber_length",
+        "longest": "max_norm_active_fiber_length",
+        "shallow_slope": "shallow_ascending_slope",
+        "minimum": "minimum_value",
+    },
+    ("velocity_curve", "ForceVelocityCurve"): {
+        "concentric_end_slope": "concentric_slope_at_vmax",
+        "concentric_slope": "concentric_slope_near_vmax",
+        "isometric_slope": "isometric_slope",
+        "eccentric_slope": "eccentric_slope_near_vmax",
+        "eccentric_end_slope": "eccentric_slope_at_vmax",
+        "max_eccentric_force": "max_eccentric_velocity_force_multiplier",
+        "concentric_curviness": "concentric_curviness",
+        "eccentric_curviness": "eccentric_curviness",
+    },
+    ("passive_curve", "FiberForceLengthCurve"): {
+        "slack_strain": "strain_at_zero_force",
+        "strain": "strain_at_one_norm_force",
+        "low_stiffness": "stiffness_at_low_force",
+        "stiffness": "stiffness_at_one_norm_force",
+        "curviness": "curviness",
+    },
+    ("tendon_curve", "TendonForceLengthCurve"): {
+        "strain": "strain_at_one_norm_force",
+        "stiffness": "stiffness_at_one_norm_force",
+        "toe_force": "norm_force_at_toe_end",
+        "curviness": "curviness",
+    },
+}
+_LEAST_DAMPING = 0.001
+_INVERTIBLE = 0.1  # the least force and slope with which an undamped fibre's curves can be inverted
+
+
+def _thelen(muscle: Element) -> Data:
+    """OpenSim's has an elastic tendon and activation dynamics whatever its switches say."""
+    return {"kind": "thelen"} | muscle.given(_THELEN) | _max_pennation(muscle)
+
+
+def _millard(muscle: Element) -> Data:
+    data: Data = {"kind": "millard", **_switches(muscle), **_max_pennation(muscle)}
+    data |= muscle.given({"min_activation": "minimum_activation"})
+    for (key, tag), keys in _MILLARD_CURVES.items():
+        data[key] = curve.given(keys) if (curve := muscle.child(tag)) else {}
+    damping = muscle.number("fiber_damping", 0.1)
+    data["damping"] = damping if damping >= _LEAST_DAMPING else 0.0
+
+    # OpenSim overwrites these parts of the curves when it loads a model.
+    active, velocity, ends = data["active_curve"], data["velocity_curve"], ("concentric_end_slope", "eccentric_end_slope")
+    if data["damping"] or data["rigid_tendon"]:
+        active["minimum"] = 0.0
+        velocity |= dict.fromkeys(ends, 0.0)
+    else:
+        active["minimum"] = max(active.get("minimum", 0), _INVERTIBLE)
+        if min(velocity.get(end, 0) for end in ends) < _INVERTIBLE:
+            velocity |= dict.fromkeys(ends, _INVERTIBLE)
+    return data
+
+
+def _degroote_fregly(muscle: Element) -> Data:
+    data: Data = {"kind": "degroote-fregly", **_switches(muscle), **muscle.given(_DEGROOTE_FREGLY)}
+    data["passive_force"] = not muscle.switch("ignore_passive_fiber_force")
+    if not data["rigid_tendon"] and muscle.word("tendon_compliance_dynamics_mode") != "implicit":
+        data["damping"] = 0.0  # OpenSim's explicit form leaves it out
+    return data
+
+
+MUSCLES = {
+    "Thelen2003Muscle": _thelen,
+    "Millard2012EquilibriumMuscle": _millard,
+    "DeGrooteFregly2016Muscle": _degroote_fregly,
+}
+
+
+def muscle_properties(muscle: Element) -> Data:
+    """All but the path of one of `MUSCLES`."""
+    return {
+        "name": muscle.name,
+        "max_force": muscle.number("max_isometric_force", 1000),
+        "optimal_fiber_length": muscle.number("optimal_fiber_length", 0.1),
+        "tendon_slack_length": muscle.number("tendon_slack_length", 0.2),
+        "pennation": math.degrees(muscle.number("pennation_angle_at_optimal", 0)),
+        **muscle.given(_SHARED),
+        **MUSCLES[muscle.tag](muscle),
+    }
+
+
+def _switches(muscle: Element) -> Data:
+    return {
+        "rigid_tendon": muscle.switch("ignore_tendon_compliance"),
+        "instant_activation": muscle.switch("ignore_activation_dynamics"),
+    }
+
+
+def _max_pennation(muscle: Element) -> Data:
+    given = muscle.given({"max_pennation": "maximum_pennation_angle"})
+    return {key: math.degrees(angle) for key, angle in given.items()}

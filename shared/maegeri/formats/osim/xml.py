@@ -1,0 +1,120 @@
+"""OpenSim's XML, as components whose properties can be read by name."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NoReturn
+from xml.parsers import expat
+
+from maegeri.errors import InputError, quoted
+
+MAX_XML_BYTES = 32_000_000
+_MOST_LEVELS, _MOST_ELEMENTS = 64, 1_000_000
+
+
+class Element:
+    """A tag with its attributes, text and children. What it lacks is taken from the file's `defaults`."""
+
+    __slots__ = ("attributes", "children", "defaults", "line", "parent", "tag", "text")
+
+    def __init__(self, tag: str, attributes: dict[str, str], parent: "Element | None", line: int) -> None:
+        self.tag, self.attributes, self.parent, self.line = tag, attributes, parent, line
+        self.text = ""
+        self.children: list[Element] = []
+        self.defaults: dict[str, Element] = parent.defaults if parent else {}
+
+    @property
+    def name(self) -> str:
+        return self.attributes.get("name", "").strip()
+
+    def child(self, *tags: str) -> "Element | None":
+        """The first child with one of these tags."""
+        for holder in (self, self.defaults.get(self.tag)):
+            for child in holder.children if holder else ():
+                if child.tag in tags:
+                    return child
+        return None
+
+    def members(self, *tags: str) -> list["Element"]:
+        """The objects of a set or list property."""
+        holder = self.child(*tags)
+        holder = holder and (holder.child("objects") or holder)
+        return [child for child in holder.children if child.tag != "groups"] if holder else []
+
+    def descendants(self) -> Iterator["Element"]:
+        for child in self.children:
+            yield child
+            yield from child.descendants()
+
+    def word(self, *tags: str) -> str:
+        return child.text.strip() if (child := self.child(*tags)) else ""
+
+    def switch(self, tag: str, default: bool = False) -> bool:
+        word = self.word(tag).lower() or str(default).lower()
+        if word not in ("true", "false", "1", "0"):
+            self.refuse(f"<{tag}> should be true or false, not {quoted(word)}.")
+        return word in ("true", "1")
+
+    def numbers(self, tag: str, default: tuple[float, ...] = (), infinite: bool = False) -> list[float]:
+        """As many as `default` has, unless that is empty."""
+        text = self.word(tag)
+        try:
+            values = [float(word) for word in re.split(r"[\s(),~\[\]]+", text) if word] or list(default)
+        except ValueError:
+            self.refuse(f"<{tag}> should hold numbers, not {quoted(text)}.")
+        if default and len(values) != len(default):
+            self.refuse(f"<{tag}> should hold {len(default)} number{'s' * (len(default) > 1)}, not {quoted(text)}.")
+        if any(math.isnan(value) or (math.isinf(value) and not infinite) for value in values):
+            self.refuse(f"<{tag}> should be given and finite, not {quoted(text)}.")
+        return values
+
+    def number(self, tag: str, default: float = math.nan, infinite: bool = False) -> float:
+        return self.numbers(tag, (default,), infinite)[0]
+
+    def given(self, keys: dict[str, str]) -> dict[str, float]:
+        """For each of our keys, the number under its tag, if the file has one."""
+        return {key: self.number(tag) for key, tag in keys.items() if self.word(tag)}
+
+    def refuse(self, cause: str) -> NoReturn:
+        raise InputError(f"line {self.line}, {self}: {cause}")
+
+    def __str__(self) -> str:
+        return f"{self.tag} {quoted(self.name)}" if self.name else self.tag
+
+
+def read_xml(content: bytes) -> Element:
+    """The root. Without namespaces, since OpenSim writes tags with `::`; and without entities."""
+    from charset_normalizer import from_bytes
+
+    # OpenSim's own reader lets pass any encoding, any comment and a bare ampersand, and its files have them.
+    text = str(from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best() or "")
+    text = re.sub(r"<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.DOTALL)
+    text = re.sub(r"&(?!#?\w{1,20};)", "&amp;", re.sub(r"\A\s*<\?xml[^>]*>", "", text))
+    parser = expat.ParserCreate()
+    opened, count = [Element("", {}, None, 0)], 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal count
+        if len(opened) > _MOST_LEVELS or (count := count + 1) > _MOST_ELEMENTS:
+            raise InputError(f"It passes the limit of {_MOST_LEVELS} levels or {_MOST_ELEMENTS:,} elements.")
+        opened[-1].children.append(element := Element(tag, attributes, opened[-1], parser.CurrentLineNumber))
+        opened.append(element)
+
+    def characters(data: str) -> None:
+        if not opened[-1].children:
+            opened[-1].text += data
+
+    def refuse_declarations(*_: object) -> None:
+        raise InputError("It has a DOCTYPE, which OpenSim never writes and Maegeri does not read.")
+
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = start, lambda _: opened.pop()
+    parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = characters, refuse_declarations
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError as error:
+        cut_short = f" It ends inside <{opened[-1].tag}>, so it may be cut short." * (
+            len(opened) > 1 and error.lineno > text.rstrip().count("\n")
+        )
+        raise InputError(f"It is not valid XML: {error}.{cut_short}") from None
+    return opened[0].children[0]

@@ -1,0 +1,1 @@
+"""Hill-type muscles: one time step, and the curves of each kind."""

@@ -1,0 +1,74 @@
+"""Joins each kind of muscle to its excitation and its path."""
+
+from collections.abc import Sequence
+
+from maegeri.compiler.loop import lane_input
+from maegeri.compiler.trace import Array, Scalar
+from maegeri.model.model import Muscle
+from maegeri.model.muscle import VirtualMuscle
+from maegeri.physics.grid import Grid
+from maegeri.physics.hill.step import law_of, step_elastic, step_rigid
+from maegeri.physics.loads import Loads
+from maegeri.physics.motor_unit import motor_units
+from maegeri.physics.paths import measure_path
+from maegeri.physics.pose import Pose, Slopes, rate_of
+from maegeri.physics.state import StateLoop
+from maegeri.physics.virtual_muscle import MuscleReading, step_muscle
+from maegeri.physics.waveforms import Rows, Waveform
+
+_Weighted = list[tuple[Rows, Array | float]]
+
+
+class Excitations:
+    """A waveform's channels, as each pass sees them."""
+
+    def __init__(self, waveform: Waveform, grid: Grid) -> None:
+        def weighted(rows: list[Rows], times: Array, share: Array | float = 1.0) -> _Weighted:
+            return [(row, share * w) for row, w in zip(rows, waveform.weights(times, rows), strict=True)]
+
+        behind, ahead = waveform.rows(grid.middle_behind), waveform.rows(grid.times + grid.half_ahead)
+        self._ends = weighted(behind, grid.times - grid.behind), weighted(behind, grid.times)
+        self._middle = weighted(behind, grid.middle_behind)
+        self._around = weighted(behind, grid.times, grid.half_behind * grid.per_around)
+        self._around += weighted(ahead, grid.times, grid.half_ahead * grid.per_around)
+
+    def at_ends(self, channel: int) -> tuple[Scalar, Scalar]:
+        """At the start and at the end of the step behind. They are one object if the waveform is level."""
+        values = [lane_input(row, channel) for row, _ in self._middle]
+        start, end = (sum(v * w for v, (_, w) in zip(values, parts, strict=True)) for parts in self._ends)
+        return start, end
+
+    def behind(self, channel: int) -> Scalar:
+        """In the middle of the step behind."""
+        return sum(lane_input(row, channel) * weight for row, weight in self._middle)
+
+    def around(self, channel: int) -> Scalar:
+        """At the pass itself; on an edge, the mean of both sides."""
+        return sum(lane_input(row, channel) * weight for row, weight in self._around)
+
+
+class Muscles:
+    """Steps muscles to `pose`, where the skeleton is predicted to have `speeds`."""
+
+    def __init__(self, loop: StateLoop, grid: Grid, pose: Pose, start: Pose, speeds: Sequence[Scalar]) -> None:
+        self._loop, self._grid, self._pose, self._start, self._speeds = loop, grid, pose, start, speeds
+        self.slopes: dict[str, Slopes] = {}
+
+    def step(self, loads: Loads, muscle: Muscle, excitations: Excitations, channel: int) -> MuscleReading:
+        """Takes the muscle through the step behind, and adds its pull to `loads`."""
+        loop, grid = self._loop, self._grid
+        length, slopes = measure_path(self._pose, muscle.path)
+        damping: Scalar = 0.0
+        if isinstance(muscle, VirtualMuscle):
+            units = motor_units(muscle, self._pose.tree.model.fiber_types)
+            start_length = measure_path(self._start, muscle.path)[0]
+            reading = step_muscle(loop, grid, muscle, units, excitations.at_ends(channel), length, start_length)
+        elif muscle.rigid_tendon:
+            excitation = (excitations.around if muscle.instant_activation else excitations.behind)(channel)
+            path = length, rate_of(slopes, self._speeds)
+            reading, damping = step_rigid(loop, grid, muscle, law_of(muscle), excitation, path)
+        else:
+            reading = step_elastic(loop, grid, muscle, law_of(muscle), excitations.behind(channel), length)
+        loads.add(slopes, -reading.tendon_force, damping)
+        self.slopes[muscle.name] = slopes
+        return reading
