@@ -53,13 +53,17 @@ def show(model: ModelName, as_json: Json = False) -> None:
         print_json(summary)
         return
     print(f"{summary.pop('name')}: {summary.pop('mass'):.4g} kg")
-    coordinates, unsupported, kinds = (summary.pop(key) for key in ("coordinates", "unsupported", "muscle_kinds"))
+    coordinates, unsupported, kinds = (
+        summary.pop(key) for key in ("coordinates", "unsupported", "muscle_kinds")
+    )
     print(f"Coordinates ({len(coordinates)}):")
     for c in coordinates:
         span = "{:.4g} to {:.4g}".format(*c["range"]) if c["range"] else "any"
         print(f"  {c['name']:24} {c['default']:>9.4g}  {span:18} {c['unit']:7} {c['state']}")
     for key, names in summary.items():
-        counts = ", ".join(f"{count} {kind}" for kind, count in kinds.items()) if key == "muscles" else len(names)
+        counts = (
+            ", ".join(f"{count} {kind}" for kind, count in kinds.items()) if key == "muscles" else len(names)
+        )
         if names:
             print(f"{key.replace('_', ' ').capitalize()} ({counts}): {', '.join(names)}")
     for part in unsupported:
@@ -78,7 +82,13 @@ def _summary(model: "Model") -> dict[str, Any]:
                 "default": c.default,
                 "range": c.range,
                 "unit": "degree" if c.name in angles else "metre",
-                "state": "coupled" if c.follows else "locked" if c.locked else "clamped" if c.clamped else "free",
+                "state": "coupled"
+                if c.follows
+                else "locked"
+                if c.locked
+                else "clamped"
+                if c.clamped
+                else "free",
             }
             for c in model.coordinates
         ],

@@ -40,10 +40,18 @@ def analyze(
         table = table_of_columns(motion, "motion")
     else:
         table = FileSources(Path()).table(os.fspath(motion))
-    given = {name: np.broadcast_to(values, table.times.shape) for name, values in coordinates_from(table, loaded).items()}
+    given = {
+        name: np.broadcast_to(values, table.times.shape)
+        for name, values in coordinates_from(table, loaded).items()
+    }
     paths = len(loaded.muscles) + len(loaded.idle_paths)
-    if len(table.times) * (paths * (1 + len(tree.free)) + 3 * len(loaded.bodies + loaded.markers)) > MAX_RECORDED_VALUES:
-        raise InputError(f"The analysis would pass the limit of {MAX_RECORDED_VALUES:,} values. Use fewer rows.")
+    if (
+        len(table.times) * (paths * (1 + len(tree.free)) + 3 * len(loaded.bodies + loaded.markers))
+        > MAX_RECORDED_VALUES
+    ):
+        raise InputError(
+            f"The analysis would pass the limit of {MAX_RECORDED_VALUES:,} values. Use fewer rows."
+        )
 
     q = [given.get(c.name, np.full(len(table.times), c.default)) * tree.si_factors[c.name] for c in tree.free]
     for caution in _cautions(tree, q, given):
@@ -52,7 +60,7 @@ def analyze(
     for start in range(0, len(table.times), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
         for name, values in _measured(Pose(tree, [values[rows] for values in q])).items():
-            channels[name][rows] = values
+            channels[name][rows] = np.asarray(values)
     return Motion(channels, [], "completed")
 
 
@@ -61,7 +69,11 @@ def _measured(pose: Pose) -> dict[str, Scalar]:
     placed = tree.body_placements(pose.q)
     points = {f"body/{body.name}": placed[body.name].origin for body in model.bodies}
     points |= {f"marker/{name}": position for name, position in tree.marker_positions(pose.q).items()}
-    channels = {f"{name}/{axis}": value for name, point in points.items() for axis, value in zip("xyz", point, strict=True)}
+    channels = {
+        f"{name}/{axis}": value
+        for name, point in points.items()
+        for axis, value in zip("xyz", point, strict=True)
+    }
     places = {coordinate.name: index for index, coordinate in enumerate(tree.free)}
     for name, path in model.paths.items():
         channels[f"{name}/length"], slopes = measure_path(pose, path)
@@ -75,12 +87,16 @@ def _cautions(tree: Tree, q: list[Array], given: dict[str, Array]) -> list[str]:
     for coordinate in (c for c in tree.model.coordinates if c.name in given):
         values, (low, high) = given[coordinate.name], coordinate.range or (-np.inf, np.inf)
         used = tree.coordinates[coordinate.name].value(q) / tree.si_factors[coordinate.name]
-        if np.max(np.abs(values - used)) > 100 * _NOTICEABLE:  # type: ignore[operator]
+        if np.abs(values - np.asarray(used)).max() > 100 * _NOTICEABLE:
             overruled.append(coordinate.name)
-        elif coordinate.clamped and not low - _NOTICEABLE <= values.min() <= values.max() <= high + _NOTICEABLE:
+        elif (
+            coordinate.clamped and not low - _NOTICEABLE <= values.min() <= values.max() <= high + _NOTICEABLE
+        ):
             outside.append(coordinate.name)
     findings = {
-        "has no column for {}, which keep their defaults.": [c.name for c in tree.free if c.name not in given],
+        "has no column for {}, which keep their defaults.": [
+            c.name for c in tree.free if c.name not in given
+        ],
         "moves {}, which the model locks or couples; the model's values are used.": overruled,
         "takes {} beyond their clamped ranges; its values are used as they are.": outside,
     }

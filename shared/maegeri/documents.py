@@ -189,9 +189,7 @@ def _field_name(location: Location, data: Any) -> str:
     """`objective[0].window`, without the tags that pydantic adds for the members of a union."""
     name = ""
     for part in location:
-        tags = (
-            (data.get("kind"), data.get("strategy"), *_DEFAULT_TAGS) if isinstance(data, Mapping) else ()
-        )
+        tags = (data.get("kind"), data.get("strategy"), *_DEFAULT_TAGS) if isinstance(data, Mapping) else ()
         if part in tags and part not in data:
             continue
         name += f"[{part}]" if isinstance(part, int) else f".{part}"

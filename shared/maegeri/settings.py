@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
-import platformdirs
 from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from maegeri import folders
 from maegeri.errors import Fault, InputError
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="MAEGERI_", env_ignore_empty=True, allow_inf_nan=False)
 
-    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("maegeri"))
+    home: Path = Field(default_factory=folders.home)
     database_url: str | None = None
     broker_url: str | None = None
     api_keys: str = Field(default="", repr=False)
@@ -29,10 +29,6 @@ class Settings(BaseSettings):
     @property
     def keys(self) -> list[str]:
         return [key.strip() for key in self.api_keys.split(",") if key.strip()]
-
-    @property
-    def kernel_cache(self) -> Path:
-        return self.home.expanduser() / "kernels"
 
     @property
     def default_database(self) -> Path:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from maegeri.compiler.kernel import Kernel
 from maegeri.errors import InputError, MaegeriWarning
+from maegeri.folders import kernel_cache
 from maegeri.formats.excitations import Emg, Excitations, excitations_from, table_of_columns
 from maegeri.formats.models import ModelSource, load_model
 from maegeri.formats.motion import Motion
@@ -24,7 +25,6 @@ from maegeri.physics.movement import Outcome
 from maegeri.physics.recording import MAX_RECORDED_VALUES, check_recording_size, record, recorder
 from maegeri.physics.waveforms import Held, Interpolated
 from maegeri.problem.setup import Setup
-from maegeri.settings import load_settings
 
 
 def simulate(
@@ -90,14 +90,16 @@ def simulate_table(
         values = np.concatenate([np.zeros((2, inputs)), values])
 
     waveform = Interpolated(times) if interpolate else Held(times)
-    folder = load_settings().kernel_cache
+    folder = kernel_cache()
 
     def build() -> Kernel:
         movement = setup.movement(waveform, setup.accuracy)
         check_recording_size(movement, interval, most_values)
         return recorder(movement, folder)
 
-    kernel = Kernel.remembered(folder, setup.signature(times.tolist(), interpolate, interval, most_values), build)
+    kernel = Kernel.remembered(
+        folder, setup.signature(times.tolist(), interpolate, interval, most_values), build
+    )
     recording = record(kernel, Tree(model), waveform, values, interval)
     if recording.outcome is Outcome.DIVERGED:
         cautions.append(

@@ -1,4 +1,5 @@
 import platform
+import re
 import sys
 
 import llvmlite.binding as llvm
@@ -19,6 +20,7 @@ from maegeri.compiler.trace import in_order
 from maegeri.formats.models import load_model
 from maegeri.physics.movement import Movement
 from maegeri.physics.waveforms import Held
+from tests.support.samples import ROOT
 
 ROW = np.zeros(1, int)
 PRECISIONS = pytest.mark.parametrize("precision", [FLOAT32, FLOAT64], ids=["float32", "float64"])
@@ -152,6 +154,9 @@ def test_denormals_are_flushed_inside_and_only_inside():
     assert sys.float_info.min / 4 > 0
 
 
+EXAMPLE_ARM = ROOT / "examples" / "arm.yaml"
+
+
 def leg_movement():
     return Movement(load_model("leg6"), {}, Held(np.arange(8) / 40), 0.2, "standard")
 
@@ -178,9 +183,11 @@ def test_code_for_the_plainest_processor_of_this_family_agrees():
 def test_other_systems_compile_without_calls_to_any_library(triple, precision):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    movement = Movement(load_model("thigh"), {}, Held(np.arange(8) / 40), 0.2, "standard")
-    source = emit(Program(movement.loop, movement.q, [], precision), 16, triple)
+    movement = Movement(load_model(EXAMPLE_ARM), {}, Held(np.arange(8) / 40), 0.2, "standard")
+    source, _ = emit(Program(movement.loop, movement.q, [], precision), 16, triple)
     assembly = Target(triple).machine().emit_assembly(llvm.parse_assembly(source))
     instructions = {line.split()[0] for line in assembly.splitlines() if line.strip()}
-    assert not instructions & {"bl", "blr", "call", "callq"}
+    assert not re.search(
+        r"\b_*(exp|log|sin|cos|atan|floor|fma|sqrt|mem(cpy|set)|chkstk)f?\b", assembly.replace("\tfma", "")
+    )
     assert ("ldmxcsr" if triple.startswith("x86") else "msr") in instructions

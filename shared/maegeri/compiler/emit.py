@@ -54,7 +54,13 @@ exit:
 ret void
 }}
 """
-_AT_START = {"series": "all_series", "rows": "all_rows", "records": "first_records", "old": "odd", "new": "even"}
+_AT_START = {
+    "series": "all_series",
+    "rows": "all_rows",
+    "records": "first_records",
+    "old": "odd",
+    "new": "even",
+}
 _SKIP_UNLESS_NEEDED = """%needed = fcmp ogt {V} %a{0}, zeroinitializer
 %bits = bitcast {M} %needed to i{lanes}
 %none = icmp eq i{lanes} %bits, 0
@@ -126,7 +132,9 @@ class _Writer:
         lines += self._compute(graph, graph.needed(results))
         packed = "poison"
         for place, result in enumerate(results):
-            lines.append(f"%r{place} = insertvalue {returned} {packed}, {self._vector} {names[result]}, {place}")
+            lines.append(
+                f"%r{place} = insertvalue {returned} {packed}, {self._vector} {names[result]}, {place}"
+            )
             packed = f"%r{place}"
         return "\n".join([*lines, f"ret {returned} {packed}", "}"])
 
@@ -148,7 +156,11 @@ class _Writer:
     def _names_in(self, graph: Graph) -> list[str]:
         if id(graph) not in self._names:
             self._names[id(graph)] = [
-                self._constant(data) if op == "constant" else f"%a{data}" if op == "argument" else f"%v{number}"
+                self._constant(data)
+                if op == "constant"
+                else f"%a{data}"
+                if op == "argument"
+                else f"%v{number}"
                 for number, (op, _, data) in enumerate(graph.operations)
             ]
         return self._names[id(graph)]

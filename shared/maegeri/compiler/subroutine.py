@@ -65,7 +65,7 @@ class Subroutine:
         parts = self.function(constants, *(v[needed] if np.ndim(v) else v for v in values))
         wholes = np.zeros((len(parts), len(when)))
         for whole, part in zip(wholes, parts, strict=True):
-            whole[needed] = part
+            whole[needed] = np.asarray(part)
         return list(wholes)
 
 

@@ -36,7 +36,9 @@ def excitations_from(table: Table, model: Model, emg: Emg = False) -> Excitation
     headings = _match_muscles(list(table.columns), list(ranges | model.paths), table.source)
     for muscle, heading in headings.items():
         if muscle not in ranges:
-            warnings.append(f"{table.source}: '{muscle}' exerts no force in this model, so its column is ignored.")
+            warnings.append(
+                f"{table.source}: '{muscle}' exerts no force in this model, so its column is ignored."
+            )
             continue
         column, (low, high) = table.columns[heading], ranges[muscle]
         if emg is not False and muscle in model.paths:

@@ -43,7 +43,9 @@ def read_model(content: bytes, name: str) -> Model:
     try:
         return read_osim(content) if _is_osim(name) else Model.parse(data)
     except InputError as error:
-        raise InputError([Fault(f"{name}: {field}".rstrip(": "), cause) for field, cause in error.faults]) from None
+        raise InputError(
+            [Fault(f"{name}: {field}".rstrip(": "), cause) for field, cause in error.faults]
+        ) from None
 
 
 def _is_osim(name: str) -> bool:

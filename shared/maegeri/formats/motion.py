@@ -76,7 +76,9 @@ def csv_text(motion: Motion) -> str:
 
 
 def mot_text(motion: Motion) -> str:
-    return _opensim_table("Coordinates", motion, ["time", *motion.coordinates] if motion.coordinates else list(motion))
+    return _opensim_table(
+        "Coordinates", motion, ["time", *motion.coordinates] if motion.coordinates else list(motion)
+    )
 
 
 def sto_text(motion: Motion) -> str:

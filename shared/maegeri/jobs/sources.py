@@ -6,11 +6,10 @@ from pathlib import Path
 
 from maegeri.documents import read_bytes, read_document
 from maegeri.errors import InputError
-from maegeri.formats.table import MAX_TABLE_BYTES, Table, read_table
 from maegeri.formats.models import find_model
+from maegeri.formats.table import MAX_TABLE_BYTES, Table, read_table
 from maegeri.model.model import Model
 from maegeri.problem.sources import Sources
-from maegeri.settings import load_settings
 
 
 class FileSources(Sources):
@@ -41,6 +40,7 @@ class FileSources(Sources):
     def state(self, job_id: str, time: float | None) -> dict[str, float]:
         # Only here does reading a document need the database, which is slow to import.
         from maegeri.jobs.earlier import state_of
+        from maegeri.settings import load_settings
         from maegeri.store.database import Database
 
         with contextlib.closing(Database(load_settings())) as database:

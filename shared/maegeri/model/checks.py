@@ -53,7 +53,10 @@ def _references(model: "Model") -> Iterator[Reference]:
         yield ("bodies", index, "parent"), "body", body.parent
     for location, curve in _joint_curves(model):
         yield (*location, "coordinate"), "coordinate", curve.coordinate
-    for kind, keys in (("body", ("markers", "surfaces", "contacts")), ("coordinate", ("actuators", "limits"))):
+    for kind, keys in (
+        ("body", ("markers", "surfaces", "contacts")),
+        ("coordinate", ("actuators", "limits")),
+    ):
         for key in keys:
             for index, part in enumerate(getattr(model, key)):
                 yield (key, index, kind), kind, getattr(part, kind)
@@ -70,7 +73,9 @@ def _path_references(at: Location, path: AnyPath) -> Iterator[Reference]:
     if isinstance(path, PolynomialPath):
         yield from (((*at, "terms", name), "coordinate", name) for name in path.terms)
     elif isinstance(path, FunctionPath):
-        curves = [function for function in (path.length, *(path.moment_arms or ())) if isinstance(function, Curve)]
+        curves = [
+            function for function in (path.length, *(path.moment_arms or ())) if isinstance(function, Curve)
+        ]
         for name in [*path.coordinates, *(curve.coordinate for curve in curves)]:
             yield (*at, "coordinates"), "coordinate", name
     else:
@@ -129,5 +134,11 @@ def _check_muscles(model: "Model") -> None:
     if sum(m.unit_count for m in model.muscles if isinstance(m, VirtualMuscle)) > MAX_MOTOR_UNITS:
         reject(("muscles",), f"A model has at most {MAX_MOTOR_UNITS} motor units.")
     paths = model.paths.values()
-    if sum(len(p.points) * max(len(p.wraps), 1) ** 2 for p in paths if isinstance(p, PointPath)) > MAX_WRAP_TRIALS:
-        reject(("muscles",), f"The paths' points, times their wraps squared, pass the limit of {MAX_WRAP_TRIALS:,}.")
+    if (
+        sum(len(p.points) * max(len(p.wraps), 1) ** 2 for p in paths if isinstance(p, PointPath))
+        > MAX_WRAP_TRIALS
+    ):
+        reject(
+            ("muscles",),
+            f"The paths' points, times their wraps squared, pass the limit of {MAX_WRAP_TRIALS:,}.",
+        )

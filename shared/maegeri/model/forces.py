@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from maegeri.documents import Document, Number, reject
 from maegeri.model.skeleton import GROUND
-from maegeri.model.values import Bounded, Name, NonNegative, Point, Positive, Range
+from maegeri.model.values import Bounded, Fraction, Name, NonNegative, Point, Positive, Range
 
 
 class Actuator(Document):
@@ -61,7 +61,10 @@ class Contact(Document):
     location: Point = (0, 0, 0)
     radius: Positive
     against: Obstacle = Field(default_factory=Obstacle)
-    stiffness: Annotated[Number, Field(ge=0, le=1e13)]  # the plane-strain modulus of both materials, in pascals
+    stiffness: Annotated[
+        Number, Field(ge=0, le=1e13)
+    ]  # the plane-strain modulus of both materials, in pascals
+    depth_share: Fraction = 0.5  # the sphere's, which places the point of contact
     dissipation: NonNegative = 1  # seconds per metre
     static_friction: NonNegative = 0.9
     dynamic_friction: NonNegative = 0.8

@@ -72,7 +72,9 @@ class Model(Document):
     def _virtual_by_default(cls, muscles: Any) -> Any:
         if not isinstance(muscles, list):
             return muscles
-        return [{"kind": "virtual", **muscle} if isinstance(muscle, Mapping) else muscle for muscle in muscles]
+        return [
+            {"kind": "virtual", **muscle} if isinstance(muscle, Mapping) else muscle for muscle in muscles
+        ]
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:
@@ -120,7 +122,9 @@ class Model(Document):
         """The coordinates that follow another, each after its leader."""
         by_name = {c.name: c for c in self.coordinates if c.follows}
         leaders = {c.name: [c.follows.coordinate] for c in self.coordinates if c.follows}
-        return [by_name[name] for name in graphlib.TopologicalSorter(leaders).static_order() if name in by_name]
+        return [
+            by_name[name] for name in graphlib.TopologicalSorter(leaders).static_order() if name in by_name
+        ]
 
     def without(self, dropped: Iterable[str]) -> Self:
         """The model less the unsupported parts that have one of these names or types."""
@@ -158,7 +162,11 @@ def _with_base(data: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _with_fiber_types(data: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(given := data.get("fiber_types", []), list):
+    given, muscles = data.get("fiber_types", []), data.get("muscles")
+    has_fibers = isinstance(muscles, list) and any(
+        not isinstance(muscle, Mapping) or muscle.get("kind", "virtual") == "virtual" for muscle in muscles
+    )
+    if not isinstance(given, list) or not (given or has_fibers):
         return data
     builtin, fibers = builtin_fiber_types(), []
     for index, fiber in enumerate(given):

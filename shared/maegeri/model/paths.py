@@ -69,6 +69,7 @@ class PointPath(Document):
 
     points: list[PathPoint] = Field(min_length=2, max_length=40)
     wraps: list[Wrap] = Field(default=[], max_length=8)
+    lines_of_first_pass: bool = False  # as OpenSim 4 measures a path with several wraps; see docs/opensim.md
 
     @model_validator(mode="after")
     def _wraps_between_points(self) -> Self:
@@ -86,7 +87,9 @@ class Polynomial(Document):
 
 
 def _polynomial_or_curve(data: Any) -> Any:
-    return (Polynomial if "order" in data else Curve).model_validate(data) if isinstance(data, Mapping) else data
+    return (
+        (Polynomial if "order" in data else Curve).model_validate(data) if isinstance(data, Mapping) else data
+    )
 
 
 PathFunction = Annotated[Polynomial | Curve, BeforeValidator(_polynomial_or_curve)]
@@ -107,7 +110,9 @@ class FunctionPath(Document):
         for key, function in [("length", self.length), *(("moment_arms", f) for f in self.moment_arms or ())]:
             if isinstance(function, Polynomial):
                 if len(function.coefficients) != (terms := math.comb(count + function.order, count)):
-                    reject((key,), f"Order {function.order} in {count} coordinates takes {terms} coefficients.")
+                    reject(
+                        (key,), f"Order {function.order} in {count} coordinates takes {terms} coefficients."
+                    )
         return self
 
 

@@ -12,13 +12,15 @@ from maegeri.physics.contact import Touch, hertz_factor
 from maegeri.physics.dynamics import Dynamics
 from maegeri.physics.hill.step import stiffness
 from maegeri.physics.kinematics import Tree
-from maegeri.physics.virtual_muscle import tendon_stiffness
 from maegeri.physics.paths import measure_path
 from maegeri.physics.pose import Pose, Slopes
 from maegeri.physics.skeleton import joint_stops
+from maegeri.physics.virtual_muscle import tendon_stiffness
 
 PRECISIONS: dict[Accuracy, Precision] = {"fast": FLOAT32, "standard": FLOAT32, "fine": FLOAT64}
 _STEPS: dict[Accuracy, float] = {"fast": 5e-3, "standard": 2.5e-3, "fine": 0.25e-3}
+# Hill-type muscles, contact and limits react faster than Virtual Muscle does.
+_SHORT_STEPS: dict[Accuracy, float] = {"fast": 2.5e-3, "standard": 1.25e-3, "fine": 0.25e-3}
 # Radians of the fastest vibration that one step may span. Leapfrog turns unstable at 2.
 _PHASES: dict[Accuracy, float] = {"fast": 1.9, "standard": 1.5, "fine": 0.15}
 _IMPACT = 30.0  # m/s² of the whole body, at which a contact's stiffness is judged
@@ -29,7 +31,10 @@ def longest_step(tree: Tree, pose: list[float], accuracy: Accuracy) -> float:
     frequency = _fastest_vibration(Pose(tree, pose))
     if accuracy in tree.model.steps:
         return tree.model.steps[accuracy]
-    return _STEPS[accuracy] / max(1.0, float(np.ceil(_STEPS[accuracy] * frequency / _PHASES[accuracy])))
+    model = tree.model
+    is_plain = not (model.contacts or model.limits) and all(m.kind == "virtual" for m in model.muscles)
+    usual = (_STEPS if is_plain else _SHORT_STEPS)[accuracy]
+    return usual / max(1.0, float(np.ceil(usual * frequency / _PHASES[accuracy])))
 
 
 def _fastest_vibration(pose: Pose) -> float:

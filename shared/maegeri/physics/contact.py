@@ -30,7 +30,7 @@ class _Material(NamedTuple):
 def hertz_factor(contact: Contact) -> float:
     """Both sides are of one material, so each takes half the depth."""
     curvature = 1 / contact.radius + (1 / contact.against.radius if contact.against.radius else 0)
-    return 4 / 3 * contact.stiffness * 0.5**1.5 / math.sqrt(curvature)
+    return 4 / 3 * contact.stiffness * math.sqrt(0.5**3 / curvature)
 
 
 class Touch:
@@ -43,9 +43,11 @@ class Touch:
         frame, sphere = (pose.placement(self.base, link) for link in ends)
         centre = sphere.locate(Vector(*contact.location))
         apart = centre - frame.locate(Vector(*obstacle.location))
-        self.normal = apart.unit() if obstacle.radius else frame.rotation.times(Vector(*obstacle.normal).unit())
+        self.normal = (
+            apart.unit() if obstacle.radius else frame.rotation.times(Vector(*obstacle.normal).unit())
+        )
         self.depth = contact.radius + (obstacle.radius or 0.0) - apart.dot(self.normal)
-        point = centre - self.normal * (contact.radius - 0.5 * self.depth)
+        point = centre - self.normal * (contact.radius - contact.depth_share * self.depth)
         self._velocities = {index: twist.at(point) for index, twist in pose.twists(*ends).items()}
 
     def slopes(self, direction: Vector) -> Slopes:
@@ -91,7 +93,9 @@ def _law(smooth: bool) -> Subroutine:
     return Subroutine(partial(_forces, smooth))
 
 
-def _forces(smooth: bool, material: _Material, depth: Scalar, parting: Scalar, square_slip: Scalar) -> list[Scalar]:
+def _forces(
+    smooth: bool, material: _Material, depth: Scalar, parting: Scalar, square_slip: Scalar
+) -> list[Scalar]:
     """The normal force, its fall per unit of parting speed, and the friction per unit of slip."""
     if smooth:
         size = sqrt(depth * depth + material.offset)
@@ -105,5 +109,7 @@ def _forces(smooth: bool, material: _Material, depth: Scalar, parting: Scalar, s
     slip = sqrt(square_slip + (material.offset if smooth else 1e-20))
     relative = slip / material.transition_speed
     stiction = 2.0 * (material.static_friction - material.dynamic_friction) / (1.0 + relative * relative)
-    friction = minimum(relative, 1.0) * (material.dynamic_friction + stiction) / slip + material.viscous_friction
+    friction = (
+        minimum(relative, 1.0) * (material.dynamic_friction + stiction) / slip + material.viscous_friction
+    )
     return [pressure, elastic * material.dissipation, pressure * friction]

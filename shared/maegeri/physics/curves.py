@@ -25,7 +25,11 @@ def _pieces(x: Array, y: Array, interpolation: str) -> list[list[float]]:
     """Each piece's origin, then its coefficients from the constant up. A line continues each end."""
     h = np.diff(x)
     chords = np.diff(y) / h
-    c = np.zeros(len(x)) if interpolation == "linear" or len(x) == 2 else _half_curvatures(x, chords, interpolation)
+    c = (
+        np.zeros(len(x))
+        if interpolation == "linear" or len(x) == 2
+        else _half_curvatures(x, chords, interpolation)
+    )
     b, d = chords - h * (c[1:] + 2 * c[:-1]) / 3, np.diff(c) / (3 * h)
     last_slope = chords[-1] + h[-1] * (c[-2] + 2 * c[-1]) / 3
     rows = [[x[0], y[0], b[0], 0, 0], *zip(x, y, b, c, d, strict=False), [x[-1], y[-1], last_slope, 0, 0]]

@@ -29,7 +29,10 @@ class Dynamics:
         return moments
 
     def joint_forces(
-        self, speeds: Sequence[Scalar], accelerations: Sequence[Scalar], outside: Sequence[tuple[str, Vector]] = ()
+        self,
+        speeds: Sequence[Scalar],
+        accelerations: Sequence[Scalar],
+        outside: Sequence[tuple[str, Vector]] = (),
     ) -> dict[str, Vector]:
         """For each body, the net force that its parent exerts on it. `outside` are other forces on bodies.
 
@@ -37,7 +40,9 @@ class Dynamics:
         """
         wrenches, placed = self._wrenches(speeds, accelerations), self._tree.body_placements(self._q)
         bodies = {link.body.name: number for number, link in enumerate(self._tree.links) if link.body}
-        forces = {name: placed[name].rotation.times(wrenches[number].force) for name, number in bodies.items()}
+        forces = {
+            name: placed[name].rotation.times(wrenches[number].force) for name, number in bodies.items()
+        }
         parents = {body.name: body.parent for body in self._tree.model.bodies}
         for name, force in outside:
             while name in parents:

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from maegeri.compiler.differentiate import derivative
+from maegeri.compiler.functions import clamp
 from maegeri.compiler.trace import Scalar
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND, Axis, Body, Curve
@@ -76,6 +77,7 @@ class Tree:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.si_factors = model.si_factors()
+        self._ranges = {coordinate.name: coordinate.range for coordinate in model.coordinates}
         self._add_coordinates()
         self.links: list[Link] = []
         self.link_of_body = {GROUND: -1}
@@ -113,12 +115,14 @@ class Tree:
                 factor = self.si_factors[coordinate.name]
                 self.coordinates[coordinate.name] = self.driven(coordinate.follows, factor)
 
-    def driven(self, curve: Curve, output_factor: float) -> Driven:
+    def driven(self, curve: Curve, output_factor: float, within_range: bool = False) -> Driven:
         """The curve in SI units; `output_factor` turns its values, as written, into those."""
         if curve.coordinate is None:
             return _constant(0.0).then(curve_function(curve, 1.0, output_factor))
-        function = curve_function(curve, self.si_factors[curve.coordinate], output_factor)
-        return self.coordinates[curve.coordinate].then(function)
+        source, factor = self.coordinates[curve.coordinate], self.si_factors[curve.coordinate]
+        if within_range and (ends := self._ranges[curve.coordinate]):
+            source = source.then(lambda x: clamp(x, ends[0] * factor, ends[1] * factor))
+        return source.then(curve_function(curve, factor, output_factor))
 
     def _add_body(self, body: Body) -> None:
         joint = body.joint
@@ -127,7 +131,9 @@ class Tree:
         links, sign = self.links, -1.0 if joint.reverse else 1.0
         links.append(Link(self.link_of_body[body.parent], fixed=in_parent))
         moves = [(ZERO, direction(axis) * sign, self.driven(axis, 1.0)) for axis in joint.translations]
-        moves += [(direction(axis) * sign, ZERO, self.driven(axis, math.pi / 180)) for axis in joint.rotations]
+        moves += [
+            (direction(axis) * sign, ZERO, self.driven(axis, math.pi / 180)) for axis in joint.rotations
+        ]
         for turn, slide, displacement in moves[:: int(sign)]:
             links.append(Link(len(links) - 1, turn=turn, slide=slide, displacement=displacement))
         links.append(Link(len(links) - 1, fixed=in_child.inverse(), body=body))

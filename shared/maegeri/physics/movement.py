@@ -17,13 +17,13 @@ from maegeri.physics.grid import Grid
 from maegeri.physics.kinematics import Tree
 from maegeri.physics.limits import add_limit
 from maegeri.physics.loads import Loads
-from maegeri.physics.virtual_muscle import check_proportions
 from maegeri.physics.muscles import Excitations, Muscles
 from maegeri.physics.paths import measure_path
 from maegeri.physics.pose import Pose, rate_of
 from maegeri.physics.skeleton import Skeleton
 from maegeri.physics.state import StateLoop
 from maegeri.physics.vectors import Vector
+from maegeri.physics.virtual_muscle import check_proportions
 from maegeri.physics.waveforms import Waveform
 
 # A step in which a coordinate moves further (radians or metres) no longer follows the equations.
@@ -91,7 +91,9 @@ class Movement:
         limited = [add_limit(loads, self.grid, self._pose, predicted, limit) for limit in model.limits]
         self.contacts = {c.name: add_contact(loads, self._pose, predicted, c) for c in model.contacts}
         self.speeds, self.accelerations, stopped = skeleton.step(loads)
-        self.stop_moments = [sum((part.get(j, 0.0) for part in limited), stop) for j, stop in enumerate(stopped)]
+        self.stop_moments = [
+            sum((part.get(j, 0.0) for part in limited), stop) for j, stop in enumerate(stopped)
+        ]
         self.sound = self._soundness()
         self.state = self.loop.latest(
             {c.name: self.coordinate(c.name) for c in tree.free}

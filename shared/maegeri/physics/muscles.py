@@ -50,7 +50,9 @@ class Excitations:
 class Muscles:
     """Steps muscles to `pose`, where the skeleton is predicted to have `speeds`."""
 
-    def __init__(self, loop: StateLoop, grid: Grid, pose: Pose, start: Pose, speeds: Sequence[Scalar]) -> None:
+    def __init__(
+        self, loop: StateLoop, grid: Grid, pose: Pose, start: Pose, speeds: Sequence[Scalar]
+    ) -> None:
         self._loop, self._grid, self._pose, self._start, self._speeds = loop, grid, pose, start, speeds
         self.slopes: dict[str, Slopes] = {}
 
@@ -62,7 +64,9 @@ class Muscles:
         if isinstance(muscle, VirtualMuscle):
             units = motor_units(muscle, self._pose.tree.model.fiber_types)
             start_length = measure_path(self._start, muscle.path)[0]
-            reading = step_muscle(loop, grid, muscle, units, excitations.at_ends(channel), length, start_length)
+            reading = step_muscle(
+                loop, grid, muscle, units, excitations.at_ends(channel), length, start_length
+            )
         elif muscle.rigid_tendon:
             excitation = (excitations.around if muscle.instant_activation else excitations.behind)(channel)
             path = length, rate_of(slopes, self._speeds)

@@ -38,7 +38,9 @@ class Pose:
             return ORIGIN
         if (frame, link) not in self._placements:
             if (base := self.ancestor(frame, link)) != frame:
-                self._placements[frame, link] = self.placement(base, frame).inverse() @ self.placement(base, link)
+                self._placements[frame, link] = self.placement(base, frame).inverse() @ self.placement(
+                    base, link
+                )
             else:
                 placed = ORIGIN
                 for number in self._chain(frame, link):

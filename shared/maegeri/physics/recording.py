@@ -50,7 +50,9 @@ def check_recording_size(
         )
 
 
-def recorder(movement: Movement, cache_folder: Path | None, results: Mapping[str, Scalar] | None = None) -> Kernel:
+def recorder(
+    movement: Movement, cache_folder: Path | None, results: Mapping[str, Scalar] | None = None
+) -> Kernel:
     """The kernel for `record`, in float64."""
     readings = {
         f"{name}/{key}": value
@@ -119,7 +121,8 @@ def _channels(
         channels |= _by_axis(f"marker/{name}", position)
     channels |= recorded  # adds the moments and the contacts
     pressing = [
-        (c, Vector(*(recorded[f"contact/{c.name}/force/{axis}"] for axis in "xyz"))) for c in tree.model.contacts
+        (c, Vector(*(recorded[f"contact/{c.name}/force/{axis}"] for axis in "xyz")))
+        for c in tree.model.contacts
     ]
     outside = [pair for c, force in pressing for pair in ((c.body, force), (c.against.body, force * -1.0))]
     for name, force in Dynamics(Pose(tree, q)).joint_forces(w, a, outside).items():

@@ -66,7 +66,9 @@ class Encoding(Document):
 
     def is_graded(self, model: Model, muscle: str) -> bool:
         """Whether the muscle's excitation can rest at values between off and fully recruited."""
-        return self.gene_levels != 2 or any(0 < bound < FULL_RECRUITMENT for bound in self.bounds_of(model)[muscle])
+        return self.gene_levels != 2 or any(
+            0 < bound < FULL_RECRUITMENT for bound in self.bounds_of(model)[muscle]
+        )
 
     def check(self, model: Model, location: Location) -> None:
         named: list[tuple[Location, str]] = [
@@ -84,7 +86,9 @@ class Encoding(Document):
             seen.add(name)
         for name in self.bounds if isinstance(self.bounds, dict) else ():
             require_known((*location, "bounds", name), "driven muscle", name, self.signal_of_muscles(model))
-        for (name, (low, high)), (least, most) in zip(self.bounds_of(model).items(), model.inputs.values(), strict=True):
+        for (name, (low, high)), (least, most) in zip(
+            self.bounds_of(model).items(), model.inputs.values(), strict=True
+        ):
             if low < least or high > most:
                 at = (*location, "bounds", name) if isinstance(self.bounds, dict) else (*location, "bounds")
                 reject(at, f"Bounds are [low, high] within {least:g} to {most:g}, not {[low, high]}.")
@@ -95,15 +99,18 @@ class Encoding(Document):
         leaders |= {name: group[0] for group in self.groups for name in group}
         indices: dict[str, int] = {}
         return {
-            name: indices.setdefault(leaders[name], len(indices))
-            for name in model.inputs
-            if name in leaders
+            name: indices.setdefault(leaders[name], len(indices)) for name in model.inputs if name in leaders
         }
 
     def bounds_of(self, model: Model) -> dict[str, tuple[float, float]]:
         """For each input. One that is not given bounds runs over its range, but no further than ±1."""
-        usual = {name: (min(max(low, -1), high), max(min(high, 1), low)) for name, (low, high) in model.inputs.items()}
-        return usual | (self.bounds if isinstance(self.bounds, dict) else dict.fromkeys(model.muscle_names, self.bounds))
+        usual = {
+            name: (min(max(low, -1), high), max(min(high, 1), low))
+            for name, (low, high) in model.inputs.items()
+        }
+        return usual | (
+            self.bounds if isinstance(self.bounds, dict) else dict.fromkeys(model.muscle_names, self.bounds)
+        )
 
 
 class Pulses(Encoding):
@@ -160,9 +167,7 @@ class Decoder:
         signals, names, bounds = encoding.signal_of_muscles(model), model.inputs, encoding.bounds_of(model)
         self._count = max(signals.values()) + 1
         self._signals = [signals.get(name, 0) for name in names]
-        self._low, high = np.array(
-            [bounds[name] if name in signals else (0, 0) for name in names]
-        ).T
+        self._low, high = np.array([bounds[name] if name in signals else (0, 0) for name in names]).T
         self._span, self._top = high - self._low, (encoding.gene_levels or 2) - 1
         self._is_identity = self._count == len(names) and self._top == 1 and set(bounds.values()) == {(0, 1)}
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.trace import Array
 from maegeri.errors import InputError
+from maegeri.folders import kernel_cache
 from maegeri.formats.motion import Motion
 from maegeri.physics.accuracy import PRECISIONS
 from maegeri.physics.kinematics import Tree
@@ -19,7 +20,6 @@ from maegeri.problem.objective import trace_objective, trace_replay
 from maegeri.problem.perturbing import nearby_genomes, pose_changes
 from maegeri.problem.replay import Replay, Robustness, TermValue
 from maegeri.problem.task import Task
-from maegeri.settings import load_settings
 
 _LANES = 16
 # Muscle steps per call of the kernel, about a fifth of a second. It bounds the memory that a large
@@ -44,7 +44,7 @@ class Problem:
         if not isinstance(job, Task):
             raise TypeError(f"Problem takes the job that load_job returns, not a {type(job).__name__}.")
         self._task, self._decode = job, Decoder(job.encoding, job.model)
-        self._cache_folder = load_settings().kernel_cache
+        self._cache_folder = kernel_cache()
         self.size = job.genome_size
         self.levels = job.encoding.gene_levels
 
@@ -67,7 +67,10 @@ class Problem:
     def replay(self, genome: ArrayLike) -> Replay:
         """Simulates one genome of shape (size,) at `fine` accuracy, keeping every channel."""
         genomes, task = self._checked([genome]), self._task
-        inputs, waveform = self._decode(genomes)[0].astype(float), task.encoding.waveform(task.duration, "fine")
+        inputs, waveform = (
+            self._decode(genomes)[0].astype(float),
+            task.encoding.waveform(task.duration, "fine"),
+        )
         recording = record(self._recorder, self._tree, waveform, inputs)
         verified, *rest = recording.results.values()
         motion = Motion.of(task.model, recording.channels, recording.outcome)
@@ -143,9 +146,7 @@ def state_at(task: Task, genome: NDArray[Any], time: float) -> dict[str, float]:
     """The whole state of the body and its muscles at a time of a genome's movement, at `fine` accuracy."""
     movement = task.movement(task.encoding.waveform(task.duration, "fine"), "fine", until=max(time, 1e-8))
     results = [movement.sound, *movement.state.values()]
-    kernel = Kernel(
-        movement.loop, results, input_shape=movement.input_shape, cache_folder=load_settings().kernel_cache
-    )
+    kernel = Kernel(movement.loop, results, input_shape=movement.input_shape, cache_folder=kernel_cache())
     sound, *values = kernel(Decoder(task.encoding, task.model)(genome[None]))[0][:, 0].tolist()
     if not sound:
         raise InputError(f"The movement diverges before {time:g} s.")

@@ -55,7 +55,9 @@ class Setup(Document):
                 model = Model.parse(model)
         if dropped := data.get("drop"):
             with rejecting(("drop",)):
-                model = model.without(map(str, dropped) if isinstance(dropped, list | tuple) else [str(dropped)])
+                model = model.without(
+                    map(str, dropped) if isinstance(dropped, list | tuple) else [str(dropped)]
+                )
         if data.get("overrides"):
             model = overridden(model, data["overrides"], ("overrides",))
         return {**data, "model": model, "overrides": None, "drop": None}

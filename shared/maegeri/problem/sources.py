@@ -3,8 +3,8 @@
 from pydantic import ValidationInfo
 
 from maegeri.errors import InputError, quoted
-from maegeri.formats.table import Table
 from maegeri.formats.models import find_model
+from maegeri.formats.table import Table
 from maegeri.model.model import Model
 
 

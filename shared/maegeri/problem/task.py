@@ -55,5 +55,9 @@ class Task(Setup):
         """What the user should hear before the search."""
         driven = self.encoding.signal_of_muscles(self.model)
         return one_unit_warning(
-            [m for m in self.model.muscles if m.name in driven and self.encoding.is_graded(self.model, m.name)]
+            [
+                m
+                for m in self.model.muscles
+                if m.name in driven and self.encoding.is_graded(self.model, m.name)
+            ]
         )

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from maegeri.compiler.functions import where
 from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion
 from maegeri.model.model import Muscle
@@ -24,7 +25,9 @@ _REACH_RADIUS = 0.015  # metres at which a target without a size is drawn
 
 def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, Any]:
     """Plain data for `figure.js`. A `line` is a list of points (frames, 3), in metres."""
-    count = min(_MOST_FRAMES, len(motion["time"]), max(20, _MOST_MUSCLE_FRAMES // max(len(task.model.muscles), 1)))
+    count = min(
+        _MOST_FRAMES, len(motion["time"]), max(20, _MOST_MUSCLE_FRAMES // max(len(task.model.muscles), 1))
+    )
     rows = np.linspace(0, len(motion["time"]) - 1, count).round().astype(int)
     figure = _Figure(Tree(task.model), {name: motion[name][rows] for name in motion.coordinates})
     aims = [term for term in task.objective if isinstance(term, Aimed)]
@@ -73,10 +76,12 @@ class _Figure:
         # In each frame, the nodes in the order in which the path visits them; any left over join the last.
         route, frames = Route(self._pose, muscle.path), np.arange(len(self._q[0]))
         spots = [spot for node in route.nodes.values() for spot in (node.entry, node.exit)]
-        points = np.array([self._per_frame(self._pose.placement(-1, s.link).locate(s.location)) for s in spots])
+        points = np.array(
+            [self._per_frame(self._pose.placement(-1, s.link).locate(s.location)) for s in spots]
+        )
         last = len(muscle.path.points)
         ranks = [
-            np.where(node.active > 0, node.gap + 0.5 * (number >= last), np.inf) + 0.0 * frames  # type: ignore[operator]
+            np.full(len(frames), where(node.active > 0, node.gap + 0.5 * (number >= last), np.inf))
             for number, node in route.nodes.items()
             for _ in range(2)
         ]

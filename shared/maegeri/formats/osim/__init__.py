@@ -86,4 +86,6 @@ class _ModelReader:
 
     def _note(self, component: Element, affects: Effect, kind: str = "", detail: str = "") -> None:
         described = {"name": component.name, "type": kind or component.tag, "detail": detail}
-        self.document["unsupported"].append({key: text[:200] for key, text in described.items()} | {"affects": affects})
+        self.document["unsupported"].append(
+            {key: text[:200] for key, text in described.items()} | {"affects": affects}
+        )

@@ -16,7 +16,15 @@ ZEROS = (0.0, 0.0, 0.0)
 _FRAMES = ("Ground", "Body", "PhysicalOffsetFrame")
 # The properties whose children are components in their own right.
 _HOLDERS = {"objects", "components", "frames", "coordinates", "Joint"}
-_SETS = {"BodySet", "JointSet", "ForceSet", "MarkerSet", "ConstraintSet", "ContactGeometrySet", "ComponentSet"}
+_SETS = {
+    "BodySet",
+    "JointSet",
+    "ForceSet",
+    "MarkerSet",
+    "ConstraintSet",
+    "ContactGeometrySet",
+    "ComponentSet",
+}
 _SETS |= {"ControllerSet", "CoordinateSet", "WrapObjectSet"}
 
 
@@ -106,14 +114,16 @@ class Components:
 
     def frame(self, component: Element) -> Frame:
         if component not in self._frames:
-            offsets = []
+            offsets: list[tuple[Element, Element]] = []
             while (base := offsets[-1][1] if offsets else component).tag == "PhysicalOffsetFrame":
                 if len(offsets) > 50:
                     component.refuse("Its parent frames form a circle.")
                 offsets.append((base, self.find(base, self.path_in(base, "parent"), *_FRAMES)))
             frame = Frame(GROUND if self.is_ground(base) else base.name, np.eye(3), np.zeros(3))
             for offset, _ in reversed(offsets):
-                frame = frame.offset(offset.numbers("translation", ZEROS), offset.numbers("orientation", ZEROS))
+                frame = frame.offset(
+                    offset.numbers("translation", ZEROS), offset.numbers("orientation", ZEROS)
+                )
             self._frames[component] = frame
         return self._frames[component]
 
@@ -126,7 +136,7 @@ class Components:
                 self._add(child, owner)
             elif child.tag == "ground":
                 self._collect(child)
-                self._owners |= {c: owner for c in child.children}
+                self._owners |= dict.fromkeys(child.children, owner)
 
     def _add(self, component: Element, owner: Element) -> None:
         if component.tag in _SETS and "file" in component.attributes:

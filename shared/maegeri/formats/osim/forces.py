@@ -7,10 +7,22 @@ from maegeri.formats.osim.components import ZEROS, Components, Data, NotCovered
 from maegeri.formats.osim.functions import PER_RADIAN
 from maegeri.formats.osim.skeleton import SkeletonReader
 from maegeri.formats.osim.xml import Element
+from maegeri.model.skeleton import GROUND
 
 _MATERIAL = ("stiffness", "dissipation", "static_friction", "dynamic_friction", "viscous_friction")
-_GEOMETRY = ("ContactSphere", "ContactHalfSpace", "ContactMesh", "ContactCylinder", "ContactEllipsoid", "ContactTorus")
-_SMOOTHING = {"offset": "constant_contact_force", "depth": "hertz_smoothing", "speed": "hunt_crossley_smoothing"}
+_GEOMETRY = (
+    "ContactSphere",
+    "ContactHalfSpace",
+    "ContactMesh",
+    "ContactCylinder",
+    "ContactEllipsoid",
+    "ContactTorus",
+)
+_SMOOTHING = {
+    "offset": "constant_contact_force",
+    "depth": "hertz_smoothing",
+    "speed": "hunt_crossley_smoothing",
+}
 
 
 class ForceReader:
@@ -27,7 +39,10 @@ class ForceReader:
         }
 
     def _actuator(self, force: Element) -> None:
-        ends = [force.number(tag, end, infinite=True) for tag, end in (("min_control", -1e9), ("max_control", 1e9))]
+        ends = [
+            force.number(tag, end, infinite=True)
+            for tag, end in (("min_control", -1e9), ("max_control", 1e9))
+        ]
         self.parts["actuators"].append(
             {
                 "name": force.name,
@@ -63,7 +78,7 @@ class ForceReader:
                 shape = self._components.find(force, name, *_GEOMETRY)
                 materials[shape] = {key: parameters.number(key, 0) for key in _MATERIAL}
         places = {shape: self._place(shape) for shape in materials}
-        planes_last = sorted(materials, key=lambda shape: shape.tag != "ContactSphere")
+        planes_last = sorted(materials, key=lambda s: (s.tag != "ContactSphere", places[s]["body"] == GROUND))
         for a, b in itertools.combinations(planes_last, 2):
             if a.tag == "ContactSphere" and places[a]["body"] != places[b]["body"]:
                 self._add_contact(force, a, b, _combined(materials[a], materials[b]))
@@ -78,11 +93,16 @@ class ForceReader:
 
     def _add_contact(self, force: Element, sphere: Element, obstacle: Element, material: Data) -> None:
         taken = {contact["name"] for contact in self.parts["contacts"]}
-        choices = [sphere.name, f"{sphere.name}.{obstacle.name}", f"{sphere.name}.{obstacle.name}.{len(taken)}"]
+        choices = [
+            sphere.name,
+            f"{sphere.name}.{obstacle.name}",
+            f"{sphere.name}.{obstacle.name}.{len(taken)}",
+        ]
         name = next(choice for choice in choices[obstacle.tag == "ContactSphere" :] if choice not in taken)
         speed = force.number("transition_velocity", 0.01)
         self.parts["contacts"].append(
-            {"name": name, **self._place(sphere), "against": self._place(obstacle), "transition_speed": speed} | material
+            {"name": name, **self._place(sphere), "against": self._place(obstacle), "transition_speed": speed}
+            | material
         )
 
     def _place(self, shape: Element) -> Data:
@@ -105,4 +125,9 @@ def _combined(a: Data, b: Data) -> Data:
     share = hard_b / (hard_a + hard_b)  # of the depth that a takes
     frictions = {key: 2 * a[key] * b[key] / (a[key] + b[key] or math.inf) for key in _MATERIAL[2:]}
     dissipation = share * a["dissipation"] + (1 - share) * b["dissipation"]
-    return {"stiffness": (2 * share * hard_a) ** 1.5, "dissipation": dissipation, **frictions}
+    return {
+        "stiffness": (2 * share * hard_a) ** 1.5,
+        "depth_share": share,
+        "dissipation": dissipation,
+        **frictions,
+    }

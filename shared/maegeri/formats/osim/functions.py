@@ -46,7 +46,9 @@ def _coefficients(function: Element) -> list[float]:
     if function.tag == "Constant":
         return [function.number("value", 0)]
     if function.tag in ("LinearFunction", "PolynomialFunction"):
-        coefficients = function.numbers("coefficients") or ([1, 0] if function.tag == "LinearFunction" else [1])
+        coefficients = function.numbers("coefficients") or (
+            [1, 0] if function.tag == "LinearFunction" else [1]
+        )
         if function.tag == "LinearFunction" and len(coefficients) > 2:
             raise NotCovered("LinearFunction of several coordinates")
         return coefficients[::-1]
@@ -55,8 +57,12 @@ def _coefficients(function: Element) -> list[float]:
     raise NotCovered(function.tag)
 
 
-def _polynomial(coefficients: list[float], coordinate: str | None, input_unit: float, output_unit: float) -> Data:
+def _polynomial(
+    coefficients: list[float], coordinate: str | None, input_unit: float, output_unit: float
+) -> Data:
     scaled = [c * (output_unit / input_unit**k) for k, c in enumerate(coefficients)]
     if coordinate is None or not any(scaled[1:]):
         return {"polynomial": scaled[:1]}
-    return {"coordinate": coordinate} if scaled == [0, 1] else {"coordinate": coordinate, "polynomial": scaled}
+    return (
+        {"coordinate": coordinate} if scaled == [0, 1] else {"coordinate": coordinate, "polynomial": scaled}
+    )

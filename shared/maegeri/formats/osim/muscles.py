@@ -65,12 +65,11 @@ _INVERTIBLE = 0.1  # the least force and slope with which an undamped fibre's cu
 
 
 def _thelen(muscle: Element) -> Data:
-    """OpenSim's has an elastic tendon and activation dynamics whatever its switches say."""
     return {"kind": "thelen"} | muscle.given(_THELEN) | _max_pennation(muscle)
 
 
 def _millard(muscle: Element) -> Data:
-    data: Data = {"kind": "millard", **_switches(muscle), **_max_pennation(muscle)}
+    data: Data = {"kind": "millard", **_max_pennation(muscle)}
     data |= muscle.given({"min_activation": "minimum_activation"})
     for (key, tag), keys in _MILLARD_CURVES.items():
         data[key] = curve.given(keys) if (curve := muscle.child(tag)) else {}
@@ -78,8 +77,12 @@ def _millard(muscle: Element) -> Data:
     data["damping"] = damping if damping >= _LEAST_DAMPING else 0.0
 
     # OpenSim overwrites these parts of the curves when it loads a model.
-    active, velocity, ends = data["active_curve"], data["velocity_curve"], ("concentric_end_slope", "eccentric_end_slope")
-    if data["damping"] or data["rigid_tendon"]:
+    active, velocity, ends = (
+        data["active_curve"],
+        data["velocity_curve"],
+        ("concentric_end_slope", "eccentric_end_slope"),
+    )
+    if data["damping"] or _is_rigid(muscle):
         active["minimum"] = 0.0
         velocity |= dict.fromkeys(ends, 0.0)
     else:
@@ -90,9 +93,9 @@ def _millard(muscle: Element) -> Data:
 
 
 def _degroote_fregly(muscle: Element) -> Data:
-    data: Data = {"kind": "degroote-fregly", **_switches(muscle), **muscle.given(_DEGROOTE_FREGLY)}
+    data: Data = {"kind": "degroote-fregly", **muscle.given(_DEGROOTE_FREGLY)}
     data["passive_force"] = not muscle.switch("ignore_passive_fiber_force")
-    if not data["rigid_tendon"] and muscle.word("tendon_compliance_dynamics_mode") != "implicit":
+    if not _is_rigid(muscle) and muscle.word("tendon_compliance_dynamics_mode") != "implicit":
         data["damping"] = 0.0  # OpenSim's explicit form leaves it out
     return data
 
@@ -112,16 +115,15 @@ def muscle_properties(muscle: Element) -> Data:
         "optimal_fiber_length": muscle.number("optimal_fiber_length", 0.1),
         "tendon_slack_length": muscle.number("tendon_slack_length", 0.2),
         "pennation": math.degrees(muscle.number("pennation_angle_at_optimal", 0)),
+        "rigid_tendon": _is_rigid(muscle),
+        "instant_activation": muscle.switch("ignore_activation_dynamics"),
         **muscle.given(_SHARED),
         **MUSCLES[muscle.tag](muscle),
     }
 
 
-def _switches(muscle: Element) -> Data:
-    return {
-        "rigid_tendon": muscle.switch("ignore_tendon_compliance"),
-        "instant_activation": muscle.switch("ignore_activation_dynamics"),
-    }
+def _is_rigid(muscle: Element) -> bool:
+    return muscle.switch("ignore_tendon_compliance")
 
 
 def _max_pennation(muscle: Element) -> Data:

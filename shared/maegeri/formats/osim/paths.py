@@ -31,7 +31,7 @@ class PathReader:
             raise NotCovered(path.tag)
         points = [self._point(point) for point in path.members("PathPointSet")]
         wraps = [self._wrap(wrap, len(points)) for wrap in path.members("PathWrapSet")]
-        return {"points": points, "wraps": [wrap for wrap in wraps if wrap]}
+        return {"points": points, "wraps": [wrap for wrap in wraps if wrap], "lines_of_first_pass": True}
 
     def _point(self, point: Element) -> Data:
         components = self._components
@@ -41,7 +41,9 @@ class PathReader:
             for axis, direction in zip("xyz", frame.rotation.T.tolist(), strict=True):
                 leader = components.path_in(point, f"{axis}_coordinate", f"{axis}_coordinate")
                 if function := function_in(point, f"{axis}_location"):
-                    amount = self._skeleton.curve(function, components.coordinate(point, leader) if leader else None)
+                    amount = self._skeleton.curve(
+                        function, components.coordinate(point, leader) if leader else None
+                    )
                     moves += [] if is_zero(amount) else [{"axis": direction, **amount}]
             return {"body": frame.body, "location": frame.origin.tolist(), "moves": moves}
         fixed: Data = {"body": frame.body, "location": frame.locate(point.numbers("location", ZEROS))}
@@ -66,12 +68,18 @@ class PathReader:
         if name not in self.surfaces:
             self.surfaces[name] = self._surface(surface)
         method = wrap.word("method").lower()
-        return {"surface": name, "between": (first, last), "method": method.replace("unassigned", "") or "hybrid"}
+        return {
+            "surface": name,
+            "between": (first, last),
+            "method": method.replace("unassigned", "") or "hybrid",
+        }
 
     def _surface(self, surface: Element) -> Data:
         holder = self._components.owner(self._components.owner(surface))
         frame = self._components.frame(holder)
-        frame = frame.offset(surface.numbers("translation", ZEROS), surface.numbers("xyz_body_rotation", ZEROS))
+        frame = frame.offset(
+            surface.numbers("translation", ZEROS), surface.numbers("xyz_body_rotation", ZEROS)
+        )
         side = surface.word("quadrant").lower().removeprefix("+").replace("unassigned", "") or "all"
         sizes: Data = {"radius": surface.number("radius", 0.05)}
         if surface.tag == "WrapCylinder":

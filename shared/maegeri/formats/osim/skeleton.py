@@ -32,7 +32,10 @@ class _Axis(NamedTuple):
         """OpenSim gives a coordinate a unit only if it is the very displacement about or along an axis."""
         if self.function is None:
             return True
-        return self.function.tag == "LinearFunction" and abs(self.function.numbers("coefficients", (1, 0))[0]) == 1
+        return (
+            self.function.tag == "LinearFunction"
+            and abs(self.function.numbers("coefficients", (1, 0))[0]) == 1
+        )
 
 
 class SkeletonReader:
@@ -53,14 +56,22 @@ class SkeletonReader:
         """Joints are followed outwards from the ground, against their own direction where need be."""
         ends = {joint: self._ends(joint) for joint in self._joints}
         reached: dict[str, Data] = {GROUND: {}}
-        while joint := next((j for j, frames in ends.items() if any(f.body in reached for f in frames)), None):
+        while joint := next(
+            (j for j, frames in ends.items() if any(f.body in reached for f in frames)), None
+        ):
             parent, child = ends.pop(joint)
             if parent.body in reached and child.body in reached:
                 joint.refuse("It closes a loop of joints, and Maegeri's models are trees.")
             inner, outer = (parent, child) if parent.body in reached else (child, parent)
-            reached[outer.body] = {"parent": inner.body, "joint": self._joint(joint, inner, outer, inner is child)}
+            reached[outer.body] = {
+                "parent": inner.body,
+                "joint": self._joint(joint, inner, outer, inner is child),
+            }
         bodies = [body for body in self._components.of_type("Body") if not self._components.is_ground(body)]
-        return [_mass_of(body) | (reached.get(body.name) or body.refuse("No joint leads to it.")) for body in bodies]
+        return [
+            _mass_of(body) | (reached.get(body.name) or body.refuse("No joint leads to it."))
+            for body in bodies
+        ]
 
     def couple(self, constraint: Element) -> None:
         leaders = constraint.word("independent_coordinate_names").split()
@@ -72,7 +83,9 @@ class SkeletonReader:
         )
         if "follows" in self.coordinates[follower] or self.coordinates[follower]["locked"]:
             raise NotCovered("CoordinateCouplerConstraint on a locked or already coupled coordinate")
-        function = function_in(constraint, "coupled_coordinates_function") or constraint.refuse("It has no function.")
+        function = function_in(constraint, "coupled_coordinates_function") or constraint.refuse(
+            "It has no function."
+        )
         scale = self.units[follower] * constraint.number("scale_factor", 1)
         self.coordinates[follower]["follows"] = self.curve(function, leader, scale)
 
@@ -93,7 +106,10 @@ class SkeletonReader:
             return self._custom_axes(joint)
         if joint.tag not in _MOTIONS:
             joint.refuse(f"Maegeri has no such joint. It has CustomJoint, {', '.join(_MOTIONS)}.")
-        names, motions = [c.name for c in joint.members("coordinates", "CoordinateSet")], _MOTIONS[joint.tag].split()
+        names, motions = (
+            [c.name for c in joint.members("coordinates", "CoordinateSet")],
+            _MOTIONS[joint.tag].split(),
+        )
         if len(names) != len(motions):
             joint.refuse(f"It should have {len(motions)} coordinates, not {len(names)}.")
         return [_Axis(motion[0] == "r", motion[1], name) for motion, name in zip(motions, names, strict=True)]
@@ -115,11 +131,15 @@ class SkeletonReader:
         return axes
 
     def _coordinate(self, coordinate: Element) -> Data:
-        driven = [axis for axes in self._joints.values() for axis in axes if axis.coordinate == coordinate.name]
+        driven = [
+            axis for axes in self._joints.values() for axis in axes if axis.coordinate == coordinate.name
+        ]
         plain = [axis for axis in driven if axis.is_plain]
         is_angle = any(axis.turns for axis in plain or driven)
         unit = self.units[coordinate.name] = PER_RADIAN if is_angle else 1.0
-        low, high = (min(max(end * unit, -1e9), 1e9) for end in coordinate.numbers("range", (-10, 10), infinite=True))
+        low, high = (
+            min(max(end * unit, -1e9), 1e9) for end in coordinate.numbers("range", (-10, 10), infinite=True)
+        )
         default, clamped = coordinate.number("default_value", 0) * unit, coordinate.switch("clamped")
         return {
             "name": coordinate.name,
@@ -138,7 +158,9 @@ class SkeletonReader:
             parent, child = (components.frame_at(joint, socket) for socket in ("parent_frame", "child_frame"))
         else:  # before version 4, a joint stood in its child and held its own offsets
             parent = components.frame_at(joint, "parent_body", "parent_body")
-            parent = parent.offset(joint.numbers("location_in_parent", ZEROS), joint.numbers("orientation_in_parent", ZEROS))
+            parent = parent.offset(
+                joint.numbers("location_in_parent", ZEROS), joint.numbers("orientation_in_parent", ZEROS)
+            )
             child = components.frame(components.owner(joint))
             child = child.offset(joint.numbers("location", ZEROS), joint.numbers("orientation", ZEROS))
         return (child, parent) if joint.switch("reverse") else (parent, child)
@@ -148,7 +170,9 @@ class SkeletonReader:
         for turns, direction, coordinate, function in self._joints[joint]:
             try:
                 unit = PER_RADIAN if turns else 1.0
-                amount = {"coordinate": coordinate} if function is None else self.curve(function, coordinate, unit)
+                amount = (
+                    {"coordinate": coordinate} if function is None else self.curve(function, coordinate, unit)
+                )
             except NotCovered as what:
                 joint.refuse(f"Maegeri cannot compute its {what}.")
             if not is_zero(amount):

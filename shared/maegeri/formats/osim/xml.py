@@ -63,7 +63,9 @@ class Element:
         except ValueError:
             self.refuse(f"<{tag}> should hold numbers, not {quoted(text)}.")
         if default and len(values) != len(default):
-            self.refuse(f"<{tag}> should hold {len(default)} number{'s' * (len(default) > 1)}, not {quoted(text)}.")
+            self.refuse(
+                f"<{tag}> should hold {len(default)} number{'s' * (len(default) > 1)}, not {quoted(text)}."
+            )
         if any(math.isnan(value) or (math.isinf(value) and not infinite) for value in values):
             self.refuse(f"<{tag}> should be given and finite, not {quoted(text)}.")
         return values

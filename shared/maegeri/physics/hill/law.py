@@ -11,6 +11,7 @@ from maegeri.compiler.trace import Scalar
 from maegeri.model.hill import HillMuscle
 
 SHORTEST = 0.01
+Shared = tuple[float, float, float, float, float, float, float, float, float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Law(ABC):
 
 def shared_constants(
     muscle: HillMuscle, damping: float, max_pennation: float = 90, shortest_fiber: float = 0
-) -> tuple[float, ...]:
+) -> Shared:
     """The values of `Law`'s own fields."""
     optimal, width = muscle.optimal_fiber_length, math.sin(math.radians(muscle.pennation))
     by_pennation = width / math.sin(math.radians(max_pennation)) if width else SHORTEST

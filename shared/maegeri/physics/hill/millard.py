@@ -54,9 +54,11 @@ class MillardLaw(Law):
                 _velocity(muscle.velocity_curve),
             )
         except (ValueError, ZeroDivisionError):
-            message = f"A curve of '{muscle.name}' has slopes that do not fit its points, and would fold back."
+            message = (
+                f"A curve of '{muscle.name}' has slopes that do not fit its points, and would fold back."
+            )
             raise InputError([Fault("model", message)]) from None
-        return MillardLaw(*shared, *itertools.chain(*curves))  # type: ignore[arg-type]
+        return MillardLaw(*shared, *itertools.chain(*curves))
 
     def active(self, length: Scalar) -> Scalar:
         return interpolate(self.active_table, _SIZE, self.active_scale * length + self.active_shift)
@@ -137,7 +139,9 @@ def _tabulate(knots: list[Knot], curviness: list[float]) -> Tabulated:
         inner = ends + (0.1 + 0.8 * roundness) * (corner - ends)
         pieces.append(sum(map(np.outer, _WEIGHTS, (ends[0], *inner, ends[1])))[:-1])  # type: ignore[index]
     (first, first_y, first_slope), (last, last_y, last_slope) = knots[0], knots[-1]
-    curve = np.vstack([(first - 1, first_y - first_slope), *pieces, (last, last_y), (last + 1, last_y + last_slope)])
+    curve = np.vstack(
+        [(first - 1, first_y - first_slope), *pieces, (last, last_y), (last + 1, last_y + last_slope)]
+    )
     if (np.diff(curve[:, 0]) <= 0).any():
         raise ValueError
     scale = (_SIZE - 1 - 2 * _MARGIN) / (last - first)

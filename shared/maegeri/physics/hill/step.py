@@ -17,8 +17,8 @@ from maegeri.physics.hill.degroote_fregly import DeGrooteFreglyLaw
 from maegeri.physics.hill.law import Law
 from maegeri.physics.hill.millard import MillardLaw
 from maegeri.physics.hill.thelen import ThelenLaw
-from maegeri.physics.virtual_muscle import MuscleReading
 from maegeri.physics.state import StateLoop
+from maegeri.physics.virtual_muscle import MuscleReading
 
 _NEWTON_STEPS = 1
 _BISECTIONS = 26
@@ -94,7 +94,9 @@ def _rigid(instant: bool) -> Subroutine:
     return Subroutine(partial(_rigid_step, instant))
 
 
-def _activate(law: Law, drive: Scalar, excitation: Scalar, step: Scalar, instant: bool) -> tuple[Scalar, Scalar]:
+def _activate(
+    law: Law, drive: Scalar, excitation: Scalar, step: Scalar, instant: bool
+) -> tuple[Scalar, Scalar]:
     """The new state and activation. As in OpenSim, the state itself may sink below the least activation."""
     if not instant:
         start = maximum(drive, law.min_activation)
@@ -106,7 +108,9 @@ def _activate(law: Law, drive: Scalar, excitation: Scalar, step: Scalar, instant
     return drive, maximum(drive, law.min_activation)
 
 
-def _elastic_step(instant: bool, law: Law, excitation: Scalar, path_length: Scalar, *rest: Scalar) -> list[Scalar]:
+def _elastic_step(
+    instant: bool, law: Law, excitation: Scalar, path_length: Scalar, *rest: Scalar
+) -> list[Scalar]:
     (drive, x, velocity, change), step = rest[:4], _Step(*rest[4:])
     path = path_length * law.per_optimal_length
     drive, activation = _activate(law, drive, excitation, step.behind, instant)

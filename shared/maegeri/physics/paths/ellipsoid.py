@@ -12,7 +12,15 @@ import numpy as np
 from maegeri.compiler.functions import absolute, clamp, cos, flag, maximum, minimum, sin, sqrt, turn, where
 from maegeri.compiler.subroutine import Subroutine
 from maegeri.compiler.trace import Scalar
-from maegeri.physics.paths.shape import Around, Shape, cuts, nearest_to_origin, outside, sign_of, tangent_point
+from maegeri.physics.paths.shape import (
+    Around,
+    Shape,
+    cuts,
+    nearest_to_origin,
+    outside,
+    sign_of,
+    tangent_point,
+)
 from maegeri.physics.vectors import ZERO, Vector, choose
 
 # OpenSim's constants: the cosines to an axis between which the axial point takes over, and the
@@ -61,7 +69,9 @@ def _solve(one_sided: bool, method: str, shape: Shape, *ends: Scalar) -> list[Sc
         angle = angle - 2 * np.pi * doubles_back
     along, ahead = entry.scaled(radii), (axis.cross(entry) * sense).scaled(radii)
     arc: Scalar = 0.0
-    for node, weight in zip(*map(np.ndarray.tolist, np.polynomial.legendre.leggauss(_GAUSS_POINTS)), strict=True):
+    for node, weight in zip(
+        *map(np.ndarray.tolist, np.polynomial.legendre.leggauss(_GAUSS_POINTS)), strict=True
+    ):
         phase = 0.5 * (1 + node) * angle
         arc = arc + 0.5 * weight * (ahead * cos(phase) - along * sin(phase)).norm()
     return [*(entry + centre).scaled(radii), *(leaving + centre).scaled(radii), arc * absolute(angle)]

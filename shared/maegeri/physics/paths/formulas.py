@@ -32,7 +32,9 @@ def polynomial_path(pose: Pose, path: PolynomialPath) -> tuple[Scalar, Slopes]:
 
 def function_path(pose: Pose, path: FunctionPath) -> tuple[Scalar, Slopes]:
     length, *partials = _evaluate(pose, path, path.length, with_slopes=not path.moment_arms)
-    partials = partials or [-_evaluate(pose, path, arm, with_slopes=False)[0] for arm in path.moment_arms or ()]
+    partials = partials or [
+        -_evaluate(pose, path, arm, with_slopes=False)[0] for arm in path.moment_arms or ()
+    ]
     slopes: Slopes = {}
     for name, partial_slope in zip(path.coordinates, partials, strict=True):
         add_slopes(slopes, pose.tree.coordinates[name].slopes(pose.q), partial_slope)

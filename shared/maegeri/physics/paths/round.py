@@ -2,7 +2,15 @@
 
 from maegeri.compiler.functions import absolute, flag, maximum, minimum, sqrt, turn, where
 from maegeri.compiler.trace import Scalar
-from maegeri.physics.paths.shape import Around, Shape, cuts, nearest_to_origin, outside, sign_of, tangent_point
+from maegeri.physics.paths.shape import (
+    Around,
+    Shape,
+    cuts,
+    nearest_to_origin,
+    outside,
+    sign_of,
+    tangent_point,
+)
 from maegeri.physics.vectors import Vector
 
 _Z = Vector(z=1.0)

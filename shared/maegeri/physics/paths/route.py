@@ -4,7 +4,7 @@ Lanes cannot branch, so the order in which a path visits its nodes is kept as fl
 where b follows a. Flags that are known fold away, and a plain path costs only its straight lines.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from maegeri.compiler.functions import flag, where
 from maegeri.compiler.trace import Scalar, equals
@@ -28,6 +28,7 @@ class Spot:
     link: int
     location: Vector
     shifts: dict[int, Vector] = field(default_factory=dict)
+    anchor: Vector | None = None  # where the pull acts, if that is elsewhere
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,21 @@ class Route:
         self.next: dict[int, dict[int, Scalar]] = {a: self._following(a) for a in range(self._count)}
         self._leads_on: dict[int, Scalar] = {a: sum(flags.values()) for a, flags in self.next.items()}
         surfaces = {surface.name: surface for surface in pose.tree.model.surfaces}
+        passes = []
         for _ in range(_PASSES if len(path.wraps) > 1 else 1):
             for number, wrap in enumerate(path.wraps, start=self._count):
                 self._remove(number)
                 self._insert(number, wrap, surfaces[wrap.surface], alone=len(path.wraps) == 1)
+            passes.append(dict(self.nodes))
+        for number, first in passes[0].items() if path.lines_of_first_pass else ():
+            if (last := self.nodes.get(number, first)) is not first:
+                entry, leaving = (
+                    Spot(
+                        old.link, choose(first.active > 0.0, old.location, new.location), anchor=new.location
+                    )
+                    for old, new in ((first.entry, last.entry), (first.exit, last.exit))
+                )
+                self.nodes[number] = replace(last, entry=entry, exit=leaving)
 
     def measure(self) -> tuple[Scalar, Slopes]:
         length: Scalar = sum(node.arc for node in self.nodes.values())
@@ -75,6 +87,10 @@ class Route:
         pull = Wrench((end if b.link == base else start).cross(along), along)
         slopes = {index: twist.power(pull) for index, twist in self._pose.twists(a.link, b.link).items()}
         for spot, frame, sign in ((a, frame_a, -1.0), (b, frame_b, 1.0)):
+            if spot.anchor is not None:
+                couple = frame.rotation.times(spot.anchor - spot.location).cross(along)
+                twists = self._pose.twists(base, spot.link)
+                add_slopes(slopes, {j: twist.angular.dot(couple) for j, twist in twists.items()}, sign)
             add_slopes(slopes, {j: along.dot(frame.rotation.times(s)) for j, s in spot.shifts.items()}, sign)
         return distance, slopes
 
@@ -82,9 +98,9 @@ class Route:
         tree, q = self._pose.tree, self._pose.q
         location, shifts = Vector(*point.location), dict[int, Vector]()
         for move in point.moves:
-            amount = tree.driven(move, 1.0)
-            location += direction(move) * amount.value(q)
-            for index, slope in amount.slopes(q).items():
+            # As in OpenSim, the point halts at the ends of its coordinate's range but keeps its leverage.
+            location += direction(move) * tree.driven(move, 1.0, within_range=True).value(q)
+            for index, slope in tree.driven(move, 1.0).slopes(q).items():
                 shifts[index] = shifts.get(index, ZERO) + direction(move) * slope
         active: Scalar = 1.0
         if point.when:
@@ -150,5 +166,7 @@ class Route:
         onward: dict[int, Scalar] = {}
         for a, taken in after.items():
             add_slopes(onward, self.next[a], taken)
-            self.next[a] = {b: follows * (1.0 - taken) for b, follows in self.next[a].items()} | {number: taken}
+            self.next[a] = {b: follows * (1.0 - taken) for b, follows in self.next[a].items()} | {
+                number: taken
+            }
         self.nodes[number], self.next[number], self._leads_on[number] = node, onward, node.active

@@ -24,7 +24,9 @@ class Wrapped(NamedTuple):
     detour: Scalar  # what wrapping adds to the line's length
 
 
-def wrap_line(surface: Surface, method: str, alone: bool, start: Vector, end: Vector, when: Scalar) -> Wrapped:
+def wrap_line(
+    surface: Surface, method: str, alone: bool, start: Vector, end: Vector, when: Scalar
+) -> Wrapped:
     """`alone` says that the path has no other wrap."""
     variant = {"cylinder": alone, "sphere": None, "ellipsoid": method}[surface.shape]
     routine = _routine(surface.shape, surface.side != "all", variant)

@@ -24,7 +24,10 @@ class Effort(Term):
         for index, name in enumerate(self.muscles or ()):
             require_known((*location, "muscles", index), "muscle", name, model.muscle_names)
         if not model.muscles:
-            reject(location, "The model has no muscles. Write an actuator's cost as an expression of `NAME.force`.")
+            reject(
+                location,
+                "The model has no muscles. Write an actuator's cost as an expression of `NAME.force`.",
+            )
 
     def trace(self, movement: Movement) -> Score:
         names = dict.fromkeys(self.muscles or movement.muscles)

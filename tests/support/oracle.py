@@ -1,0 +1,90 @@
+"""OpenSim's own answers, in its own units."""
+
+import time
+
+import numpy as np
+import opensim
+
+opensim.Logger.removeFileSink()
+opensim.Logger.setLevelString("off")
+
+
+def vec(*values):
+    return opensim.Vec3(*map(float, values))
+
+
+def analysis(path, poses, moment_arms=()):
+    """Channels as `maegeri.analyze` names them, for a column of values by free coordinate."""
+    model = opensim.Model(str(path))
+    state, rows = model.initSystem(), []
+    coordinates = model.getCoordinateSet()
+    for values in zip(*poses.values(), strict=True):
+        for name, value in zip(poses, values, strict=True):
+            coordinates.get(name).setValue(state, float(value), False)
+        if model.getConstraintSet().getSize():
+            _enforce_couplers(model, state)
+        model.realizePosition(state)
+        points = {f"body/{b.getName()}": b.getPositionInGround(state) for b in model.getBodyList()}
+        points |= {f"marker/{m.getName()}": m.getLocationInGround(state) for m in model.getMarkerSet()}
+        row = {f"{name}/{axis}": p[k] for name, p in points.items() for k, axis in enumerate("xyz")}
+        for muscle in model.getMuscleList():
+            row[f"{muscle.getName()}/length"] = muscle.getLength(state)
+            for name in moment_arms:
+                arm = muscle.computeMomentArm(state, coordinates.get(name))
+                row[f"{muscle.getName()}/moment_arm/{name}"] = arm
+        rows.append(row)
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def _enforce_couplers(model, state):
+    coordinates = model.getCoordinateSet()
+    for constraint in model.getConstraintSet():
+        coupler = opensim.CoordinateCouplerConstraint.safeDownCast(constraint)
+        leader = coordinates.get(coupler.getIndependentCoordinateNames().get(0)).getValue(state)
+        scale = opensim.PropertyHelper.getValueDouble(coupler.getPropertyByName("scale_factor"))
+        value = coupler.getFunction().calcValue(opensim.Vector(1, leader)) * scale
+        coordinates.get(coupler.getDependentCoordinateName()).setValue(state, value, False)
+
+
+def forward(path, duration, excitations, accuracy=1e-7, interval=0.01):
+    """From the default pose with balanced muscles, under rows that are held. Gives channels and seconds."""
+    model, controller = opensim.Model(str(path)), opensim.PrescribedController()
+    model.finalizeConnections()
+    times, controls = excitations["time"], {}
+    for actuator in model.getActuators():
+        if actuator.getName() in excitations:
+            controller.addActuator(actuator)
+            controller.prescribeControlForActuator(actuator.getName(), opensim.Constant(0))
+            controls[actuator.getName()] = excitations[actuator.getName()]
+    model.addController(controller)
+    state, functions = model.initSystem(), controller.upd_ControlFunctions()
+    rows, seconds = [], 0.0
+    for row, (start, end) in enumerate(zip(times, [*times[1:], duration], strict=True)):
+        for place, column in enumerate(controls.values()):
+            opensim.Constant.safeDownCast(functions.get(place)).setValue(float(column[row]))
+        state.invalidateAllCacheAtOrAbove(opensim.Stage(opensim.Stage.Position))
+        if row == 0:
+            model.equilibrateMuscles(state)
+            rows.append(_row(model, state))
+        manager = opensim.Manager(model)
+        manager.setIntegratorAccuracy(accuracy)
+        manager.setWriteToStorage(False)
+        manager.setPerformAnalyses(False)
+        manager.initialize(state)
+        for until in np.linspace(start, end, max(1, round((end - start) / interval)) + 1)[1:]:
+            started = time.perf_counter()
+            state = opensim.State(manager.integrate(until))
+            seconds += time.perf_counter() - started
+            rows.append(_row(model, state))
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}, seconds
+
+
+def _row(model, state):
+    model.realizeDynamics(state)
+    row = {"time": state.getTime()} | {c.getName(): c.getValue(state) for c in model.getCoordinateSet()}
+    for muscle in model.getMuscleList():
+        if muscle.get_appliesForce():
+            row[f"{muscle.getName()}/tendon_force"] = muscle.getTendonForce(state)
+            row[f"{muscle.getName()}/fiber_length"] = muscle.getFiberLength(state)
+            row[f"{muscle.getName()}/activation"] = muscle.getActivation(state)
+    return row

@@ -1,0 +1,25 @@
+"""Other people's models and recordings, which are read in place beside the checkout."""
+
+import csv
+
+import numpy as np
+import pytest
+
+from tests.support.samples import ROOT
+
+PUBLIC = ROOT.parent / "shared" / "data" / "public"
+MODELS = {
+    "arm26": PUBLIC / "arm26" / "arm26.osim",
+    "gait10dof18musc": PUBLIC / "gait10dof18musc" / "gait10dof18musc.osim",
+    "human0914": PUBLIC / "human0914" / "Human0914.osim",
+    "gait2392": PUBLIC / "gait2392" / "subject01_simbody.osim",
+}
+needs_public = pytest.mark.skipif(not PUBLIC.is_dir(), reason="../shared/data/public is not here")
+
+
+def reference(folder, name):
+    """The columns of one of OpenSim's answers."""
+    with (PUBLIC / folder / f"ref_{name}.csv").open() as file:
+        headings, *rows = csv.reader(file)
+    columns = dict(zip(headings, zip(*rows, strict=True), strict=True))
+    return {key: list(cells) if key == "muscle" else np.array(cells, float) for key, cells in columns.items()}
