@@ -1,6 +1,6 @@
 # Bring the hand to a point at chest height and hold it there, with little effort.
 name: Reach
-model: arm.yaml
+model: models/arm.yaml
 duration: 0.8
 encoding: {kind: spline, points: 7}
 objective:

@@ -54,7 +54,7 @@ async def upload_file(
         str | None, Query(description="The file's name, if it is the whole body.", examples=["u.csv"])
     ] = None,
 ) -> Upload:
-    """Checks and stores a model (`.yaml`, `.json`, `.osim`) or a table (`.csv`, `.sto`, `.mot`).
+    """Checks and stores a model, a table, a recording of markers, or weights for them.
 
     Send it as the form field `file`, or as the whole body. The same name and content always get the same id.
     """

@@ -35,7 +35,7 @@ class Migrations:
     items: list[Migrant]
 
 
-@router.get("/history")
+@router.get("/history", responses=failures(409))
 def get_history(job_id: JobId, service: Served) -> History:
     """Each region's best at each migration. A long run keeps its latest and up to 512 evenly spaced ones."""
     with service.database.read() as connection:
@@ -62,7 +62,9 @@ async def get_events(job_id: JobId, service: Served, last_event_id: LastEventId 
 
 def _news(service: Service, job_id: str, seen: dict[int, int]) -> tuple[Progress, list[Epoch]]:
     with service.database.read() as connection:
-        job, progress = job_of(connection, jobs.get(connection, job_id)), progress_of(connection, job_id)
+        if not (progress := progress_of(connection, job_id)).runs:
+            return progress, []
+        job = job_of(connection, jobs.get(connection, job_id))
         moved = [number for number, run in enumerate(progress.runs) if run.epoch > seen.get(number, 0)]
         return progress, [
             e for n in moved for e in history.epochs(connection, job_id, job, n, seen.get(n, 0))

@@ -15,7 +15,7 @@ from maegeri.jobs.stored import job_of
 from maegeri.jobs.uploads import UploadedSources
 from maegeri.search.stopping import Stop
 from maegeri.store import jobs
-from maegeri.store.jobs import State
+from maegeri.store.jobs import JobKind, State
 from maegeri_api.bodies import JsonBody, described
 from maegeri_api.context import JobId, Served, Service
 from maegeri_api.errors import failures
@@ -65,11 +65,9 @@ async def submit_job(
     """
 
     def submit() -> Summary:
-        check_size(document)
-        digest = hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+        receipt = receipt_for(document, idempotency_key)
         job = Job.parse(document, sources=UploadedSources(service.database))
-        receipt = lifecycle.Receipt(idempotency_key, digest) if idempotency_key else None
-        return _announced(
+        return announced(
             service, lifecycle.submit(service.database, job, receipt, service.settings.max_active_jobs)
         )
 
@@ -94,8 +92,11 @@ def list_all_jobs(
 def get_job(job_id: JobId, service: Served) -> JobDetails:
     """A job's state and its document."""
     with service.database.read() as connection:
-        job = job_of(connection, jobs.get(connection, job_id))
-        return JobDetails(**vars(summary_of(connection, job_id)), job=job.to_dict())
+        row = jobs.get(connection, job_id)
+        job = (
+            jobs.document(connection, job_id) if row.kind == JobKind.IK else job_of(connection, row).to_dict()
+        )
+        return JobDetails(**vars(summary_of(connection, job_id)), job=job)
 
 
 @router.delete("/{job_id}", status_code=204, responses=failures(404))
@@ -115,12 +116,12 @@ def get_progress(job_id: JobId, service: Served) -> Progress:
 def cancel_job(job_id: JobId, service: Served) -> Summary:
     """Stops a job, which keeps what it has found. A job that has ended stays as it is."""
     lifecycle.cancel(service.database, job_id)
-    return _announced(service, job_id)
+    return announced(service, job_id)
 
 
 @router.post(
     "/{job_id}/resume",
-    responses=failures(404, 413, 415, 429),
+    responses=failures(404, 409, 413, 415, 429),
     openapi_extra=described(Resumption, {"stop": {"evaluations": 500_000}}, required=False),
 )
 def resume_job(job_id: JobId, document: JsonBody, service: Served) -> Summary:
@@ -128,10 +129,16 @@ def resume_job(job_id: JobId, document: JsonBody, service: Served) -> Summary:
     lifecycle.resume(
         service.database, job_id, Resumption.parse(document).stop, service.settings.max_active_jobs
     )
-    return _announced(service, job_id)
+    return announced(service, job_id)
 
 
-def _announced(service: Service, job_id: str) -> Summary:
+def receipt_for(document: Any, idempotency_key: str | None) -> lifecycle.Receipt | None:
+    check_size(document)
+    digest = hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+    return lifecycle.Receipt(idempotency_key, digest) if idempotency_key else None
+
+
+def announced(service: Service, job_id: str) -> Summary:
     service.wake()
     with service.database.read() as connection:
         return summary_of(connection, job_id)

@@ -9,10 +9,14 @@ from fastapi.responses import HTMLResponse
 
 from maegeri.errors import Fault, InputError
 from maegeri.formats.motion import csv_text, json_document, mot_text
+from maegeri.ik.fitting import IkFindings
+from maegeri.jobs.ik_jobs import ik_result_of
+from maegeri.jobs.ik_results import IkResult
 from maegeri.jobs.results import Findings, Result, result_of
 from maegeri.jobs.stored import job_of
 from maegeri.store import jobs, runs
 from maegeri.store.history import Epoch, Migrant
+from maegeri.store.jobs import JobKind
 from maegeri.store.values import finite_or_none
 from maegeri_api.context import JobId, Served, Service
 from maegeri_api.errors import failures
@@ -20,6 +24,7 @@ from maegeri_api.simulations import MotionDocument
 
 T = TypeVar("T")
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Results"], responses=failures(404))
+TrialNumber = Annotated[int, Query(ge=0, description="Which trial, of a job of inverse kinematics.")]
 _MOST_GENES_SHOWN = 2_000_000
 # The report holds users' names. Should one get past the escaping, it could reach neither API nor network.
 _REPORT_POLICY = (
@@ -60,8 +65,17 @@ def _text(media_type: str) -> dict[int | str, dict[str, Any]]:
     return {200: {"content": {media_type: {"schema": {"type": "string"}}}}} | failures(409, 429)
 
 
-async def _from_result(service: Service, job_id: str, make: Callable[[Result], T]) -> T:
-    return await service.compute(lambda: make(result_of(service.database, job_id)))
+async def _from_result(
+    service: Service, job_id: str, trial: int, make: Callable[[Result | IkResult], T]
+) -> T:
+    def work() -> T:
+        with service.database.read() as connection:
+            is_ik = jobs.get(connection, job_id).kind == JobKind.IK
+        return make(
+            ik_result_of(service.database, job_id, trial) if is_ik else result_of(service.database, job_id)
+        )
+
+    return await service.compute(work)
 
 
 def _download(name: str, media_type: str, text: str) -> Response:
@@ -70,48 +84,44 @@ def _download(name: str, media_type: str, text: str) -> Response:
     )
 
 
-@router.get("/result", response_model=Findings, responses=failures(409, 429))
-async def get_result(job_id: JobId, service: Served) -> dict[str, Any]:
+@router.get("/result", response_model=Findings | IkFindings, responses=failures(409, 429))
+async def get_result(job_id: JobId, service: Served, trial: TrialNumber = 0) -> dict[str, Any]:
     """The content of `result.json`. While the job runs, its best so far is replayed for this request."""
-    return await _from_result(service, job_id, Result.to_dict)
+    return await _from_result(service, job_id, trial, lambda result: result.to_dict())
 
 
 @router.get("/motion.csv", response_class=Response, responses=_text("text/csv"))
-async def get_motion_csv(job_id: JobId, service: Served) -> Response:
+async def get_motion_csv(job_id: JobId, service: Served, trial: TrialNumber = 0) -> Response:
     """Every channel of the best movement, a row per millisecond."""
     return await _from_result(
-        service, job_id, lambda r: _download("motion.csv", "text/csv", csv_text(r.motion))
+        service, job_id, trial, lambda r: _download("motion.csv", "text/csv", csv_text(r.motion))
     )
 
 
 @router.get("/motion.mot", response_class=Response, responses=_text("text/plain"))
-async def get_motion_mot(job_id: JobId, service: Served) -> Response:
+async def get_motion_mot(job_id: JobId, service: Served, trial: TrialNumber = 0) -> Response:
     """The coordinates of the best movement, for OpenSim."""
     return await _from_result(
-        service, job_id, lambda r: _download("motion.mot", "text/plain", mot_text(r.motion))
+        service, job_id, trial, lambda r: _download("motion.mot", "text/plain", mot_text(r.motion))
     )
 
 
 @router.get("/report.html", response_class=Response, responses=_text("text/html"))
-async def get_report(job_id: JobId, service: Served) -> Response:
+async def get_report(job_id: JobId, service: Served, trial: TrialNumber = 0) -> Response:
     """One page that needs no network."""
-    page = await _from_result(service, job_id, Result.report)
+    page = await _from_result(service, job_id, trial, lambda result: result.report())
     return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY})
 
 
 @router.get("/bundle", responses=failures(409, 429))
 async def get_bundle(job_id: JobId, service: Served) -> Bundle:
     """All that a client needs to write the result files itself."""
-    return await _from_result(
-        service,
-        job_id,
-        lambda r: Bundle(
-            r, r.job.to_dict(), MotionDocument(**json_document(r.motion)), r.history, r.migrants
-        ),
-    )
+    r = await service.compute(lambda: result_of(service.database, job_id))
+    motion = MotionDocument(**await service.compute(lambda: json_document(r.motion)))
+    return Bundle(r, r.job.to_dict(), motion, r.history, r.migrants)
 
 
-@router.get("/population")
+@router.get("/population", responses=failures(409))
 def get_population(
     job_id: JobId,
     service: Served,

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from maegeri.version import engine
-from maegeri_cli import inspecting, searching, serving, simulating
+from maegeri_cli import inspecting, measuring, searching, serving, simulating
 
 app = typer.Typer(
     help="Finds optimal human movements.",
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 for command in (searching.run, searching.jobs, searching.resume, simulating.simulate, inspecting.analyze):
     app.command()(command)
+for recording in (measuring.ik, measuring.scale, measuring.convert):
+    app.command(rich_help_panel="Markers")(recording)
 app.add_typer(inspecting.models, name="models")
 for service in (serving.serve, serving.worker, serving.coordinator, serving.migrate, serving.status):
     app.command(rich_help_panel="Service")(service)

@@ -20,8 +20,9 @@ def serve(
     threads: Annotated[int | None, typer.Option(help="With no broker, the threads that do the work.")] = None,
 ) -> None:
     """Serve the HTTP API. Without MAEGERI_BROKER_URL it also does the work."""
-    from maegeri.jobs.embedded import Embedded, thread_count
+    from maegeri.jobs.embedded import Embedded
     from maegeri.store.database import Database
+    from maegeri.threads import thread_count
     from maegeri_api import server
     from maegeri_api.context import Service
 
@@ -43,7 +44,7 @@ def worker(
     ] = None,
 ) -> None:
     """Do a cluster's work. Needs MAEGERI_DATABASE_URL and MAEGERI_BROKER_URL."""
-    from maegeri.jobs.embedded import thread_count
+    from maegeri.threads import thread_count
     from maegeri_worker.tasks import run_worker
 
     _start_service()

@@ -15,9 +15,11 @@ from maegeri.version import VERSION as __version__
 if TYPE_CHECKING:
     from maegeri.analysis import analyze
     from maegeri.client import Client
+    from maegeri.formats.markers import read_markers
     from maegeri.formats.models import load_model
     from maegeri.jobs.description import load_job
     from maegeri.jobs.local import optimize
+    from maegeri.measuring import inverse_kinematics, scale
     from maegeri.problem.problem import Problem
     from maegeri.simulation import simulate
 
@@ -26,9 +28,12 @@ _MODULES = {
     "Client": "client",
     "Problem": "problem.problem",
     "analyze": "analysis",
+    "inverse_kinematics": "measuring",
     "load_job": "jobs.description",
     "load_model": "formats.models",
     "optimize": "jobs.local",
+    "read_markers": "formats.markers",
+    "scale": "measuring",
     "simulate": "simulation",
 }
 
@@ -40,9 +45,12 @@ __all__ = [
     "Problem",
     "__version__",
     "analyze",
+    "inverse_kinematics",
     "load_job",
     "load_model",
     "optimize",
+    "read_markers",
+    "scale",
     "simulate",
 ]
 

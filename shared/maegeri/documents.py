@@ -189,8 +189,8 @@ def _field_name(location: Location, data: Any) -> str:
     """`objective[0].window`, without the tags that pydantic adds for the members of a union."""
     name = ""
     for part in location:
-        tags = (data.get("kind"), data.get("strategy"), *_DEFAULT_TAGS) if isinstance(data, Mapping) else ()
-        if part in tags and part not in data:
+        given = data if isinstance(data, Mapping) else {}
+        if part in (given.get("kind"), given.get("strategy"), *_DEFAULT_TAGS) and part not in given:
             continue
         name += f"[{part}]" if isinstance(part, int) else f".{part}"
         if isinstance(data, Mapping):

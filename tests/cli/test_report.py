@@ -1,37 +1,18 @@
 """The report in a real browser."""
 
-import contextlib
-import os
-import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import maegeri
+from tests.support.browser import opened_report
 from tests.support.samples import STRIKE, kick_job, small_job
 
 HOSTILE = "</script><img src=x onerror=alert(1)> $plotly"
 
 
-@contextlib.contextmanager
 def opened(result, folder):
-    """The result's report, which must load nothing and log no error."""
-    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    assert chromium, "Install Chromium, or name its program in CHROMIUM."
     result.save(folder)
-    address, requests, troubles = (folder / "report.html").as_uri(), [], []
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            offline=True, reduced_motion="reduce"
-        )
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("console", lambda message: message.type == "error" and troubles.append(message.text))
-        page.on("pageerror", lambda error: troubles.append(error))
-        page.goto(address)
-        page.wait_for_function("document.querySelectorAll('.js-plotly-plot .cartesianlayer').length == 7")
-        yield page
-    assert troubles == []
-    assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [address]
+    return opened_report(folder / "report.html", plots=7)
 
 
 def curves_of(page):

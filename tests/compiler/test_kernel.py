@@ -154,7 +154,7 @@ def test_denormals_are_flushed_inside_and_only_inside():
     assert sys.float_info.min / 4 > 0
 
 
-EXAMPLE_ARM = ROOT / "examples" / "arm.yaml"
+EXAMPLE_ARM = ROOT / "examples" / "models" / "arm.yaml"
 
 
 def leg_movement():

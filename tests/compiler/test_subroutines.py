@@ -65,7 +65,7 @@ def tangle(x, start, carry, steps):
     rng, values = np.random.default_rng(1), [x, start, carry]
     for _ in range(3000):
         a, b, c = (values[k] for k in rng.integers(len(values), size=3))
-        values.append(where(a < b, 0.5 * c + 0.3 * a, 0.6 * b - 0.1))
+        values.append(where(a < b + 0.01, 0.5 * c + 0.3 * a, 0.6 * b - 0.1))
     return sum(values[3:]) * (steps / 3000), values[len(values) // 2]
 
 

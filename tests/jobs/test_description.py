@@ -119,7 +119,7 @@ LAUGHS = "a0: &a0 [x, x, x, x, x, x, x, x]\n" + "".join(
         ("model: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("[" * 100_000, "nested more than 32"),
         ("a: &a [*a]", "nested more than 32"),
-        (LAUGHS, "more than the limit of 200,000 values"),
+        (LAUGHS, "more than the limit of 400,000 values"),
         ("#" * 2_000_001, "larger than the limit of 2 MB"),
     ],
     ids=range(8),

@@ -9,8 +9,9 @@ from scipy.spatial.transform import Rotation
 import maegeri
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_input
-from maegeri.physics.dynamics import Dynamics, solve
+from maegeri.physics.dynamics import Dynamics
 from maegeri.physics.kinematics import Tree
+from maegeri.physics.linear import solve
 from maegeri.physics.pose import Pose
 from tests.support.twins import random_tree
 

@@ -88,3 +88,33 @@ def _row(model, state):
             row[f"{muscle.getName()}/fiber_length"] = muscle.getFiberLength(state)
             row[f"{muscle.getName()}/activation"] = muscle.getActivation(state)
     return row
+
+
+def inverse_kinematics(path, trc, weights, pulls=()):
+    """Each frame's weighted sum of squares, and the seconds that tracking took."""
+    model = opensim.Model(str(path))
+    state, by_marker, references = (
+        model.initSystem(),
+        opensim.SetMarkerWeights(),
+        opensim.SimTKArrayCoordinateReference(),
+    )
+    for name, weight in weights.items():
+        by_marker.cloneAndAppend(opensim.MarkerWeight(name, weight))
+    for name, weight in dict(pulls).items():
+        default = opensim.Constant(model.getCoordinateSet().get(name).getDefaultValue())
+        (reference := opensim.CoordinateReference(name, default)).setWeight(weight)
+        references.push_back(reference)
+    markers = opensim.MarkersReference(str(trc), by_marker)
+    solver = opensim.InverseKinematicsSolver(model, markers, references)
+    solver.setAccuracy(1e-5)
+    times, costs, seconds = markers.getMarkerTable().getIndependentColumn(), [], 0.0
+    state.setTime(times[0])
+    solver.assemble(state)
+    names = [solver.getMarkerNameForIndex(k) for k in range(solver.getNumMarkersInUse())]
+    for moment in times:
+        state.setTime(moment)
+        started = time.process_time()
+        solver.track(state)
+        seconds += time.process_time() - started
+        costs.append(sum(weights[name] * solver.computeCurrentSquaredMarkerError(name) for name in names))
+    return np.array(costs), seconds

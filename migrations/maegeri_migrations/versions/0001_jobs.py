@@ -37,7 +37,8 @@ def upgrade() -> None:
         "jobs",
         Column("number", _SERIAL, primary_key=True),
         Column("id", String(32), nullable=False, unique=True),
-        *_columns(False, name=Text, state=String(16), engine=String(64), stop=JSON, warnings=JSON),
+        *_columns(False, kind=String(16), name=Text, state=String(16)),
+        *_columns(False, engine=String(64), stop=JSON, warnings=JSON),
         *_columns(False, created_at=Double, seconds=Double, served=Double, needs_planning=Boolean),
         *_columns(True, error=Text, clock_at=Double, cost=Double, request_digest=String(64)),
         Column("idempotency_key", Text, unique=True),
@@ -77,6 +78,12 @@ def upgrade() -> None:
         {},
         *_columns(True, objective=Double),
         *_columns(False, genome=JSON, findings=JSON, motion=JSON, arrays=LargeBinary),
+    )
+    _table_of_job(
+        "trials",
+        {"number": Integer},
+        *_columns(False, facts=JSON, markers=LargeBinary, solved=Boolean),
+        *_columns(True, fit=JSON, arrays=LargeBinary),
     )
     op.create_table(
         "slices",

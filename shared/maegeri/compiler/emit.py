@@ -208,7 +208,8 @@ class _Writer:
         return self.line(template, array, data, r=result)
 
     def _load(self, result: str, array: str, row: int | str) -> str:
-        return f"{self._address(f'{result}.at', array, row)}\n{result} = load {self._vector}, ptr {result}.at, align 4"
+        address = self._address(f"{result}.at", array, row)
+        return f"{address}\n{result} = load {self._vector}, ptr {result}.at, align 4"
 
     def _address(self, name: str, array: str, row: int | str) -> str:
         if array in ("old", "new", "slots"):

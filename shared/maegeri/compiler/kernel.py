@@ -59,12 +59,14 @@ class Kernel:
         self._load(arrays, sizes | facts | {"operations": len(program.graph.operations)}, target)
 
     @classmethod
-    def remembered(cls, folder: Path | None, description: str, build: Callable[[], "Kernel"]) -> "Kernel":
+    def remembered(
+        cls, folder: Path | None, description: str, build: Callable[[], "Kernel"], always: bool = False
+    ) -> "Kernel":
         """What `build` gives, without even tracing it if it was built before for the same `description`."""
         key = machine.fingerprint(machine.host(), f"{np.__version__} {description}")
         if (content := cache.fetch(folder, key)) is None:
             kernel = build()
-            if kernel._facts["operations"] >= _WORTH_REMEMBERING:
+            if always or kernel._facts["operations"] >= _WORTH_REMEMBERING:
                 arrays: dict[str, Any] = kernel._arrays | {"facts": json.dumps(kernel._facts)}
                 np.savez(file := io.BytesIO(), **arrays)
                 cache.store(folder, key, file.getvalue())

@@ -37,7 +37,7 @@ class Subroutine:
     """`function(constants, *values)`, which returns several values, as one piece of machine code.
 
     Tracing and compiling then cost the same for a hundred muscles as for one. `constants` are numbers
-    and tables in a class like a named tuple. Compiled, they are read from memory, so nothing branches on them.
+    and tables in a class like a named tuple. Compiled, they are read from memory like any value.
     """
 
     def __init__(self, function: Callable[..., Sequence[Scalar]]) -> None:

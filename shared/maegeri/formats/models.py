@@ -1,7 +1,8 @@
 """Finding a model by its name or in a file."""
 
+import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,18 +35,40 @@ def find_model(name: str, folder: Path | None) -> Model:
         raise InputError(unknown("model", name, builtin_names()))
     if not os.path.exists(path := folder / os.path.expanduser(name)):
         raise InputError(f"{unknown('model', name, builtin_names())} There is no such file either.")
-    return read_model(read_bytes(path, MAX_XML_BYTES if _is_osim(name) else MAX_FILE_BYTES), path.name)
+    content = read_bytes(path, MAX_XML_BYTES if _is_osim(name) else MAX_FILE_BYTES)
+    try:
+        return read_model(content, path.name)
+    except InputError as error:
+        faults = [
+            Fault(field if cause.startswith(path.name) else f"{path.name}: {field}".rstrip(": "), cause)
+            for field, cause in error.faults
+        ]
+        raise InputError(faults) from None
 
 
 def read_model(content: bytes, name: str) -> Model:
     """From the bytes of a file called `name`."""
-    data = None if _is_osim(name) else parse_document(content, name)
-    try:
-        return read_osim(content) if _is_osim(name) else Model.parse(data)
-    except InputError as error:
-        raise InputError(
-            [Fault(f"{name}: {field}".rstrip(": "), cause) for field, cause in error.faults]
-        ) from None
+    return read_osim(content) if _is_osim(name) else Model.parse(parse_document(content, name))
+
+
+def model_writer(path: Path) -> Callable[[Model], None]:
+    """What saves a model at `path`, without the values that are defaults."""
+    if (suffix := path.suffix.lower()) not in (choices := (".yaml", ".yml", ".json")):
+        raise InputError(f"{path}: {unknown('extension', path.suffix, choices)}")
+
+    def write(model: Model) -> None:
+        from ruamel.yaml import YAML
+
+        data = {"format": model.format} | model.model_dump(mode="json", exclude_defaults=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if suffix == ".json":
+            path.write_text(json.dumps(data, indent=1) + "\n", encoding="utf-8")
+        else:
+            writer = YAML(typ="safe", pure=True)
+            writer.sort_base_mapping_type_on_output, writer.width = False, 110  # type: ignore[assignment]
+            writer.dump(data, path)
+
+    return write
 
 
 def _is_osim(name: str) -> bool:

@@ -19,7 +19,7 @@ from maegeri.jobs.stored import job_of
 from maegeri.search.islands import advance
 from maegeri.store import history, jobs, runs, slices
 from maegeri.store.database import Database, now
-from maegeri.store.jobs import JobRow, State
+from maegeri.store.jobs import JobKind, JobRow, State
 from maegeri.store.slices import Kind
 from maegeri.version import engine
 
@@ -45,7 +45,7 @@ class Coordinator:
             try:
                 with self.database.write() as connection:
                     if (row := jobs.get(connection, job_id, lock=True)).active and row.engine == engine():
-                        _Planner(connection, row, workers).plan()
+                        _plan(connection, row, workers)
             except NotFoundError:
                 continue  # deleted meanwhile
             except DatabaseError:
@@ -76,8 +76,17 @@ class Coordinator:
             jobs.end(connection, jobs.get(connection, job_id, lock=True), State.FAILED, reason)
 
 
+def _plan(connection: Connection, row: JobRow, workers: int) -> None:
+    if row.kind == JobKind.IK:
+        from maegeri.jobs.ik_jobs import plan_trials  # a search need not wait for this import
+
+        plan_trials(connection, row)
+    else:
+        _Planner(connection, row, workers).plan()
+
+
 class _Planner:
-    """Brings one locked job up to date."""
+    """Brings one locked search up to date."""
 
     def __init__(self, connection: Connection, row: JobRow, workers: int) -> None:
         self._connection, self._row, self._workers = connection, row, workers

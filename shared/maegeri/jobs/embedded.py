@@ -1,33 +1,22 @@
 """The coordinator and workers inside one process, on a pool of threads."""
 
 import logging
-import os
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Self
 
-from maegeri.errors import DatabaseError, InputError
+from maegeri.errors import DatabaseError
 from maegeri.jobs.coordinator import Coordinator
 from maegeri.jobs.worker import Worker
 from maegeri.store import slices
 from maegeri.store.database import Database
 from maegeri.version import engine
 
-MAX_THREADS = 1024
 # With no queue between them, a round costs a few milliseconds, and short slices keep progress lively.
 _SLICE_SECONDS = 1.0
 _SWEEP_SECONDS = 1.0
 _LONGEST_GOODBYE = 4.0
 logger = logging.getLogger(__name__)
-
-
-def thread_count(threads: int | None) -> int:
-    """`threads`, checked, or else one for each processor that this process may use."""
-    if threads is None:
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    if not 1 <= threads <= MAX_THREADS:
-        raise InputError(f"threads: It should be from 1 to {MAX_THREADS}, not {threads}.")
-    return threads
 
 
 class Embedded:

@@ -1,7 +1,8 @@
 """Submitting, cancelling, resuming and deleting jobs."""
 
 import logging
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -11,10 +12,14 @@ from maegeri.jobs.earlier import warm_start
 from maegeri.jobs.stored import job_of
 from maegeri.problem.objective import trace_replay
 from maegeri.search.stopping import Stop
-from maegeri.store import jobs, runs
+from maegeri.store import jobs, runs, trials
 from maegeri.store.database import Database, take_turn
-from maegeri.store.jobs import State
+from maegeri.store.jobs import JobKind, State
 from maegeri.version import engine
+
+if TYPE_CHECKING:
+    from maegeri.formats.markers.trial import Trial
+    from maegeri.jobs.ik_jobs import IkJob
 
 logger = logging.getLogger(__name__)
 
@@ -31,7 +36,39 @@ def submit(
 ) -> str:
     """Stores a job for workers to find, and returns its id. A repeated request gets the first one's id."""
     trace_replay(job)  # what cannot be simulated is refused now, not by a worker
-    document = job.to_dict()
+
+    def prepare(connection: Connection, job_id: str) -> None:
+        if job.warm_start:
+            warm_start(connection, job_id, job, job.warm_start)
+
+    return _queue(database, JobKind.SEARCH, job.to_dict(), job.cautions(), prepare, receipt, most_active)
+
+
+def submit_ik(
+    database: Database,
+    job: "IkJob",
+    recordings: "list[Trial]",
+    receipt: Receipt | None,
+    most_active: int | None,
+) -> str:
+    """The same for inverse kinematics. The job keeps its own copy of the recordings."""
+
+    def prepare(connection: Connection, job_id: str) -> None:
+        for number, trial in enumerate(recordings):
+            trials.add(connection, job_id, number, trial)
+
+    return _queue(database, JobKind.IK, job.to_dict(), [], prepare, receipt, most_active)
+
+
+def _queue(
+    database: Database,
+    kind: JobKind,
+    document: dict[str, Any],
+    warnings: list[str],
+    prepare: Callable[[Connection, str], None],
+    receipt: Receipt | None,
+    most_active: int | None,
+) -> str:
     with database.write() as connection:
         take_turn(connection, "queue")
         if receipt and (earlier := jobs.with_idempotency_key(connection, receipt.idempotency_key)):
@@ -40,10 +77,9 @@ def submit(
             return str(earlier.id)
         _check_room(connection, most_active)
         job_id = jobs.add(
-            connection, document, engine(), job.cautions(), **(receipt._asdict() if receipt else {})
+            connection, kind, document, engine(), warnings, **(receipt._asdict() if receipt else {})
         )
-        if job.warm_start:
-            warm_start(connection, job_id, job, job.warm_start)
+        prepare(connection, job_id)
     logger.info("The job is queued", extra={"job": job_id})
     return job_id
 
@@ -73,6 +109,11 @@ def resume(database: Database, job_id: str, stop: Stop | None = None, most_activ
     """
     with database.write() as connection:
         row = jobs.get(connection, job_id, lock=True)
+        if row.kind == JobKind.IK and stop is None:
+            if row.state in (State.CANCELLED, State.FAILED):
+                _check_room(connection, most_active)
+                jobs.requeue(connection, job_id, engine=engine())
+            return
         job = job_of(connection, row)
         stop = stop or job.stop
         if row.state == State.FINISHED and stop == job.stop:

@@ -8,13 +8,14 @@ from typing import Any, Self
 from maegeri.errors import JobError, MaegeriWarning
 from maegeri.jobs import lifecycle
 from maegeri.jobs.description import Job, load_job
-from maegeri.jobs.embedded import Embedded, thread_count
+from maegeri.jobs.embedded import Embedded
 from maegeri.jobs.progress import Progress, Summary, list_jobs, progress_of
 from maegeri.jobs.results import Result, result_of
 from maegeri.search.stopping import Stop
 from maegeri.settings import load_settings
 from maegeri.store.database import Database
 from maegeri.store.jobs import State
+from maegeri.threads import thread_count
 
 JobSource = Job | Mapping[str, Any] | str | os.PathLike[str]
 Watcher = Callable[[Progress], object]

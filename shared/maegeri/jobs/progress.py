@@ -1,6 +1,6 @@
 """How far jobs have come. Nothing here grows with a job's length or with the number of stored jobs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,14 +9,15 @@ from sqlalchemy import Connection, Row
 from maegeri.jobs.cutting import usable_workers
 from maegeri.jobs.description import Job
 from maegeri.jobs.stored import job_of
-from maegeri.store import jobs, runs
+from maegeri.store import jobs, runs, trials
 from maegeri.store.database import now
-from maegeri.store.jobs import State
+from maegeri.store.jobs import JobKind, JobRow, State
 
 
 @dataclass(frozen=True)
 class Summary:
     id: str
+    kind: JobKind
     name: str
     state: State
     created: str
@@ -49,6 +50,7 @@ class Progress:
     runs: list[RunProgress]
     warnings: list[str]
     error: str | None
+    trials: list[bool] = field(default_factory=list)  # of inverse kinematics: whether each is solved
 
     @property
     def active(self) -> bool:
@@ -70,6 +72,7 @@ def summary_of(connection: Connection, job_id: str) -> Summary:
 def _summary(row: Row[Any]) -> Summary:
     return Summary(
         id=row.id,
+        kind=JobKind(row.kind),
         name=row.name,
         state=State(row.state),
         created=datetime.fromtimestamp(row.created_at, UTC).isoformat(timespec="seconds"),
@@ -81,6 +84,8 @@ def _summary(row: Row[Any]) -> Summary:
 
 def progress_of(connection: Connection, job_id: str) -> Progress:
     row = jobs.get(connection, job_id)
+    if row.kind == JobKind.IK:
+        return _ik_progress(connection, row)
     job = job_of(connection, row)
     saved, regions = runs.run_rows(connection, job_id), runs.region_rows(connection, job_id)
     each_run = []
@@ -108,6 +113,26 @@ def progress_of(connection: Connection, job_id: str) -> Progress:
         runs=each_run,
         warnings=row.warnings,
         error=row.error,
+    )
+
+
+def _ik_progress(connection: Connection, row: JobRow) -> Progress:
+    solved, seconds = trials.solved(connection, row.id), row.seconds_at(now(connection))
+    left = solved.count(False) if row.active else 0
+    seconds_left = left * seconds / max(sum(solved), 1) if any(solved) or not left else None
+    return Progress(
+        row.id,
+        State(row.state),
+        0,
+        None,
+        seconds,
+        None,
+        seconds_left,
+        left,
+        [],
+        row.warnings,
+        row.error,
+        solved,
     )
 
 

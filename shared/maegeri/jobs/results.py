@@ -13,7 +13,7 @@ from maegeri.jobs.description import Job
 from maegeri.jobs.progress import progress_of
 from maegeri.jobs.stored import job_of, problem_of
 from maegeri.problem.replay import Robustness, TermValue
-from maegeri.report.page import render_report
+from maegeri.report.search_page import render_report
 from maegeri.store import history, jobs, replays, runs
 from maegeri.store.database import Database
 from maegeri.store.history import Epoch, Migrant

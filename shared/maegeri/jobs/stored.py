@@ -6,11 +6,12 @@ from typing import TypeVar
 
 from sqlalchemy import Connection
 
+from maegeri.errors import JobError
 from maegeri.jobs.description import Job
 from maegeri.problem.problem import Problem
 from maegeri.search.stopping import Stop
 from maegeri.store import jobs
-from maegeri.store.jobs import JobRow
+from maegeri.store.jobs import JobKind, JobRow
 
 T = TypeVar("T")
 _KEPT_JOBS, _KEPT_PROBLEMS = 256, 8
@@ -21,6 +22,8 @@ _lock = threading.Lock()
 
 def job_of(connection: Connection, row: JobRow) -> Job:
     """The job with its current stop rules. All the rest of a stored job never changes."""
+    if row.kind != JobKind.SEARCH:
+        raise JobError(f"Job {row.id} is inverse kinematics, and this is only for searches.")
     job = _jobs.get(row.id) or Job.model_validate(jobs.document(connection, row.id))
     _keep(_jobs, row.id, job, _KEPT_JOBS)
     return job.model_copy(update={"stop": Stop.model_validate(row.stop)})

@@ -1,29 +1,33 @@
 """Files that documents name by id. Nothing here ever takes a user's text for a path."""
 
+import re
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from maegeri.errors import Fault, InputError, NotFoundError, quoted, unknown
+from maegeri.errors import Fault, InputError, JobError, NotFoundError, quoted, unknown
+from maegeri.formats.markers import read_trial
+from maegeri.formats.markers.trial import Trial
 from maegeri.formats.models import read_model
 from maegeri.formats.table import Table, read_table
+from maegeri.formats.weights import read_weights
+from maegeri.ik.options import Weights
 from maegeri.jobs.earlier import state_of
+from maegeri.jobs.ik_jobs import ik_result_of
 from maegeri.model.model import Model
 from maegeri.problem.sources import Sources
 from maegeri.store import files
 from maegeri.store.database import Database
 
 MAX_UPLOAD_BYTES = 32_000_000
+# Each extension's kinds, in the order in which a file is tried as them.
 _KINDS = {
-    ".yaml": "model",
-    ".yml": "model",
-    ".json": "model",
-    ".osim": "model",
-    ".csv": "table",
-    ".tsv": "table",
-    ".txt": "table",
-    ".sto": "table",
-    ".mot": "table",
+    **dict.fromkeys((".yaml", ".yml", ".json"), ("model", "weights")),
+    ".osim": ("model",),
+    ".xml": ("weights",),
+    ".csv": ("table", "trial"),
+    **dict.fromkeys((".tsv", ".txt", ".sto", ".mot"), ("table",)),
+    **dict.fromkeys((".trc", ".c3d"), ("trial",)),
 }
 
 
@@ -51,14 +55,31 @@ def upload(database: Database, name: str, content: bytes) -> Upload:
     path = PurePosixPath(name.replace("\\", "/"))
     if len(path.name) > 200 or not path.name.isprintable():
         raise InputError([Fault("name", "A file's name should be at most 200 printable characters.")])
-    if (kind := _KINDS.get(path.suffix.lower())) is None:
+    if (kinds := _KINDS.get(path.suffix.lower())) is None:
         raise InputError([Fault("name", unknown("extension", path.suffix, _KINDS))])
-    if kind == "model":
-        summary = describe(read_model(content, path.name))
+    errors = []
+    for kind in kinds:
+        try:
+            summary = _summary(kind, content, path.name)
+            break
+        except InputError as error:
+            errors.append(error)
     else:
-        summary = {"columns": list(read_table(content, path.name).columns)}
+        raise errors[0]
     with database.write() as connection:
         return Upload(files.add(connection, path.name, kind, summary, content), path.name, kind, len(content))
+
+
+def _summary(kind: str, content: bytes, name: str) -> dict[str, Any]:
+    if kind == "model":
+        return describe(read_model(content, name))
+    if kind == "table":
+        return {"columns": list(read_table(content, name).columns)}
+    if kind == "trial":
+        # Its unit may be one that the job will overrule.
+        trial = read_trial(content, name, units="m")
+        return {"labels": trial.labels, "frames": len(trial.times)}
+    return {"markers": list(Weights.parse(read_weights(content, name, angles=())).markers)}
 
 
 class UploadedSources(Sources):
@@ -76,7 +97,20 @@ class UploadedSources(Sources):
             raise InputError(f"{error} For a file, upload it and give its id.") from None
 
     def table(self, name: str) -> Table:
+        """An upload, or the motion of a job of inverse kinematics: `ID`, or `ID/N` for its trial N."""
+        if found := re.fullmatch(r"([0-9a-f]{16})(?:/(\d{1,6}))?", name):
+            try:
+                motion = ik_result_of(self._database, found[1], int(found[2] or 0)).motion
+            except (NotFoundError, JobError) as error:
+                raise InputError(str(error)) from None
+            return Table(name, motion["time"], {key: motion[key] for key in motion.coordinates})
         return read_table(*self._content(name, "table"))
+
+    def trial(self, name: str, units: str | None) -> Trial:
+        return read_trial(*self._content(name, "trial"), units)
+
+    def weights(self, name: str, model: Model) -> Any:
+        return read_weights(*self._content(name, "weights"), model.angles())
 
     def state(self, job_id: str, time: float | None) -> dict[str, float]:
         return state_of(self._database, job_id, time)
@@ -87,6 +121,6 @@ class UploadedSources(Sources):
                 row = files.get(connection, file_id)
         except NotFoundError as error:
             raise InputError(f"{error} Upload it and give its id.") from None
-        if row.kind != kind:
+        if kind not in _KINDS[PurePosixPath(row.name).suffix.lower()]:
             raise InputError(f"The file {quoted(row.name)} is a {row.kind}, not a {kind}.")
         return row.content, row.name

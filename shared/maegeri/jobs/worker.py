@@ -14,7 +14,7 @@ from maegeri.store import jobs, slices
 from maegeri.store.database import Database, now
 from maegeri.store.jobs import State
 from maegeri.store.processes import own_name
-from maegeri.store.slices import Claim
+from maegeri.store.slices import Claim, Kind
 from maegeri.version import engine
 
 logger = logging.getLogger(__name__)
@@ -43,19 +43,21 @@ class Worker:
                 with self.database.write() as connection:
                     jobs.start(connection, claim.job_id)
             try:
-                computation = Computation(
-                    self.database,
-                    claim,
-                    threads,
-                    self.slice_seconds,
-                    lambda: lost.is_set() or self.hurry.is_set(),
-                )
-                computed = computation.run()
+                computed = self._compute(claim, threads, lost)
             except (DatabaseError, NotFoundError):
                 raise
             except Exception as error:  # the same input would fail the same way on every worker
                 computed = _failure(claim, error)
             self._commit_patiently(claim, computed, threads * (time.monotonic() - started))
+
+    def _compute(self, claim: Claim, threads: int, lost: threading.Event) -> Computed:
+        if claim.kind is Kind.TRIAL:
+            from maegeri.jobs.ik_jobs import solve_trial  # a search need not wait for this import
+
+            return Computed(solve_trial(self.database, claim, threads))
+        return Computation(
+            self.database, claim, threads, self.slice_seconds, lambda: lost.is_set() or self.hurry.is_set()
+        ).run()
 
     def _commit_patiently(self, claim: Claim, computed: Computed, seconds: float) -> None:
         """Outlasts a restart of the database. A commit that got through unnoticed is not made twice."""

@@ -108,11 +108,10 @@ class FunctionPath(Document):
         if self.moment_arms is not None and len(self.moment_arms) != count:
             reject(("moment_arms",), f"Give one for each of the {count} coordinates.")
         for key, function in [("length", self.length), *(("moment_arms", f) for f in self.moment_arms or ())]:
-            if isinstance(function, Polynomial):
-                if len(function.coefficients) != (terms := math.comb(count + function.order, count)):
-                    reject(
-                        (key,), f"Order {function.order} in {count} coordinates takes {terms} coefficients."
-                    )
+            order = function.order if isinstance(function, Polynomial) else 0
+            terms = math.comb(count + order, count)
+            if isinstance(function, Polynomial) and len(function.coefficients) != terms:
+                reject((key,), f"Order {order} in {count} coordinates takes {terms} coefficients.")
         return self
 
 

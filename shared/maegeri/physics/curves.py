@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from maegeri.compiler.functions import polynomial, where
-from maegeri.compiler.trace import Array, Scalar
+from maegeri.compiler.trace import Array, Expr, Scalar
 from maegeri.model.skeleton import Curve
 
 Function = Callable[[Scalar], Scalar]
@@ -64,7 +64,13 @@ def _half_curvatures(x: Array, chords: Array, interpolation: str) -> Array:
 
 
 def _piecewise(pieces: list[list[float]]) -> Function:
+    table = np.array(pieces)
+
     def evaluate(x: Scalar) -> Scalar:
+        if not isinstance(x, Expr):
+            origin, *coefficients = table[np.searchsorted(table[1:, 0], x, side="right")].T
+            value = polynomial(coefficients, x - origin)
+            return float(value) if isinstance(value, np.floating) else value
         # Lanes cannot branch, so each selects its piece's numbers and all share one polynomial.
         chosen: list[Scalar] = list(pieces[0])
         for piece in pieces[1:]:

@@ -7,7 +7,7 @@ joint are constants that fold away.
 
 from collections.abc import Sequence
 
-from maegeri.compiler.trace import Scalar, equals
+from maegeri.compiler.trace import Scalar
 from maegeri.physics.pose import Pose
 from maegeri.physics.spatial import Inertia, Twist, Wrench
 from maegeri.physics.vectors import Vector
@@ -16,9 +16,10 @@ from maegeri.physics.vectors import Vector
 class Dynamics:
     """The equations of motion at one pose `q`."""
 
-    def __init__(self, pose: Pose) -> None:
+    def __init__(self, pose: Pose, inertias: Sequence[Inertia] | None = None) -> None:
+        """`inertias` stand in for those of the links' own bodies."""
         self._tree, self._q, self._placements, self._freedoms = pose.tree, pose.q, pose.local, pose.freedoms
-        self._inertias = [Inertia.of(link.body) for link in pose.tree.links]
+        self._inertias = inertias or [Inertia.of(link.body) for link in pose.tree.links]
 
     def bias(self, speeds: Sequence[Scalar]) -> list[Scalar]:
         """The moments that would hold every acceleration at zero against gravity and the speeds."""
@@ -97,25 +98,3 @@ class Dynamics:
                     matrix[i][j] = matrix[i][j] + coupling
                     matrix[j][i] = matrix[j][i] + coupling
         return matrix
-
-
-def solve(matrix: Sequence[Sequence[Scalar]], right_side: Sequence[Scalar]) -> list[Scalar]:
-    """x with matrix·x = right_side, from the lower triangle of a symmetric positive definite matrix.
-
-    Eliminating from the last row, the leaves of the tree, keeps the zeros between its branches.
-    """
-    rows, x = [list(row) for row in matrix], list(right_side)
-    for k in reversed(range(len(x))):
-        inverse = 1.0 / rows[k][k]
-        for i in reversed(range(k)):
-            if not equals(rows[k][i], 0):
-                factor = rows[k][i] * inverse
-                for j in range(i + 1):
-                    rows[i][j] = rows[i][j] - factor * rows[k][j]
-                x[i] = x[i] - factor * x[k]
-                rows[k][i] = factor
-        x[k] = x[k] * inverse
-    for k in range(len(x)):
-        for i in range(k):
-            x[k] = x[k] - rows[k][i] * x[i]
-    return x

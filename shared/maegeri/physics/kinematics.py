@@ -8,6 +8,7 @@ coordinates are substituted away: `q` always lists just the free ones, in `Tree.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from maegeri.compiler.differentiate import derivative
 from maegeri.compiler.functions import clamp
@@ -95,6 +96,11 @@ class Tree:
             placed[index] = placed[link.parent] @ link.placement(q)
         return {name: placed[index] for name, index in self.link_of_body.items()}
 
+    @cached_property
+    def at_rest(self) -> dict[str, Placement]:
+        """Each body's frame in the default pose."""
+        return self.body_placements(self.pose({}))
+
     def marker_positions(self, q: Sequence[Scalar]) -> dict[str, Vector]:
         bodies = self.body_placements(q)
         return {m.name: bodies[m.body].locate(Vector(*m.location)) for m in self.model.markers}
@@ -126,7 +132,9 @@ class Tree:
 
     def _add_body(self, body: Body) -> None:
         joint = body.joint
-        in_parent = Placement(fixed_rotation(joint.orientation), Vector(*joint.location))
+        in_parent = Placement(
+            fixed_rotation(joint.orientation), Vector(*joint.location) if any(joint.location) else ZERO
+        )
         in_child = Placement(fixed_rotation(joint.orientation_in_child), Vector(*joint.location_in_child))
         links, sign = self.links, -1.0 if joint.reverse else 1.0
         links.append(Link(self.link_of_body[body.parent], fixed=in_parent))

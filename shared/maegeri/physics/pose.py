@@ -1,6 +1,7 @@
 """How any two bodies lie and move against each other at one pose, in SI units."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from maegeri.compiler.trace import Scalar
 from maegeri.physics.kinematics import Tree
@@ -17,14 +18,17 @@ class Pose:
     def __init__(self, tree: Tree, q: Sequence[Scalar]) -> None:
         self.tree, self.q = tree, q
         self.local = [link.placement(q) for link in tree.links]
-        # For each moving link: its free coordinate, and its velocity per unit of that coordinate's speed.
-        self.freedoms = {
-            number: (link.displacement.index, Twist(link.turn, link.slide) * link.displacement.slope(q))
-            for number, link in enumerate(tree.links)
-            if link.displacement and link.displacement.index is not None
-        }
         self._placements: dict[tuple[int, int], Placement] = {}
         self._twists: dict[tuple[int, int], dict[int, Twist]] = {}
+
+    @cached_property
+    def freedoms(self) -> dict[int, tuple[int, Twist]]:
+        """For each moving link: its free coordinate, and its velocity per unit of that coordinate's speed."""
+        return {
+            number: (link.displacement.index, Twist(link.turn, link.slide) * link.displacement.slope(self.q))
+            for number, link in enumerate(self.tree.links)
+            if link.displacement and link.displacement.index is not None
+        }
 
     def ancestor(self, a: int, b: int) -> int:
         """The last link that carries both. In its frame, no joint nearer to the ground plays a part."""

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from maegeri.compiler.functions import absolute, clamp, where
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.trace import Scalar
-from maegeri.physics.dynamics import Dynamics, solve
+from maegeri.physics.dynamics import Dynamics
 from maegeri.physics.grid import Grid
 from maegeri.physics.kinematics import Tree
+from maegeri.physics.linear import solve
 from maegeri.physics.loads import Loads
 from maegeri.physics.pose import Pose
 

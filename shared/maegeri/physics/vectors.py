@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from maegeri.compiler.functions import cos, sin, sqrt, where
-from maegeri.compiler.trace import Scalar
+from maegeri.compiler.trace import Scalar, equals
 
 
 @dataclass(slots=True, unsafe_hash=True)  # never changed, but a frozen one is twice as slow to make
@@ -68,13 +68,23 @@ class Matrix:
         return Matrix(self.x * factor, self.y * factor, self.z * factor)
 
     def __matmul__(self, other: "Matrix") -> "Matrix":
-        return Matrix(*map(other.transposed().times, self))
+        if self is IDENTITY or other is IDENTITY:
+            return other if self is IDENTITY else self
+        columns = other.transposed()
+        return Matrix(columns.times(self.x), columns.times(self.y), columns.times(self.z))
 
     def times(self, vector: Vector) -> Vector:
+        if self is IDENTITY or vector is ZERO:
+            return vector
         return Vector(self.x.dot(vector), self.y.dot(vector), self.z.dot(vector))
 
     def transposed(self) -> "Matrix":
-        return Matrix(*(Vector(*column) for column in zip(*self, strict=True)))
+        x, y, z = self.x, self.y, self.z
+        return (
+            self
+            if self is IDENTITY
+            else Matrix(Vector(x.x, y.x, z.x), Vector(x.y, y.y, z.y), Vector(x.z, y.z, z.z))
+        )
 
 
 ZERO = Vector()
@@ -91,13 +101,26 @@ def outer(a: Vector, b: Vector) -> Matrix:
 
 def rotation(axis: Vector, angle: Scalar) -> Matrix:
     """The rotation by `angle` (radians) about the unit vector `axis`, by Rodrigues' formula."""
-    along = outer(axis, axis)
-    across = Matrix(*(unit.cross(axis) for unit in IDENTITY))
-    return along + (IDENTITY - along) * cos(angle) + across * sin(angle)
+    (x, y, z), c, s = axis, cos(angle), sin(angle)
+
+    def entry(along: Scalar, identity: float, across: Scalar) -> Scalar:
+        # Known zeros are left out, so that they stay numbers also where the angle is an array.
+        terms = [
+            factor * wave for factor, wave in ((identity - along, c), (across, s)) if not equals(factor, 0)
+        ]
+        return sum(terms, along)
+
+    return Matrix(
+        Vector(entry(x * x, 1, 0), entry(x * y, 0, -z), entry(x * z, 0, y)),
+        Vector(entry(y * x, 0, z), entry(y * y, 1, 0), entry(y * z, 0, -x)),
+        Vector(entry(z * x, 0, -y), entry(z * y, 0, x), entry(z * z, 1, 0)),
+    )
 
 
 def fixed_rotation(degrees: Sequence[float]) -> Matrix:
     """Turns about x, then the new y, then the new z."""
+    if not any(degrees):
+        return IDENTITY
     turned = IDENTITY
     for axis, angle in zip(IDENTITY, degrees, strict=True):
         turned = turned @ rotation(axis, math.radians(angle))

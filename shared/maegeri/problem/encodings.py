@@ -35,8 +35,8 @@ class Encoding(Document):
     """A genome lists each signal's genes in time order, signal after signal in the model's order of muscles.
 
     Each of `muscles` has a signal of its own, and each of `groups` shares one; other muscles rest.
-    Without `muscles`, all take part. A signal runs between its muscle's `bounds`. Actuators follow the muscles
-    and are named like them, but only bounds given by name apply to them.
+    Without `muscles`, all take part. A signal runs between its muscle's `bounds`. Actuators
+    follow the muscles and are named like them, but only bounds given by name apply to them.
     """
 
     kind: str

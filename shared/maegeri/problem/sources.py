@@ -1,11 +1,16 @@
 """Where the things that a document names come from."""
 
+from typing import TYPE_CHECKING, Any
+
 from pydantic import ValidationInfo
 
 from maegeri.errors import InputError, quoted
 from maegeri.formats.models import find_model
 from maegeri.formats.table import Table
 from maegeri.model.model import Model
+
+if TYPE_CHECKING:
+    from maegeri.formats.markers.trial import Trial
 
 
 class Sources:
@@ -19,6 +24,13 @@ class Sources:
 
     def table(self, name: str) -> Table:
         raise InputError(f"There is no table {quoted(name)}.")
+
+    def trial(self, name: str, units: str | None) -> "Trial":
+        raise InputError(f"There is no recording {quoted(name)}.")
+
+    def weights(self, name: str, model: Model) -> Any:
+        """A file of weights for inverse kinematics, as plain data."""
+        raise InputError(f"There is no file of weights {quoted(name)}.")
 
     def job_id(self, result: str) -> str:
         """The id of the job that gave an earlier result."""

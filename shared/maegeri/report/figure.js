@@ -3,7 +3,7 @@
 /** Draws a scene (see scene.py) into an <svg>, and returns the function that shows it at a time. */
 function drawFigure(svg, scene) {
   const frames = scene.times.length;
-  const GHOSTS = 12;
+  const GHOSTS = scene.markers.length ? 0 : 12;
   const view = { yaw: 0, pitch: 0, frame: 0 };
 
   function add(tag, attributes, title) {
@@ -17,6 +17,7 @@ function drawFigure(svg, scene) {
   const everywhere = [
     ...scene.bones.flat(2),
     ...scene.muscles.flatMap((muscle) => muscle.line.flat()),
+    ...scene.markers.flatMap((marker) => marker.placed),
     ...scene.targets.flatMap(({ centre, radius }) => [-radius, radius].map((r) => centre.map((value) => value + r))),
   ];
   const extreme = (pick) => [0, 1, 2].map((axis) => everywhere.reduce((most, point) => pick(most, point[axis]), everywhere[0][axis]));
@@ -43,6 +44,9 @@ function drawFigure(svg, scene) {
   const bones = add("path", { ...stroke, class: "bones", stroke: "#334155", "stroke-width": 15 });
   const joints = add("path", { ...stroke, stroke: "#f8fafc", "stroke-width": 7 });
   const muscles = scene.muscles.map(({ name }) => add("path", { ...stroke, class: "muscle", "stroke-width": 8, opacity: 0.9 }, name));
+  const misses = add("path", { ...stroke, stroke: "#ea580c", "stroke-width": 3 });
+  const placed = add("path", { ...stroke, class: "placed", stroke: "#2563eb", "stroke-width": 9 });
+  const measured = scene.markers.map(({ name }) => add("path", { ...stroke, class: "measured", stroke: "#ea580c", "stroke-width": 12 }, name));
 
   function draw() {
     const frame = view.frame;
@@ -55,6 +59,11 @@ function drawFigure(svg, scene) {
       targets[index].setAttribute("transform", `translate(${x} ${y})`);
       trails[index].setAttribute("d", path(trail.slice(0, frame + 1)));
     });
+    const dot = (point) => (point ? path([point, point]) : "");
+    const seen = scene.markers.filter((marker) => marker.measured[frame]);
+    misses.setAttribute("d", seen.map((marker) => path([marker.placed[frame], marker.measured[frame]])).join(""));
+    placed.setAttribute("d", scene.markers.map((marker) => dot(marker.placed[frame])).join(""));
+    scene.markers.forEach((marker, index) => measured[index].setAttribute("d", dot(marker.measured[frame])));
     scene.muscles.forEach(({ line, activation }, index) => {
       muscles[index].setAttribute("d", path(line.map((point) => point[frame])));
       muscles[index].style.stroke = colour(activation[frame]);
@@ -73,7 +82,8 @@ function drawFigure(svg, scene) {
   });
 
   return function showAt(time) {
-    view.frame = Math.max(0, Math.min(frames - 1, Math.round((time / (scene.times.at(-1) || 1)) * (frames - 1))));
+    const fraction = (time - scene.times[0]) / (scene.times.at(-1) - scene.times[0] || 1);
+    view.frame = Math.max(0, Math.min(frames - 1, Math.round(fraction * (frames - 1))));
     draw();
   };
 }

@@ -4,17 +4,13 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
 from maegeri.formats.motion import Motion
 from maegeri.problem.task import Task
 from maegeri.problem.terms.hold import Hold
 from maegeri.problem.terms.track import Track
+from maegeri.report.plots import Figure, coordinate_figures, curve, over_time, plot, thinned
 from maegeri.store.history import Epoch, Migrant
 
-Figure = dict[str, Any]
-_MOST_POINTS = 2000  # per curve; more would only slow the page
-_COLOURS = ["#2563eb", "#ea580c", "#16a34a", "#9333ea", "#dc2626", "#0891b2", "#ca8a04", "#db2777", "#64748b"]
 _GUIDE = {"color": "#64748b", "width": 1, "dash": "dash"}
 
 
@@ -22,22 +18,20 @@ def motion_figures(task: Task, motion: Motion) -> list[Figure]:
     """Coordinates, then the muscles' excitations, activations and forces, against time."""
     model, angles = task.model, task.model.angles()
     figures = []
-    for title, unit, is_angle in (("Joint angles", "degrees", True), ("Positions", "metres", False)):
-        if names := [name for name in model.coordinate_names if (name in angles) == is_angle]:
-            figure = _over_time(title, unit, motion, {name: name for name in names})
-            figure["data"] += _targets(task, names)
-            figures.append(figure)
+    for figure, names in coordinate_figures(model, motion):
+        figure["data"] += _targets(task, names)
+        figures.append(figure)
     figures.append(_excitations(motion, list(model.inputs)))
     for title, unit, channel in (
         ("Activation", "fraction of full", "activation"),
         ("Tendon force", "newtons", "tendon_force"),
     ):
         figures.append(
-            _over_time(title, unit, motion, {name: f"{name}/{channel}" for name in model.muscle_names})
+            over_time(title, unit, motion, {name: f"{name}/{channel}" for name in model.muscle_names})
         )
     moments = {c.name: f"{c.name}/moment" for c in model.coordinates if c.free and c.name in angles}
     if moments:
-        figures.append(_over_time("Joint moments of the muscles", "newton metres", motion, moments))
+        figures.append(over_time("Joint moments of the muscles", "newton metres", motion, moments))
     return figures
 
 
@@ -50,11 +44,11 @@ def migration_figure(migrants: Sequence[Migrant]) -> Figure:
     ):
         own = [migrant for migrant in migrants if migrant.accepted == accepted]
         marks.append(
-            _curve(name, [m.epoch for m in own], [m.target for m in own])
+            curve(name, [m.epoch for m in own], [m.target for m in own])
             | {"mode": "markers", "marker": {"symbol": symbol, "color": colour, "size": 7}}
             | {"text": [f"from region {m.source}, objective {m.objective}" for m in own]}
         )
-    figure = _figure("Migrations", "epoch", "to region", marks)
+    figure = plot("Migrations", "epoch", "to region", marks)
     figure["layout"]["yaxis"] |= {
         "tickformat": "d",
         "dtick": 1 + max(m.target for m in migrants) // 8,
@@ -68,10 +62,10 @@ def search_figure(epochs: Sequence[Epoch]) -> Figure:
     """Each region's best objective at each migration, and the best so far."""
     evaluations = [epoch.evaluations for epoch in epochs]
     regions = list(zip(*(epoch.regions for epoch in epochs), strict=True))
-    curves = [_curve(f"region {place}", evaluations, bests, width=1.2) for place, bests in enumerate(regions)]
+    curves = [curve(f"region {place}", evaluations, bests, width=1.2) for place, bests in enumerate(regions)]
     bests = [epoch.best_objective for epoch in epochs]
-    curves.append(_curve("best so far", evaluations, bests, color="#0f172a", width=2.5))
-    figure = _figure("Progress of each region", "evaluations", "objective", curves)
+    curves.append(curve("best so far", evaluations, bests, color="#0f172a", width=2.5))
+    figure = plot("Progress of each region", "evaluations", "objective", curves)
     values = [value for bests in regions for value in bests if value is not None]
     if values and min(values) > 0 and max(values) > 10 * min(values):
         ticks = "D2" if max(values) < 300 * min(values) else 1
@@ -82,19 +76,12 @@ def search_figure(epochs: Sequence[Epoch]) -> Figure:
     return figure
 
 
-def _over_time(title: str, unit: str, motion: Motion, channels: dict[str, str]) -> Figure:
-    times = _thinned(motion["time"])
-    return _figure(
-        title, "time (s)", unit, [_curve(n, times, _thinned(motion[c])) for n, c in channels.items()]
-    )
-
-
 def _excitations(motion: Motion, muscles: list[str]) -> Figure:
     strips = {
         "type": "heatmap",
-        "x": _thinned(motion["time"]),
+        "x": thinned(motion["time"]),
         "y": [html.escape(name) for name in muscles],
-        "z": [_thinned(motion[f"{name}/excitation"]) for name in muscles],
+        "z": [thinned(motion[f"{name}/excitation"]) for name in muscles],
         "zmin": min(0.0, *(float(motion[f"{name}/excitation"].min()) for name in muscles)),
         "zmax": 1,
         "ygap": 3,
@@ -102,7 +89,7 @@ def _excitations(motion: Motion, muscles: list[str]) -> Figure:
         "showscale": False,
         "hovertemplate": "%{y}: %{z} at %{x} s<extra></extra>",
     }
-    figure = _figure("Excitation (dark is full)", "time (s)", "", [strips])
+    figure = plot("Excitation (dark is full)", "time (s)", "", [strips])
     figure["layout"]["height"] = 100 + 18 * len(muscles)
     figure["layout"]["yaxis"] |= {
         "type": "category",
@@ -120,38 +107,5 @@ def _targets(task: Task, coordinates: list[str]) -> list[dict[str, Any]]:
         if isinstance(term, Hold):
             wanted.append((term.coordinate, term.window or (0, task.duration), [term.target] * 2))
         elif isinstance(term, Track):
-            wanted += [(name, *curve) for name, curve in term.curves.items()]
-    return [_curve(f"{name} target", x, y, **_GUIDE) for name, x, y in wanted if name in coordinates]
-
-
-def _curve(name: str, x: Sequence[Any], y: Sequence[Any], **line: Any) -> dict[str, Any]:
-    # plotly.js reads some HTML in names.
-    mode = "lines" if len(x) > 1 else "markers"
-    return {
-        "type": "scatter",
-        "mode": mode,
-        "name": html.escape(name),
-        "x": list(x),
-        "y": list(y),
-        "line": line,
-    }
-
-
-def _figure(title: str, x_title: str, y_title: str, data: list[dict[str, Any]]) -> Figure:
-    axis = {"gridcolor": "#e2e8f0", "zerolinecolor": "#cbd5e1"}
-    layout = {
-        "height": 280,
-        # Fixed, since the page places its time cursor by them.
-        "margin": {"l": 65, "r": 175, "t": 28, "b": 45, "autoexpand": False},
-        "legend": {"x": 1.01, "font": {"size": 11}},
-        "font": {"family": "system-ui, sans-serif", "color": "#334155"},
-        "colorway": _COLOURS,
-        "showlegend": True,
-        "xaxis": axis | {"title": {"text": x_title}},
-        "yaxis": axis | {"title": {"text": y_title}},
-    }
-    return {"title": title, "data": data, "layout": layout}
-
-
-def _thinned(values: np.ndarray) -> list[float]:
-    return [float(f"{value:.6g}") for value in values[:: len(values) // _MOST_POINTS + 1].tolist()]
+            wanted += [(name, *recorded) for name, recorded in term.curves.items()]
+    return [curve(f"{name} target", x, y, **_GUIDE) for name, x, y in wanted if name in coordinates]

@@ -1,6 +1,6 @@
 "use strict";
 
-const { scene, motionFigures, searchFigures } = JSON.parse(document.getElementById("figures").textContent);
+const { scene, motionFigures, otherFigures } = JSON.parse(document.getElementById("figures").textContent);
 
 function drawPlots(section, figures) {
   return figures.map((figure) => {
@@ -14,12 +14,12 @@ function drawPlots(section, figures) {
 }
 
 const curves = drawPlots(document.getElementById("curves"), motionFigures);
-drawPlots(document.getElementById("search"), searchFigures);
+drawPlots(document.getElementById("others"), otherFigures);
 
 const [slider, button, speed, clock] = ["time", "play", "speed", "clock"].map((id) => document.getElementById(id));
 const showFigureAt = drawFigure(document.getElementById("figure"), scene);
 const cursors = curves.map((plot) => Object.assign(plot.appendChild(document.createElement("div")), { className: "cursor" }));
-const duration = scene.times.at(-1);
+const [start, end] = [scene.times[0], scene.times.at(-1)];
 let time = scene.moment;
 let playing = false;
 
@@ -44,14 +44,14 @@ let lastTick;
 function tick(now) {
   if (playing) {
     time += (speed.value * (now - (lastTick ?? now))) / 1000;
-    if (time > duration) time = 0;
+    if (time > end) time = start;
     show();
   }
   lastTick = now;
   requestAnimationFrame(tick);
 }
 
-slider.max = duration;
+[slider.min, slider.max] = [start, end];
 slider.addEventListener("input", () => {
   setPlaying(false);
   time = Number(slider.value);
@@ -63,6 +63,6 @@ show();
 requestAnimationFrame(tick);
 // It rests for a moment on the contact or the final pose before it starts to play.
 if (!matchMedia("(prefers-reduced-motion: reduce)").matches) {
-  const start = setTimeout(() => setPlaying(true), 1500);
-  for (const control of [slider, button]) control.addEventListener("focus", () => clearTimeout(start));
+  const timer = setTimeout(() => setPlaying(true), 1500);
+  for (const control of [slider, button]) control.addEventListener("focus", () => clearTimeout(timer));
 }

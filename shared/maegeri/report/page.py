@@ -1,68 +1,42 @@
-"""`report.html`: one page that carries its own scripts and data."""
+"""A report: one page that carries its own scripts and data."""
 
 import html
 import importlib.resources
 import importlib.util
 import json
-from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from string import Template
-from typing import Any
-
-from maegeri.formats.motion import Motion
-from maegeri.problem.task import Task
-from maegeri.report.figures import migration_figure, motion_figures, search_figure
-from maegeri.report.scene import scene
-from maegeri.report.tables import regions_table, robustness_table, terms_table
-from maegeri.search.plan import Plan
-from maegeri.store.history import Epoch, Migrant
+from typing import Any, NamedTuple
 
 
-def render_report(
-    findings: dict[str, Any],
-    task: Task,
-    plan: Plan,
-    motion: Motion,
-    epochs: Sequence[Epoch],
-    migrants: Sequence[Migrant],
+class Heading(NamedTuple):
+    """All plain text."""
+
+    title: str
+    about: str
+    facts: dict[str, str]
+    warnings: list[str]
+
+
+def render_page(
+    heading: Heading, movement: str, legend: str, figures: dict[str, Any], tables: list[str]
 ) -> str:
-    """`findings` is the content of `result.json`; `epochs` and `migrants` are those of its best run."""
-    best = findings["best"]
-    verified = best["verified_objective"]
-    facts = {
-        "Verified objective": "diverged" if verified is None else f"{verified:.4g}",
-        "In the search": f"{best['objective']:.4g}",
-        **{name.replace("_", " ").capitalize(): f"{value:.4g}" for name, value in best["measures"].items()},
-        "Evaluations": f"{findings['evaluations']:,}",
-        "Time": f"{findings['seconds']:.1f} s",
-        "Stopped by": findings["stopped_by"] or f"({findings['state']})",
-    }
-    about = f"{task.model.name}, {task.duration:g} s · seed {findings['seed']} · job {findings['id']}"
-    if len(findings["runs"]) > 1:
-        about += f" · best of {len(findings['runs'])} runs"
-    figures = {
-        "scene": scene(task, motion, best["measures"]),
-        "motionFigures": motion_figures(task, motion),
-        "searchFigures": [search_figure(epochs), *([migration_figure(migrants)] if migrants else [])],
-    }
-    tables = [terms_table(task, best["terms"]), robustness_table(task, best["robustness"])]
-    if epochs:
-        tables.append(regions_table([(region.strategy, region.size) for region in plan.regions], epochs[-1]))
+    """`figures` are the data that page.js draws, and `tables` are HTML."""
     return Template(_own_file("page.html")).substitute(
-        tables="".join(tables),
-        figure_script=_own_file("figure.js"),
-        page_script=_own_file("page.js"),
-        title=html.escape(findings["name"]),
-        about=html.escape(about),
+        title=html.escape(heading.title),
+        about=html.escape(heading.about),
         facts="".join(
-            f"<div><dt>{html.escape(k)}</dt><dd>{html.escape(v)}</dd></div>" for k, v in facts.items()
+            f"<div><dt>{html.escape(k)}</dt><dd>{html.escape(v)}</dd></div>" for k, v in heading.facts.items()
         ),
-        warnings="".join(
-            f'<p class="warning">{html.escape(warning)}</p>' for warning in findings["warnings"]
-        ),
+        warnings="".join(f'<p class="warning">{html.escape(warning)}</p>' for warning in heading.warnings),
+        movement=movement,
+        legend=legend,
+        tables="".join(tables),
         figures=json.dumps(figures, separators=(",", ":")).replace("<", "\\u003c"),
         plotly=plotly_script(),
+        figure_script=_own_file("figure.js"),
+        page_script=_own_file("page.js"),
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from maegeri.compiler.functions import where
 from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion
-from maegeri.model.model import Muscle
+from maegeri.model.model import Model, Muscle
 from maegeri.model.paths import PointPath
 from maegeri.model.skeleton import GROUND
 from maegeri.physics.kinematics import Tree
@@ -20,6 +20,7 @@ from maegeri.problem.terms.aimed import Aimed
 from maegeri.problem.terms.strike import Strike
 
 _MOST_FRAMES, _MOST_MUSCLE_FRAMES = 251, 8000
+_MOST_MARKER_FRAMES = 600
 _REACH_RADIUS = 0.015  # metres at which a target without a size is drawn
 
 
@@ -45,6 +46,7 @@ def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, A
             for place, muscle in enumerate(task.model.muscles)
             if (line := figure.muscle_line(muscle, place))
         ],
+        "markers": [],
         "targets": [
             {
                 "centre": term.target,
@@ -53,6 +55,29 @@ def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, A
             }
             for term in aims
         ],
+    }
+
+
+def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array) -> dict[str, Any]:
+    """The same for inverse kinematics. `measured` is (frames, markers, 3), and a gap becomes null."""
+    rows = np.linspace(0, len(measured) - 1, min(_MOST_MARKER_FRAMES, len(measured))).round().astype(int)
+    figure = _Figure(Tree(model), {name: motion[name][rows] for name in motion.coordinates})
+    markers = [
+        {
+            "name": name,
+            "placed": _rounded(np.column_stack([motion[f"marker/{name}/{axis}"][rows] for axis in "xyz"])),
+            "measured": [None if np.isnan(point[0]) else _rounded(point) for point in measured[rows, place]],
+        }
+        for place, name in enumerate(names)
+    ]
+    times, bones = motion["time"][rows].tolist(), [_rounded(line) for line in figure.bones()]
+    return {
+        "times": times,
+        "moment": times[0],
+        "bones": bones,
+        "muscles": [],
+        "targets": [],
+        "markers": markers,
     }
 
 

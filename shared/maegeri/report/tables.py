@@ -23,7 +23,7 @@ def terms_table(task: Task, terms: Sequence[dict[str, Any]]) -> str:
         ]
         for stated, term, part in zip(task.objective, terms, parts, strict=False)
     ]
-    return _table("Terms of the objective", ["Term", "Value", "Weight", "Weighted", "Share"], rows, "")
+    return table("Terms of the objective", ["Term", "Value", "Weight", "Weighted", "Share"], rows, "")
 
 
 def robustness_table(task: Task, robustness: dict[str, Any]) -> str:
@@ -37,7 +37,7 @@ def robustness_table(task: Task, robustness: dict[str, Any]) -> str:
         f"{genes}, and {len(robustness['start'])} of every coordinate by about {ANGLE_SPREAD:g}° or "
         f"{1000 * DISTANCE_SPREAD:g} mm."
     )
-    return _table("Under small perturbations", ["Change", "Median", "9 in 10 within", "Worst"], rows, note)
+    return table("Under small perturbations", ["Change", "Median", "9 in 10 within", "Worst"], rows, note)
 
 
 def regions_table(strategies: Sequence[tuple[str, int]], latest: Epoch) -> str:
@@ -49,14 +49,14 @@ def regions_table(strategies: Sequence[tuple[str, int]], latest: Epoch) -> str:
         )
     ]
     note = "A region declines a migrant that it has already; CMA-ES also one no better than its own best."
-    return _table("Regions", ["Region", "Latest best", "Migrants", "Accepted"], rows, note)
+    return table("Regions", ["Region", "Latest best", "Migrants", "Accepted"], rows, note)
 
 
 def _number(value: float | None) -> str:
     return "diverged" if value is None else f"{value:.4g}"
 
 
-def _table(title: str, headings: list[str], rows: list[list[str]], note: str) -> str:
+def table(title: str, headings: list[str], rows: list[list[str]], note: str) -> str:
     def line(tag: str, cells: Iterable[str]) -> str:
         return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 

@@ -27,6 +27,11 @@ class State(StrEnum):
     FAILED = "failed"
 
 
+class JobKind(StrEnum):
+    SEARCH = "search"
+    IK = "ik"
+
+
 ACTIVE = (State.QUEUED, State.RUNNING)
 
 
@@ -36,6 +41,7 @@ class JobRow:
 
     number: int
     id: str
+    kind: str
     name: str
     state: str
     error: str | None
@@ -61,15 +67,21 @@ _COLUMNS = [jobs.c[field.name] for field in fields(JobRow)]
 
 
 def add(
-    connection: Connection, document: dict[str, Any], engine: str, warnings: list[str], **request: str | None
+    connection: Connection,
+    kind: JobKind,
+    document: dict[str, Any],
+    engine: str,
+    warnings: list[str],
+    **request: str | None,
 ) -> str:
     """Queues a job and returns its id. `request` may give its `idempotency_key` and `request_digest`."""
     job_id = secrets.token_hex(8)
     described = {
         "id": job_id,
+        "kind": kind,
         "name": document["name"],
         "engine": engine,
-        "stop": document["stop"],
+        "stop": document.get("stop", {}),
         "warnings": warnings,
     }
     started = {"created_at": now(connection), "seconds": 0.0}
@@ -170,7 +182,7 @@ def summaries(
         return select(value).where(table.c.job_id == jobs.c.id).scalar_subquery().label(label)
 
     query = select(
-        *(jobs.c[name] for name in ("number", "id", "name", "state", "error", "created_at")),
+        *(jobs.c[name] for name in ("number", "id", "kind", "name", "state", "error", "created_at")),
         over(populations, func.sum(populations.c.evaluations), "evaluations"),
         over(populations, func.min(populations.c.best_objective), "best_in_regions"),
         over(best_solutions, func.min(best_solutions.c.objective), "best_at_barriers"),

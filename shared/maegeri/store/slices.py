@@ -19,6 +19,7 @@ class Kind(StrEnum):
     REGION = "region"  # one region, up to its barrier
     SHARE = "share"  # some candidates of one generation, to be scored
     REPLAY = "replay"  # the job's best solution, at fine accuracy
+    TRIAL = "trial"  # inverse kinematics of one recording, whose number is `run`
 
 
 @dataclass(frozen=True)

@@ -49,6 +49,7 @@ jobs = Table(
     metadata,
     Column("number", _Serial, primary_key=True),  # in order of submission
     Column("id", String(32), nullable=False, unique=True),
+    _required("kind", String(16)),
     _required("name", Text),
     _required("state", String(16)),
     Column("error", Text),
@@ -143,6 +144,18 @@ replays = Table(
     _required("findings", JSON),  # measures, terms and robustness
     _required("motion", JSON),  # names and outcome; the numbers are in `arrays`
     _required("arrays", LargeBinary),
+)
+
+trials = Table(
+    "trials",
+    metadata,
+    _job_id(),
+    _key("number"),
+    _required("facts", JSON),  # labels, unit and warnings; the numbers are in `markers`
+    _required("markers", LargeBinary),
+    _required("solved", Boolean),
+    Column("fit", JSON),  # the findings, and the names of the channels in `arrays`
+    Column("arrays", LargeBinary),
 )
 
 slices = Table(

@@ -91,7 +91,7 @@ class Components:
         return component.word(*spellings) or "".join(connectors[:1]) or component.word(*old_tags)
 
     def find(self, asker: Element, path: str, *tags: str) -> Element:
-        """The component of one of these types that `path` names; if it leads nowhere, the nearest so named."""
+        """The component of these types at `path` or, if that leads nowhere, the nearest so named."""
         *_, name = steps = path.rstrip("/").split("/")
         here: Element | None = self.model if path.startswith("/") else asker
         for step in steps:

@@ -1,6 +1,5 @@
 """The curves of Millard and others (2013): chains of rounded corners, looked up in tables."""
 
-import itertools
 import math
 from dataclasses import dataclass
 from functools import lru_cache
@@ -58,7 +57,7 @@ class MillardLaw(Law):
                 f"A curve of '{muscle.name}' has slopes that do not fit its points, and would fold back."
             )
             raise InputError([Fault("model", message)]) from None
-        return MillardLaw(*shared, *itertools.chain(*curves))
+        return MillardLaw(*shared, *curves[0], *curves[1], *curves[2], *curves[3])
 
     def active(self, length: Scalar) -> Scalar:
         return interpolate(self.active_table, _SIZE, self.active_scale * length + self.active_shift)

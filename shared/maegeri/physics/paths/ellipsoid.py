@@ -47,7 +47,7 @@ def _solve(one_sided: bool, method: str, shape: Shape, *ends: Scalar) -> list[Sc
     start, end, radii = Vector(*ends[:3]), Vector(*ends[3:]), Vector(shape.x, shape.y, shape.z)
     guide, blended = _guide(shape, start, end, method)
     if one_sided:
-        # A guide on the wrong side is mirrored, though only as far as the middle if the axial point has no say.
+        # A guide on the wrong side is mirrored, but less far the less say the axial point has.
         across = Vector(*map(absolute, shape.side))
         mirrored = guide - guide.scaled(across) * (2.0 - blended)
         mirrored = _nearest(shape, mirrored, flat=across * flag(blended >= 1.0))

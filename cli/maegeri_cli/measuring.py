@@ -1,0 +1,136 @@
+"""The commands that work on recordings of markers."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from maegeri_cli.options import Drop, ModelName
+from maegeri_cli.output import Json, print_json, refuse_to_overwrite, say, writing_to
+
+Recording = Annotated[Path, typer.Argument(help="A .c3d, .trc or .csv file of markers.")]
+Weights = Annotated[Path | None, typer.Option(help="A .yaml file, or OpenSim's setup or task file.")]
+Up = Annotated[str, typer.Option(help="The recording's axis that points up: x, y, z, -x, -y or -z.")]
+Units = Annotated[str | None, typer.Option(help="mm, cm or m, in place of what the file says.")]
+Subject = Annotated[
+    str | None, typer.Option(help="The prefix of one subject's labels, if there are several.")
+]
+
+
+def ik(
+    model: ModelName,
+    trial: Recording,
+    out: Annotated[Path, typer.Option(help="A .mot file for the coordinates, or .csv or .sto with markers.")],
+    weights: Weights = None,
+    method: Annotated[str, typer.Option(help="lm, quasi-newton, annealing or 6dof.")] = "lm",
+    up: Up = "y",
+    units: Units = None,
+    subject: Subject = None,
+    lowpass: Annotated[float | None, typer.Option(metavar="HZ", help="Smooth the coordinates.")] = None,
+    correct_skin: Annotated[
+        bool, typer.Option("--correct-skin", help="Solve again without the markers' systematic residuals.")
+    ] = False,
+    reweight: Annotated[
+        bool, typer.Option("--reweight", help="Solve again with weights from the residuals.")
+    ] = False,
+    report: Annotated[
+        Path | None, typer.Option(help="Where the report goes; by default beside --out.")
+    ] = None,
+    drop: Drop = None,
+    threads: Annotated[int | None, typer.Option(help="By default one for each processor.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Find a model's pose in every frame of a recording."""
+    import maegeri
+    from maegeri.formats.motion import writer_for
+
+    writer_for(out)
+    report = report or out.with_suffix(".html")
+    for written in (out, report):
+        refuse_to_overwrite(written, trial, weights, Path(model))
+    result = maegeri.inverse_kinematics(
+        model,
+        trial,
+        weights,
+        method=method,
+        up=up,
+        units=units,
+        subject=subject,
+        lowpass=lowpass,
+        correct_skin=correct_skin,
+        reweight=reweight,
+        drop=drop or (),
+        threads=threads,
+    )
+    with writing_to(out):
+        result.save(out, report)
+    say(
+        f"{result.frames:,} frames, {len(result.markers)} markers: "
+        f"mean RMS error {1000 * result.rms_error:.1f} mm, largest {1000 * result.max_error:.1f} mm"
+    )
+    say(f"Wrote {out} and {report}")
+    if as_json:
+        print_json(result.to_dict())
+
+
+def scale(
+    model: ModelName,
+    trial: Recording,
+    out: Annotated[Path, typer.Option(help="A .yaml or .json file for the scaled model.")],
+    mass: Annotated[float | None, typer.Option(help="The subject's, in kilograms.")] = None,
+    move_markers: Annotated[
+        bool, typer.Option("--move-markers", help="Then put the model's markers where they were measured.")
+    ] = False,
+    weights: Weights = None,
+    up: Up = "y",
+    units: Units = None,
+    subject: Subject = None,
+    drop: Drop = None,
+    as_json: Json = False,
+) -> None:
+    """Fit a model's segments, masses and muscles to a subject who stands still."""
+    import maegeri
+    from maegeri.formats.models import model_writer
+
+    write = model_writer(out)
+    refuse_to_overwrite(out, trial, weights, Path(model))
+    scaled = maegeri.scale(
+        model,
+        trial,
+        weights,
+        mass=mass,
+        move_markers=move_markers,
+        up=up,
+        units=units,
+        subject=subject,
+        drop=drop or (),
+    )
+    with writing_to(out):
+        write(scaled.model)
+    say(", ".join(f"{name} {factor:.3f}" for name, factor in scaled.factors.items()))
+    say(f"RMS error {1000 * scaled.rms_before:.1f} mm before and {1000 * scaled.rms_after:.1f} mm after")
+    say(f"Wrote {out}")
+    if as_json:
+        print_json({key: value for key, value in vars(scaled).items() if key != "model"})
+
+
+def convert(
+    trial: Recording,
+    target: Annotated[Path | None, typer.Argument(help="A .trc or .csv file.", show_default=False)] = None,
+    out: Annotated[Path | None, typer.Option(help="The same, as an option.")] = None,
+    up: Annotated[str, typer.Option(help="The recording's up axis, which is turned into y.")] = "y",
+    units: Units = None,
+) -> None:
+    """Write a recording as TRC (in millimetres) or CSV (in metres)."""
+    import maegeri
+    from maegeri.formats.markers import trial_writer, upright
+
+    if (path := out or target) is None or (out and target):
+        raise maegeri.InputError("Name one file to write, as in `maegeri convert walk.c3d --out walk.trc`.")
+    write = trial_writer(path)
+    refuse_to_overwrite(path, trial)
+    markers = upright(maegeri.read_markers(trial, units=units), up)
+    with writing_to(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(write(markers), encoding="utf-8", newline="\n")
+    say(f"Wrote {len(markers.times):,} frames of {len(markers.labels)} markers to {path}")

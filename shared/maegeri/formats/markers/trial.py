@@ -1,0 +1,59 @@
+"""A recording of markers, whatever file it came from."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maegeri.errors import InputError, quoted
+
+MAX_SAMPLES = 20_000_000  # frames times markers
+METRES = {"mm": 1e-3, "cm": 1e-2, "dm": 0.1, "m": 1.0, "in": 0.0254}
+_SPELLINGS = {"millimet": "mm", "centimet": "cm", "decimet": "dm", "met": "m", "inch": "in"}
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """`positions` (frames, markers, 3) are in metres and the file's own axes, and NaN where missing.
+
+    `unit` is the one that the file was read in, and `warnings` say what was odd about it.
+    """
+
+    labels: list[str]
+    times: NDArray[np.float64]
+    positions: NDArray[np.float64] = field(repr=False)
+    unit: str = "m"
+    warnings: list[str] = field(default_factory=list)
+    name: str = "trial"
+
+    @property
+    def rate(self) -> float:
+        """Frames per second."""
+        return (len(self.times) - 1) / float(self.times[-1] - self.times[0]) if len(self.times) > 1 else 1.0
+
+
+def unit_named(text: str) -> str | None:
+    """The key in `METRES`, or None if the text is empty."""
+    word = text.strip().lower()
+    unit = next((short for start, short in _SPELLINGS.items() if word.startswith(start)), word)
+    if unit and unit not in METRES:
+        raise InputError(f"Its unit {quoted(text)} is not a length. Give `units`: {', '.join(METRES)}.")
+    return unit or None
+
+
+def check_size(frames: int, markers: int) -> None:
+    if not frames or not markers:
+        raise InputError(f"It holds no marker data: {frames} frames of {markers} markers.")
+    if frames * markers > MAX_SAMPLES:
+        raise InputError(
+            f"{frames:,} frames of {markers:,} markers pass the limit of {MAX_SAMPLES:,} samples."
+        )
+
+
+def in_metres(values: NDArray[np.float64], unit: str) -> NDArray[np.float64]:
+    """Changes (frames, markers, 3) in place. Programs write a gap as NaN, as zeros or as a huge number."""
+    values[~(np.abs(values) < 1e12).all(axis=2) | ~values.any(axis=2)] = np.nan
+    if np.isnan(values).all():
+        raise InputError("Every marker is missing in every frame.")
+    values *= METRES[unit]
+    return values

@@ -1,0 +1,1 @@
+"""Inverse kinematics: the poses of a model that fit recorded markers."""

@@ -1,0 +1,127 @@
+"""A model with each segment enlarged by a factor of its own, alike in all directions."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from maegeri.documents import Document
+from maegeri.model.model import Model
+from maegeri.model.paths import AnyPath, PathFunction, PointPath, Polynomial, PolynomialPath
+from maegeri.model.skeleton import GROUND, Body, Curve
+from maegeri.physics.kinematics import Tree
+from maegeri.physics.paths import measure_path
+from maegeri.physics.pose import Pose
+
+D = TypeVar("D", bound=Document)
+C = TypeVar("C", bound=Curve)
+_MUSCLE_LENGTHS = ("optimal_fiber_length", "tendon_slack_length", "tendon_length", "max_path_length")
+
+
+def resized_skeleton(model: Model, factors: Mapping[str, float]) -> Model:
+    """Only the joints and markers."""
+    of = defaultdict(lambda: 1.0, factors)
+    return model.model_copy(
+        update={
+            "bodies": [_jointed(model, body, of) for body in model.bodies],
+            "markers": [_times(marker, of[marker.body], "location") for marker in model.markers],
+        }
+    )
+
+
+def resized(model: Model, factors: Mapping[str, float], mass: float | None) -> Model:
+    """Masses go with the volumes, and then add up to `mass`. Fibres and tendons go with their paths."""
+    of, skeleton = defaultdict(lambda: 1.0, factors), resized_skeleton(model, factors)
+    density = mass / (sum(body.mass * of[body.name] ** 3 for body in model.bodies) or 1) if mass else 1.0
+    bodies = [
+        _times(
+            _times(_times(b, of[b.name], "center_of_mass"), density * of[b.name] ** 3, "mass"),
+            density * of[b.name] ** 5,
+            "inertia",
+        )
+        for b in skeleton.bodies
+    ]
+    contacts = [
+        _times(c, of[c.body], "location", "radius").model_copy(
+            update={"against": _times(c.against, of[c.against.body], "location", "radius")}
+        )
+        for c in model.contacts
+    ]
+    surfaces = [_times(s, of[s.body], "location", "radius", "length", "radii") for s in model.surfaces]
+    parts: dict[str, Any] = {"bodies": bodies, "contacts": contacts, "surfaces": surfaces}
+    for key in ("muscles", "idle_paths"):
+        parts[key] = [
+            part.model_copy(update={"path": _path(model, part.path, of)}) for part in getattr(model, key)
+        ]
+    scaled = skeleton.model_copy(update=parts)
+    ratios = _path_lengths(scaled) / _path_lengths(model)
+    muscles = [
+        _times(m, ratio, *_MUSCLE_LENGTHS) for m, ratio in zip(scaled.muscles, ratios.tolist(), strict=True)
+    ]
+    return Model.parse(scaled.model_copy(update={"muscles": muscles}).to_dict())
+
+
+def _times(part: D, factor: float, *keys: str) -> D:
+    """With those of the `keys` that it has multiplied."""
+    values = {key: getattr(part, key, None) for key in keys}
+    scaled = {
+        key: type(value)(factor * x for x in value) if isinstance(value, list | tuple) else factor * value
+        for key, value in values.items()
+        if value is not None
+    }
+    return part.model_copy(update=scaled)
+
+
+def _curve(curve: C, factor: float) -> C:
+    if curve.spline:
+        return curve.model_copy(update={"spline": [(x, factor * y) for x, y in curve.spline]})
+    return curve.model_copy(update={"polynomial": [factor * c for c in curve.polynomial or (0.0, 1.0)]})
+
+
+def _jointed(model: Model, body: Body, of: Mapping[str, float]) -> Body:
+    """A translation grows with the parent, unless it is a free distance."""
+    sliding = {c.name for c in model.coordinates if c.free} - model.angles()
+    translations = [
+        axis if axis.coordinate in sliding or body.parent == GROUND else _curve(axis, of[body.parent])
+        for axis in body.joint.translations
+    ]
+    joint = _times(_times(body.joint, of[body.parent], "location"), of[body.name], "location_in_child")
+    return body.model_copy(update={"joint": joint.model_copy(update={"translations": translations})})
+
+
+def _path(model: Model, path: AnyPath, of: Mapping[str, float]) -> AnyPath:
+    if isinstance(path, PointPath):
+        points = [
+            _times(p, of[p.body], "location").model_copy(
+                update={"moves": [_curve(m, of[p.body]) for m in p.moves]}
+            )
+            for p in path.points
+        ]
+        return path.model_copy(update={"points": points})
+    # A formula has no geometry, so it grows with the segments on either side of the joints that it crosses.
+    crossed = set(path.terms if isinstance(path, PolynomialPath) else path.coordinates)
+    joints = [
+        b for b in model.bodies if crossed & {a.coordinate for a in b.joint.rotations + b.joint.translations}
+    ]
+    factor = float(
+        np.mean([of[name] for b in joints for name in (b.name, b.parent) if name != GROUND] or [1])
+    )
+    if isinstance(path, PolynomialPath):
+        terms = {name: [factor * b for b in coefficients] for name, coefficients in path.terms.items()}
+        return _times(path, factor, "length").model_copy(update={"terms": terms})
+
+    def grown(function: PathFunction) -> PathFunction:
+        return (
+            _times(function, factor, "coefficients")
+            if isinstance(function, Polynomial)
+            else _curve(function, factor)
+        )
+
+    arms = path.moment_arms and list(map(grown, path.moment_arms))
+    return path.model_copy(update={"length": grown(path.length), "moment_arms": arms})
+
+
+def _path_lengths(model: Model) -> np.ndarray:
+    pose = Pose(tree := Tree(model), tree.pose({}))
+    return np.array([cast(float, measure_path(pose, muscle.path)[0]) for muscle in model.muscles])

@@ -1,0 +1,160 @@
+"""A trial's markers, matched to a model's and weighted."""
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from maegeri.compiler.trace import Array
+from maegeri.errors import Fault, InputError, unknown
+from maegeri.formats.markers import upright
+from maegeri.formats.markers.trial import METRES, Trial
+from maegeri.formats.table import loose_name
+from maegeri.ik.options import Options, Weights
+from maegeri.model.skeleton import GROUND, Marker
+from maegeri.physics.kinematics import Tree
+from maegeri.physics.vectors import Vector
+
+_PLAUSIBLE_SIZE = 4.0  # times the model's, or a quarter of it
+_MOST_LISTED = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """What the poses should fit, in SI units and the model's axes."""
+
+    tree: Tree
+    markers: list[Marker]
+    times: Array
+    positions: Array  # (frames, markers, 3), NaN where missing
+    weights: Array  # (markers,)
+    pulls: Array  # (free,): the weight with which each coordinate is drawn
+    pulled_to: Array  # (free,)
+    warnings: list[str]
+
+    @property
+    def present(self) -> np.ndarray:
+        """(frames, markers)."""
+        return ~np.isnan(self.positions[..., 0])
+
+
+def targets_of(tree: Tree, trial: Trial, options: Options) -> Targets:
+    model, warnings = tree.model, list(trial.warnings)
+    if not model.markers:
+        raise InputError("The model has no markers.")
+    columns = _match([marker.name for marker in model.markers], trial, options.subject, warnings)
+    weights = _marker_weights(tree, options.weights, columns, warnings)
+    markers = [marker for marker in model.markers if marker.name in columns and weights[marker.name] > 0]
+    if not markers:
+        raise InputError(
+            f"{trial.name} has no data for any weighted marker of the model. It has {listed(trial.labels)}; "
+            f"the model has {listed([marker.name for marker in model.markers])}."
+        )
+    positions = upright(trial, options.up).positions[:, [columns[marker.name] for marker in markers]]
+    _check_size(tree, markers, positions, trial)
+    used = np.array([weights[marker.name] for marker in markers])
+    return Targets(
+        tree, markers, trial.times, positions, used, *_pulls(tree, options.weights, warnings), warnings
+    )
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_LISTED]) + f" and {len(names) - _MOST_LISTED} more" * (
+        len(names) > _MOST_LISTED
+    )
+
+
+def _match(names: list[str], trial: Trial, subject: str | None, warnings: list[str]) -> dict[str, int]:
+    """The trial's column for each name that has one with data."""
+    samples = (~np.isnan(trial.positions[..., 0])).sum(axis=0)
+    prefix = _subject_prefix(names, trial, subject)
+    exact, loose = defaultdict(list), defaultdict(list)
+    for column, label in enumerate(trial.labels):
+        if samples[column] and (label.startswith(prefix) or ":" not in label):
+            exact[label.removeprefix(prefix)].append(column)
+            loose[_bare(label.removeprefix(prefix))].append(column)
+    columns = {}
+    for name in names:
+        if found := exact.get(name) or loose.get(_bare(name)):
+            columns[name] = max(found, key=samples.__getitem__)
+            if len(found) > 1:
+                warnings.append(
+                    f"{trial.name} has {len(found)} markers named {name}; the most complete is used."
+                )
+    return columns
+
+
+def _bare(label: str) -> str:
+    return loose_name(label.rpartition(":")[2].strip())
+
+
+def _subject_prefix(names: list[str], trial: Trial, subject: str | None) -> str:
+    """What stands before the model's names in the trial's labels, such as `Anna:` or `S01_`."""
+    wanted, matches = set(map(_bare, names)), Counter[str]()
+    for label in dict.fromkeys(trial.labels):
+        for cut in [0, *(separator.end() for separator in re.finditer(r"[:_. -]", label))]:
+            if loose_name(label[cut:]) in wanted:
+                matches[label[:cut]] += 1
+                break
+    subjects = {prefix.rstrip(":_. -"): prefix for prefix, count in matches.most_common() if prefix}
+    if subject is not None:
+        if subject not in subjects:
+            raise InputError([Fault("subject", unknown("subject", subject, subjects))])
+        return subjects[subject]
+    (best, most), (second, fewer), *_ = [*matches.most_common(2), ("", 0), ("", 0)]
+    if best and second and 2 * fewer > most:
+        raise InputError(
+            f"{trial.name} holds several subjects: {listed(list(subjects))}. Choose one as `subject`."
+        )
+    return best
+
+
+def _marker_weights(
+    tree: Tree, weights: Weights, columns: dict[str, int], warnings: list[str]
+) -> dict[str, float]:
+    model = tree.model
+    bodies = [GROUND, *(body.name for body in model.bodies)]
+    for name in weights.segments:
+        if name not in bodies:
+            raise InputError([Fault(f"weights.segments.{name}", unknown("segment", name, bodies))])
+    names = {_bare(m.name): m.name for m in model.markers} | {m.name: m.name for m in model.markers}
+    own = {
+        names.get(name) or names.get(_bare(name), name): weight for name, weight in weights.markers.items()
+    }
+    each = {m.name: own.get(m.name, weights.default) * weights.segments.get(m.body, 1) for m in model.markers}
+    if strangers := [name for name, weight in own.items() if weight and name not in each]:
+        warnings.append(f"The weights name markers that the model lacks: {', '.join(strangers)}.")
+    if absent := [name for name, weight in each.items() if weight and name not in columns]:
+        warnings.append(f"The trial has no data for these weighted markers: {', '.join(absent)}.")
+    return each
+
+
+def _pulls(tree: Tree, weights: Weights, warnings: list[str]) -> tuple[Array, Array]:
+    free = {coordinate.name: place for place, coordinate in enumerate(tree.free)}
+    pulls, values = np.zeros(len(free)), np.array(tree.pose({}))
+    for name, pull in weights.coordinates.items():
+        if name in free:
+            pulls[free[name]] = pull.weight
+            if pull.value is not None:
+                values[free[name]] = pull.value * tree.si_factors[name]
+        elif name not in tree.coordinates:
+            warnings.append(f"The weights name a coordinate that the model lacks: {name}.")
+    return pulls, values
+
+
+def _check_size(tree: Tree, markers: list[Marker], positions: Array, trial: Trial) -> None:
+    """Compares the distances from each marker to the next with the model's."""
+    at_rest = [list(tree.at_rest[marker.body].locate(Vector(*marker.location))) for marker in markers]
+    expected = np.linalg.norm(np.diff(np.array(at_rest), axis=0), axis=1)
+    measured = np.linalg.norm(np.diff(positions[:: len(positions) // 50 + 1], axis=1), axis=2)
+    ratios = measured[:, expected > 0.01] / expected[expected > 0.01]
+    if (ratios := ratios[~np.isnan(ratios)]).size and not 1 / _PLAUSIBLE_SIZE < np.median(
+        ratios
+    ) < _PLAUSIBLE_SIZE:
+        ratio = max(float(np.median(ratios)), 1e-12)
+        likely = min(METRES, key=lambda unit: abs(np.log(ratio * METRES[unit] / METRES[trial.unit])))
+        raise InputError(
+            f"The subject in {trial.name} is {ratio:.3g} times the model's size. The file was read in "
+            f"{trial.unit}, so its unit is probably wrong: try `--units {likely}`."
+        )

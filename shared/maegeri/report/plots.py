@@ -1,0 +1,61 @@
+"""Curves and their axes, as the plain data that plotly.js draws."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from maegeri.formats.motion import Motion
+from maegeri.model.model import Model
+
+Figure = dict[str, Any]
+_MOST_POINTS = 2000  # per curve; more would only slow the page
+_COLOURS = ["#2563eb", "#ea580c", "#16a34a", "#9333ea", "#dc2626", "#0891b2", "#ca8a04", "#db2777", "#64748b"]
+
+
+def coordinate_figures(model: Model, motion: Motion) -> list[tuple[Figure, list[str]]]:
+    """The angles and the distances against time, each with the names of its coordinates."""
+    angles, figures = model.angles(), []
+    for title, unit, is_angle in (("Joint angles", "degrees", True), ("Positions", "metres", False)):
+        if names := [name for name in model.coordinate_names if (name in angles) == is_angle]:
+            figures.append((over_time(title, unit, motion, {name: name for name in names}), names))
+    return figures
+
+
+def over_time(title: str, unit: str, motion: Motion, channels: dict[str, str]) -> Figure:
+    times = thinned(motion["time"])
+    return plot(title, "time (s)", unit, [curve(n, times, thinned(motion[c])) for n, c in channels.items()])
+
+
+def curve(name: str, x: Sequence[Any], y: Sequence[Any], **line: Any) -> dict[str, Any]:
+    # plotly.js reads some HTML in names.
+    mode = "lines" if len(x) > 1 else "markers"
+    return {
+        "type": "scatter",
+        "mode": mode,
+        "name": html.escape(name),
+        "x": list(x),
+        "y": list(y),
+        "line": line,
+    }
+
+
+def plot(title: str, x_title: str, y_title: str, data: list[dict[str, Any]]) -> Figure:
+    axis = {"gridcolor": "#e2e8f0", "zerolinecolor": "#cbd5e1"}
+    layout = {
+        "height": 280,
+        # Fixed, since the page places its time cursor by them.
+        "margin": {"l": 65, "r": 175, "t": 28, "b": 45, "autoexpand": False},
+        "legend": {"x": 1.01, "font": {"size": 11}},
+        "font": {"family": "system-ui, sans-serif", "color": "#334155"},
+        "colorway": _COLOURS,
+        "showlegend": True,
+        "xaxis": axis | {"title": {"text": x_title}},
+        "yaxis": axis | {"title": {"text": y_title}},
+    }
+    return {"title": title, "data": data, "layout": layout}
+
+
+def thinned(values: np.ndarray) -> list[float]:
+    return [float(f"{value:.6g}") for value in values[:: len(values) // _MOST_POINTS + 1].tolist()]
