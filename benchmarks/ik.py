@@ -76,9 +76,7 @@ def skin() -> None:
             name: np.sqrt(np.mean((result.motion[name] - columns[name]) ** 2)) for name in model.angles()
         }
         worst = max(errors, key=errors.__getitem__)
-        print(
-            f"{options}: markers {1000 * result.rms_error:.2f} mm; worst angle {errors[worst]:.2f}° RMS, {worst}"
-        )
+        print(f"{options}: markers {1000 * result.rms_error:.2f} mm; {worst} {errors[worst]:.2f}° RMS")
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 
 import maegeri
 from tests.support.cluster import Cluster
+from tests.support.commands import maegeri as command
 from tests.support.samples import ROOT, thigh_job
 
 JOB_PAGES = ["job-file.md", "objectives.md", "experiments.md", "tutorial.md"]
@@ -60,3 +61,15 @@ def test_links(page):
             assert heading in [
                 h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
             ]
+
+
+def test_from_markers_to_activations(own_database, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for line in blocks("inverse-kinematics.md", "sh")[-1].splitlines():
+        done = command(*line.split()[1:])
+        assert (done.returncode, "Warning" in done.stderr) == (0, False), done.stderr
+    results = [
+        json.loads((tmp_path / "results" / name / "result.json").read_text()) for name in ("reach", "tracked")
+    ]
+    assert results[0]["best"]["measures"]["distance"] < 0.005
+    assert results[1]["best"]["measures"]["rms_error"] < 0.5

@@ -1,6 +1,5 @@
 """The report in a real browser."""
 
-
 import pytest
 
 import maegeri

@@ -24,7 +24,7 @@ POINTS[3:7, 1] = POINTS[0, 0] = POINTS[-1, 3] = np.nan
 def c3d_bytes(
     points=POINTS, labels=LABELS, processor="intel", integer=False, units="mm", header=None, **stated
 ):
-    """With two analog channels at thrice the rate. `header` and `stated` replace words and POINT parameters."""
+    """With two analog channels. `header` and `stated` replace words and POINT parameters."""
     order, (frames, count, _) = ">" if processor == "mips" else "<", points.shape
 
     def floats(values):

@@ -92,7 +92,7 @@ def test_of_two_subjects_one_must_be_chosen(body):
     with pytest.raises(maegeri.InputError, match="several subjects: Anna, Ben"):
         maegeri.inverse_kinematics(body, both)
     assert angle_errors(body, maegeri.inverse_kinematics(body, both, subject="Ben"), columns[1]).max() < 0.01
-    with pytest.raises(maegeri.InputError, match="no data for any weighted marker.*It has a, b"):
+    with pytest.raises(maegeri.InputError, match=r"no data for any weighted marker.*It has a, b"):
         maegeri.inverse_kinematics(
             body, dataclasses.replace(anna, labels=["a", "b"], positions=anna.positions[:, :2])
         )

@@ -50,14 +50,16 @@ def test_convert_ik_and_scale_from_the_command_line(tmp_path, own_database):
     assert sum(body.mass for body in maegeri.load_model("subject.json").bodies) == pytest.approx(4)
 
     for arguments, message in [
-        (["ik", ARM, trc, "--method", "newton", "--out", "a.mot"], "Did you mean 'quasi-newton'"),
+        (["ik", ARM, trc, "--method", "quasi", "--out", "a.mot"], "Did you mean 'quasi-newton'"),
         (["ik", ARM, trc, "--lowpass", 30, "--out", "a.mot"], "below half"),
         (["ik", ARM, "z_up.csv", "--out", "z_up.csv"], "also an input"),
-        (["ik", "thigh", trc, "--out", "a.mot"], "no markers"),
+        (["ik", "thigh", trc, "--out", "a.mot"], "the model has knee"),
         (["scale", ARM, trc, "--out", "a.osim"], "Unknown extension"),
     ]:
         done = command(*arguments)
-        assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+        assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (2, True, False), (
+            done.stderr
+        )
 
 
 def test_the_report_plays_in_a_browser(body, tmp_path):

@@ -68,7 +68,7 @@ def whole_body(path):
 
 
 def moving(model, frames=60, rate=60, seed=0, reach=0.6, **given):
-    """Columns in which every free angle swings through `reach` of its range, with the `given` in their place."""
+    """Columns in which each free angle swings through `reach` of its range, unless it is `given`."""
     rng, times = np.random.default_rng(seed), np.arange(frames) / rate
     columns = {"time": times}
     for c in (c for c in model.coordinates if c.free):

@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +72,11 @@ class Kernel:
                 np.savez(file := io.BytesIO(), **arrays)
                 cache.store(folder, key, file.getvalue())
             return kernel
+        return cls._restored(content)
+
+    @classmethod
+    @lru_cache(maxsize=16)
+    def _restored(cls, content: bytes) -> "Kernel":
         arrays, kernel = dict(np.load(io.BytesIO(content))), cls.__new__(cls)
         kernel._load(arrays, json.loads(str(arrays.pop("facts"))), machine.host())
         return kernel

@@ -23,7 +23,7 @@ class Frames:
         return Frames(np.stack(rows, axis=1), stacked(placement.origin, count))
 
     def locate(self, point: Array | tuple[float, float, float]) -> Array:
-        return np.asarray(self.origin + self.rotation @ point)
+        return np.asarray(self.origin + (self.rotation.reshape(-1, 3) @ point).reshape(-1, 3))
 
     def seen_from(self, other: "Frames") -> "Frames":
         back = other.rotation.transpose(0, 2, 1)

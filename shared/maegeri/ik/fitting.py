@@ -19,7 +19,7 @@ from maegeri.ik.skin import Skin, corrected_positions, skin_movement
 from maegeri.ik.solver import Solver
 from maegeri.ik.targets import Targets, listed, targets_of
 from maegeri.model.model import Model
-from maegeri.physics.kinematics import Tree
+from maegeri.physics.kinematics import bare_tree
 
 FINDINGS_FORMAT = 1
 
@@ -60,7 +60,7 @@ def checked_targets(model: Model, trial: Trial, options: Options) -> Targets:
     model.require_support("pose")
     if options.lowpass and options.lowpass > 0.499 * trial.rate:
         raise InputError(f"lowpass: It should be below half the trial's {trial.rate:.4g} frames per second.")
-    return targets_of(Tree(model), trial, options)
+    return targets_of(bare_tree(model), trial, options)
 
 
 def fit_trial(

@@ -72,10 +72,12 @@ def settle(solver: Solver, starts: Array) -> Path:
         if not trusted.any():
             column[:] = freedoms.default[j]
             continue
-        if freedoms.periodic[j]:
+        if freedoms.periodic[j] and np.abs(column - freedoms.middle[j]).max() > np.pi / 2:
             unwrapped = np.unwrap(column[trusted])
             reference = unwrapped[0] if j == freedoms.heading else np.median(unwrapped)
             column[trusted] = unwrapped - 2 * np.pi * np.rint((reference - freedoms.middle[j]) / (2 * np.pi))
+        if trusted.all():
+            continue
         between = np.interp(frames, frames[trusted], column[trusted])
         turns = freedoms.periodic[j] * np.rint((column - between) / (2 * np.pi))
         column[:] = np.where(loose[:, j], between, column - 2 * np.pi * turns)
@@ -111,19 +113,27 @@ def _follow(solver: Solver, keys: np.ndarray) -> tuple[Array, float]:
     places, anchors = places[costs <= limit], anchors[costs <= limit]
     nearest = np.searchsorted((places[1:] + places[:-1]) / 2, np.arange(len(keys)))
 
-    data, poses = solver.data(keys), anchors[nearest]
-    for order in (range(len(keys)), reversed(range(len(keys)))):
-        good = last = None
-        for place in order:
-            own = poses[place]
-            # In order of preference, which keeps the path continuous wherever poses fit equally well.
-            starts = np.array([own if good is None else good, own if last is None else last, own])
-            q, found = solver.lower(data[[place] * len(starts)], starts, _WARM)
-            scores = _scores(solver, q, found)
-            chosen = int((scores <= scores.min() * (1 + _MARGIN) + _NOISE).argmax())
-            last = poses[place] = q[chosen]
-            good = last if found[chosen] <= limit else good
-    return poses, usual
+    return _passes(solver, solver.data(keys), anchors[nearest], limit), usual
+
+
+def _passes(solver: Solver, data: Array, fallbacks: Array, limit: float) -> Array:
+    """The better of a forward and a backward pass, side by side. A good pose costs at most `limit`."""
+    count, size = fallbacks.shape
+    poses, costs, ways = np.empty((2, count, size)), np.empty((2, count)), np.arange(2)
+    # Each pass tries its last good pose, its last pose and the fallback. It prefers them in this order,
+    # which keeps it continuous wherever several fit equally well.
+    starts = np.repeat(fallbacks[[0, -1], None], 3, axis=1)
+    for places in np.column_stack([np.arange(count), np.arange(count)[::-1]]):
+        starts[:, 2] = fallbacks[places]
+        q, found = solver.lower(data[places.repeat(3)], starts.reshape(-1, size), _WARM)
+        scores = _scores(solver, q, found).reshape(2, 3)
+        rows = 3 * ways + (scores <= scores.min(axis=1, keepdims=True) * (1 + _MARGIN) + _NOISE).argmax(
+            axis=1
+        )
+        starts[:, 1] = poses[ways, places] = q[rows]
+        costs[ways, places] = found[rows]
+        np.copyto(starts[:, 0], starts[:, 1], where=found[rows, None] <= limit)
+    return _better(solver, (poses[0], costs[0]), (poses[1], costs[1]))[0]
 
 
 def _search(solver: Solver, frames: np.ndarray) -> tuple[Array, Array]:
@@ -157,7 +167,7 @@ def _search(solver: Solver, frames: np.ndarray) -> tuple[Array, Array]:
 
 
 def _scores(solver: Solver, q: Array, costs: Array) -> Array:
-    """Costs, raised a little for angles outside their ranges, and much for a limb that is flipped right out."""
+    """Costs, raised a little for angles outside their ranges, and much for a flipped limb."""
     excess = solver.freedoms.excess(q)
     slight, flipped = excess.sum(axis=-1), np.maximum(excess - _FLIPPED, 0.0) @ ~solver.freedoms.root
     return np.asarray(costs + (0.01 * costs + 2.5 * _NOISE) * slight + (0.5 * costs + _FLOOR) * flipped)

@@ -12,7 +12,7 @@ from maegeri.model.skeleton import GROUND
 from maegeri.physics.pose import Pose
 
 _LEAST_WIDTH = 0.003  # m; markers that lie closer than this to one line leave a rotation open
-_STEPS = 8
+_STEPS, _MOST_STEPS = 8, 40
 
 
 class Segments(NamedTuple):
@@ -38,15 +38,13 @@ def pose_segments(fit: Fit) -> Segments:
 
 
 def _rigid_fit(local: Array, measured: Array, weights: Array) -> tuple[Frames, np.ndarray]:
-    """The weighted least-squares pose, by the singular value decomposition of the markers' covariance."""
+    """The weighted least-squares pose, whose rotation is the one nearest to the markers' covariance."""
     present = ~np.isnan(measured[..., 0])
     shares = present * weights / np.maximum(present @ weights, 1e-300)[:, None]
-    measured = np.nan_to_num(measured)
+    measured = np.where(present[..., None], measured, 0.0)
     centre, local_centre = np.einsum("fm,fmi->fi", shares, measured), shares @ local
     covariance = ((measured - centre[:, None]) * shares[..., None]).transpose(0, 2, 1) @ local
-    u, _, vt = np.linalg.svd(covariance)
-    u[..., 2] *= np.sign(np.linalg.det(u @ vt))[:, None]  # a rotation, not a mirror image
-    rotation = u @ vt
+    rotation = _nearest_rotation(covariance)
 
     patterns, places = (
         np.unique(present, axis=0, return_inverse=True) if not present.all() else (present[:1], 0)
@@ -54,6 +52,22 @@ def _rigid_fit(local: Array, measured: Array, weights: Array) -> tuple[Frames, n
     widths = [np.linalg.svd(local[p] - local[p].mean(axis=0))[1][1] if p.sum() >= 3 else 0 for p in patterns]
     usable = np.broadcast_to(np.array(widths)[places] > _LEAST_WIDTH, len(measured))
     return Frames(rotation, centre - np.einsum("fij,fj->fi", rotation, local_centre)), usable
+
+
+def _nearest_rotation(matrices: Array) -> Array:
+    """(frames, 3, 3). A matrix and its cofactors share their singular vectors, so adding them evens out the
+    singular values and turns a mirror image round. This is several times quicker than decomposing each."""
+    x = np.ascontiguousarray(matrices.transpose(1, 2, 0))
+    x = np.pad(x, ((0, 2), (0, 2), (0, 0)), mode="wrap")  # so that slices give the next rows and columns
+    for _ in range(_MOST_STEPS):
+        x *= np.sqrt(3 / np.maximum(np.einsum("ijf,ijf->f", x[:3, :3], x[:3, :3]), 1e-300))
+        cofactors = x[1:4, 1:4] * x[2:, 2:] - x[1:4, 2:] * x[2:, 1:4]
+        if np.abs(cofactors - x[:3, :3]).max() < 1e-12:
+            break
+        x[:3, :3] += cofactors
+        x[3:] = x[:2]
+        x[:, 3:] = x[:, :2]
+    return np.asarray(x[:3, :3].transpose(2, 0, 1))
 
 
 def neighbours(fit: Fit, segments: Segments) -> Iterator[tuple[str, str, np.ndarray]]:

@@ -38,7 +38,7 @@ def skin_movement(fit: Fit, good: np.ndarray, root: np.ndarray) -> list[Skin]:
     for place, marker, rows, near in _regressions(fit, good, root):
         if near:
             angles, residuals = (
-                values - values.mean(axis=0) for values in (fit.q[rows][:, near], fit.residuals[rows, place])
+                values - values.mean(axis=0) for values in (fit.q[:, near][rows], fit.residuals[rows, place])
             )
             squares = np.einsum("fj,fj->j", angles, angles)
             slopes = angles.T @ residuals / squares[:, None]
@@ -57,7 +57,7 @@ def corrected_positions(fit: Fit, good: np.ndarray, root: np.ndarray) -> Array:
     """The measured markers, less each one's mean residual and the part that is linear in nearby angles."""
     positions = fit.targets.positions.copy()
     for place, marker, rows, near in _regressions(fit, good, root):
-        terms = np.column_stack([np.ones(len(fit.q)), fit.q[:, near] - fit.q[rows][:, near].mean(axis=0)])
+        terms = np.column_stack([np.ones(len(fit.q)), fit.q[:, near] - fit.q[:, near][rows].mean(axis=0)])
         systematic = terms @ np.linalg.lstsq(terms[rows], fit.residuals[rows, place], rcond=1e-6)[0]
         positions[:, place] -= np.einsum("fij,fj->fi", fit.bodies[marker.body].rotation, systematic)
     return positions
@@ -72,7 +72,7 @@ def _regressions(
     for place, marker in enumerate(fit.targets.markers):
         if len(rows := np.flatnonzero(usable[:, place])) >= _LEAST_FRAMES:
             angles = [j for j in near[marker.body] if tree.si_factors[tree.free[j].name] != 1 and not root[j]]
-            swings = np.ptp(fit.q[rows][:, angles], axis=0)
+            swings = np.ptp(fit.q[:, angles][rows], axis=0)
             found.append(
                 (
                     place,

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from maegeri.version import engine
 
 _LANES = 8
 BATCH = 512  # frames at a time, which bounds the memory
+_freedoms = lru_cache(maxsize=16)(Freedoms)
 
 
 class Effort(NamedTuple):
@@ -35,10 +36,9 @@ class Effort(NamedTuple):
 
 class Solver:
     def __init__(self, targets: Targets, method: str, threads: int = 1) -> None:
-        self.targets, self.freedoms, self._threads = targets, Freedoms(targets.tree), threads
+        self.targets, self.freedoms, self._threads = targets, _freedoms(targets.tree), threads
         self._size = len(targets.tree.free)
-        skeleton = targets.tree.model.model_dump_json(include={"coordinates", "bodies"})
-        described = f"{engine()} {skeleton} {targets.markers}"
+        described = f"{engine()} {targets.tree.signature} {[marker.name for marker in targets.markers]}"
         self._round, self._measure = (
             Kernel.remembered(
                 kernel_cache(), f"{described} {name}", partial(self._build, *recipe), always=True

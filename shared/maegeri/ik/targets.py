@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,7 +34,7 @@ class Targets:
     pulled_to: Array  # (free,)
     warnings: list[str]
 
-    @property
+    @cached_property
     def present(self) -> np.ndarray:
         """(frames, markers)."""
         return ~np.isnan(self.positions[..., 0])

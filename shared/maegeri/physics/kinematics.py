@@ -7,8 +7,8 @@ coordinates are substituted away: `q` always lists just the free ones, in `Tree.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 from maegeri.compiler.differentiate import derivative
 from maegeri.compiler.functions import clamp
@@ -17,6 +17,8 @@ from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND, Axis, Body, Curve
 from maegeri.physics.curves import Function, curve_function
 from maegeri.physics.vectors import ORIGIN, ZERO, Placement, Vector, fixed_rotation, rotation
+
+_BARE = {"gravity", "coordinates", "bodies", "markers"}
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,11 @@ class Tree:
         return {name: placed[index] for name, index in self.link_of_body.items()}
 
     @cached_property
+    def signature(self) -> str:
+        """The same for trees with the same skeleton and markers."""
+        return self.model.model_dump_json(include=_BARE)
+
+    @cached_property
     def at_rest(self) -> dict[str, Placement]:
         """Each body's frame in the default pose."""
         return self.body_placements(self.pose({}))
@@ -146,6 +153,22 @@ class Tree:
             links.append(Link(len(links) - 1, turn=turn, slide=slide, displacement=displacement))
         links.append(Link(len(links) - 1, fixed=in_child.inverse(), body=body))
         self.link_of_body[body.name] = len(links) - 1
+
+
+@dataclass(frozen=True)
+class _Skeleton:
+    signature: str
+    model: Model = field(compare=False)
+
+
+def bare_tree(model: Model) -> Tree:
+    """A tree for uses that need only the skeleton and its markers. Models that agree in those share it."""
+    return _shared_tree(_Skeleton(model.model_dump_json(include=_BARE), model))
+
+
+@lru_cache(maxsize=16)
+def _shared_tree(skeleton: _Skeleton) -> Tree:
+    return Tree(skeleton.model)
 
 
 def direction(axis: Axis) -> Vector:
