@@ -13,7 +13,7 @@ demo: install
 install: .venv/installed
 
 test: lint programs
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
 test-long: .venv/installed-dev programs
 	$(BIN)/pytest -m long
