@@ -34,6 +34,7 @@ benchmark: .venv/installed-dev programs
 	$(BIN)/python -m benchmarks.kick
 	$(BIN)/python -m benchmarks.opensim_models
 	$(BIN)/python -m benchmarks.ik
+	$(BIN)/python -m benchmarks.posture
 	$(BIN)/python -m benchmarks.cluster
 
 # Pins the newest versions that pyproject.toml allows.

@@ -73,3 +73,7 @@ def test_from_markers_to_activations(own_database, tmp_path):
     ]
     assert results[0]["best"]["measures"]["distance"] < 0.005
     assert results[1]["best"]["measures"]["rms_error"] < 0.5
+
+
+def test_the_posture_request():
+    assert maegeri.predict_posture(json.loads(blocks("posture.md", "json")[0])).reached

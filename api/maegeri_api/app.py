@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from pydantic.json_schema import models_json_schema
 
 from maegeri.version import VERSION
-from maegeri_api import files, history, ik, jobs, monitoring, results, simulations
+from maegeri_api import files, history, ik, jobs, monitoring, postures, results, simulations
 from maegeri_api.access import admit
 from maegeri_api.bodies import DOCUMENTS
 from maegeri_api.context import Service
@@ -46,9 +46,10 @@ def create_app(service: Service) -> FastAPI:
     registry.register(monitoring.ClusterCollector(service.database))
     app.add_middleware(monitoring.RequestObserver, registry=registry)
     answer_errors(app)
-    for module in (jobs, results, history, files, simulations, ik):
+    for module in (jobs, results, history, files, simulations, ik, postures):
         app.include_router(
             module.router, dependencies=[Depends(admit)], responses=failures(401, 403, 422, 503)
         )
+    app.include_router(postures.sockets)
     app.include_router(monitoring.router)
     return app

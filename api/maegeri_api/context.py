@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Annotated, TypeVar
 
 from anyio import CapacityLimiter, to_thread
-from fastapi import Depends, Path, Request
+from fastapi import Depends, Path
+from fastapi.requests import HTTPConnection
 
 from maegeri.errors import BusyError
 from maegeri.settings import Settings
@@ -31,7 +32,7 @@ class Service:
         return await to_thread.run_sync(work, limiter=self._heavy)
 
 
-async def _service(request: Request) -> Service:
+async def _service(request: HTTPConnection) -> Service:
     service: Service = request.app.state.service
     return service
 

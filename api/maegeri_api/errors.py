@@ -47,10 +47,12 @@ def failures(*statuses: int) -> dict[int | str, dict[str, Any]]:
 def refusal(
     status: int, faults: str | Sequence[Fault], headers: Mapping[str, str] | None = None
 ) -> JSONResponse:
+    return JSONResponse(error_document(faults), status, headers)
+
+
+def error_document(faults: str | Sequence[Fault]) -> dict[str, Any]:
     error = InputError(faults)
-    return JSONResponse(
-        {"detail": str(error), "errors": [fault._asdict() for fault in error.faults]}, status, headers
-    )
+    return {"detail": str(error), "errors": [fault._asdict() for fault in error.faults]}
 
 
 def answer_errors(app: FastAPI) -> None:

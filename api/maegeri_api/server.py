@@ -8,6 +8,7 @@ from types import FrameType
 
 import uvicorn
 
+from maegeri.documents import MAX_FILE_BYTES
 from maegeri.errors import InputError
 from maegeri.settings import Settings
 from maegeri_api.access import is_loopback
@@ -46,7 +47,12 @@ def serve(service: Service, listener: socket.socket) -> None:
     host, port = listener.getsockname()[:2]
     logger.info("Listening on http://%s:%d", f"[{host}]" if ":" in host else host, port)
     options = uvicorn.Config(
-        create_app(service), log_config=None, access_log=False, timeout_graceful_shutdown=_DRAIN_SECONDS
+        create_app(service),
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=_DRAIN_SECONDS,
+        ws_max_size=MAX_FILE_BYTES,
+        ws_per_message_deflate=False,
     )
     # uvicorn raises the signal again once it has drained, which must not kill the process.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

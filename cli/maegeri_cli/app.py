@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from maegeri.version import engine
-from maegeri_cli import inspecting, measuring, searching, serving, simulating
+from maegeri_cli import inspecting, measuring, posing, searching, serving, simulating
 
 app = typer.Typer(
     help="Finds optimal human movements.",
@@ -14,7 +14,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (searching.run, searching.jobs, searching.resume, simulating.simulate, inspecting.analyze):
+for command in (
+    searching.run,
+    searching.jobs,
+    searching.resume,
+    simulating.simulate,
+    inspecting.analyze,
+    posing.posture,
+):
     app.command()(command)
 for recording in (measuring.ik, measuring.scale, measuring.convert):
     app.command(rich_help_panel="Markers")(recording)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from maegeri.jobs.description import load_job
     from maegeri.jobs.local import optimize
     from maegeri.measuring import inverse_kinematics, scale
+    from maegeri.posing import predict_posture
     from maegeri.problem.problem import Problem
     from maegeri.simulation import simulate
 
@@ -32,6 +33,7 @@ _MODULES = {
     "load_job": "jobs.description",
     "load_model": "formats.models",
     "optimize": "jobs.local",
+    "predict_posture": "posing",
     "read_markers": "formats.markers",
     "scale": "measuring",
     "simulate": "simulation",
@@ -49,6 +51,7 @@ __all__ = [
     "load_job",
     "load_model",
     "optimize",
+    "predict_posture",
     "read_markers",
     "scale",
     "simulate",

@@ -155,6 +155,10 @@ class Client:
                 and os.path.isfile(sources.path(name))
             ):
                 part[key] = self.upload(sources.path(name))
+        if isinstance(initial := job.get("initial"), str):
+            job["initial"] = sources.posture(initial)
+        elif hasattr(initial, "coordinates"):
+            job["initial"] = job["initial"].coordinates
         for part, key in [(job, "warm_start"), (job, "start"), (job.get("start"), "result")]:
             if isinstance(part, dict) and isinstance(part.get(key), str):
                 part[key] = sources.job_id(part[key])

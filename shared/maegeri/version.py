@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 VERSION = "0.1.0"
-_COMPUTING = ("compiler", "ik", "model", "physics", "problem", "search")
+_COMPUTING = ("compiler", "ik", "model", "physics", "posture", "problem", "search")
 
 
 @cache

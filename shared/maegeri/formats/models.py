@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ def load_model(source: ModelSource, *, drop: Iterable[str] | str = ()) -> Model:
 def find_model(name: str, folder: Path | None) -> Model:
     """The built-in model of that name, or else the file of that name in `folder`, if there is a folder."""
     if name.lower() in builtin_names():
-        return Model.parse(builtin_document(name.lower()))
+        return _builtin(name.lower())
     if folder is None:
         raise InputError(unknown("model", name, builtin_names()))
     if not os.path.exists(path := folder / os.path.expanduser(name)):
@@ -46,6 +47,12 @@ def find_model(name: str, folder: Path | None) -> Model:
         raise InputError(faults) from None
 
 
+@cache
+def _builtin(name: str) -> Model:
+    return Model.parse(builtin_document(name))
+
+
+@lru_cache(maxsize=4)
 def read_model(content: bytes, name: str) -> Model:
     """From the bytes of a file called `name`."""
     return read_osim(content) if _is_osim(name) else Model.parse(parse_document(content, name))

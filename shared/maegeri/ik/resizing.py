@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from maegeri.documents import Document
+from maegeri.model.figure import Capsule, Figure, Foot
 from maegeri.model.model import Model
 from maegeri.model.paths import AnyPath, PathFunction, PointPath, Polynomial, PolynomialPath
 from maegeri.model.skeleton import GROUND, Body, Curve
@@ -50,6 +51,7 @@ def resized(model: Model, factors: Mapping[str, float], mass: float | None) -> M
     ]
     surfaces = [_times(s, of[s.body], "location", "radius", "length", "radii") for s in model.surfaces]
     parts: dict[str, Any] = {"bodies": bodies, "contacts": contacts, "surfaces": surfaces}
+    parts["figure"] = _figure(model.figure, of)
     for key in ("muscles", "idle_paths"):
         parts[key] = [
             part.model_copy(update={"path": _path(model, part.path, of)}) for part in getattr(model, key)
@@ -71,6 +73,16 @@ def _times(part: D, factor: float, *keys: str) -> D:
         if value is not None
     }
     return part.model_copy(update=scaled)
+
+
+def _figure(figure: Figure, of: Mapping[str, float]) -> Figure:
+    feet = [Foot(body=f.body, sole=np.multiply(f.sole, of[f.body]).tolist()) for f in figure.feet]
+    capsules = [
+        Capsule(body=c.body, ends=np.multiply(c.ends, of[c.body]).tolist(), radius=c.radius * of[c.body])
+        for c in figure.capsules
+    ]
+    eye = figure.eye and _times(figure.eye, of[figure.eye.body], "location")
+    return figure.model_copy(update={"feet": feet, "eye": eye, "capsules": capsules})
 
 
 def _curve(curve: C, factor: float) -> C:

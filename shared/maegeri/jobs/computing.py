@@ -10,7 +10,6 @@ from sqlalchemy import Connection
 from maegeri.errors import JobError
 from maegeri.jobs.crew import Crew
 from maegeri.jobs.cutting import BLOCK
-from maegeri.jobs.linear_algebra import reproducible_linear_algebra
 from maegeri.jobs.stored import job_of, problem_of
 from maegeri.search.islands import advance
 from maegeri.search.region import Genomes, Objectives
@@ -18,6 +17,7 @@ from maegeri.store import history, jobs, replays, runs
 from maegeri.store.database import Database, now
 from maegeri.store.jobs import State
 from maegeri.store.slices import Claim, Kind
+from maegeri.threads import serial_linear_algebra
 
 _FIRST_SLICE_SECONDS = 0.25  # short, so that the next ones can be cut by the measured cost
 
@@ -50,7 +50,7 @@ class Computation:
         self._deadline = time.monotonic() + self._seconds
 
     def run(self) -> Computed:
-        with reproducible_linear_algebra(self._job):
+        with serial_linear_algebra(self._job.uses_cma):
             return self._compute()
 
     def _compute(self) -> Computed:

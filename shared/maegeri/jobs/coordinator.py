@@ -14,13 +14,13 @@ from sqlalchemy import Connection, Row
 
 from maegeri.errors import DatabaseError, NotFoundError
 from maegeri.jobs.cutting import choose_cut, share_bounds
-from maegeri.jobs.linear_algebra import reproducible_linear_algebra
 from maegeri.jobs.stored import job_of
 from maegeri.search.islands import advance
 from maegeri.store import history, jobs, runs, slices
 from maegeri.store.database import Database, now
 from maegeri.store.jobs import JobKind, JobRow, State
 from maegeri.store.slices import Kind
+from maegeri.threads import serial_linear_algebra
 from maegeri.version import engine
 
 MOST_LOSSES = 5
@@ -154,7 +154,7 @@ class _Planner:
     def _share_generation(self, number: int, place: int) -> None:
         connection, job_id, job = self._connection, self._row.id, self._job
         regions = runs.load_regions(connection, job_id, job, number, [place])
-        with reproducible_linear_algebra(job):
+        with serial_linear_algebra(job.uses_cma):
             candidates = job.regions[place].ask(regions[place], job.space)
         shares = np.split(candidates, share_bounds(job, place, self._row.cost or 0.0, self._workers))
         slices.add_shares(connection, job_id, number, place, shares)
@@ -164,7 +164,7 @@ class _Planner:
         connection, job_id, job = self._connection, self._row.id, self._job
         regions = runs.load_regions(connection, job_id, job, number, [place])
         candidates, objectives = zip(*slices.take_shares(connection, job_id, number, place), strict=True)
-        with reproducible_linear_algebra(job):
+        with serial_linear_algebra(job.uses_cma):
             job.regions[place].tell(regions[place], np.concatenate(candidates), np.concatenate(objectives))
         runs.save_regions(connection, job_id, job, number, regions)
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 from pathlib import Path
+from typing import Any
 
 from maegeri.documents import read_bytes, read_document
 from maegeri.errors import InputError
@@ -26,6 +27,12 @@ class FileSources(Sources):
 
     def table(self, name: str) -> Table:
         return read_table(read_bytes(self.path(name), MAX_TABLE_BYTES), name)
+
+    def posture(self, name: str) -> Any:
+        answer = read_document(self.path(name))
+        if not isinstance(answer, dict) or "coordinates" not in answer:
+            raise InputError(f"{name} is not a posture. `maegeri posture REQUEST --out FILE.json` saves one.")
+        return answer
 
     def job_id(self, result: str) -> str:
         """A result is named by its job's id, its `result.json` or that file's folder."""

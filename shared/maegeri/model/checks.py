@@ -62,6 +62,13 @@ def _references(model: "Model") -> Iterator[Reference]:
                 yield (key, index, kind), kind, getattr(part, kind)
     for index, contact in enumerate(model.contacts):
         yield ("contacts", index, "against", "body"), "body", contact.against.body
+    figure = model.figure
+    yield from ((("figure", "reluctance", name), "coordinate", name) for name in figure.reluctance)
+    yield from ((("figure", "plumb", name), "body", name) for name in figure.plumb)
+    yield ("figure", "eye", "body"), "body", figure.eye.body if figure.eye else None
+    for key in ("feet", "capsules"):
+        for index, part in enumerate(getattr(figure, key)):
+            yield ("figure", key, index, "body"), "body", part.body
     for key in ("muscles", "idle_paths"):
         for index, part in enumerate(getattr(model, key)):
             yield from _path_references((key, index, "path"), part.path)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from maegeri.documents import Location, read_document, reject
+from maegeri.model.human import Build, human_document
 
 _FOLDER = Path(__file__).parent
 PARTS = (
@@ -31,11 +32,13 @@ _ALTERNATIVES = {
 
 
 def builtin_names() -> list[str]:
-    return sorted(path.stem for path in (_FOLDER / "builtin").glob("*.yaml"))
+    return sorted(["human", *(path.stem for path in (_FOLDER / "builtin").glob("*.yaml"))])
 
 
 def builtin_document(name: str) -> dict[str, Any]:
     """The plain data of one of `builtin_names`."""
+    if name == "human":
+        return human_document(Build())
     document: dict[str, Any] = copy.deepcopy(_read(_FOLDER / "builtin" / f"{name}.yaml"))
     return document
 

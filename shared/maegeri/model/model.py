@@ -10,8 +10,10 @@ from pydantic import Field, field_validator, model_validator
 from maegeri.documents import Document, Number, Text, require_known
 from maegeri.errors import InputError, unknown
 from maegeri.model.checks import check_parts
+from maegeri.model.figure import Figure
 from maegeri.model.forces import Actuator, Contact, Limit
 from maegeri.model.hill import DeGrooteFregly, Millard, Thelen
+from maegeri.model.human import Build, human_document
 from maegeri.model.library import builtin_document, builtin_fiber_types, builtin_names, overlay
 from maegeri.model.muscle import FiberType, VirtualMuscle
 from maegeri.model.paths import AnyPath, Surface
@@ -58,6 +60,7 @@ class Model(Document):
     limits: list[Limit] = Field(default=[], max_length=400)
     contacts: list[Contact] = Field(default=[], max_length=200)
     idle_paths: list[IdlePath] = Field(default=[], max_length=1000)
+    figure: Figure = Field(default_factory=Figure)
     unsupported: list[Unsupported] = Field(default=[], max_length=5000)
     steps: dict[Accuracy, Annotated[Number, Field(ge=1e-6, le=0.1)]] = Field(default={})
 
@@ -158,6 +161,9 @@ def _with_base(data: Mapping[str, Any]) -> dict[str, Any]:
     if (base := changes.pop("base", None)) is None:
         return changes
     require_known(("base",), "built-in model", str(base).lower(), builtin_names())
+    if base.lower() == "human":
+        build = Build.model_validate({key: changes.pop(key) for key in Build.model_fields if key in changes})
+        return overlay(human_document(build), changes)
     return overlay(_with_base(builtin_document(base.lower())), changes)
 
 

@@ -15,7 +15,7 @@ def overridden(model: Model, overrides: Any, location: Location) -> Model:
     """The model with `overrides` applied, such as `{muscles: {vasti: {max_force: {times: 0.5}}}}`."""
     document = model.to_dict()
     for key, changes in _mapping(overrides, location).items():
-        require_known((*location, key), "key", key, [*PARTS, "gravity", "steps"])
+        require_known((*location, key), "key", key, [*PARTS, "gravity", "steps", "figure"])
         if key not in PARTS:
             document = overlay(document, {key: _scaled(document[key], changes, (*location, key))})
             continue

@@ -2,12 +2,13 @@
 
 import itertools
 import math
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from maegeri.documents import Document, reject
+from maegeri.documents import Document, reject, rejecting
 from maegeri.errors import unknown
 from maegeri.model.values import AngleUnit, Bounded, Coefficients, Name, NonNegative, Point, Range
 
@@ -54,6 +55,31 @@ class Axis(Curve):
         return axis
 
 
+class DenavitHartenberg(Document):
+    """Turns by `theta` about z and slides by `d` along it, then slides by `a` along x and turns by `alpha`.
+
+    Its `coordinate` adds to `theta`, or to `d` if it is `prismatic`. In the `modified` form x comes first.
+    """
+
+    coordinate: Name | None = None
+    theta: Bounded = 0
+    d: Bounded = 0
+    a: Bounded = 0
+    alpha: Bounded = 0
+    prismatic: bool = False
+    modified: bool = False
+
+    def joint(self) -> dict[str, Any]:
+        axes = [{"axis": "z", "coordinate": self.coordinate}] if self.coordinate else []
+        moves = {"translations" if self.prismatic else "rotations": axes}
+        if self.modified:
+            alpha = math.radians(self.alpha)
+            location = (self.a, -self.d * math.sin(alpha), self.d * math.cos(alpha))
+            return moves | {"location": location, "orientation": (self.alpha, 0, self.theta)}
+        in_child = {"location_in_child": (-self.a, 0, 0), "orientation_in_child": (-self.alpha, 0, 0)}
+        return moves | in_child | {"location": (0, 0, self.d), "orientation": (0, 0, self.theta)}
+
+
 class Joint(Document):
     """From the parent's frame: `location`, `orientation`, the translations, then the rotations."""
 
@@ -64,6 +90,17 @@ class Joint(Document):
     location_in_child: Point = (0, 0, 0)
     orientation_in_child: Point = (0, 0, 0)
     reverse: bool = False  # the axes then lead from the child's frame to the parent's
+    dh: DenavitHartenberg | None = Field(default=None, exclude=True)  # another way to say all the above
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_link(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping) or data.get("dh") is None:
+            return data
+        if others := data.keys() - {"dh"}:
+            reject((str(min(others, key=str)),), "`dh` describes the whole joint, so give no other key.")
+        with rejecting(("dh",)):
+            return DenavitHartenberg.parse(data["dh"]).joint()
 
 
 class Stop(Document):

@@ -75,6 +75,23 @@ class Setup(Document):
             model.require_support("pose", "paths", "forces")
         return model
 
+    @field_validator("initial", mode="before", json_schema_input_type=str | dict[str, Any])
+    @classmethod
+    def _from_posture(cls, initial: Any, info: ValidationInfo) -> Any:
+        """A predicted posture lists every coordinate, also those that cannot be set."""
+        if isinstance(initial, str):
+            with rejecting(()):
+                initial = sources_of(info).posture(initial)
+        initial = getattr(initial, "coordinates", initial)
+        if not isinstance(initial, Mapping) or "model" not in info.data:
+            return initial
+        if isinstance(initial.get("coordinates"), Mapping):
+            initial = initial["coordinates"]
+        coordinates = info.data["model"].coordinates
+        if initial.keys() == {c.name for c in coordinates}:
+            return {c.name: initial[c.name] for c in coordinates if c.free}
+        return initial
+
     @field_validator("start")
     @classmethod
     def _copy_state(cls, start: Start | None, info: ValidationInfo) -> Start | None:

@@ -32,6 +32,10 @@ class Sources:
         """A file of weights for inverse kinematics, as plain data."""
         raise InputError(f"There is no file of weights {quoted(name)}.")
 
+    def posture(self, name: str) -> Any:
+        """A saved answer of posture prediction, as plain data."""
+        raise InputError(f"Give coordinates and their values, or a predicted posture, not {quoted(name)}.")
+
     def job_id(self, result: str) -> str:
         """The id of the job that gave an earlier result."""
         return result

@@ -1,0 +1,142 @@
+"""Posture prediction against SLSQP, dragging, and shared memory against files."""
+
+import contextlib
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+import maegeri
+from benchmarks.measuring import SCRATCH, run_parts, show
+from examples.posture_client import Channel
+from maegeri.channel.server import serve
+from maegeri.posing import load_request
+from tests.support import postures
+from tests.support.public import MODELS
+from tests.support.walking import whole_body
+
+_REQUEST, _ANSWER = bytes(80 + 4 * 88), bytes(8 + 8 * (55 + 4 * 4))  # four effectors on `human`
+
+
+def _timed(work, *arguments):
+    started = time.process_time()
+    return work(*arguments), time.process_time() - started
+
+
+def _models() -> list[str]:
+    return ["human", str(whole_body(Path(SCRATCH.name, "whole_body.osim"))), str(MODELS["gait2392"])]
+
+
+def reaching() -> None:
+    for name in _models():
+        model, requests = maegeri.load_model(name), [postures.random_request(name, s) for s in range(500)]
+        answers, seconds = zip(*(_timed(maegeri.predict_posture, r) for r in requests), strict=True)
+        ranges = {c.name: c.range for c in model.coordinates if c.range and c.free}
+        broken = sum(
+            not low <= a.coordinates[c] <= high for a in answers for c, (low, high) in ranges.items()
+        )
+        print(
+            f"{Path(name).stem}: {np.mean([a.reached for a in answers]):.1%} reached, {broken} ranges broken"
+        )
+        show("  milliseconds", 1000 * np.array(seconds))
+
+
+def against_slsqp() -> None:
+    for name in _models():
+        rows = []
+        for request in (postures.random_request(name, seed) for seed in range(120)):
+            answer, seconds = _timed(maegeri.predict_posture, request)
+            rows.append((answer.measures["discomfort"], seconds, *postures.slsqp(request)))
+        ours, our_seconds, theirs, their_seconds = np.array([row for row in rows if row[2] < np.inf]).T
+        print(f"{Path(name).stem}: SLSQP reaches {len(ours)} of {len(rows)}")
+        print(f"  of those, at most 1% worse: {np.mean(ours <= 1.01 * theirs + 1e-6):.1%}")
+        show("  times faster", their_seconds / our_seconds)
+
+
+def dragging() -> None:
+    requests = list(postures.dragged_hand(314))
+    poser = load_request(requests[0]).poser()
+    warm = [_timed(lambda r: poser.find(load_request(r)), request) for request in requests][1:]
+    cold = [_timed(maegeri.predict_posture, request)[1] for request in requests[::10]]
+    show("An update, milliseconds", [1000 * seconds for _, seconds in warm])
+    show("A cold solve", 1000 * np.array(cold))
+    print(f"  times cheaper: {np.median(cold) / np.median([seconds for _, seconds in warm]):.1f}")
+    jumps = np.abs(np.diff([list(answer.coordinates.values()) for answer, _ in warm], axis=0))
+    print(f"  the largest change of any joint in one update: {jumps.max():.2f}°")
+
+
+def avoiding() -> None:
+    model, requests = maegeri.load_model("human"), [postures.awkward_reach(seed) for seed in range(100)]
+    answers = [maegeri.predict_posture(request) for request in requests]
+    depths = [
+        postures.penetration(model, a.coordinates, r["obstacles"])
+        for a, r in zip(answers, requests, strict=True)
+    ]
+    print(f"Avoiding: {sum(a.reached for a in answers)} of 100 reached; deepest {1000 * max(depths):.2f} mm")
+
+
+def _post(path: str, content: bytes) -> None:
+    with open(path + ".part", "wb") as file:
+        file.write(content)
+    os.replace(path + ".part", path)
+
+
+def _collect(path: str) -> bytes:
+    while not os.path.exists(path):
+        os.sched_yield()
+    with open(path, "rb") as file:
+        content = file.read()
+    os.remove(path)
+    return content
+
+
+def answer_files(folder: str) -> None:
+    print(flush=True)
+    while _collect(f"{folder}/request"):
+        _post(f"{folder}/answer", _ANSWER)
+
+
+def answer_memory(name: str) -> None:
+    threading.Timer(0.2, print, kwargs={"flush": True}).start()
+    serve(name, b"{}", lambda sequence, _: sequence.to_bytes(8, "little") + _ANSWER, lambda: None)
+
+
+@contextlib.contextmanager
+def _other_process(call: str) -> Iterator[None]:
+    command = [sys.executable, "-c", f"from benchmarks.posture import *; {call}"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        try:
+            process.stdout.readline()
+            yield
+        finally:
+            process.terminate()
+
+
+def round_trips() -> None:
+    """The same bytes both ways, to another process that polls as eagerly, with no solver."""
+
+    def median_seconds(exchange) -> float:
+        times = [time.perf_counter() for _ in range(3000) if exchange()]
+        return float(np.median(np.diff(times)))
+
+    folder, rounds = SCRATCH.name, []
+    for name in (f"benchmark{os.getpid()}-{count}" for count in range(3)):
+        with _other_process(f"answer_files({folder!r})"):
+            files = median_seconds(
+                lambda: _post(f"{folder}/request", _REQUEST) or _collect(f"{folder}/answer")
+            )
+        with _other_process(f"answer_memory({name!r})"), contextlib.closing(Channel(name)) as channel:
+            rounds.append((files, median_seconds(lambda: channel.exchange(_REQUEST))))
+    files, memory = 1e6 * np.array(rounds).T
+    show("A round trip through files, microseconds", files)
+    show("  through shared memory", memory)
+    show("  times faster", files / memory)
+
+
+if __name__ == "__main__":
+    run_parts(round_trips, dragging, avoiding, reaching, against_slsqp)

@@ -1,0 +1,9 @@
+# A woman of 1.65 m takes hold of a box of 12 kg by its sides.
+model: human
+stature: 1.65
+mass: 62
+sex: female
+effectors:
+  - {marker: palm_r, target: [0.36, 0.42, 0.22], load: 6}
+  - {marker: palm_l, target: [0.36, 0.42, -0.22], load: 6}
+avoid_collisions: true

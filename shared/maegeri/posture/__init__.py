@@ -1,0 +1,1 @@
+"""Posture prediction: the pose that holds end-effectors on their targets at the least cost to the person."""

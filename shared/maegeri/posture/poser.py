@@ -1,0 +1,128 @@
+"""Finds postures of one model: afresh from several starts, or onwards from the last one."""
+
+import numpy as np
+
+from maegeri.compiler.trace import Array
+from maegeri.model.figure import Capsule
+from maegeri.model.model import Model
+from maegeri.posture.answer import Posture, Verdict
+from maegeri.posture.problem import Mannequin, PostureProblem
+from maegeri.posture.request import Effector, Wishes
+from maegeri.posture.solver import Attempts
+from maegeri.threads import serial_linear_algebra
+
+# Each wave's number of starts, and how far they lie from the first. Later ones run only if none reached.
+_WAVES = ((3, 0.6), (8, 1.0), (16, 1.0), (16, 1.0))
+_PENALTIES = (
+    30.0,
+    3000.0,
+    300.0,
+)  # a soft start lets the body follow, and a firm one goes straight for the targets
+_COLD_STEPS, _WARM_STEPS = 70, 30
+_NEAR_MISS, _INSISTENCE = 0.02, 100.0  # metres in all; how many times harder the effectors then pull
+_WARM_PENALTY = 3e4
+_STEADYING = 1.0  # the weight of the change since the last posture, against measures that add up to 1
+_DRAGGED = 0.05  # m; a target that moves further has jumped, and the posture may jump too
+
+
+class Poser:
+    def __init__(self, mannequin: Mannequin) -> None:
+        self.mannequin = mannequin
+        self._last: tuple[PostureProblem, Attempts] | None = None
+        self._attached: dict[tuple[float, ...] | None, tuple[str, tuple[float, ...]]] = {}
+
+    @property
+    def model(self) -> Model:
+        return self.mannequin.model
+
+    @serial_linear_algebra()
+    def find(self, wishes: Wishes) -> Posture:
+        """The first call searches widely. Later ones go on from the last posture, for smooth dragging."""
+        joints = self.mannequin.joints
+        start = np.clip(self.mannequin.tree.pose(wishes.start), joints.low, joints.high)
+        shown = self._last[1].q[0] if self._last else start
+        places = [self._place(effector, shown) for effector in wishes.effectors]
+        self._attached = {
+            e.point: place for e, place in zip(wishes.effectors, places, strict=True) if _in_space(e)
+        }
+        problem = PostureProblem(self.mannequin, wishes, places, start)
+        if self._last:
+            found, is_final = self._onwards(problem, *self._last)
+            if not is_final:
+                found = _search(problem, found)
+        else:
+            found = _search(problem, [])
+        verdict, attempt = min(found, key=lambda pair: pair[0].rank) if len(found) > 1 else found[0]
+        self._last = problem, attempt
+        return verdict.posture()
+
+    def forget(self) -> None:
+        """The next posture is searched for afresh."""
+        self._last, self._attached = None, {}
+
+    def flesh(self) -> list[Capsule]:
+        """The body's capsules in the last posture, with their ends in the ground's frame."""
+        q = self._last[1].q[0] if self._last else self.mannequin.joints.neutral
+        ends = self.mannequin.located(self.mannequin.ends, q).reshape(-1, 2, 3).round(5).tolist()
+        return [
+            c.model_copy(update={"ends": tuple(map(tuple, e))})
+            for c, e in zip(self.mannequin.capsules, ends, strict=True)
+        ]
+
+    def eye(self) -> list[list[float]] | None:
+        """Where the eye is in the last posture, and the direction of its gaze."""
+        if not (eye := self.model.figure.eye) or not self._last:
+            return None
+        frame = self.mannequin.rig.frames_at(self._last[1].q[0])[self.mannequin.rig.bodies[eye.body]]
+        return [(frame @ [*eye.location, 1]).tolist(), (frame[:, :3] @ eye.direction).tolist()]
+
+    def _place(self, effector: Effector, shown: Array) -> tuple[str, tuple[float, ...]]:
+        """A point in space stays with the segment that it first attached to."""
+        known = self._attached.get(effector.point) if _in_space(effector) else None
+        return known or self.mannequin.attached(effector, shown)
+
+    def _onwards(
+        self, problem: PostureProblem, before: PostureProblem, last: Attempts
+    ) -> tuple[list[tuple[Verdict, Attempts]], bool]:
+        """The posture that follows from the last, and whether to look no further."""
+        attempt = problem.solver.fresh(last.q, np.full(1, _WARM_PENALTY))
+        attempt.damping[:] = 0.01
+        is_same = problem.places == before.places and attempt.multipliers.shape == last.multipliers.shape
+        moved = (
+            np.abs(problem.pins.targets - before.pins.targets).max(initial=0)
+            if is_same and problem.pins.size == before.pins.size
+            else np.inf
+        )
+        if is_dragged := moved < _DRAGGED and problem.shares == before.shares:
+            attempt.multipliers[:] = last.multipliers
+            problem.steadying = last.q[0], _STEADYING
+        [attempt] = problem.solver.solve(attempt, _WARM_STEPS if is_dragged else _COLD_STEPS)
+        verdict = Verdict(problem, attempt.q[0])
+        return [(verdict, attempt)], verdict.reached or is_dragged
+
+
+def _in_space(effector: Effector) -> bool:
+    return effector.body is None and effector.marker is None
+
+
+def _search(problem: PostureProblem, found: list[tuple[Verdict, Attempts]]) -> list[tuple[Verdict, Attempts]]:
+    joints, rng, start = problem.mannequin.joints, np.random.default_rng(0), problem.start
+    reach = np.where(joints.is_angle, np.pi, 0.0)
+    low, high = np.maximum(problem.low, start - reach), np.minimum(problem.high, start + reach)
+    for wave, (count, spread) in enumerate(_WAVES):
+        spreads = spread * np.where(problem.mannequin.root & problem.stands, 0.2, 1.0)
+        starts = start + spreads * (rng.uniform(low, high, (count, len(start))) - start)
+        starts[: 2 * (wave == 0)] = start
+        penalties = np.resize(_PENALTIES if wave == 0 else _PENALTIES[1:], count)
+        ended = problem.solver.solve(problem.solver.fresh(starts, penalties), _COLD_STEPS)
+        found = found + [(Verdict(problem, attempt.q[0]), attempt) for attempt in ended]
+        verdict, nearest = min(found, key=lambda pair: pair[0].miss)
+        if not verdict.reached and verdict.miss < _NEAR_MISS:
+            # With a limb at full stretch, the last millimetre can take more force than an effector has.
+            problem.pins.insist(_INSISTENCE)
+            [attempt] = problem.solver.solve(nearest.take([0]), _COLD_STEPS)
+            problem.pins.insist(1 / _INSISTENCE)
+            found.append((Verdict(problem, attempt.q[0]), attempt))
+        if any(verdict.reached for verdict, _ in found):
+            break
+    return found

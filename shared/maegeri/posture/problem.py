@@ -1,0 +1,250 @@
+"""A request, turned into the terms of its cost."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from maegeri.compiler.trace import Array
+from maegeri.model.model import Model
+from maegeri.model.skeleton import GROUND
+from maegeri.physics.kinematics import bare_tree
+from maegeri.physics.vectors import fixed_rotation
+from maegeri.posture import request
+from maegeri.posture.collisions import Collisions, capsules_of, nearest_fractions, self_pairs
+from maegeri.posture.joints import JointCost, Joints
+from maegeri.posture.request import Effector, Wishes
+from maegeri.posture.rig import Points, Rig
+from maegeri.posture.solver import Solver
+from maegeri.posture.statics import balance
+from maegeri.posture.terms import HalfSpaces, Heights, Pins, Sight, Term, Tilts
+
+LEVER = 0.2  # metres that a radian of an orientation counts for
+_TIE_BREAK = 1e-4  # the weight of displacement where no measure decides
+_RISE = 0.1  # metres by which the whole weight rises for a unit of potential energy
+_STILL_HERE = 0.01  # m; capsules that come this close at rest are one piece of flesh
+_rig = lru_cache(maxsize=16)(Rig)
+
+
+class Mannequin:
+    """All that requests on one model share."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.tree = model, bare_tree(model)
+        self.rig, self.joints = _rig(self.tree), Joints(self.tree, model)
+        self.masses = np.array([body.mass for body in model.bodies])
+        self.centres = self.points([(body.name, body.center_of_mass) for body in model.bodies])
+        self.soles = self.points([(foot.body, corner) for foot in model.figure.feet for corner in foot.sole])
+        self.capsules = capsules_of(model)
+        self.ends = self.points([(capsule.body, end) for capsule in self.capsules for end in capsule.ends])
+        self.radii = np.array([capsule.radius for capsule in self.capsules])
+        self.markers = {marker.name: marker for marker in model.markers}
+        self.coordinates_of = {
+            body.name: [axis.coordinate for axis in body.joint.translations + body.joint.rotations]
+            for body in model.bodies
+        }
+        on_ground = {
+            name for body in model.bodies if body.parent == GROUND for name in self.coordinates_of[body.name]
+        }
+        self.root = np.array([c.name in on_ground for c in self.tree.free])
+
+    def points(
+        self, places: Sequence[tuple[str, tuple[float, ...]]], last: float = 1.0
+    ) -> tuple[np.ndarray, Array]:
+        """Bodies and local points, as `Points` takes them; directions if `last` is 0."""
+        local = np.array([[*point, last] for _, point in places]).reshape(-1, 4)
+        return np.array([self.rig.bodies[body] for body, _ in places], int), local
+
+    def located(self, points: tuple[np.ndarray, Array], q: Array) -> Array:
+        return np.asarray(np.einsum("nij,nj->ni", self.rig.frames_at(q)[points[0]], points[1]))
+
+    @cached_property
+    def heights(self) -> tuple[Array, Array, Array]:
+        """The direction up, each segment's height at rest, and its weight in the potential energy."""
+        gravity = np.array(self.model.gravity)
+        up = -gravity / (np.linalg.norm(gravity) or 1)
+        return (
+            up,
+            self.located(self.centres, self.joints.neutral) @ up,
+            (self.masses / (self.masses.sum() or 1) / _RISE) ** 2,
+        )
+
+    @cached_property
+    def plumb(self) -> tuple[np.ndarray, Array, Array, Array]:
+        """What `Tilts` takes: the directions that point up at rest, up itself, and their weights."""
+        up, frames, weights = (
+            self.heights[0],
+            self.rig.frames_at(self.joints.neutral),
+            self.model.figure.plumb,
+        )
+        directions = [(body, tuple(up @ frames[self.rig.bodies[body], :, :3])) for body in weights]
+        return *self.points(directions, last=0.0), up, np.array(list(weights.values()))
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        """The capsules that can collide with each other."""
+        pairs = np.array(self_pairs(self.model, self.capsules), int).reshape(-1, 2)
+        gaps = Collisions(*self.ends, self.radii, pairs).gaps(
+            self.located(self.ends, self.joints.neutral)[None]
+        )[0][0]
+        return np.asarray(pairs[gaps > _STILL_HERE])
+
+    def attached(self, effector: Effector, q: Array) -> tuple[str, tuple[float, ...]]:
+        """The effector's body and point. One in space is fixed to the nearest segment in the pose `q`."""
+        if effector.marker is not None:
+            return self.markers[effector.marker].body, self.markers[effector.marker].location
+        if effector.body is not None:
+            return effector.body, effector.point or (0.0, 0.0, 0.0)
+        point, frames = np.array(effector.point), self.rig.frames_at(q)
+        if self.capsules:
+            ends = self.located(self.ends, q)
+            starts, alongs = ends[::2], ends[1::2] - ends[::2]
+            nearest = starts + alongs * nearest_fractions(starts, alongs, point, 0 * starts)[0][:, None]
+            body = self.capsules[int((np.linalg.norm(nearest - point, axis=1) - self.radii).argmin())].body
+        else:
+            body = self.model.bodies[int(np.linalg.norm(frames[1:, :, 3] - point, axis=1).argmin())].name
+        frame = frames[self.rig.bodies[body]]
+        return body, tuple(((point - frame[:, 3]) @ frame[:, :3]).tolist())
+
+
+class PostureProblem:
+    """`places` are the effectors' bodies and points. `steadying` is a pose to stay near, and its weight."""
+
+    def __init__(
+        self, mannequin: Mannequin, wishes: Wishes, places: list[tuple[str, tuple[float, ...]]], start: Array
+    ) -> None:
+        self.mannequin, self.wishes, self.places, self.start = mannequin, wishes, places, start
+        self.steadying: tuple[Array, float] = start, 0.0
+        # Only the proportions of the weights matter, and the solver's tolerances suit a total of 1.
+        self.shares = {
+            name: weight / sum(wishes.measures.values()) for name, weight in wishes.measures.items() if weight
+        }
+        self.stands = bool(mannequin.model.figure.feet) if wishes.plant_feet is None else wishes.plant_feet
+        self.effectors = mannequin.points(places)
+        weights = np.outer([e.load for e in wishes.effectors], mannequin.model.gravity)
+        pushes = np.array([effector.force for effector in wishes.effectors]).reshape(-1, 3)
+        self.loaded = _joined(mannequin.centres, self.effectors)
+        self.loads = np.vstack([np.outer(mannequin.masses, mannequin.model.gravity), weights + pushes])
+
+        self.pins, self.sight = self._pins(), self._sight()
+        self.support = self._support()
+        self.obstacles = self._obstacles()
+        terms: list[Term | None] = [self.pins, self.support, *self.obstacles]
+        if self.sight and (wishes.look_at or self.shares.keys() & {"visual_displacement", "visual_acuity"}):
+            terms.append(self.sight)
+        if share := self.shares.get("potential_energy"):
+            up, at_rest, each = mannequin.heights
+            terms.append(Heights(*mannequin.centres, up, at_rest, share * each))
+        if (share := self.shares.get("discomfort")) and mannequin.model.figure.plumb:
+            bodies, directions, up, each = mannequin.plumb
+            terms.append(Tilts(bodies, directions, up, share * each))
+        self.terms = [term for term in terms if term]
+        frozen = {name for part in wishes.freeze for name in mannequin.coordinates_of.get(part, ())} | set(
+            wishes.freeze
+        )
+        is_frozen = np.array([coordinate.name in frozen for coordinate in mannequin.tree.free])
+        self.low, self.high = (
+            np.where(is_frozen, start, end) for end in (mannequin.joints.low, mannequin.joints.high)
+        )
+        self.solver = Solver(mannequin.rig, self.joint_cost, self.terms, self.low, self.high)
+
+    def joint_cost(self, q: Array) -> JointCost:
+        joints, shares = self.mannequin.joints, self.shares
+        pulls = [
+            (joints.neutral, shares.get("displacement", 0.0)),
+            (self.start, shares.get("effort", 0.0)),
+            self.steadying,
+        ]
+        if not shares.keys() & {"displacement", "effort", "discomfort"}:
+            pulls.append((joints.neutral, _TIE_BREAK))
+        parts = [(joints.distance(q, origin), share) for origin, share in pulls if share]
+        if "discomfort" in shares:
+            parts.append((joints.discomfort(q), shares["discomfort"]))
+        if len(parts) == 1 and parts[0][1] == 1:
+            return parts[0][0]
+        return JointCost(*(np.asarray(sum(share * part[k] for part, share in parts)) for k in range(3)))
+
+    @cached_property
+    def statics(self) -> Points:
+        """The loaded points, and then the corners of the soles if it stands on them."""
+        return Points(self.mannequin.rig, *_joined(self.loaded, *[self.mannequin.soles] * self.stands))
+
+    def _pins(self) -> Pins:
+        """The effectors' points, their orientations, and then the feet."""
+        mannequin, effectors = self.mannequin, self.wishes.effectors
+        turned = [
+            (body, e.orientation)
+            for (body, _), e in zip(self.places, effectors, strict=True)
+            if e.orientation
+        ]
+        axes = LEVER * np.eye(3)
+        directions = mannequin.points([(body, axis) for body, _ in turned for axis in axes], last=0.0)
+        wanted = [
+            LEVER * np.array([list(row) for row in fixed_rotation(angles)], float).T for _, angles in turned
+        ]
+        feet = [foot for foot in mannequin.model.figure.feet if self.stands]
+        planted = _joined(
+            mannequin.points([(foot.body, foot.sole[0]) for foot in feet]),
+            mannequin.points([(foot.body, axis) for foot in feet for axis in axes[::2]], last=0.0),
+        )
+        targets = np.vstack(
+            [
+                np.array([e.target for e in effectors]).reshape(-1, 3),
+                *wanted,
+                mannequin.located(planted, self.start),
+            ]
+        )
+        return Pins(*_joined(self.effectors, directions, planted), targets, len(effectors) + 3 * len(turned))
+
+    def _sight(self) -> Sight | None:
+        eye, effectors = self.mannequin.model.figure.eye, self.wishes.effectors
+        if eye is None or not (target := self.wishes.look_at or (effectors and effectors[0].target)):
+            return None
+        gaze = tuple(np.divide(eye.direction, np.linalg.norm(eye.direction) or 1))
+        points = _joined(
+            self.mannequin.points([(eye.body, eye.location)]), self.mannequin.points([(eye.body, gaze)], 0.0)
+        )
+        weights = self.shares.get("visual_displacement", 0.0), self.shares.get("visual_acuity", 0.0)
+        return Sight(*points, np.array(target), weights)
+
+    def _support(self) -> HalfSpaces | None:
+        if not self.stands or self.wishes.balance is False:
+            return None
+        return balance(*self.loaded, self.loads, self.mannequin.located(self.mannequin.soles, self.start))
+
+    def _obstacles(self) -> list[Collisions | HalfSpaces]:
+        mannequin, wishes = self.mannequin, self.wishes
+        if not (bool(wishes.obstacles) if wishes.avoid_collisions is None else wishes.avoid_collisions):
+            return []
+        solids = [o for o in wishes.obstacles if not isinstance(o, request.Plane)]
+        ends = [
+            (GROUND, end)
+            for o in solids
+            for end in ((o.center,) * 2 if isinstance(o, request.Sphere) else o.ends)
+        ]
+        count, radii = len(mannequin.capsules), np.append(mannequin.radii, [solid.radius for solid in solids])
+        against = np.array(
+            [(own, count + k) for own in range(count) for k in range(len(solids))], int
+        ).reshape(-1, 2)
+        terms: list[Collisions | HalfSpaces] = []
+        if len(pairs := np.vstack([mannequin.pairs, against])):
+            terms.append(Collisions(*_joined(mannequin.ends, mannequin.points(ends)), radii, pairs))
+        planes = [(o.point, o.normal) for o in wishes.obstacles if isinstance(o, request.Plane)]
+        if self.stands:  # the floor, a little low so that the feet on it are clear of it
+            planes.append(
+                ((0, mannequin.located(mannequin.soles, self.start)[:, 1].min() - 1e-4, 0), (0, 1, 0))
+            )
+        if planes and count:
+            normals = [np.divide(normal, np.linalg.norm(normal)) for _, normal in planes]
+            rows = np.vstack([np.kron(np.eye(2 * count), normal) for normal in normals])
+            offsets = [
+                -normal @ point - mannequin.radii.repeat(2)
+                for normal, (point, _) in zip(normals, planes, strict=True)
+            ]
+            terms.append(HalfSpaces(*mannequin.ends, rows, np.concatenate(offsets)))
+        return terms
+
+
+def _joined(*points: tuple[np.ndarray, Array]) -> tuple[np.ndarray, Array]:
+    bodies, local = zip(*points, strict=True)
+    return np.concatenate(bodies), np.concatenate(local)

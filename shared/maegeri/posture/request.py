@@ -1,0 +1,142 @@
+"""What a user asks of a posture. Metres, newtons and degrees."""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from maegeri.documents import Document, Number, Text, reject, require_known
+from maegeri.model.model import Model
+from maegeri.model.skeleton import GROUND
+from maegeri.model.values import Bounded, NonNegative
+
+MAX_EFFECTORS, MAX_OBSTACLES = 500, 200
+Near = Annotated[Number, Field(ge=-1e4, le=1e4)]
+Place = tuple[Near, Near, Near]
+Measure = Literal[
+    "displacement", "effort", "discomfort", "potential_energy", "visual_displacement", "visual_acuity"
+]
+MEASURES: tuple[str, ...] = get_args(Measure)
+_MEASURE_NAMES = {
+    "joint_displacement": "displacement",
+    "delta_potential_energy": "potential_energy",
+    "change_of_potential_energy": "potential_energy",
+}
+
+
+class Effector(Document):
+    """A `marker`, a `point` of a `body`, or a `point` in space, which attaches to the nearest segment.
+
+    `orientation` turns about x, the new y and the new z. `load` is a mass held there, in kilograms.
+    """
+
+    name: Text | None = None
+    marker: Text | None = None
+    body: Text | None = None
+    point: Place | None = None
+    target: Place
+    orientation: Place | None = None
+    load: Annotated[Number, Field(ge=0, le=1e4)] = 0
+    force: Place = (0, 0, 0)
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if self.marker is not None and (self.body is not None or self.point is not None):
+            reject(("marker",), "Give a marker, or a body and a point, not both.")
+        if self.marker is None and self.body is None and self.point is None:
+            reject(("body",), "Give a `marker`, a `body`, or a `point` in space.")
+        return self
+
+
+class Sphere(Document):
+    kind: Literal["sphere"]
+    center: Place
+    radius: Annotated[Number, Field(ge=0, le=1e4)]
+
+
+class Capsule(Document):
+    kind: Literal["capsule"]
+    ends: tuple[Place, Place]
+    radius: Annotated[Number, Field(ge=0, le=1e4)]
+
+
+class Plane(Document):
+    """The body stays on the side to which `normal` points."""
+
+    kind: Literal["plane"]
+    point: Place
+    normal: Place
+
+    @model_validator(mode="after")
+    def _has_direction(self) -> Self:
+        if math.hypot(*self.normal) < 1e-9:
+            reject(("normal",), "A normal needs a direction; this one is zero.")
+        return self
+
+
+Obstacle = Annotated[Sphere | Capsule | Plane, Field(discriminator="kind")]
+
+
+class Wishes(Document):
+    """All of a request but its model. See docs/posture.md."""
+
+    effectors: list[Effector] = Field(max_length=MAX_EFFECTORS)
+    measures: dict[Measure, NonNegative] = Field(default={"discomfort": 1})
+    look_at: Place | None = None
+    avoid_collisions: bool | None = None  # by default, if there are obstacles
+    obstacles: list[Obstacle] = Field(default=[], max_length=MAX_OBSTACLES)
+    plant_feet: bool | None = None  # by default, if the model has feet
+    balance: bool | None = None  # by default, if they are planted
+    freeze: list[Text] = Field(default=[], max_length=400)
+    start: dict[Text, Bounded] = Field(default={})
+
+    @field_validator("measures", mode="before")
+    @classmethod
+    def _any_spelling(cls, measures: Any) -> Any:
+        if not isinstance(measures, Mapping):
+            return measures
+        names = {str(name).lower().replace(" ", "_").replace("-", "_"): w for name, w in measures.items()}
+        for name in names.keys() - _MEASURE_NAMES.keys():
+            require_known((name,), "measure", name, MEASURES)
+        return {_MEASURE_NAMES.get(name, name): weight for name, weight in names.items()}
+
+    @model_validator(mode="after")
+    def _can_be_asked(self, info: ValidationInfo) -> Self:
+        if not any(self.measures.values()):
+            reject(("measures",), "Give at least one measure a positive weight.")
+        if model := (info.context or {}).get("model"):
+            check_wishes(self, model)
+        return self
+
+
+def checked_wishes(data: Mapping[str, Any], model: Model) -> Wishes:
+    return Wishes.parse(data, model=model)
+
+
+def check_wishes(wishes: Wishes, model: Model) -> None:
+    """Rejects what the model does not have."""
+    bodies, markers = [body.name for body in model.bodies], [marker.name for marker in model.markers]
+    coordinates = {coordinate.name: coordinate for coordinate in model.coordinates}
+    for index, effector in enumerate(wishes.effectors):
+        if effector.marker is not None:
+            require_known(("effectors", index, "marker"), "marker", effector.marker, markers)
+        elif effector.body not in (None, GROUND):
+            require_known(("effectors", index, "body"), "body", effector.body or "", bodies)
+    for index, name in enumerate(wishes.freeze):
+        require_known(("freeze", index), "coordinate or body", name, [*coordinates, *bodies])
+    for name, value in wishes.start.items():
+        require_known(("start", name), "coordinate", name, coordinates)
+        low, high = coordinates[name].range or (value, value)
+        if coordinates[name].free and not low - 1e-6 <= value <= high + 1e-6:
+            reject(("start", name), f"{value:g} is outside the range of '{name}', {low:g} to {high:g}.")
+    wants_sight = any(weight for name, weight in wishes.measures.items() if name.startswith("visual"))
+    if (wishes.look_at or wants_sight) and not model.figure.eye:
+        reject(("look_at",), "The model has no eye. Give it one under `figure`.")
+    if wants_sight and not (wishes.look_at or wishes.effectors):
+        reject(("look_at",), "A visual measure needs something to look at.")
+    for key in ("plant_feet", "balance"):
+        if getattr(wishes, key) and not model.figure.feet:
+            reject((key,), "The model has no feet. Give it some under `figure`.")
+    if wishes.balance and wishes.plant_feet is False:
+        reject(("balance",), "Balance needs planted feet.")

@@ -1,0 +1,157 @@
+"""Requests that are known to be reachable, and scipy's answer to them."""
+
+import time
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.spatial.distance import cdist
+
+import maegeri
+from maegeri.physics.kinematics import Tree
+from maegeri.physics.vectors import Vector
+from maegeri.posing import load_request
+from maegeri.posture.problem import PostureProblem
+from maegeri.threads import serial_linear_algebra
+
+_LEGS = ("pelvis", "hip", "knee", "ankle", "toes")
+
+
+def located(model, coordinates, places):
+    """Where (body, point) pairs are, in plain floats and without the solver's kernel."""
+    bodies = (tree := Tree(model)).body_placements(tree.pose(coordinates))
+    return np.array([list(bodies[body].locate(Vector(*map(float, point)))) for body, point in places])
+
+
+def centre_of_mass(model, coordinates):
+    centres = located(model, coordinates, [(body.name, body.center_of_mass) for body in model.bodies])
+    return np.average(centres, axis=0, weights=[body.mass for body in model.bodies])
+
+
+def random_pose(name, rng):
+    """Anywhere within the ranges; for `human`, with the feet planted and the weight over them."""
+    model = maegeri.load_model(name)
+    angles = model.angles()
+    while True:
+        pose = {
+            c.name: rng.uniform(*np.clip(c.range, -180, 180))
+            if c.name in angles and c.range
+            else c.default + rng.uniform(-0.3, 0.3)
+            for c in model.coordinates
+            if c.free
+        }
+        if name != "human":
+            return pose
+        hips = {"body": "pelvis", "target": rng.uniform((-0.15, 0.6, -0.08), (0.05, 0.9, 0.08))}
+        hips |= {
+            "target": hips["target"].tolist(),
+            "orientation": rng.uniform((-5, -20, -35), (5, 20, 5)).tolist(),
+        }
+        legs = maegeri.predict_posture({"model": name, "effectors": [hips]})
+        pose |= {key: value for key, value in legs.coordinates.items() if key.startswith(_LEGS)}
+        x, _, z = centre_of_mass(model, pose)
+        if legs.reached and -0.03 < x < 0.14 and abs(z) < 0.1:
+            return pose
+
+
+def random_request(name, seed):
+    """One to eight effectors on random segments."""
+    rng, model = np.random.default_rng(seed), maegeri.load_model(name)
+    bodies = rng.choice([body.name for body in model.bodies], 1 + seed % 8).tolist()
+    places = [(body, rng.uniform(-0.08, 0.08, 3).tolist()) for body in bodies]
+    targets = located(model, random_pose(name, rng), places).tolist()
+    effectors = [{"body": b, "point": p, "target": t} for (b, p), t in zip(places, targets, strict=True)]
+    return {"model": name, "effectors": effectors}
+
+
+@serial_linear_algebra()
+def slsqp(request):
+    """The least discomfort that SLSQP finds with finite differences (infinite if it misses), and its time."""
+    asked = load_request(request)
+    mannequin, count = asked.poser().mannequin, len(asked.effectors)
+    start = mannequin.joints.neutral
+    problem = PostureProblem(mannequin, asked, [(e.body, e.point) for e in asked.effectors], start)
+    solver, (pins, *rest) = problem.solver, problem.solver.spans
+    # It needs independent constraints: six for each foot, with the toes held by their bounds.
+    wanted = np.zeros(problem.pins.targets.shape, bool)
+    wanted[:count] = True
+    if problem.stands:
+        wanted[[count, count + 2]] = True
+        wanted[[count + 4, count + 8], 1:] = wanted[[count + 5, count + 9], 1] = True
+    is_toe = np.array([problem.stands and c.name.startswith("toes") for c in mannequin.tree.free])
+    cached = {}
+
+    def points(q):
+        if (key := q.tobytes()) not in cached:
+            cached[key] = solver.points.locate(mannequin.rig.place(q[None]))
+        return cached[key]
+
+    def misses(q):
+        return (points(q)[0, pins] - problem.pins.targets)[wanted]
+
+    def discomfort(q):
+        tilts = np.square(points(q)[0, rest[-1]] - (0, 1, 0)).sum(axis=1) @ mannequin.plumb[3] if rest else 0
+        return problem.joint_cost(q[None]).cost[0] + tilts
+
+    def solve(holding):
+        constraints = [holding]
+        if problem.support:
+            constraints.append(
+                {"type": "ineq", "fun": lambda q: problem.support.gaps(points(q)[:, rest[0]])[0]}
+            )
+        bounds = np.where(is_toe, start, [problem.low, problem.high]).T
+        started = time.process_time()
+        found = minimize(
+            discomfort,
+            start,
+            method="SLSQP",
+            bounds=bounds,
+            constraints=constraints,
+            options={"maxiter": 200},
+        )
+        is_valid = np.abs(misses(found.x)).max() < 2e-4 and all(
+            c["fun"](found.x).min() > -2e-4 for c in constraints
+        )
+        cached.clear()
+        return found.fun if is_valid else np.inf, time.process_time() - started
+
+    # Effectors that share a segment make equalities dependent, and it then needs them as narrow bands.
+    value, seconds = solve({"type": "eq", "fun": misses})
+    return (
+        (value, seconds)
+        if value < np.inf
+        else solve({"type": "ineq", "fun": lambda q: 2e-5 + np.append(miss := misses(q), -miss)})
+    )
+
+
+def dragged_hand(steps=120):
+    """Requests in which the right hand moves by 5 mm at a time around a circle, and the left is held."""
+    for turn in np.arange(steps) * 0.005 / 0.25:
+        moving = [0.4 + 0.1 * np.sin(turn), 1.2 + 0.25 * np.sin(turn) * 0.9165, 0.2 + 0.25 * np.cos(turn)]
+        targets = {"palm_r": np.array(moving).tolist(), "palm_l": [0.3, 1.1, -0.3]}
+        yield {"model": "human", "effectors": [{"marker": name, "target": t} for name, t in targets.items()]}
+
+
+def penetration(model, coordinates, obstacles):
+    """The deepest overlap, by sampling: of the arms with the rest, and of all with obstacles."""
+    capsules = model.figure.capsules
+    ends = located(model, coordinates, [(c.body, end) for c in capsules for end in c.ends]).reshape(-1, 2, 3)
+    solids = {c.body: (np.linspace(*pair, 100), c.radius) for c, pair in zip(capsules, ends, strict=True)}
+    arms = [name for name in solids if name.startswith(("forearm", "hand"))]
+    core = [name for name in solids if not name.startswith(("forearm", "hand", "upper_arm"))]
+    pairs = [(solids[a], solids[b]) for a in arms for b in core]
+    for obstacle in obstacles:
+        line = np.linspace(*obstacle.get("ends") or [obstacle["center"]] * 2, 400)
+        pairs += [(solid, (line, obstacle["radius"])) for solid in solids.values()]
+    return max(r + s - cdist(a, b).min() for (a, r), (b, s) in pairs)
+
+
+def awkward_reach(seed):
+    """Across the body to just beyond its other side, or around a ball that lies on the way."""
+    rng = np.random.default_rng(seed)
+    if seed % 2:
+        target, obstacles = rng.uniform((-0.05, 0.95, -0.38), (0.15, 1.6, -0.3)), []
+    else:
+        target = rng.uniform((0.5, 1.0, -0.1), (0.6, 1.5, 0.4))
+        obstacles = [{"kind": "sphere", "center": (0.6 * target + (0, 0.52, 0.07)).tolist(), "radius": 0.09}]
+    effectors = [{"marker": "fingertip_r", "target": target.tolist()}]
+    return {"model": "human", "effectors": effectors, "obstacles": obstacles, "avoid_collisions": True}
