@@ -61,8 +61,11 @@ def against_slsqp() -> None:
 def dragging() -> None:
     requests = list(postures.dragged_hand(314))
     poser = load_request(requests[0]).poser()
-    warm = [_timed(lambda r: poser.find(load_request(r)), request) for request in requests][1:]
-    cold = [_timed(maegeri.predict_posture, request)[1] for request in requests[::10]]
+    warm, cold = [], []
+    for number, request in enumerate(requests):
+        warm.append(_timed(lambda r: poser.find(load_request(r)), request))
+        cold += [_timed(maegeri.predict_posture, request)[1]] if number % 10 == 0 else []
+    del warm[0]
     show("An update, milliseconds", [1000 * seconds for _, seconds in warm])
     show("A cold solve", 1000 * np.array(cold))
     print(f"  times cheaper: {np.median(cold) / np.median([seconds for _, seconds in warm]):.1f}")

@@ -31,8 +31,9 @@ _ALTERNATIVES = {
 }
 
 
-def builtin_names() -> list[str]:
-    return sorted(["human", *(path.stem for path in (_FOLDER / "builtin").glob("*.yaml"))])
+@cache
+def builtin_names() -> tuple[str, ...]:
+    return tuple(sorted(["human", *(path.stem for path in (_FOLDER / "builtin").glob("*.yaml"))]))
 
 
 def builtin_document(name: str) -> dict[str, Any]:

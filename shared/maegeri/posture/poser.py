@@ -38,20 +38,14 @@ class Poser:
     @serial_linear_algebra()
     def find(self, wishes: Wishes) -> Posture:
         """The first call searches widely. Later ones go on from the last posture, for smooth dragging."""
-        joints = self.mannequin.joints
-        start = np.clip(self.mannequin.tree.pose(wishes.start), joints.low, joints.high)
-        shown = self._last[1].q[0] if self._last else start
-        places = [self._place(effector, shown) for effector in wishes.effectors]
-        self._attached = {
-            e.point: place for e, place in zip(wishes.effectors, places, strict=True) if _in_space(e)
-        }
-        problem = PostureProblem(self.mannequin, wishes, places, start)
-        if self._last:
-            found, is_final = self._onwards(problem, *self._last)
-            if not is_final:
-                found = _search(problem, found)
+        if self._last and (moved := self._last[0].retarget(wishes)) is not None and moved < _DRAGGED:
+            problem, last = self._last
+            found = [_onwards(problem, last.q, last.multipliers)]
         else:
-            found = _search(problem, [])
+            problem = self._problem(wishes)
+            found = [_onwards(problem, self._last[1].q, None)] if self._last else []
+            if not (found and found[0][0].reached):
+                found = _search(problem, found)
         verdict, attempt = min(found, key=lambda pair: pair[0].rank) if len(found) > 1 else found[0]
         self._last = problem, attempt
         return verdict.posture()
@@ -81,24 +75,27 @@ class Poser:
         known = self._attached.get(effector.point) if _in_space(effector) else None
         return known or self.mannequin.attached(effector, shown)
 
-    def _onwards(
-        self, problem: PostureProblem, before: PostureProblem, last: Attempts
-    ) -> tuple[list[tuple[Verdict, Attempts]], bool]:
-        """The posture that follows from the last, and whether to look no further."""
-        attempt = problem.solver.fresh(last.q, np.full(1, _WARM_PENALTY))
-        attempt.damping[:] = 0.01
-        is_same = problem.places == before.places and attempt.multipliers.shape == last.multipliers.shape
-        moved = (
-            np.abs(problem.pins.targets - before.pins.targets).max(initial=0)
-            if is_same and problem.pins.size == before.pins.size
-            else np.inf
-        )
-        if is_dragged := moved < _DRAGGED and problem.shares == before.shares:
-            attempt.multipliers[:] = last.multipliers
-            problem.steadying = last.q[0], _STEADYING
-        [attempt] = problem.solver.solve(attempt, _WARM_STEPS if is_dragged else _COLD_STEPS)
-        verdict = Verdict(problem, attempt.q[0])
-        return [(verdict, attempt)], verdict.reached or is_dragged
+    def _problem(self, wishes: Wishes) -> PostureProblem:
+        joints = self.mannequin.joints
+        start = np.clip(self.mannequin.tree.pose(wishes.start), joints.low, joints.high)
+        shown = self._last[1].q[0] if self._last else start
+        places = [self._place(effector, shown) for effector in wishes.effectors]
+        self._attached = {
+            e.point: place for e, place in zip(wishes.effectors, places, strict=True) if _in_space(e)
+        }
+        return PostureProblem(self.mannequin, wishes, places, start)
+
+
+def _onwards(problem: PostureProblem, last: Array, multipliers: Array | None) -> tuple[Verdict, Attempts]:
+    """From the `last` pose (1, free). With its `multipliers`, as one step of a drag."""
+    attempt = problem.solver.fresh(last, np.full(1, _WARM_PENALTY))
+    attempt.damping[:] = 0.01
+    if multipliers is not None:
+        attempt.multipliers[:], problem.steadying = multipliers, (last[0], _STEADYING)
+        [attempt] = problem.solver.solve(attempt, _WARM_STEPS, is_dragged=True)
+    else:
+        [attempt] = problem.solver.solve(attempt, _COLD_STEPS)
+    return Verdict(problem, attempt.q[0]), attempt
 
 
 def _in_space(effector: Effector) -> bool:

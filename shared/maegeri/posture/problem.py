@@ -148,6 +148,18 @@ class PostureProblem:
         )
         self.solver = Solver(mannequin.rig, self.joint_cost, self.terms, self.low, self.high)
 
+    def retarget(self, wishes: Wishes) -> float | None:
+        """If only the effectors' targets differ, takes them and returns the longest move in metres."""
+        if _less_targets(wishes) != _less_targets(self.wishes):
+            return None
+        targets, count = np.array([e.target for e in wishes.effectors]).reshape(-1, 3), len(self.places)
+        moved = np.abs(targets - self.pins.targets[:count]).max(initial=0)
+        self.wishes, self.pins.targets[:count] = wishes, targets
+        if self.sight:
+            looked_at = np.array(wishes.look_at or targets[0])
+            moved, self.sight.target = max(moved, np.abs(looked_at - self.sight.target).max()), looked_at
+        return float(moved)
+
     def joint_cost(self, q: Array) -> JointCost:
         joints, shares = self.mannequin.joints, self.shares
         pulls = [
@@ -243,6 +255,11 @@ class PostureProblem:
             ]
             terms.append(HalfSpaces(*mannequin.ends, rows, np.concatenate(offsets)))
         return terms
+
+
+def _less_targets(wishes: Wishes) -> dict[str, object]:
+    effectors = [vars(effector) | {"target": None} for effector in wishes.effectors]
+    return vars(wishes) | {"effectors": effectors, "look_at": wishes.look_at is None}
 
 
 def _joined(*points: tuple[np.ndarray, Array]) -> tuple[np.ndarray, Array]:

@@ -31,6 +31,7 @@ class Rig:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        self._last: tuple[bytes, Placed] | None = None
         self.bodies = {
             name: place for place, name in enumerate([GROUND, *(b.name for b in tree.model.bodies)])
         }
@@ -54,8 +55,13 @@ class Rig:
         )
 
     def place(self, q: Array) -> Placed:
+        """The last answer is kept, since one posture is looked at many times."""
+        if (last := self._last) and last[0] == q.tobytes():
+            return last[1]
         values, split = np.ascontiguousarray(self._kernel(q[:, None])[0].T), 12 * len(self.bodies)
-        return Placed(values[:, :split].reshape(len(q), 3, -1), values[:, split:].reshape(len(q), 6, -1))
+        placed = Placed(values[:, :split].reshape(len(q), 3, -1), values[:, split:].reshape(len(q), 6, -1))
+        self._last = q.tobytes(), placed
+        return placed
 
     def frames_at(self, q: Array) -> Array:
         """(bodies, 3, 4) in one pose."""

@@ -14,7 +14,7 @@ from maegeri.posture.joints import JointCost
 from maegeri.posture.rig import Placed, Points, Rig
 from maegeri.posture.terms import Pull, Term
 
-_MET = 4e-5  # metres within which a constraint holds
+_MET, _MET_IN_DRAG = 4e-5, 3e-4  # metres within which a constraint holds
 _SETTLED = 2e-4  # the share of the measure that may be left to gain
 _MOST_PENALTY = 1e8
 _LONGEST_STEP = 0.7  # radians or metres
@@ -71,7 +71,7 @@ class Solver:
             q.clip(self._low, self._high), np.zeros((len(q), self._own[-1].stop)), penalty, np.ones(len(q))
         )
 
-    def solve(self, going: Attempts, most_steps: int) -> list[Attempts]:
+    def solve(self, going: Attempts, most_steps: int, is_dragged: bool = False) -> list[Attempts]:
         """Each attempt as it ended. One that cannot beat a finished one, or has met another, is left out."""
         ended, best, grace = [], np.inf, _GRACE_STEPS
         now, last_miss = self._state(going.q), np.full(len(going.q), np.inf)
@@ -85,8 +85,9 @@ class Solver:
             factor = np.where(gain > 0.4 * expected, 0.3, np.where(is_better, 1.5, 6.0))
             going.damping = np.maximum(going.damping * factor, _LEAST_DAMPING) + 0.1 * ~is_better
             if not (all_better := is_better.all()):
-                for old, new in zip(now, then, strict=True):
-                    new[~is_better] = old[~is_better]
+                then = _State(
+                    *(np.where(is_better, new.T, old.T).T for old, new in zip(now, then, strict=True))
+                )
             now, going.q, cost = then, then.q, new_cost
 
             # The multipliers move on once a step gains little beside what they would change.
@@ -98,6 +99,8 @@ class Solver:
             # Effectors that leave no freedom make the last digits very slow, and nobody needs them.
             lenience = min(max(1.0, (step / 15) ** 2), 8.0)
             met, enough = lenience * _MET, lenience * _SETTLED * measure + 1e-7
+            if is_dragged:  # what one step of a drag leaves undone, the next one does
+                met, enough = _MET_IN_DRAG, enough + np.inf
             is_due = is_better & (gain < going.penalty * miss * miss + enough)
             if any_due := is_due.any():
                 going.multipliers[is_due] = np.concatenate([p.multipliers for p in pulls], axis=1)[is_due]

@@ -138,12 +138,12 @@ class Sight(Term):
     _FALL, _FOVEA = 7.0, 0.02  # of acuity per radian; the angle below which it is rounded off
 
     def __init__(self, bodies: np.ndarray, local: Array, target: Array, weights: tuple[float, float]) -> None:
-        self.bodies, self.local, self._target, self._weights = bodies, local, target, weights
+        self.bodies, self.local, self.target, self._weights = bodies, local, target, weights
         self.is_measure = any(weights)
 
     def misses(self, x: Array) -> tuple[Array, Array]:
         """Gaze less the direction to the target, (poses, 3), and its rows."""
-        ahead = self._target - x[:, 0]
+        ahead = self.target - x[:, 0]
         distance = np.linalg.norm(ahead, axis=1, keepdims=True) + 1e-9
         toward = ahead / distance
         by_eye = (np.eye(3) - toward[:, :, None] * toward[:, None]) / distance[..., None]
