@@ -35,6 +35,7 @@ def simulate(
     initial: Mapping[str, float] | None = None,
     start: str | Mapping[str, Any] | None = None,
     overrides: Mapping[str, Any] | None = None,
+    disturbances: Mapping[str, Any] | None = None,
     drop: Iterable[str] = (),
     accuracy: Accuracy = "standard",
     emg: Emg = False,
@@ -47,12 +48,14 @@ def simulate(
 
     `excitations` is a table's file, or its columns: `time` and values from 0 to 1 for any of the
     muscles. A row holds until the next unless `interpolate` is set. With `emg`, the values are a
-    recording, to be scaled and clipped. `initial`, `start`, `overrides` and `drop` are as in a job.
+    recording, to be scaled and clipped. `initial`, `start`, `overrides`, `disturbances` and `drop` are
+    as in a job.
     """
     document = {
         "model": load_model(model, drop=drop),
         "duration": duration,
         "initial": initial or {},
+        "disturbances": disturbances,
         "accuracy": accuracy,
     }
     sources = FileSources(Path())

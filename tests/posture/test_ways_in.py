@@ -185,6 +185,7 @@ def test_a_reader_never_sees_a_torn_message():
         while not done.is_set():
             size = 1 + writer.sequence % 251
             writer.write(bytes([size]) * size * 200)
+            done.wait(0.001 * (size % 5 == 0))  # or the reader would never find it at rest
 
     (writing := threading.Thread(target=write)).start()
     try:

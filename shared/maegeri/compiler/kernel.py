@@ -86,34 +86,43 @@ class Kernel:
         self.lanes: int = facts["lanes"]
         self.steps: int = facts["steps"]
         self.notes: Mapping[str, Any] = facts["notes"]
-        self._input_shape = tuple(facts["input_shape"])
+        self.input_shape: tuple[int, ...] = tuple(facts["input_shape"])
+        self.dtype = arrays["parameters"].dtype
         self._table_addresses = [arrays[name].ctypes.data for name in ("parameters", "series", "rows")]
         self._function = machine.load(arrays["code"].tobytes(), target)
 
     def __call__(
-        self, inputs: NDArray[Any], nudges: NDArray[Any] | None = None
+        self, inputs: NDArray[Any], nudges: NDArray[Any] | None = None, steps: range | None = None
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         """(n, rows, channels) -> results (results, n) and records (steps, records, n).
 
-        `nudges` (adjustable,) are added to those parameters, for this call.
+        `nudges` (adjustable,) are added to those parameters, for this call. It runs all `steps` by default.
         """
-        if inputs.shape[1:] != self._input_shape:
-            raise ValueError(f"Each lane needs inputs of shape {self._input_shape}, not {inputs.shape[1:]}.")
-        count, dtype, facts = len(inputs), self._arrays["parameters"].dtype, self._facts
+        if inputs.shape[1:] != self.input_shape:
+            raise ValueError(f"Each lane needs inputs of shape {self.input_shape}, not {inputs.shape[1:]}.")
+        count, dtype, facts = len(inputs), self.dtype, self._facts
+        steps = range(self.steps) if steps is None else steps
+        if not 0 <= steps.start < steps.stop <= self.steps:
+            raise ValueError(f"The steps {steps} are not among the loop's {self.steps}.")
         stride = -(-count // self.lanes) * self.lanes
-        by_lane = np.zeros((*self._input_shape, stride), dtype)
+        by_lane = np.zeros((*self.input_shape, stride), dtype)
         by_lane[..., :count] = inputs.transpose(1, 2, 0)
         results = np.empty((facts["results"], stride), dtype)
-        records = np.empty((self.steps, facts["records"], stride), dtype)
+        records = np.empty((len(steps), facts["records"], stride), dtype)
         scratch = np.empty(facts["scratch"] * self.lanes + _ALIGNMENT, dtype)
         tables = self._table_addresses
+        if steps.start:
+            tables = [
+                tables[0],
+                *(self._arrays[name][steps.start :].ctypes.data for name in ("series", "rows")),
+            ]
         if nudges is not None:
             parameters = self._arrays["parameters"].copy()
             parameters[facts["adjustable"]] += nudges
             tables = [parameters.ctypes.data, *tables[1:]]
         if count:
             *addresses, spare = (array.ctypes.data for array in (by_lane, results, records, scratch))
-            self._function.call(self.steps, *tables, *addresses, spare + -spare % _ALIGNMENT, stride)
+            self._function.call(len(steps), *tables, *addresses, spare + -spare % _ALIGNMENT, stride)
         return results[:, :count], records[..., :count]
 
 
@@ -121,7 +130,8 @@ def _check_bounds(program: Program, steps: int, input_shape: tuple[int, int]) ->
     """Machine code checks no index, so everything that it will read is checked here."""
     if steps < 1 or any(column.shape != (steps,) for column in program.series + program.rows):
         raise ValueError(f"Every array in a loop of {steps} steps needs one value per step.")
-    channels = [data[1] for op, _, data in program.graph.operations if op == "input"]
-    rows_fit = all(rows.min() >= 0 and rows.max() < input_shape[0] for rows in program.rows)
-    if not rows_fit or not all(0 <= channel < input_shape[1] for channel in channels):
+    spans = [(rows.min(), rows.max()) for rows in program.rows]
+    read = [(*spans[data[0]], data[1]) for op, _, data in program.graph.operations if op == "input"]
+    rows, channels = input_shape
+    if any(min(low, place) < 0 or high * channels + place >= rows * channels for low, high, place in read):
         raise ValueError(f"The loop reads outside its inputs of shape {input_shape}.")

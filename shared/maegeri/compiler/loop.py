@@ -18,6 +18,11 @@ def lane_input(rows: NDArray[np.integer[Any]], channel: int) -> Expr:
     return Expr("input", data=(rows, channel))
 
 
+def lane_constant(place: int) -> Expr:
+    """The same in every step: the value at `place` of a lane's inputs, counted row by row."""
+    return Expr("input", data=(None, place))
+
+
 class Loop:
     """The state that one traced step hands to the next.
 

@@ -34,6 +34,7 @@ class Program:
         self.places: dict[Expr | Table, int] = {}  # in `parameters`
         self.series: list[NDArray[Any]] = []  # each (steps,), shared by all lanes
         self.rows: list[NDArray[Any]] = []  # each (steps,), into the lanes' inputs
+        self.first_row = np.zeros(loop.steps, int)
         self.routines: list[Routine] = []
         self.state_numbers = {state: index for index, state in enumerate(loop.starts)}
         self._columns: dict[int, int] = {}
@@ -122,7 +123,7 @@ class Graph:
         elif op == "parameter":
             data = program.place(node)
         elif op == "input":
-            data = program.column(program.rows, data[0]), data[1]
+            data = program.column(program.rows, program.first_row if data[0] is None else data[0]), data[1]
         elif op == "call":
             data = program.routine(data[0]), program.row(data[1])
         return self._add((op, tuple(args), data))

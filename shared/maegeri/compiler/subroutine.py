@@ -43,11 +43,14 @@ class Subroutine:
     def __init__(self, function: Callable[..., Sequence[Scalar]]) -> None:
         self.function = function
         self._traced: dict[tuple[type, int, int, bool], Body] = {}
+        self._variants: dict[tuple[int, ...], Subroutine] = {}
 
     def __call__(self, constants: Any, *values: Scalar, when: Scalar = 1.0) -> list[Scalar]:
         """The results; zeros where the flag `when` is 0. A call that no lane needs is skipped."""
         if Expr not in map(type, (*constants, *values, when)):
             return self._now(constants, values, when)
+        if varying := tuple(k for k, c in enumerate(constants) if isinstance(c, Expr) and c.op != "member"):
+            return self._call_varying(constants, varying, values, when)
         guarded = not equals(when, 1)
         if (signature := (type(constants), len([*constants]), len(values), guarded)) not in self._traced:
             self._traced[signature] = Body(self.function, *signature)
@@ -56,6 +59,26 @@ class Subroutine:
             return [0.0] * len(body.results)
         call = Expr("call", *values, *([when] * guarded), data=(body, constants))
         return [Expr("result", call, data=place) for place in range(len(body.results))]
+
+    def _call_varying(
+        self, constants: Any, places: tuple[int, ...], values: Sequence[Scalar], when: Scalar
+    ) -> list[Scalar]:
+        """Constants that differ between lanes travel as further arguments."""
+
+        def with_those(rest: Any, *arguments: Scalar) -> Sequence[Scalar]:
+            own = dict(zip(places, arguments, strict=False))
+            return self.function(
+                type(rest)(*(own.get(k, c) for k, c in enumerate(rest))), *arguments[len(places) :]
+            )
+
+        members = [*constants]
+        is_nested = any(isinstance(c, Expr) and c.op == "member" for c in members)
+        blank = [
+            (Expr("member", data=k) if is_nested else 0.0) if k in places else c
+            for k, c in enumerate(members)
+        ]
+        variant = self._variants.setdefault(places, Subroutine(with_those))
+        return variant(type(constants)(*blank), *(members[k] for k in places), *values, when=when)
 
     @np.errstate(all="ignore")  # as in compiled code, what `where` discards may be undefined
     def _now(self, constants: Any, values: Sequence[Any], when: Any) -> list[Scalar]:

@@ -18,7 +18,7 @@ Channel = NDArray[np.float64]
 class Motion(Mapping[str, Channel]):
     """The columns of a motion file by name, each of shape (rows,): `motion["hip"]`, `motion["time"]`.
 
-    `outcome` is `completed`, or `diverged` if the simulation broke down; the rows then end there.
+    `outcome` is `completed`, `diverged` if the simulation broke down, or `fell`; the rows then end there.
     """
 
     def __init__(

@@ -35,8 +35,7 @@ class Job(Plan, Task):
     def _space_of(cls, fields: Mapping[str, Any]) -> Space:
         if not {"model", "duration", "encoding"} <= fields.keys():
             return super()._space_of(fields)  # the job will be refused anyway
-        encoding = fields["encoding"]
-        return Space(encoding.genome_size(fields["model"], fields["duration"]), encoding.gene_levels)
+        return Task.model_construct(**{key: fields[key] for key in Task.model_fields if key in fields}).space
 
     @model_validator(mode="after")
     def _populations_fit(self) -> Self:
@@ -54,10 +53,6 @@ class Job(Plan, Task):
                 f"The runs would hold {self.runs * stored:,} bytes; the limit is {MAX_BYTES_PER_JOB:,}.",
             )
         return self
-
-    @property
-    def space(self) -> Space:
-        return Space(self.genome_size, self.encoding.gene_levels)
 
 
 def load_job(source: str | os.PathLike[str] | Mapping[str, Any] | Job) -> Job:

@@ -1,5 +1,7 @@
 """What a new job can take over from an earlier one."""
 
+from itertools import zip_longest
+
 import numpy as np
 from sqlalchemy import Connection
 
@@ -32,6 +34,11 @@ def warm_start(connection: Connection, job_id: str, job: Job, earlier_id: str) -
                 for space in (earlier.space, job.space)
             ]
             raise InputError(f"That job's genomes have {sizes[0]}, but this one's have {sizes[1]}.")
+        for old, new in zip_longest(earlier.parameters, job.parameters):
+            if not (old and new and (old.name, old.ends) == (new.name, new.ends)):
+                raise InputError(
+                    f"Both jobs must search '{(new or old).name}', in the same place and bounds."
+                )
     except InputError as error:
         raise InputError([Fault("warm_start", str(error))]) from None
 

@@ -12,6 +12,7 @@ from maegeri.formats.motion import Motion
 from maegeri.jobs.description import Job
 from maegeri.jobs.progress import progress_of
 from maegeri.jobs.stored import job_of, problem_of
+from maegeri.problem.genome import Genome
 from maegeri.problem.replay import Robustness, TermValue
 from maegeri.report.search_page import render_report
 from maegeri.store import history, jobs, replays, runs
@@ -36,6 +37,7 @@ class Best:
     robustness: Robustness
     outcome: str
     run: int
+    parameters: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -123,6 +125,7 @@ def result_of(database: Database, job_id: str) -> Result:
             replay.robustness,
             str(replay.motion.outcome),
             number,
+            Genome(job).parameters(genome),
         ),
         runs=[
             RunResult(run.evaluations, run.epoch * job.migration.interval, run.stopped_by, run.best_objective)

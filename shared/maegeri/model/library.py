@@ -64,7 +64,7 @@ def overlay(base: Mapping[str, Any], changes: Mapping[str, Any], location: Locat
             merged[key] = value  # perhaps another kind of path
         elif isinstance(old, Mapping) and isinstance(value, Mapping):
             merged[key] = overlay(old, value, (*location, key))
-        elif key in PARTS and isinstance(old, list) and isinstance(value, list):
+        elif key in (*PARTS, "reflexes") and isinstance(old, list) and isinstance(value, list):
             merged[key] = _overlay_parts(old, value, (*location, key))
         else:
             merged[key] = value

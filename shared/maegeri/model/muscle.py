@@ -101,6 +101,6 @@ class VirtualMuscle(Document):
     @property
     def longest_fiber(self) -> float:
         """Lmax, in optimal fibre lengths."""
-        if self.max_path_length:
+        if self.max_path_length is not None:
             return (self.max_path_length - 0.956877 * self.tendon_length) / self.optimal_fiber_length
         return self.max_relative_fiber_length or 1.3

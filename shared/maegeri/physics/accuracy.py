@@ -1,6 +1,7 @@
 """What each accuracy means for a model: its longest step and its floating-point precision."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
@@ -71,4 +72,7 @@ def _springs(pose: Pose) -> Iterator[tuple[float, Slopes]]:
     load = _IMPACT * sum(body.mass for body in model.bodies)
     for contact in model.contacts:
         touch = Touch(pose, contact)
-        yield 1.5 * hertz_factor(contact) ** (2 / 3) * load ** (1 / 3), touch.slopes(touch.normal)
+        yield (
+            1.5 * cast(float, hertz_factor(contact)) ** (2 / 3) * load ** (1 / 3),
+            touch.slopes(touch.normal),
+        )

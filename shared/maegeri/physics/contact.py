@@ -1,6 +1,5 @@
 """Hunt and Crossley's contact of a sphere with a plane or a sphere, with friction, in SI units."""
 
-import math
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import NamedTuple
@@ -27,10 +26,10 @@ class _Material(NamedTuple):
     parting_speed: Scalar  # at which dissipation cancels the force
 
 
-def hertz_factor(contact: Contact) -> float:
+def hertz_factor(contact: Contact) -> Scalar:
     """Both sides are of one material, so each takes half the depth."""
     curvature = 1 / contact.radius + (1 / contact.against.radius if contact.against.radius else 0)
-    return 4 / 3 * contact.stiffness * math.sqrt(0.5**3 / curvature)
+    return 4 / 3 * contact.stiffness * sqrt(0.5**3 / curvature)
 
 
 class Touch:
@@ -84,7 +83,7 @@ def _material(contact: Contact) -> _Material:
         smoothing.offset,
         2 * smoothing.depth,  # ½ + ½ tanh x is the sigmoid of 2x
         2 * smoothing.speed,
-        1 / max(dissipation, 1e-9),
+        1 / maximum(dissipation, 1e-9),
     )
 
 

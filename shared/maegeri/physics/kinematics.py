@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 
 from maegeri.compiler.differentiate import derivative
 from maegeri.compiler.functions import clamp
-from maegeri.compiler.trace import Scalar
+from maegeri.compiler.trace import Scalar, equals
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND, Axis, Body, Curve
 from maegeri.physics.curves import Function, curve_function
@@ -140,7 +140,8 @@ class Tree:
     def _add_body(self, body: Body) -> None:
         joint = body.joint
         in_parent = Placement(
-            fixed_rotation(joint.orientation), Vector(*joint.location) if any(joint.location) else ZERO
+            fixed_rotation(joint.orientation),
+            ZERO if all(equals(x, 0) for x in joint.location) else Vector(*joint.location),
         )
         in_child = Placement(fixed_rotation(joint.orientation_in_child), Vector(*joint.location_in_child))
         links, sign = self.links, -1.0 if joint.reverse else 1.0

@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from typing import cast
+from functools import cached_property
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from maegeri.compiler.functions import absolute, maximum, where
+from maegeri.compiler.functions import absolute, flag, maximum, where
 from maegeri.compiler.loop import parameter
-from maegeri.compiler.trace import Scalar
+from maegeri.compiler.trace import Array, Expr, Scalar
 from maegeri.model.model import Accuracy, Model
 from maegeri.model.muscle import VirtualMuscle
 from maegeri.physics.accuracy import longest_step
 from maegeri.physics.contact import add_contact
+from maegeri.physics.disturbances import Disturbances, Push
 from maegeri.physics.grid import Grid
 from maegeri.physics.kinematics import Tree
 from maegeri.physics.limits import add_limit
@@ -22,9 +24,10 @@ from maegeri.physics.paths import measure_path
 from maegeri.physics.pose import Pose, rate_of
 from maegeri.physics.skeleton import Skeleton
 from maegeri.physics.state import StateLoop
-from maegeri.physics.vectors import Vector
+from maegeri.physics.vectors import ZERO, Vector
 from maegeri.physics.virtual_muscle import check_proportions
 from maegeri.physics.waveforms import Waveform
+from maegeri.physics.whole_body import WholeBody
 
 # A step in which a coordinate moves further (radians or metres) no longer follows the equations.
 _LONGEST_MOVE = 0.5
@@ -35,6 +38,18 @@ class Outcome(StrEnum):
 
     COMPLETED = "completed"
     DIVERGED = "diverged"
+    FELL = "fell"
+
+
+class Circumstances(NamedTuple):
+    """What only some movements have."""
+
+    disturbances: Disturbances | None = None
+    controlled: bool = False  # a controller will update `Movement.feedback`
+    fall: float = 0  # the share of its first height below which the centre of mass has fallen
+    # The model and initial values with traced numbers in them. The plain ones then only choose the step.
+    varied: tuple[Model, dict[str, float]] | None = None
+    parameters: int = 0  # values that follow the waveform's table in a lane's input
 
 
 class Movement:
@@ -43,7 +58,7 @@ class Movement:
     Each lane's input is the waveform's table of (rows, inputs). Objective terms and recorders
     build on these values, and what none of them uses is never computed.
 
-    It starts with the `initial` coordinates at rest and the others at their defaults,
+    It starts with the `initial` coordinates, at rest unless that has their speeds, and the others as default,
     or else from a `saved` copy of another movement's `state`. There is a pass at each of the `instants`.
     """
 
@@ -56,29 +71,38 @@ class Movement:
         accuracy: Accuracy,
         instants: Sequence[float] = (),
         saved: Mapping[str, float] | None = None,
+        circumstances: Circumstances = Circumstances(),  # noqa: B008
     ) -> None:
-        self.model, self.waveform, self.accuracy = model, waveform, accuracy
-        self.tree = tree = Tree(model)
-        at_rest = Pose(tree, tree.pose({}))
-        for muscle in model.muscles:
-            if isinstance(muscle, VirtualMuscle):
-                check_proportions(muscle, cast(float, measure_path(at_rest, muscle.path)[0]))
-        pose = tree.pose(dict(saved or initial))
-        edges = np.concatenate([waveform.edges, instants])
-        self.grid = Grid(duration, edges, longest_step(tree, pose, accuracy))
-        self.loop = StateLoop(len(self.grid.times), saved)
-        self.input_shape = waveform.row_count, len(model.inputs)
+        disturbances = circumstances.disturbances or Disturbances()
+        tree = Tree(disturbances.with_floor(model))
+        _check_muscles(tree)
+        edges = np.concatenate([waveform.edges, instants, *disturbances.edges(duration)])
+        self.grid = Grid(duration, edges, longest_step(tree, tree.pose(dict(saved or initial)), accuracy))
+        if circumstances.varied:
+            model, initial = circumstances.varied
+            tree = Tree(disturbances.with_floor(model))
+        self.model, self.tree, self.waveform, self.accuracy = tree.model, tree, waveform, accuracy
+        self.loop, model, channels = StateLoop(len(self.grid.times), saved), tree.model, len(model.inputs)
+        self.input_shape = waveform.row_count - -circumstances.parameters // max(channels, 1), channels
 
-        self.start_pose = [parameter(value) for value in pose]
+        pose: Sequence[Scalar] = tree.pose(dict(saved or initial))
+        self.nudges = [parameter(0.0 if isinstance(value, Expr) else float(value)) for value in pose]
+        start_pose = [n + v if isinstance(v, Expr) else n for n, v in zip(self.nudges, pose, strict=True)]
         start_speeds = [
-            self.loop.start_of(f"{c.name}/speed", 0.0 if c.name in initial else c.default_speed)
+            self.loop.start_of(
+                key := f"{c.name}/speed", initial.get(key, 0.0 if c.name in initial else c.default_speed)
+            )
             * tree.si_factors[c.name]
             for c in tree.free
         ]
-        skeleton = Skeleton(self.loop, self.grid, tree, self.start_pose, start_speeds)
+        skeleton = Skeleton(self.loop, self.grid, tree, start_pose, start_speeds)
         self.q, self._pose, predicted = skeleton.q, skeleton.pose, skeleton.predicted_speeds
-        excitations, loads = Excitations(waveform, self.grid), Loads()
-        self._muscles = Muscles(self.loop, self.grid, self._pose, Pose(tree, self.start_pose), predicted)
+        self.feedback = {name: self.loop.carry(0.0) for name in model.inputs if circumstances.controlled}
+        self._excitations = excitations = Excitations(
+            waveform, self.grid, model, list(self.feedback.values()), disturbances.noise
+        )
+        self.has_own_excitations, loads = bool(self.feedback or disturbances.noise), Loads()
+        self._muscles = Muscles(self.loop, self.grid, self._pose, Pose(tree, start_pose), predicted)
         self.muscles = {
             muscle.name: self._muscles.step(loads, muscle, excitations, channel)
             for channel, muscle in enumerate(model.muscles)
@@ -90,11 +114,24 @@ class Movement:
         self.muscle_moments = [loads.moments.get(j, 0.0) for j in range(len(pose))]
         limited = [add_limit(loads, self.grid, self._pose, predicted, limit) for limit in model.limits]
         self.contacts = {c.name: add_contact(loads, self._pose, predicted, c) for c in model.contacts}
+        self.pushes: dict[str, Vector] = {}
+        for push in disturbances.pushes:
+            self.pushes[push.body] = self.pushes.get(push.body, ZERO) + self._push(loads, push)
+        self.body = WholeBody(self._pose, self.contacts, disturbances)
         self.speeds, self.accelerations, stopped = skeleton.step(loads)
         self.stop_moments = [
             sum((part.get(j, 0.0) for part in limited), stop) for j, stop in enumerate(stopped)
         ]
         self.sound = self._soundness()
+        self.fallen: Scalar = 0.0
+        self.ended: Scalar = 0.0
+        self._ended_before: Scalar = 0.0
+        if circumstances.fall:
+            lowest = parameter(circumstances.fall) * self.at_start(self.body.height)
+            self.fallen, self._ended_before = flag(self.body.height < lowest), self.loop.carry(0.0)
+            self.ended = self.loop.update(
+                self._ended_before, maximum(self._ended_before, maximum(self.fallen, 1.0 - self.sound))
+            )
         self.state = self.loop.latest(
             {c.name: self.coordinate(c.name) for c in tree.free}
             | {f"{c.name}/speed": self.speed(c.name) for c in tree.free}
@@ -121,6 +158,37 @@ class Movement:
         """Watts that a muscle and its tendon give to the skeleton."""
         return -self.muscles[name].tendon_force * rate_of(self._muscles.slopes[name], self.speeds)
 
+    def excitation(self, name: str) -> Scalar:
+        """Over the step behind."""
+        return self._excitations.behind(list(self.model.inputs).index(name))
+
+    def rate(self, value: Scalar) -> Scalar:
+        """Its change per second over the step behind; zero at the first pass."""
+        return (value - self.loop.previous(value)) * self._per_step
+
+    def at_start(self, value: Scalar) -> Scalar:
+        kept = self.loop.carry(0.0)
+        return self.loop.update(kept, where(self.grid.first, value, kept))
+
+    def at_end(self, value: Scalar) -> Scalar:
+        """What it was when the lane `ended`, if it has."""
+        if not isinstance(self._ended_before, Expr):
+            return value
+        kept = self.loop.carry(0.0)
+        return self.loop.update(kept, where(self._ended_before > 0.0, kept, value))
+
+    @cached_property
+    def _per_step(self) -> Array:
+        return np.asarray((1 - self.grid.first) / self.grid.behind)
+
+    def _push(self, loads: Loads, push: Push) -> Vector:
+        [body] = [body for body in self.model.bodies if body.name == push.body]
+        point, share = self.position(push.body, push.point or body.center_of_mass), push.share(self.grid)
+        force = Vector(*(share * parameter(part) for part in push.force))
+        twists = self._pose.twists(-1, self.tree.link_of_body[push.body])
+        loads.add({j: twist.at(point).dot(force) for j, twist in twists.items()}, 1.0)
+        return force
+
     def _soundness(self) -> Scalar:
         """1 while the lane has not diverged, and 0 from then on.
 
@@ -134,3 +202,10 @@ class Movement:
         everything: Scalar = sum(map(absolute, self.speeds))
         finite = where(everything < float("inf"), 1.0, 0.0)
         return where(so_far < parameter(_LONGEST_MOVE / self.grid.ahead.max()), finite, 0.0)
+
+
+def _check_muscles(tree: Tree) -> None:
+    at_rest = Pose(tree, tree.pose({}))
+    for muscle in tree.model.muscles:
+        if isinstance(muscle, VirtualMuscle):
+            check_proportions(muscle, cast(float, measure_path(at_rest, muscle.path)[0]))

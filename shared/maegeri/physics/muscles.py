@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from maegeri.compiler.functions import clamp
 from maegeri.compiler.loop import lane_input
 from maegeri.compiler.trace import Array, Scalar
-from maegeri.model.model import Muscle
+from maegeri.model.model import Model, Muscle
 from maegeri.model.muscle import VirtualMuscle
+from maegeri.physics.disturbances import Noise
 from maegeri.physics.grid import Grid
 from maegeri.physics.hill.step import law_of, step_elastic, step_rigid
 from maegeri.physics.loads import Loads
@@ -20,9 +22,14 @@ _Weighted = list[tuple[Rows, Array | float]]
 
 
 class Excitations:
-    """A waveform's channels, as each pass sees them."""
+    """A waveform's channels, as each pass sees them, with any `feedback` and `noise` added."""
 
-    def __init__(self, waveform: Waveform, grid: Grid) -> None:
+    def __init__(
+        self, waveform: Waveform, grid: Grid, model: Model, feedback: Sequence[Scalar], noise: Noise | None
+    ) -> None:
+        self._ranges, self._feedback, self._noise = list(model.inputs.values()), feedback, noise
+        self._draws = [noise.draws(grid, channel) for channel in range(len(model.muscles))] if noise else []
+
         def weighted(rows: list[Rows], times: Array, share: Array | float = 1.0) -> _Weighted:
             return [(row, share * w) for row, w in zip(rows, waveform.weights(times, rows), strict=True)]
 
@@ -36,15 +43,27 @@ class Excitations:
         """At the start and at the end of the step behind. They are one object if the waveform is level."""
         values = [lane_input(row, channel) for row, _ in self._middle]
         start, end = (sum(v * w for v, (_, w) in zip(values, parts, strict=True)) for parts in self._ends)
-        return start, end
+        first = self._whole(channel, start)
+        return first, first if start is end else self._whole(channel, end)
 
     def behind(self, channel: int) -> Scalar:
         """In the middle of the step behind."""
-        return sum(lane_input(row, channel) * weight for row, weight in self._middle)
+        return self._whole(channel, sum(lane_input(row, channel) * weight for row, weight in self._middle))
 
     def around(self, channel: int) -> Scalar:
         """At the pass itself; on an edge, the mean of both sides."""
-        return sum(lane_input(row, channel) * weight for row, weight in self._around)
+        return self._whole(channel, sum(lane_input(row, channel) * weight for row, weight in self._around))
+
+    def _whole(self, channel: int, signal: Scalar) -> Scalar:
+        if self._feedback:
+            signal = clamp(signal + self._feedback[channel], *self._ranges[channel])
+        if self._noise and channel < len(self._draws):
+            signal = clamp(
+                signal + (self._noise.base + self._noise.proportional * signal) * self._draws[channel],
+                0.0,
+                1.0,
+            )
+        return signal
 
 
 class Muscles:

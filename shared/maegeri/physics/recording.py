@@ -24,7 +24,7 @@ MAX_RECORDED_VALUES = 50_000_000
 
 @dataclass(frozen=True)
 class Recording:
-    """`channels` are the columns of a motion file. Those of a diverged movement end where it did."""
+    """`channels` are the columns of a motion file. They end where a movement diverged or fell."""
 
     channels: dict[str, Array]
     outcome: Outcome
@@ -64,7 +64,20 @@ def recorder(
         readings[f"{coordinate.name}/stop_moment"] = movement.stop_moments[j]
     for name, force in movement.contacts.items():
         readings |= _by_axis(f"contact/{name}/force", force)
-    skeleton = [movement.grid.times, movement.sound, *movement.q, *movement.speeds, *movement.accelerations]
+    for name, force in movement.pushes.items():
+        readings |= _by_axis(f"push/{name}/force", force)
+    if movement.has_own_excitations:
+        readings |= {f"{name}/excitation": movement.excitation(name) for name in movement.model.inputs}
+    if movement.model.contacts:
+        readings |= _by_axis("com", movement.body.centre)
+    skeleton = [
+        movement.grid.times,
+        movement.sound,
+        movement.fallen,
+        *movement.q,
+        *movement.speeds,
+        *movement.accelerations,
+    ]
     return Kernel(
         movement.loop,
         list((results or {}).values()),
@@ -82,11 +95,14 @@ def record(
     """Simulates the waveform's table `inputs` (rows, inputs), with a row every `interval` seconds."""
     finals, records = kernel(inputs[None])
     size = len(tree.free)
-    [passes, sound], positions, speeds, accelerations, read = np.split(
-        records[:, :, 0].T, [2, 2 + size, 2 + 2 * size, 2 + 3 * size]
+    [passes, sound, fallen], positions, speeds, accelerations, read = np.split(
+        records[:, :, 0].T, [3, 3 + size, 3 + 2 * size, 3 + 3 * size]
     )
 
     sound_passes = max(1, int(np.logical_and.accumulate(sound > 0).sum()))
+    outcome = Outcome.COMPLETED if sound.all() else Outcome.DIVERGED
+    if fallen[:sound_passes].any():
+        sound_passes, outcome = int(fallen.argmax()) + 1, Outcome.FELL
     times = _sample_times(passes[sound_passes - 1], interval)
     between = _Interpolator(passes, times, sound_passes)
     q = [between.cubic(position, speed) for position, speed in zip(positions, speeds, strict=True)]
@@ -95,7 +111,7 @@ def record(
     channels = _channels(tree, times, q, w, a, sample(waveform, inputs, times), recorded)
     return Recording(
         channels={name: np.full(len(times), values, dtype=float) for name, values in channels.items()},
-        outcome=Outcome.COMPLETED if sound.all() else Outcome.DIVERGED,
+        outcome=outcome,
         results=dict(zip(kernel.notes["results"], finals[:, 0].tolist(), strict=True)),
     )
 
@@ -125,6 +141,8 @@ def _channels(
         for c in tree.model.contacts
     ]
     outside = [pair for c, force in pressing for pair in ((c.body, force), (c.against.body, force * -1.0))]
+    pushed = [body.name for body in tree.model.bodies if f"push/{body.name}/force/x" in recorded]
+    outside += [(name, Vector(*(recorded[f"push/{name}/force/{axis}"] for axis in "xyz"))) for name in pushed]
     for name, force in Dynamics(Pose(tree, q)).joint_forces(w, a, outside).items():
         channels |= _by_axis(f"joint/{name}/force", force)
     return channels

@@ -157,9 +157,6 @@ class ControlPoints(Encoding):
         return Interpolated(times) if self.kind == "linear" else Spline(times)
 
 
-AnyEncoding = Annotated[Pulses | ControlPoints, Field(discriminator="kind")]
-
-
 class Decoder:
     """Turns genomes (n, genes) into the waveform's tables (n, rows, muscles)."""
 

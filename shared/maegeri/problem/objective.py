@@ -2,15 +2,19 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from maegeri.compiler.functions import absolute, where
-from maegeri.compiler.loop import parameter
+from maegeri.compiler.loop import lane_constant, parameter
 from maegeri.compiler.trace import Scalar
-from maegeri.errors import InputError
+from maegeri.errors import Fault, InputError
 from maegeri.model.model import Accuracy
-from maegeri.physics.movement import Movement
+from maegeri.physics.movement import Circumstances, Movement
 from maegeri.physics.recording import check_recording_size
+from maegeri.problem.parameters import Parameter, substituted
+from maegeri.problem.reflexes.circuit import connect, control_times
+from maegeri.problem.reflexes.controller import Reflexes
 from maegeri.problem.task import Task
 
 _MOST_TERM_STEPS = 10_000_000  # each term keeps a weight for every step
@@ -23,9 +27,48 @@ class Traced(NamedTuple):
     measures: dict[str, Scalar]
 
 
+def trace_movement(
+    task: Task, accuracy: Accuracy, instants: Sequence[float] = (), until: float | None = None
+) -> Movement:
+    """With each searched parameter read from the lane's input, and any controllers connected."""
+    waveform, duration = task.waveform(accuracy), until or task.duration
+    first = waveform.row_count * len(task.model.inputs)
+    if isinstance(task.encoding, Reflexes):
+        instants = [*instants, *control_times(task.encoding, duration)]
+
+    def traced(parameters: Sequence[Parameter]) -> Movement:
+        varied = substituted(
+            task, parameters, [lane_constant(first + task.parameters.index(p)) for p in parameters]
+        )
+        controllers = varied.encoding if isinstance(varied.encoding, Reflexes) else None
+        changed = (varied.model, varied.initial) if parameters else None
+        circumstances = Circumstances(
+            task.disturbances, bool(controllers), task.fall, changed, len(task.parameters)
+        )
+        movement = Movement(
+            task.model, task.initial, waveform, duration, accuracy, instants, task.saved, circumstances
+        )
+        if controllers:
+            delays = [p.ends[1] for p in parameters if any(place.path[-1] == "delay" for place in p.places)]
+            connect(controllers, movement, max([0.0, *delays]))
+        return movement
+
+    try:
+        return traced(task.parameters)
+    except TypeError:
+        for searched in task.parameters:
+            try:
+                traced([searched])
+            except TypeError:
+                message = (
+                    f"'{searched.name}' shapes a curve or the model's structure, so it cannot be searched."
+                )
+                raise InputError([Fault("overrides", message)]) from None
+        raise
+
+
 def trace_objective(task: Task, accuracy: Accuracy) -> Traced:
-    instants = [time for term in task.objective for time in term.window or ()]
-    movement = task.movement(task.encoding.waveform(task.duration, accuracy), accuracy, instants)
+    movement = trace_movement(task, accuracy, [time for term in task.objective for time in term.window or ()])
     if movement.loop.steps * len(task.objective) > _MOST_TERM_STEPS:
         raise InputError(f"objective: Its terms times the steps pass the limit of {_MOST_TERM_STEPS:,}.")
     scores = [term.trace(movement) for term in task.objective]
@@ -41,7 +84,9 @@ def trace_objective(task: Task, accuracy: Accuracy) -> Traced:
         for index, score in enumerate(scores)
         for name, value in score.measures.items()
     }
-    return Traced(movement, where(usable > 0.0, total, math.inf), [score.value for score in scores], measures)
+    objective, values = where(usable > 0.0, total, math.inf), [score.value for score in scores]
+    kept = {name: movement.at_end(value) for name, value in measures.items()}
+    return Traced(movement, movement.at_end(objective), list(map(movement.at_end, values)), kept)
 
 
 def trace_replay(task: Task) -> Traced:

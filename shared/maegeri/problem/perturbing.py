@@ -7,16 +7,19 @@ from numpy.typing import NDArray
 
 from maegeri.compiler.trace import Array
 from maegeri.physics.kinematics import Tree
+from maegeri.search.region import Space
 
 _GENOMES, _POSES = 48, 24
 GENE_SPREAD = 0.01
 ANGLE_SPREAD, DISTANCE_SPREAD = 0.5, 0.002  # degrees; metres
 
 
-def nearby_genomes(genome: NDArray[Any], levels: int | None, rng: np.random.Generator) -> NDArray[Any]:
+def nearby_genomes(genome: NDArray[Any], space: Space, rng: np.random.Generator) -> NDArray[Any]:
     """Real genes all get normal noise. Of whole ones, a single gene moves by one level."""
-    if levels is None:
-        noisy: Array = np.clip(genome + rng.normal(0, GENE_SPREAD, (_GENOMES, len(genome))), 0, 1)
+    if (levels := space.levels) is None:
+        noisy: Array = np.clip(
+            genome + rng.normal(0, GENE_SPREAD * space.scales, (_GENOMES, len(genome))), 0, 1
+        )
         return noisy
     genomes, rows = np.tile(genome.astype(int), (_GENOMES, 1)), np.arange(_GENOMES)
     genes, steps = rng.integers(len(genome), size=_GENOMES), rng.choice([-1, 1], _GENOMES)

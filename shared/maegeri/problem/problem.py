@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maegeri.compiler.kernel import Kernel
+from maegeri.compiler.stages import STAGE, run_in_stages, staged_kernel
 from maegeri.compiler.trace import Array
 from maegeri.errors import InputError
 from maegeri.folders import kernel_cache
@@ -15,10 +16,12 @@ from maegeri.formats.motion import Motion
 from maegeri.physics.accuracy import PRECISIONS
 from maegeri.physics.kinematics import Tree
 from maegeri.physics.recording import record, recorder
-from maegeri.problem.encodings import Decoder
-from maegeri.problem.objective import trace_objective, trace_replay
+from maegeri.problem.genome import Genome
+from maegeri.problem.objective import trace_movement, trace_objective, trace_replay
+from maegeri.problem.parameters import substituted
 from maegeri.problem.perturbing import nearby_genomes, pose_changes
 from maegeri.problem.replay import Replay, Robustness, TermValue
+from maegeri.problem.strides import gait_measures
 from maegeri.problem.task import Task
 
 _LANES = 16
@@ -43,13 +46,13 @@ class Problem:
     def __init__(self, job: Task) -> None:
         if not isinstance(job, Task):
             raise TypeError(f"Problem takes the job that load_job returns, not a {type(job).__name__}.")
-        self._task, self._decode = job, Decoder(job.encoding, job.model)
+        self._task, self._genome = job, Genome(job)
         self._cache_folder = kernel_cache()
         self.size = job.genome_size
-        self.levels = job.encoding.gene_levels
+        self.levels = job.space.levels
 
         self._kernel = Kernel.remembered(self._cache_folder, job.signature("search"), self._search_kernel)
-        affordable = _WORK_PER_CALL // (self._kernel.steps * len(job.model.inputs))
+        affordable = _WORK_PER_CALL // ((STAGE if job.fall else self._kernel.steps) * len(job.model.inputs))
         self._per_call = _LANES * max(1, min(affordable, _LONGEST_CALL) // _LANES)
 
     def evaluate(self, genomes: ArrayLike) -> Array:
@@ -61,17 +64,16 @@ class Problem:
         objectives = np.empty(len(genomes))
         for start in range(0, len(genomes), self._per_call):
             part = slice(start, start + self._per_call)
-            objectives[part] = self._kernel(self._decode(genomes[part]))[0][0]
+            objectives[part] = self._score(genomes[part])
         return objectives
 
     def replay(self, genome: ArrayLike) -> Replay:
         """Simulates one genome of shape (size,) at `fine` accuracy, keeping every channel."""
         genomes, task = self._checked([genome]), self._task
-        inputs, waveform = (
-            self._decode(genomes)[0].astype(float),
-            task.encoding.waveform(task.duration, "fine"),
+        tree = Tree(substituted(task, task.parameters, self._genome.values(genomes)[0].tolist()).model)
+        recording = record(
+            self._recorder, tree, task.waveform("fine"), self._genome.inputs(genomes)[0].astype(float)
         )
-        recording = record(self._recorder, self._tree, waveform, inputs)
         verified, *rest = recording.results.values()
         motion = Motion.of(task.model, recording.channels, recording.outcome)
         if not math.isfinite(verified):
@@ -79,18 +81,29 @@ class Problem:
         terms = [TermValue(t.kind, t.weight, value) for t, value in zip(task.objective, rest, strict=False)]
         measures = list(recording.results.items())[1 + len(terms) :]
         measured = {name: value for name, value in measures if math.isfinite(value)}
+        if any(term.kind == "gait" for term in task.objective):
+            measured |= gait_measures(task.model, motion)
         return Replay(verified, measured, terms, self._robustness(genomes), motion)
 
     def _search_kernel(self) -> Kernel:
         movement, objective, *_ = trace_objective(self._task, self._task.accuracy)
-        return Kernel(
-            movement.loop,
-            [objective],
-            input_shape=movement.input_shape,
-            precision=PRECISIONS[self._task.accuracy],
-            lanes=_LANES,
-            adjustable=movement.start_pose,
-            cache_folder=self._cache_folder,
+        options: dict[str, Any] = {
+            "input_shape": movement.input_shape,
+            "precision": PRECISIONS[self._task.accuracy],
+            "lanes": _LANES,
+            "adjustable": movement.nudges,
+            "cache_folder": self._cache_folder,
+        }
+        if self._task.fall:
+            return staged_kernel(movement.loop, objective, movement.ended, **options)
+        return Kernel(movement.loop, [objective], **options)
+
+    def _score(self, genomes: NDArray[Any], nudges: Array | None = None) -> NDArray[Any]:
+        inputs = self._genome.inputs(genomes)
+        return (
+            run_in_stages(self._kernel, inputs, nudges)
+            if self._task.fall
+            else self._kernel(inputs, nudges)[0][0]
         )
 
     @cached_property
@@ -102,14 +115,12 @@ class Problem:
 
         return Kernel.remembered(self._cache_folder, self._task.signature("replay"), build)
 
-    @cached_property
-    def _tree(self) -> Tree:
-        return Tree(self._task.model)
-
     def _robustness(self, genomes: NDArray[Any]) -> Robustness:
-        rng, inputs = np.random.default_rng(0), self._decode(genomes)
-        by_genome = self.evaluate(nearby_genomes(genomes[0], self.levels, rng)).tolist()
-        by_start = [float(self._kernel(inputs, change)[0][0, 0]) for change in pose_changes(self._tree, rng)]
+        rng = np.random.default_rng(0)
+        by_genome = self.evaluate(nearby_genomes(genomes[0], self._task.space, rng)).tolist()
+        by_start = [
+            float(self._score(genomes, change)[0]) for change in pose_changes(Tree(self._task.model), rng)
+        ]
         [unchanged], *changed = (
             [value if math.isfinite(value) else None for value in values]
             for values in (self.evaluate(genomes).tolist(), by_genome, by_start)
@@ -144,10 +155,10 @@ class Problem:
 
 def state_at(task: Task, genome: NDArray[Any], time: float) -> dict[str, float]:
     """The whole state of the body and its muscles at a time of a genome's movement, at `fine` accuracy."""
-    movement = task.movement(task.encoding.waveform(task.duration, "fine"), "fine", until=max(time, 1e-8))
+    movement = trace_movement(task, "fine", until=max(time, 1e-8))
     results = [movement.sound, *movement.state.values()]
     kernel = Kernel(movement.loop, results, input_shape=movement.input_shape, cache_folder=kernel_cache())
-    sound, *values = kernel(Decoder(task.encoding, task.model)(genome[None]))[0][:, 0].tolist()
+    sound, *values = kernel(Genome(task).inputs(genome[None]))[0][:, 0].tolist()
     if not sound:
         raise InputError(f"The movement diverges before {time:g} s.")
     return dict(zip(movement.state, values, strict=True))

@@ -1,6 +1,6 @@
 """What every simulation needs: a model, how long, from where, and how accurately."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
@@ -8,8 +8,9 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from maegeri.documents import Document, Number, Text, reject, rejecting, require_known
 from maegeri.model.model import Accuracy, Model
 from maegeri.model.overrides import overridden
-from maegeri.model.values import Bounded, Name
-from maegeri.physics.movement import Movement
+from maegeri.model.values import Bounded
+from maegeri.physics.disturbances import Disturbances
+from maegeri.physics.movement import Circumstances, Movement
 from maegeri.physics.waveforms import Waveform
 from maegeri.problem.sources import sources_of
 from maegeri.version import engine
@@ -38,7 +39,8 @@ class Setup(Document):
     drop: list[Text] | None = Field(default=None, exclude=True, repr=False)
     model: Model
     duration: Annotated[Number, Field(ge=1e-3, le=MAX_DURATION)]
-    initial: dict[Name, Bounded] = Field(default={})
+    initial: dict[Text, Bounded] = Field(default={})
+    disturbances: Disturbances | None = None
     start: Start | None = None
     accuracy: Accuracy = "standard"
 
@@ -47,17 +49,7 @@ class Setup(Document):
     def _with_final_model(cls, data: Any, info: ValidationInfo) -> Any:
         if not isinstance(data, Mapping) or "model" not in data:
             return data
-        model = data["model"]
-        with rejecting(("model",)):
-            if isinstance(model, str):
-                model = sources_of(info).model(model)
-            elif (data.get("overrides") or data.get("drop")) and not isinstance(model, Model):
-                model = Model.parse(model)
-        if dropped := data.get("drop"):
-            with rejecting(("drop",)):
-                model = model.without(
-                    map(str, dropped) if isinstance(dropped, list | tuple) else [str(dropped)]
-                )
+        model = named_model(data, info)
         if data.get("overrides"):
             model = overridden(model, data["overrides"], ("overrides",))
         return {**data, "model": model, "overrides": None, "drop": None}
@@ -106,13 +98,17 @@ class Setup(Document):
         if self.initial and self.start:
             reject(("initial",), "`start` sets every coordinate, so give this or that.")
         coordinates = {coordinate.name: coordinate for coordinate in self.model.coordinates}
-        for name, value in self.initial.items():
-            require_known(("initial", name), "coordinate", name, coordinates)
+        if self.disturbances:
+            self.disturbances.check(self.model, ("disturbances",))
+        for key, value in self.initial.items():
+            require_known(("initial", key), "coordinate", name := key.removesuffix("/speed"), coordinates)
             if not coordinates[name].free:
                 reject(
                     ("initial", name),
                     f"'{name}' is locked or follows another coordinate, so it cannot be set.",
                 )
+            if key != name:
+                continue
             # A start somewhat beyond the range is a fair question, since stops are soft.
             low, high = coordinates[name].range or (value, value)
             margin = 1e-6 if coordinates[name].clamped else (high - low) / 2
@@ -123,15 +119,31 @@ class Setup(Document):
 
     def signature(self, *more: object) -> str:
         """The same for two set-ups only if they trace to the same kernel, given the same `more`."""
-        own = self.model_dump_json(include={*Setup.model_fields, "encoding", "objective"})
+        own = self.model_dump_json(
+            include={*Setup.model_fields, "encoding", "objective", "parameters", "fall"}
+        )
         return f"{engine()} {more} {own}"
 
-    def movement(
-        self,
-        waveform: Waveform,
-        accuracy: Accuracy,
-        instants: Sequence[float] = (),
-        until: float | None = None,
-    ) -> Movement:
-        saved = self.start.state if self.start else None
-        return Movement(self.model, self.initial, waveform, until or self.duration, accuracy, instants, saved)
+    def movement(self, waveform: Waveform, accuracy: Accuracy) -> Movement:
+        circumstances = Circumstances(self.disturbances)
+        return Movement(
+            self.model, self.initial, waveform, self.duration, accuracy, (), self.saved, circumstances
+        )
+
+    @property
+    def saved(self) -> dict[str, float] | None:
+        return self.start.state if self.start else None
+
+
+def named_model(data: Mapping[str, Any], info: ValidationInfo) -> Any:
+    """A document's model, before its overrides. One that needs no change may still be plain data."""
+    model = data["model"]
+    with rejecting(("model",)):
+        if isinstance(model, str):
+            model = sources_of(info).model(model)
+        elif (data.get("overrides") or data.get("drop")) and not isinstance(model, Model):
+            model = Model.parse(model)
+    if dropped := data.get("drop"):
+        with rejecting(("drop",)):
+            model = model.without(map(str, dropped) if isinstance(dropped, list | tuple) else [str(dropped)])
+    return model

@@ -1,24 +1,71 @@
 """The question that a job asks, apart from how it is searched."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from maegeri.documents import reject
+from maegeri.documents import Location, Number, reject
+from maegeri.model.model import Accuracy
 from maegeri.physics.motor_unit import one_unit_warning
-from maegeri.problem.encodings import AnyEncoding
-from maegeri.problem.setup import Setup
+from maegeri.physics.waveforms import Held, Waveform
+from maegeri.problem.encodings import ControlPoints, Encoding, Pulses
+from maegeri.problem.parameters import (
+    MAX_PARAMETERS,
+    Parameter,
+    Searched,
+    check_places,
+    model_parameters,
+    take_searched,
+)
+from maegeri.problem.reflexes.controller import Reflexes, with_preset
+from maegeri.problem.setup import Setup, named_model
 from maegeri.problem.sources import sources_of
 from maegeri.problem.terms import AnyTerm
 from maegeri.problem.terms.term import Setting, Term
+from maegeri.search.region import Space
 
+_USUAL_FALL = 0.85
 MAX_GENES = 100_000
 
 
 class Task(Setup):
-    encoding: AnyEncoding
+    encoding: Annotated[Pulses | ControlPoints | Reflexes, Field(discriminator="kind")]
     objective: list[AnyTerm] = Field(min_length=1, max_length=100)
+    fall: Annotated[Number, Field(ge=0, lt=1)] = 0
+    parameters: list[Parameter] = Field(default=[], max_length=MAX_PARAMETERS)  # gathered when it is read
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_parameters(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, Mapping) or "model" not in data:
+            return data
+        data, own = dict(data), dict[Location, Searched]()
+        if isinstance(encoding := data.get("encoding"), Mapping) and isinstance(
+            encoding.get("controllers"), list
+        ):
+            at = ("encoding", "controllers")
+            whole = [with_preset(c, (*at, index)) for index, c in enumerate(encoding["controllers"])]
+            data["encoding"] = {**encoding, "controllers": take_searched(whole, at, own)}
+        if isinstance(initial := data.get("initial"), Mapping):
+            data["initial"] = {
+                key: take_searched(value, ("initial", key), own) for key, value in initial.items()
+            }
+        found = [
+            s.to_dict() | {"name": _name_at(data, at), "places": [{"path": at}]} for at, s in own.items()
+        ]
+        if data.get("overrides"):
+            of_model: dict[Location, Searched] = {}
+            data["overrides"] = take_searched(data["overrides"], ("overrides",), of_model)
+            data["model"], data["drop"] = named_model(data, info), None
+            found += model_parameters(data["model"], data["overrides"], of_model)
+        if found and isinstance(earlier := data.get("parameters", []), list):
+            data["parameters"] = earlier + found
+        terms = data["objective"] if isinstance(data.get("objective"), list) else []
+        if any(isinstance(term, Mapping) and term.get("kind") in ("gait", "balance") for term in terms):
+            data.setdefault("fall", _USUAL_FALL)
+        return data
 
     @field_validator("encoding", mode="before")
     @classmethod
@@ -41,6 +88,13 @@ class Task(Setup):
         if not self.model.inputs:
             reject(("model",), "The model has no muscles or actuators, so there is nothing to optimise.")
         self.encoding.check(self.model, ("encoding",))
+        check_places(self, self.parameters)
+        if self.parameters and self.signals and self.signals.gene_levels:
+            reject(
+                ("encoding",), "Searched numbers need real genes throughout, so give pulses `levels: real`."
+            )
+        if not self.genome_size:
+            reject(("encoding",), "Nothing is searched. Write a number as `{mean: 1, spread: 0.1}`.")
         if self.genome_size > MAX_GENES:
             reject(
                 ("encoding",), f"A genome would have {self.genome_size:,} genes; the limit is {MAX_GENES:,}."
@@ -48,16 +102,36 @@ class Task(Setup):
         return self
 
     @property
+    def signals(self) -> Encoding | None:
+        """The part of the encoding that does not depend on the body."""
+        return self.encoding.feed_forward if isinstance(self.encoding, Reflexes) else self.encoding
+
+    @property
+    def space(self) -> Space:
+        signals, seeds = self.signals, tuple(parameter.seed for parameter in self.parameters)
+        size = signals.genome_size(self.model, self.duration) if signals else 0
+        return Space(size + len(seeds), signals.gene_levels if signals else None, seeds)
+
+    @property
     def genome_size(self) -> int:
-        return self.encoding.genome_size(self.model, self.duration)
+        return self.space.size
+
+    def waveform(self, accuracy: Accuracy) -> Waveform:
+        return self.signals.waveform(self.duration, accuracy) if self.signals else Held(np.zeros(1))
 
     def cautions(self) -> list[str]:
         """What the user should hear before the search."""
-        driven = self.encoding.signal_of_muscles(self.model)
-        return one_unit_warning(
-            [
-                m
-                for m in self.model.muscles
-                if m.name in driven and self.encoding.is_graded(self.model, m.name)
-            ]
-        )
+        model, signals = self.model, self.signals
+        graded = self.encoding.targets(model) if isinstance(self.encoding, Reflexes) else set()
+        if signals:
+            graded |= {name for name in signals.signal_of_muscles(model) if signals.is_graded(model, name)}
+        return one_unit_warning([muscle for muscle in model.muscles if muscle.name in graded])
+
+
+def _name_at(data: Any, location: Location) -> str:
+    """`geyer_herr.soleus_force.gain`: the path, with names in place of numbers where there are any."""
+    words = []
+    for key in location:
+        data = data[key]
+        words.append(data.get("name") or key if isinstance(key, int) and isinstance(data, Mapping) else key)
+    return ".".join(str(word) for word in words if word not in ("encoding", "controllers", "reflexes"))[:200]

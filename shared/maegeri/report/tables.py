@@ -7,6 +7,7 @@ from typing import Any
 
 from maegeri.problem.perturbing import ANGLE_SPREAD, DISTANCE_SPREAD, GENE_SPREAD
 from maegeri.problem.task import Task
+from maegeri.search.region import USUAL_SPREAD
 from maegeri.store.history import Epoch
 
 
@@ -27,7 +28,9 @@ def terms_table(task: Task, terms: Sequence[dict[str, Any]]) -> str:
 
 
 def robustness_table(task: Task, robustness: dict[str, Any]) -> str:
-    genes = "one gene by a level" if task.encoding.gene_levels else f"every gene by about {GENE_SPREAD:g}"
+    genes = "one gene by a level" if task.space.levels else f"every gene by about {GENE_SPREAD:g}"
+    if task.parameters:
+        genes += f" (a searched number by {GENE_SPREAD / USUAL_SPREAD:.0%} of its spread)"
     rows = [["None", *[_number(robustness["unchanged"])] * 3]]
     for label, key in (("Genome", "genome"), ("Starting pose", "start")):
         ranked = sorted(robustness[key], key=lambda value: math.inf if value is None else value)

@@ -56,10 +56,17 @@ class _Distribution:
     updates: Array
 
     @staticmethod
-    def around(mean: Array, sigma: float) -> "_Distribution":
+    def around(mean: Array, sigma: float, scales: Array) -> "_Distribution":
         n = len(mean)
         return _Distribution(
-            mean, np.array(sigma), np.eye(n), np.eye(n), np.ones(n), np.zeros(n), np.zeros(n), np.array(0)
+            mean,
+            np.array(sigma),
+            np.diag(scales**2),
+            np.eye(n),
+            scales,
+            np.zeros(n),
+            np.zeros(n),
+            np.array(0),
         )
 
     @staticmethod
@@ -83,8 +90,8 @@ class Cma(Document):
             region.memory["migrants"] = region.genomes[:1]  # inherited, and yet to be scored
         if "mean" not in region.memory:
             inherited = not len(region.objectives) and len(region.genomes)
-            centre = region.genomes[0] if inherited else space.draw(region.rng, 1)[0]
-            region.memory |= vars(_Distribution.around(unfold(centre, centre), self.step))
+            centre = region.genomes[0] if inherited else space.draw(region.rng, 1, spread=0)[0]
+            region.memory |= vars(_Distribution.around(unfold(centre, centre), self.step, space.scales))
         shape, n = _Distribution.of(region), space.size
         steps = (region.rng.standard_normal((self.size, n)) * shape.spreads) @ shape.axes.T  # 38, 39
         candidates = fold(shape.mean + shape.sigma * steps)  # 40

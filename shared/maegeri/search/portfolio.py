@@ -16,19 +16,25 @@ _REAL: list[dict[str, Any]] = [
     {"strategy": "genetic", "size": 64},
     {"strategy": "cma", "size": 32, "step": 0.15},
 ]
+# From a good guess, many small steps that learn how the numbers hang together beat a broad search.
+_SEEDED: list[dict[str, Any]] = [{"strategy": "cma", "size": 32}]
 _LARGEST_FOR_CMA = 300  # genes; beyond this its linear algebra costs more than the simulations
 
 
 def portfolio(count: int, space: Space) -> list[dict[str, Any]]:
     if space.levels:
         kinds = _genetic(_SIZE_IF_LONG if space.size > _LONG else _SIZE)
+    elif space.seeds and space.size <= _LARGEST_FOR_CMA:
+        kinds = _SEEDED
     else:
         kinds = [kind for kind in _REAL if kind["strategy"] != "cma" or space.size <= _LARGEST_FOR_CMA]
     return [kinds[index % len(kinds)] for index in range(count)]
 
 
 def patience(space: Space) -> int:
-    """Migrations without progress after which to restart."""
+    """Migrations without progress after which to restart. A seeded search would only begin again."""
+    if space.seeds:
+        return 0
     return _PATIENCE_IF_LONG if space.levels and space.size > _LONG else _PATIENCE
 
 

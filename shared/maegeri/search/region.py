@@ -13,19 +13,40 @@ Objectives = NDArray[np.float64]
 """(n,), lower is better, and infinite for a candidate that failed."""
 
 
+USUAL_SPREAD = 0.3
+"""Of a real gene about which nothing is known."""
+
+
 class Space(NamedTuple):
-    """A genome is `size` whole numbers below `levels` or, if that is None, real ones from 0 to 1."""
+    """A genome is `size` whole numbers below `levels` or, if that is None, real ones from 0 to 1.
+
+    The last genes may have `seeds`: a mean and a spread around which to begin.
+    """
 
     size: int
     levels: int | None
+    seeds: tuple[tuple[float, float], ...] = ()
 
     @property
     def dtype(self) -> type:
         return np.uint8 if self.levels else np.float64
 
-    def draw(self, rng: np.random.Generator, count: int) -> Genomes:
-        shape = count, self.size
-        return rng.integers(self.levels, size=shape, dtype=np.uint8) if self.levels else rng.random(shape)
+    @property
+    def scales(self) -> NDArray[np.float64]:
+        """Each gene's spread, against the usual one."""
+        return np.array(
+            [1.0] * (self.size - len(self.seeds)) + [spread / USUAL_SPREAD for _, spread in self.seeds]
+        )
+
+    def draw(self, rng: np.random.Generator, count: int, spread: float = 1.0) -> Genomes:
+        """Seeded genes lie around their means, with `spread` times their own."""
+        if self.levels:
+            return rng.integers(self.levels, size=(count, self.size), dtype=np.uint8)
+        genomes = rng.random((count, self.size))
+        if self.seeds:
+            means, spreads = np.array(self.seeds).T
+            genomes[:, -len(means) :] = rng.normal(means, spread * spreads, (count, len(means))).clip(0, 1)
+        return genomes
 
 
 class Solution(NamedTuple):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from maegeri.compiler.functions import where
+from maegeri.compiler.functions import maximum, sin, sqrt, where
 from maegeri.compiler.trace import Scalar
 from maegeri.model.hill import HillMuscle
 
 SHORTEST = 0.01
-Shared = tuple[float, float, float, float, float, float, float, float, float, float, float, float]
+Shared = tuple[Scalar, Scalar, Scalar, Scalar, Scalar, Scalar, Scalar, Scalar, Scalar, Scalar, Scalar, Scalar]
 
 
 @dataclass(frozen=True)
@@ -59,16 +59,17 @@ def shared_constants(
     muscle: HillMuscle, damping: float, max_pennation: float = 90, shortest_fiber: float = 0
 ) -> Shared:
     """The values of `Law`'s own fields."""
-    optimal, width = muscle.optimal_fiber_length, math.sin(math.radians(muscle.pennation))
-    by_pennation = width / math.sin(math.radians(max_pennation)) if width else SHORTEST
-    shortest = math.sqrt(max(max(by_pennation, shortest_fiber) ** 2 - width**2, (SHORTEST * width) ** 2))
+    optimal, width = muscle.optimal_fiber_length, sin(muscle.pennation * (math.pi / 180))
+    by_pennation = where(width > 0.0, width / math.sin(math.radians(max_pennation)), SHORTEST)
+    least = maximum(by_pennation, shortest_fiber)
+    shortest = sqrt(maximum(least * least - width * width, SHORTEST**2 * width * width))
     return (
         muscle.max_force,
         optimal,
         1 / optimal,
         muscle.tendon_slack_length / optimal,
-        optimal / max(muscle.tendon_slack_length, 1e-6),
-        width**2,
+        optimal / maximum(muscle.tendon_slack_length, 1e-6),
+        width * width,
         shortest,
         muscle.max_contraction_velocity,
         damping,

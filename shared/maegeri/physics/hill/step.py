@@ -81,7 +81,7 @@ def step_rigid(
 def _drive(loop: StateLoop, muscle: HillMuscle, excitation: Scalar) -> Scalar:
     if muscle.instant_activation:
         return excitation
-    return loop.state(f"{muscle.name}/activation", max(muscle.default_activation, muscle.min_activation))
+    return loop.state(f"{muscle.name}/activation", maximum(muscle.default_activation, muscle.min_activation))
 
 
 @cache

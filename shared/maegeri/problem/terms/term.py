@@ -83,6 +83,11 @@ class Term(Document):
         """∫ integrand dt over the window."""
         return movement.loop.total(movement.grid.integral_weights(*self.span(movement)) * integrand)
 
+    def peak(self, movement: Movement, value: Scalar) -> Scalar:
+        """The greatest so far in the window of a value that is not negative. Before the window it is zero."""
+        highest = movement.loop.carry(0.0)
+        return movement.loop.update(highest, where(self.inside(movement), maximum(highest, value), highest))
+
     def reduced(self, movement: Movement, value: Scalar, reduction: Reduction) -> Scalar:
         """One number for the window. A NaN inside it is passed on, and one outside it is not."""
         loop, inside, (start, end) = movement.loop, self.inside(movement), self.span(movement)

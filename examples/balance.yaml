@@ -1,0 +1,21 @@
+# Stand for thirty seconds while the trunk is pushed forwards and backwards in turn.
+name: Balance
+model: walker
+duration: 30
+initial:
+  pelvis_tilt: -3
+  hip_flexion_r: 5
+  hip_flexion_l: 5
+  ankle_angle_r: 4
+  ankle_angle_l: 4
+disturbances:
+  pushes:
+    - {body: torso, force: [100, 0, 0], start: 3, duration: 0.1, every: 8}
+    - {body: torso, force: [-100, 0, 0], start: 7, duration: 0.1, every: 8}
+encoding: {kind: reflexes, controllers: [balance]}
+objective:
+  - {kind: balance, weight: 100}
+  - {kind: effort, weight: 0.1}
+regions: 2
+migration: {interval: 10}
+stop: {generations: 100}

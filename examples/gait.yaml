@@ -1,0 +1,32 @@
+# Walk for ten seconds under Geyer and Herr's reflexes. The search starts from their published gains and
+# a mid-stride pose, with which the body falls within a few steps. `model` can also be SCONE's Human0914.osim.
+name: Gait
+model: walker
+duration: 10
+initial:
+  pelvis_tilt: {mean: -2, spread: 0.5}
+  pelvis_ty: {mean: 0.94, spread: 0.002}
+  hip_flexion_r: {mean: 9.5, spread: 0.5}
+  knee_angle_r: {mean: -5, spread: 0.5}
+  ankle_angle_r: {mean: 1, spread: 0.5}
+  hip_flexion_l: {mean: 13, spread: 0.5}
+  knee_angle_l: {mean: -70, spread: 0.5}
+  ankle_angle_l: {mean: -10, spread: 0.5}
+  pelvis_tilt/speed: -33
+  pelvis_tx/speed: {mean: 1.05, spread: 0.02}
+  pelvis_ty/speed: 0.05
+  hip_flexion_r/speed: -33
+  knee_angle_r/speed: 10
+  ankle_angle_r/speed: 57
+  hip_flexion_l/speed: 280
+  knee_angle_l/speed: -205
+  ankle_angle_l/speed: 36
+encoding: {kind: reflexes, controllers: [geyer_herr]}
+objective:
+  - {kind: gait, speed: 1.1, max_speed: 1.4, weight: 100}
+  - {kind: cost_of_transport, weight: 0.1}
+  - {kind: ground_force, above: 1.35, weight: 2}
+  - {kind: joint_limits, weight: 0.005}
+regions: 2
+migration: {interval: 20}
+stop: {generations: 300}

@@ -1,0 +1,1 @@
+"""Reflex controllers: delayed sensors drive muscles, in some phases of each leg's gait."""
