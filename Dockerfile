@@ -3,6 +3,7 @@ WORKDIR /source
 COPY pyproject.toml constraints.txt README.md ./
 COPY api api
 COPY cli cli
+COPY examples examples
 COPY migrations migrations
 COPY shared shared
 COPY worker worker

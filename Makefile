@@ -35,6 +35,7 @@ benchmark: .venv/installed-dev programs
 	$(BIN)/python -m benchmarks.opensim_models
 	$(BIN)/python -m benchmarks.ik
 	$(BIN)/python -m benchmarks.posture
+	$(BIN)/python -m benchmarks.gait
 	$(BIN)/python -m benchmarks.cluster
 
 # Pins the newest versions that pyproject.toml allows.
@@ -49,12 +50,12 @@ programs:
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/installed: pyproject.toml constraints.txt $(wildcard examples/*.yaml) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
 
-.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+.venv/installed-dev: pyproject.toml constraints.txt $(wildcard examples/*.yaml) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@ .venv/installed

@@ -26,7 +26,10 @@ objective:
   - {kind: gait, speed: 1.1, max_speed: 1.4, weight: 100}
   - {kind: cost_of_transport, weight: 0.1}
   - {kind: ground_force, above: 1.35, weight: 2}
+  - {kind: effort, power: 2, weight: 0.1}
+  - {kind: expression, formula: "max(-knee_angle_r - 70, -knee_angle_l - 70, 0)", reduce: mean, window: [1, 10], weight: 2}
+  - {kind: expression, formula: "max(abs(pelvis_tilt + 3) - 5, 0)", reduce: mean, weight: 0.05}
   - {kind: joint_limits, weight: 0.005}
 regions: 2
 migration: {interval: 20}
-stop: {generations: 300}
+stop: {generations: 400}

@@ -7,7 +7,7 @@ from prometheus_client import CollectorRegistry, ProcessCollector
 from pydantic.json_schema import models_json_schema
 
 from maegeri.version import VERSION
-from maegeri_api import files, history, ik, jobs, monitoring, postures, results, simulations
+from maegeri_api import cluster, files, history, ik, jobs, monitoring, pages, postures, results, simulations
 from maegeri_api.access import admit
 from maegeri_api.bodies import DOCUMENTS
 from maegeri_api.context import Service
@@ -37,6 +37,7 @@ def create_app(service: Service) -> FastAPI:
         title="Maegeri",
         version=VERSION,
         description=_ABOUT,
+        docs_url=None,  # FastAPI's own pages load their scripts from other hosts
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
@@ -46,10 +47,11 @@ def create_app(service: Service) -> FastAPI:
     registry.register(monitoring.ClusterCollector(service.database))
     app.add_middleware(monitoring.RequestObserver, registry=registry)
     answer_errors(app)
-    for module in (jobs, results, history, files, simulations, ik, postures):
+    for module in (jobs, results, history, files, pages, simulations, ik, postures, cluster):
         app.include_router(
             module.router, dependencies=[Depends(admit)], responses=failures(401, 403, 422, 503)
         )
     app.include_router(postures.sockets)
     app.include_router(monitoring.router)
+    app.include_router(pages.static)
     return app

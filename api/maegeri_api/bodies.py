@@ -6,7 +6,9 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Request
 
 from maegeri.documents import MAX_FILE_BYTES, Document, parse_document
+from maegeri_api.context import Served
 
+_MOST_YAML_BYTES = 300_000  # it is a hundred times slower to read than JSON
 DOCUMENTS: list[type[Document]] = []
 """Those that `described` has referred to, for the description's components."""
 
@@ -21,11 +23,16 @@ async def limited_stream(request: Request, limit: int) -> AsyncGenerator[bytes, 
         yield chunk
 
 
-async def _json_body(request: Request) -> Any:
+async def _json_body(request: Request, service: Served) -> Any:
     content = b"".join([chunk async for chunk in limited_stream(request, MAX_FILE_BYTES)])
     if not content:
         return {}
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+    media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if media_type == "application/yaml":
+        if len(content) > _MOST_YAML_BYTES:
+            raise HTTPException(413, f"Send a document of over {_MOST_YAML_BYTES / 1e3:.0f} kB as JSON.")
+        return await service.compute(lambda: parse_document(content, "The body"))
+    if media_type != "application/json":
         raise HTTPException(415, "Send the document as JSON, with `Content-Type: application/json`.")
     return parse_document(content, "The body", as_json=True)
 

@@ -134,8 +134,15 @@ def resume_job(job_id: JobId, document: JsonBody, service: Served) -> Summary:
 
 def receipt_for(document: Any, idempotency_key: str | None) -> lifecycle.Receipt | None:
     check_size(document)
-    digest = hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+    digest = hashlib.sha256(_canonical(document).encode()).hexdigest()
     return lifecycle.Receipt(idempotency_key, digest) if idempotency_key else None
+
+
+def _canonical(document: Any) -> str:
+    try:
+        return json.dumps(document, sort_keys=True)
+    except TypeError:  # YAML has dates, and keys that are not text
+        return repr(document)
 
 
 def announced(service: Service, job_id: str) -> Summary:

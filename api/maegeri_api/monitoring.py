@@ -29,6 +29,7 @@ logger = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Alive:
     engine: str
+    needs_key: bool
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,9 @@ class Ready:
 
 
 @router.get("/healthz")
-async def check_alive() -> Alive:
+async def check_alive(service: Served) -> Alive:
     """Answers as long as the process does."""
-    return Alive(engine())
+    return Alive(engine(), bool(service.settings.keys))
 
 
 @router.get("/readyz", responses=failures(503))

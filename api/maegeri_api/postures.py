@@ -133,10 +133,8 @@ class _Session:
         if accepted and self.poser:
             tag, wishes = accepted[-1]
             posture = self.poser.find(wishes).to_dict()
-            figure = {
-                "capsules": [capsule.to_dict() for capsule in self.poser.flesh()],
-                "eye": self.poser.eye(),
-            }
+            capsules = [capsule.to_dict() for capsule in self.poser.flesh()]
+            figure = {"capsules": capsules, "eye": self.poser.eye(), "markers": self.poser.markers()}
             replies.append({"id": tag, "skipped": len(accepted) - 1, **posture, "figure": figure})
         return replies
 

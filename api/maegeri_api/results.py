@@ -12,8 +12,10 @@ from maegeri.formats.motion import csv_text, json_document, mot_text
 from maegeri.ik.fitting import IkFindings
 from maegeri.jobs.ik_jobs import ik_result_of
 from maegeri.jobs.ik_results import IkResult
-from maegeri.jobs.results import Findings, Result, result_of
+from maegeri.jobs.results import Findings, Result, result_of, view_of
 from maegeri.jobs.stored import job_of
+from maegeri.report.ik_page import ik_view
+from maegeri.report.page import View
 from maegeri.store import jobs, runs
 from maegeri.store.history import Epoch, Migrant
 from maegeri.store.jobs import JobKind
@@ -111,6 +113,16 @@ async def get_report(job_id: JobId, service: Served, trial: TrialNumber = 0) -> 
     """One page that needs no network."""
     page = await _from_result(service, job_id, trial, lambda result: result.report())
     return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY})
+
+
+@router.get("/view", response_model=View, responses=failures(409, 429))
+async def get_view(job_id: JobId, service: Served, trial: TrialNumber = 0) -> Response:
+    """What the report shows, as data for a page to draw."""
+
+    def viewed(r: Result | IkResult) -> str:
+        return (view_of(r) if isinstance(r, Result) else ik_view(r, r.skeleton, r.motion, r.measured)).json()
+
+    return Response(await _from_result(service, job_id, trial, viewed), media_type="application/json")
 
 
 @router.get("/bundle", responses=failures(409, 429))

@@ -19,12 +19,13 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     threads: Annotated[int | None, typer.Option(help="With no broker, the threads that do the work.")] = None,
 ) -> None:
-    """Serve the HTTP API. Without MAEGERI_BROKER_URL it also does the work."""
+    """Serve the web pages and the HTTP API. Without MAEGERI_BROKER_URL it also does the work."""
     from maegeri.jobs.embedded import Embedded
     from maegeri.store.database import Database
     from maegeri.threads import thread_count
     from maegeri_api import server
     from maegeri_api.context import Service
+    from maegeri_worker.heartbeat import Heartbeat
 
     settings = _start_service()
     with server.listen(host, port, settings) as listener, contextlib.closing(Database(settings)) as database:
@@ -35,7 +36,9 @@ def serve(
             server.serve(Service(settings, database, Doorbell(broker).press, broker.reachable), listener)
         else:
             with Embedded(database, thread_count(threads), settings.lease_seconds) as embedded:
+                heartbeat = Heartbeat(database, "worker", embedded.worker.rate)
                 server.serve(Service(settings, database, embedded.wake), listener)
+                heartbeat.stop()
 
 
 def worker(

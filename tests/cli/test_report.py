@@ -52,11 +52,11 @@ def test_the_kick_plays_and_touches_its_target(database, tmp_path):
     with opened(result, tmp_path) as page:
         assert page.evaluate(touching) == pytest.approx(1, abs=0.15)
         assert len(set(page.evaluate(colours))) > 3
-        page.locator("#time").fill("0")
+        page.locator(".time").fill("0")
         assert page.evaluate(touching) > 10
         assert (len(page.evaluate(colours)), len(set(page.evaluate(colours)))) == (9, 1)
-        page.click("#play")
-        page.wait_for_function("document.getElementById('time').value > 0.05")
+        page.click(".play")
+        page.wait_for_function("document.querySelector('.time').value > 0.05")
         rows = [row.split("\t") for row in page.locator("table").first.locator("tr").all_inner_texts()[1:]]
     assert [row[0] for row in rows] == ["strike", "effort", "hip<knee"]
     assert sum(float(row[3]) for row in rows) == pytest.approx(result.best.verified_objective, rel=1e-3)

@@ -21,7 +21,7 @@ def test_skin_movement_is_named_and_the_second_pass_lowers_the_error(body):
     assert (first.skin[0].marker, first.skin[0].coordinate) == ("THIGH_R1", "shank_r_flexion")
     assert first.skin[0].correlation > 0.95
     assert 0.0001 < first.skin[0].per_degree[0] < 0.0003
-    assert "<td>THIGH_R1</td><td>shank_r_flexion</td>" in first.report()
+    assert '["THIGH_R1","shank_r_flexion",' in first.report()
     assert second.rms_error < 0.5 * first.rms_error == 0.5 * second.second_pass.rms_before
 
     clean = maegeri.inverse_kinematics(body, trial_of(body, columns, 0.0005))

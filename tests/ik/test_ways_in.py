@@ -70,8 +70,8 @@ def test_the_report_plays_in_a_browser(body, tmp_path):
     with opened_report(report, plots=4) as page:
         assert page.inner_text("h1") == trial.name
         bones, first = page.locator(".bones").get_attribute("d"), page.locator(".measured").first
-        assert (page.inner_text("#clock"), first.get_attribute("d")) == ("3.000 s", "")
-        page.locator("#time").fill("3.8")
+        assert (page.inner_text(".clock"), first.get_attribute("d")) == ("3.000 s", "")
+        page.locator(".time").fill("3.8")
         assert first.get_attribute("d") != ""
         assert page.locator(".bones").get_attribute("d") != bones
 

@@ -1,7 +1,9 @@
 """Telling the cluster that this process is alive."""
 
 import contextlib
+import dataclasses
 import threading
+from collections.abc import Callable
 
 from maegeri.errors import DatabaseError
 from maegeri.store import processes
@@ -13,7 +15,8 @@ from maegeri.version import engine
 class Heartbeat:
     """Beats from when it is made until `stop`."""
 
-    def __init__(self, database: Database, role: str) -> None:
+    def __init__(self, database: Database, role: str, rate: Callable[[], float] = float) -> None:
+        self._rate = rate
         self._database, self._process = database, Process(own_name(), role, engine())
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._beat, name="maegeri-heartbeat", daemon=True)
@@ -26,7 +29,7 @@ class Heartbeat:
     def _beat(self) -> None:
         while not self._stopped.is_set():
             with contextlib.suppress(DatabaseError), self._database.write() as connection:
-                processes.beat(connection, self._process)
+                processes.beat(connection, dataclasses.replace(self._process, rate=self._rate()))
             self._stopped.wait(BEAT_SECONDS)
         with contextlib.suppress(DatabaseError), self._database.write() as connection:
             processes.leave(connection, self._process)

@@ -26,7 +26,8 @@ def _this_process() -> tuple[Worker, Heartbeat]:
     """Made in each pool process, since neither connections nor threads survive a fork."""
     # One connection serves the slice, its lease and the heartbeat, whose transactions are all short.
     database = Database(_settings, connections=1)
-    return Worker(database, _settings.lease_seconds), Heartbeat(database, "worker")
+    worker = Worker(database, _settings.lease_seconds)
+    return worker, Heartbeat(database, "worker", worker.rate)
 
 
 def _work() -> None:

@@ -105,5 +105,5 @@ def upgrade() -> None:
     op.create_table(
         "processes",
         Column("name", Text, primary_key=True),
-        *_columns(False, role=String(16), engine=String(64), seen_at=Double),
+        *_columns(False, role=String(16), engine=String(64), seen_at=Double, rate=Double),
     )

@@ -53,6 +53,10 @@ class Computation:
         with serial_linear_algebra(self._job.uses_cma):
             return self._compute()
 
+    @property
+    def evaluations(self) -> int:
+        return sum(count for _, count in self._timings)
+
     def _compute(self) -> Computed:
         if self._claim.kind is Kind.REPLAY:
             return self._replay()

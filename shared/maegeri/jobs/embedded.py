@@ -29,7 +29,7 @@ class Embedded:
         self.changed = threading.Event()  # set after each slice, for whoever shows progress
         self.trouble: BaseException | None = None  # the latest error of the machinery itself
         self._coordinator = Coordinator(database, only)
-        self._worker = Worker(database, lease_seconds, _SLICE_SECONDS, only)
+        self.worker = Worker(database, lease_seconds, _SLICE_SECONDS, only)
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="maegeri-worker")
         self._busy: dict[Future[None], int] = {}  # each running slice's threads
         self._woken = threading.Event()
@@ -41,7 +41,7 @@ class Embedded:
 
     def __exit__(self, *_: object) -> None:
         """Lets the running slices commit what they have, but does not wait for a long compilation."""
-        self._worker.hurry.set()
+        self.worker.hurry.set()
         self.wake()
         self._dispatcher.join()
         wait(self._busy, _LONGEST_GOODBYE)
@@ -52,7 +52,7 @@ class Embedded:
         self._woken.set()
 
     def _dispatch(self) -> None:
-        while not self._worker.hurry.is_set():
+        while not self.worker.hurry.is_set():
             try:
                 self._collect_finished()
                 self._coordinator.reclaim_lost()
@@ -75,10 +75,10 @@ class Embedded:
         """Gives each waiting slice a thread, and shares out the threads that are left over."""
         if not (free := self.threads - sum(self._busy.values())):
             return
-        with self._worker.database.read() as connection:
-            waiting = min(free, slices.count_waiting(connection, engine(), self._worker.only))
-        while waiting and (claim := self._worker.claim()):
-            future = self._pool.submit(self._worker.perform, claim, free // waiting)
+        with self.worker.database.read() as connection:
+            waiting = min(free, slices.count_waiting(connection, engine(), self.worker.only))
+        while waiting and (claim := self.worker.claim()):
+            future = self._pool.submit(self.worker.perform, claim, free // waiting)
             self._busy[future] = free // waiting
             future.add_done_callback(lambda _: self.wake())
             free, waiting = free - free // waiting, waiting - 1

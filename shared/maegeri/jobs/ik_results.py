@@ -25,9 +25,9 @@ class IkResult(IkFindings):
 
     def report(self) -> str:
         """One HTML page that needs no network."""
-        from maegeri.report.ik_page import render_ik_report
+        from maegeri.report.ik_page import ik_view
 
-        return render_ik_report(self, self.skeleton, self.motion, self.measured)
+        return ik_view(self, self.skeleton, self.motion, self.measured).page()
 
     def save(self, path: str | os.PathLike[str], report: str | os.PathLike[str] | None = None) -> None:
         """Writes the motion to a `.mot`, `.csv` or `.sto` file, and the report if it is given a place."""

@@ -14,7 +14,8 @@ from maegeri.jobs.progress import progress_of
 from maegeri.jobs.stored import job_of, problem_of
 from maegeri.problem.genome import Genome
 from maegeri.problem.replay import Robustness, TermValue
-from maegeri.report.search_page import render_report
+from maegeri.report.page import View
+from maegeri.report.search_page import search_view
 from maegeri.store import history, jobs, replays, runs
 from maegeri.store.database import Database
 from maegeri.store.history import Epoch, Migrant
@@ -81,7 +82,7 @@ class Result(Findings):
 
     def report(self) -> str:
         """One HTML page that needs no network."""
-        return render_report(self.to_dict(), self.job, self.job, self.motion, self.history, self.migrants)
+        return view_of(self).page()
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes `result.json`, `motion.csv`, `motion.mot` and `report.html` into a folder."""
@@ -90,6 +91,12 @@ class Result(Findings):
         self.motion.save(folder / "motion.mot")
         (folder / "report.html").write_text(self.report(), encoding="utf-8")
         (folder / "result.json").write_text(json.dumps(self.to_dict(), indent=2) + "\n", encoding="utf-8")
+
+
+def view_of(result: Result) -> View:
+    return search_view(
+        result.to_dict(), result.job, result.job, result.motion, result.history, result.migrants
+    )
 
 
 def result_of(database: Database, job_id: str) -> Result:

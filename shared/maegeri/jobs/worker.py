@@ -4,6 +4,7 @@ import contextlib
 import logging
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -17,6 +18,7 @@ from maegeri.store.processes import own_name
 from maegeri.store.slices import Claim, Kind
 from maegeri.version import engine
 
+_RATE_SECONDS = 6.0
 logger = logging.getLogger(__name__)
 
 
@@ -30,6 +32,15 @@ class Worker:
     only: str | None = None
     name: str = field(default_factory=own_name)
     hurry: threading.Event = field(default_factory=threading.Event)  # set: commit at the next generation
+    _lately: deque[tuple[float, float, int]] = field(default_factory=lambda: deque(maxlen=2000))
+
+    def rate(self) -> float:
+        """Evaluations per second, over the slices that ended in the last few seconds."""
+        recent = [done for done in list(self._lately) if done[1] > time.monotonic() - _RATE_SECONDS]
+        if not recent:
+            return 0.0
+        starts, ends, counts = zip(*recent, strict=True)
+        return float(sum(counts) / max(max(ends) - min(starts), _RATE_SECONDS / 2))
 
     def claim(self) -> Claim | None:
         with self.database.write() as connection:
@@ -55,9 +66,13 @@ class Worker:
             from maegeri.jobs.ik_jobs import solve_trial  # a search need not wait for this import
 
             return Computed(solve_trial(self.database, claim, threads))
-        return Computation(
+        started = time.monotonic()
+        computation = Computation(
             self.database, claim, threads, self.slice_seconds, lambda: lost.is_set() or self.hurry.is_set()
-        ).run()
+        )
+        computed = computation.run()
+        self._lately.append((started, time.monotonic(), computation.evaluations))
+        return computed
 
     def _commit_patiently(self, claim: Claim, computed: Computed, seconds: float) -> None:
         """Outlasts a restart of the database. A commit that got through unnoticed is not made twice."""

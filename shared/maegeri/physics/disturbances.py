@@ -65,7 +65,8 @@ class Noise(Document):
     def draws(self, grid: Grid, channel: int) -> Array:
         """For the step behind each pass."""
         slots = (grid.middle_behind / self.interval).astype(int)
-        return np.random.default_rng([self.seed, channel]).standard_normal(int(slots[-1]) + 1).take(slots)
+        rng = np.random.default_rng([self.seed, channel])
+        return np.asarray(rng.standard_normal(int(slots[-1]) + 1)[slots])
 
 
 class Disturbances(Document):

@@ -1,8 +1,9 @@
 """The body as a whole over its floor: its centre of mass, and the load on its feet. SI units."""
 
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 
+from maegeri.compiler.functions import minimum
 from maegeri.compiler.trace import Scalar
 from maegeri.physics.disturbances import Disturbances, floor_contacts
 from maegeri.physics.pose import Pose
@@ -33,6 +34,15 @@ class WholeBody:
         """The centre of mass of the first body on the ground, which on a walker is the pelvis."""
         root = self._model.bodies_from_root()[0]
         return self._place(root.name, root.center_of_mass)
+
+    def standing_height(self) -> Scalar:
+        """Of the centre of mass above the soles, with every free coordinate at zero."""
+        tree = self._pose.tree
+        straight = WholeBody(Pose(tree, [0.0] * len(tree.free)), {}, Disturbances())
+        feet = [c for c in self._model.contacts if c.name in floor_contacts(self._model)]
+        return straight.height - reduce(
+            minimum, [straight._place(c.body, c.location).y - c.radius for c in feet]
+        )
 
     def load(self, side: str = "") -> Scalar:
         """What the floor bears of one foot, or of all, in body weights."""

@@ -56,19 +56,28 @@ class Poser:
 
     def flesh(self) -> list[Capsule]:
         """The body's capsules in the last posture, with their ends in the ground's frame."""
-        q = self._last[1].q[0] if self._last else self.mannequin.joints.neutral
-        ends = self.mannequin.located(self.mannequin.ends, q).reshape(-1, 2, 3).round(5).tolist()
+        ends = self.mannequin.located(self.mannequin.ends, self._shown).reshape(-1, 2, 3).round(5).tolist()
         return [
             c.model_copy(update={"ends": tuple(map(tuple, e))})
             for c, e in zip(self.mannequin.capsules, ends, strict=True)
         ]
 
+    def markers(self) -> dict[str, list[float]]:
+        points = self.mannequin.points([(marker.body, marker.location) for marker in self.model.markers])
+        return dict(
+            zip(self.mannequin.markers, self.mannequin.located(points, self._shown).tolist(), strict=True)
+        )
+
     def eye(self) -> list[list[float]] | None:
         """Where the eye is in the last posture, and the direction of its gaze."""
-        if not (eye := self.model.figure.eye) or not self._last:
+        if not (eye := self.model.figure.eye):
             return None
-        frame = self.mannequin.rig.frames_at(self._last[1].q[0])[self.mannequin.rig.bodies[eye.body]]
+        frame = self.mannequin.rig.frames_at(self._shown)[self.mannequin.rig.bodies[eye.body]]
         return [(frame @ [*eye.location, 1]).tolist(), (frame[:, :3] @ eye.direction).tolist()]
+
+    @property
+    def _shown(self) -> Array:
+        return np.asarray(self._last[1].q[0]) if self._last else self.mannequin.joints.neutral
 
     def _place(self, effector: Effector, shown: Array) -> tuple[str, tuple[float, ...]]:
         """A point in space stays with the segment that it first attached to."""

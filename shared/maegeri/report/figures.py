@@ -8,6 +8,7 @@ from maegeri.formats.motion import Motion
 from maegeri.problem.task import Task
 from maegeri.problem.terms.hold import Hold
 from maegeri.problem.terms.track import Track
+from maegeri.report.gait_figures import ground_force_figures
 from maegeri.report.plots import Figure, coordinate_figures, curve, over_time, plot, thinned
 from maegeri.store.history import Epoch, Migrant
 
@@ -21,6 +22,7 @@ def motion_figures(task: Task, motion: Motion) -> list[Figure]:
     for figure, names in coordinate_figures(model, motion):
         figure["data"] += _targets(task, names)
         figures.append(figure)
+    figures += ground_force_figures(model, motion)
     figures.append(_excitations(motion, list(model.inputs)))
     for title, unit, channel in (
         ("Activation", "fraction of full", "activation"),

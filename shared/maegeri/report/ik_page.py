@@ -8,15 +8,14 @@ from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion
 from maegeri.ik.fitting import IkFindings
 from maegeri.model.model import Model
-from maegeri.report.page import Heading, render_page
+from maegeri.report.page import Table, View
 from maegeri.report.plots import Figure, coordinate_figures, curve, plot
 from maegeri.report.scene import marker_scene
-from maegeri.report.tables import table
 
 _MOST_ROWS, _MOST_COLUMNS = 30, 600
 
 
-def render_ik_report(findings: IkFindings, model: Model, motion: Motion, measured: Array) -> str:
+def ik_view(findings: IkFindings, model: Model, motion: Motion, measured: Array) -> View:
     facts = {
         "Mean RMS error": _mm(findings.rms_error) + " mm",
         "Largest error": _mm(findings.max_error) + " mm",
@@ -29,16 +28,18 @@ def render_ik_report(findings: IkFindings, model: Model, motion: Motion, measure
     placed = np.stack(
         [np.column_stack([motion[f"marker/{n}/{axis}"] for axis in "xyz"]) for n in names], axis=1
     )
-    figures = {
-        "scene": marker_scene(model, motion, names, measured),
-        "motionFigures": [*(figure for figure, _ in coordinate_figures(model, motion)), _errors(findings)],
-        "otherFigures": [_error_map(motion["time"], names, np.linalg.norm(measured - placed, axis=2))],
-    }
-    heading = Heading(
-        findings.trial, f"{findings.model} · method {findings.method}", facts, findings.warnings
+    return View(
+        title=findings.trial,
+        about=f"{findings.model} · method {findings.method}",
+        facts=facts,
+        warnings=findings.warnings,
+        movement="Fitted movement",
+        legend="Measured markers are orange, and the model's blue.",
+        scene=marker_scene(model, motion, names, measured),
+        motion_figures=[*(figure for figure, _ in coordinate_figures(model, motion)), _errors(findings)],
+        other_figures=[_error_map(motion["time"], names, np.linalg.norm(measured - placed, axis=2))],
+        tables=_tables(findings),
     )
-    legend = "Measured markers are orange, and the model's blue."
-    return render_page(heading, "Fitted movement", legend, figures, _tables(findings))
 
 
 def _errors(findings: IkFindings) -> Figure:
@@ -74,7 +75,7 @@ def _peaks(values: Array) -> list[float | None]:
     return [None if np.isnan(value) else float(f"{value:.6g}") for value in peaks]
 
 
-def _tables(findings: IkFindings) -> list[str]:
+def _tables(findings: IkFindings) -> list[Table]:
     skin = [
         [s.marker, s.coordinate, f"{s.correlation:.2f}", _mm(s.amplitude)]
         for s in findings.skin
@@ -128,7 +129,7 @@ def _tables(findings: IkFindings) -> list[str]:
             "The mean residual is in the segment's frame.",
         ),
     ]
-    return [table(*part) for part in parts if part[2]]
+    return [Table(*part) for part in parts if part[2]]
 
 
 def _mm(metres: float) -> str:

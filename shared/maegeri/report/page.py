@@ -1,53 +1,64 @@
-"""A report: one page that carries its own scripts and data."""
+"""What is shown of a result, and the report: one page that carries that with its own scripts."""
 
 import html
-import importlib.resources
 import importlib.util
 import json
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from string import Template
-from typing import Any, NamedTuple
+from typing import Any
+
+from maegeri.report.plots import Figure
 
 
-class Heading(NamedTuple):
-    """All plain text."""
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: list[str]
+    rows: list[list[str]]
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class View:
+    """All texts are plain. `scene` holds the moving figure's points, and the figures are for plotly.js."""
 
     title: str
     about: str
     facts: dict[str, str]
     warnings: list[str]
+    movement: str
+    legend: str
+    scene: dict[str, Any]
+    motion_figures: list[Figure]
+    other_figures: list[Figure]
+    tables: list[Table]
+
+    def json(self) -> str:
+        return json.dumps(self, default=vars, separators=(",", ":"))
+
+    def page(self) -> str:
+        return Template(_text("page.html")).substitute(
+            title=html.escape(self.title),
+            about=html.escape(self.about),
+            view=self.json().replace("<", "\\u003c"),
+            style=_text("view.css"),
+            plotly=_text("plotly.js"),
+            figure_script=_text("figure.js"),
+            view_script=_text("view.js"),
+        )
 
 
-def render_page(
-    heading: Heading, movement: str, legend: str, figures: dict[str, Any], tables: list[str]
-) -> str:
-    """`figures` are the data that page.js draws, and `tables` are HTML."""
-    return Template(_own_file("page.html")).substitute(
-        title=html.escape(heading.title),
-        about=html.escape(heading.about),
-        facts="".join(
-            f"<div><dt>{html.escape(k)}</dt><dd>{html.escape(v)}</dd></div>" for k, v in heading.facts.items()
-        ),
-        warnings="".join(f'<p class="warning">{html.escape(warning)}</p>' for warning in heading.warnings),
-        movement=movement,
-        legend=legend,
-        tables="".join(tables),
-        figures=json.dumps(figures, separators=(",", ":")).replace("<", "\\u003c"),
-        plotly=plotly_script(),
-        figure_script=_own_file("figure.js"),
-        page_script=_own_file("page.js"),
-    )
-
-
-def _own_file(name: str) -> str:
-    return importlib.resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
-
-
-@cache
-def plotly_script() -> str:
-    """plotly.js, from plotly's wheel. Finding the file is much quicker than importing the package."""
+def drawing_files() -> dict[str, Path]:
+    """Those that show a view. Finding plotly.js in its wheel is much quicker than importing the package."""
     spec = importlib.util.find_spec("plotly")
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("Reports need the plotly package.")
-    return (Path(spec.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8")
+    own = {name: Path(__file__).with_name(name) for name in ("figure.js", "view.js", "view.css")}
+    return own | {"plotly.js": Path(spec.origin).parent / "package_data" / "plotly.min.js"}
+
+
+@cache
+def _text(name: str) -> str:
+    return drawing_files().get(name, Path(__file__).with_name(name)).read_text(encoding="utf-8")

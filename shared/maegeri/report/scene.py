@@ -10,6 +10,7 @@ from maegeri.formats.motion import Motion
 from maegeri.model.model import Model, Muscle
 from maegeri.model.paths import PointPath
 from maegeri.model.skeleton import GROUND
+from maegeri.physics.disturbances import Disturbances, floor_contacts
 from maegeri.physics.kinematics import Tree
 from maegeri.physics.paths import measure_path
 from maegeri.physics.paths.route import Route
@@ -20,6 +21,8 @@ from maegeri.problem.terms.aimed import Aimed
 from maegeri.problem.terms.strike import Strike
 
 _MOST_FRAMES, _MOST_MUSCLE_FRAMES = 251, 8000
+_LEAST_RATE = 50  # frames a second
+_METRES_PER_WEIGHT = 0.6  # of the arrow of a force
 _MOST_MARKER_FRAMES = 600
 _REACH_RADIUS = 0.015  # metres at which a target without a size is drawn
 
@@ -27,7 +30,9 @@ _REACH_RADIUS = 0.015  # metres at which a target without a size is drawn
 def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, Any]:
     """Plain data for `figure.js`. A `line` is a list of points (frames, 3), in metres."""
     count = min(
-        _MOST_FRAMES, len(motion["time"]), max(20, _MOST_MUSCLE_FRAMES // max(len(task.model.muscles), 1))
+        max(_MOST_FRAMES, round(_LEAST_RATE * motion["time"][-1]) + 1),
+        len(motion["time"]),
+        max(20, _MOST_MUSCLE_FRAMES // max(len(task.model.muscles), 1)),
     )
     rows = np.linspace(0, len(motion["time"]) - 1, count).round().astype(int)
     figure = _Figure(Tree(task.model), {name: motion[name][rows] for name in motion.coordinates})
@@ -47,6 +52,7 @@ def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, A
             if (line := figure.muscle_line(muscle, place))
         ],
         "markers": [],
+        **_surroundings(task, motion, rows, figure),
         "targets": [
             {
                 "centre": term.target,
@@ -79,6 +85,34 @@ def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array
         "targets": [],
         "markers": markers,
     }
+
+
+def _surroundings(task: Task, motion: Motion, rows: np.ndarray, figure: "_Figure") -> dict[str, Any]:
+    """The floor, the forces from it and from pushes, and the point for the camera to follow."""
+    model, disturbances = task.model, task.disturbances or Disturbances()
+    weight = sum(body.mass for body in model.bodies) * (float(np.linalg.norm(model.gravity)) or 9.81)
+
+    def vectors(channel: str) -> Array:
+        return np.column_stack([motion[f"{channel}/{axis}"][rows] for axis in "xyz"])
+
+    def arrow(start: Array, channel: str, size: float) -> list[Any]:
+        return [_rounded(start), _rounded(start + vectors(channel) * (size * _METRES_PER_WEIGHT / weight))]
+
+    on_floor = [c for c in disturbances.with_floor(model).contacts if c.name in floor_contacts(model)]
+    lowest = {
+        c.name: figure.point(c.body, c.location) - c.radius * _unit(np.array([c.against.normal]))
+        for c in on_floor
+    }
+    centres = {body.name: body.center_of_mass for body in model.bodies}
+    pushed = {
+        push.body: figure.point(push.body, push.point or centres[push.body]) for push in disturbances.pushes
+    }
+    forces = [arrow(start, f"contact/{name}/force", 1) for name, start in lowest.items()]
+    forces += [arrow(start, f"push/{name}/force", 4) for name, start in pushed.items()]
+    if not on_floor:
+        return {"forces": forces}
+    floor = {"point": on_floor[0].against.location, "normal": on_floor[0].against.normal}
+    return {"forces": forces, "floor": floor, "follow": _rounded(vectors("com"))}
 
 
 class _Figure:
@@ -147,7 +181,8 @@ class _Figure:
     def _ends(self, name: str) -> list[Array]:
         """Where a body's bones lead: to its children, else its markers, else through its centre of mass."""
         children = [self._joint(child) for child, body in self._bodies.items() if body.parent == name]
-        markers = [self.point(name, marker.location) for marker in self._model.markers if marker.body == name]
+        tips = self._model.markers or self._model.contacts
+        markers = [self.point(name, tip.location) for tip in tips if tip.body == name]
         return (
             children
             or markers

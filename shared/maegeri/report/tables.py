@@ -1,17 +1,17 @@
-"""The report's tables, as HTML."""
+"""The report's tables."""
 
-import html
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from maegeri.problem.perturbing import ANGLE_SPREAD, DISTANCE_SPREAD, GENE_SPREAD
 from maegeri.problem.task import Task
+from maegeri.report.page import Table
 from maegeri.search.region import USUAL_SPREAD
 from maegeri.store.history import Epoch
 
 
-def terms_table(task: Task, terms: Sequence[dict[str, Any]]) -> str:
+def terms_table(task: Task, terms: Sequence[dict[str, Any]]) -> Table:
     parts = [term["weight"] * term["value"] for term in terms]
     whole = sum(map(abs, parts)) or 1.0
     rows = [
@@ -24,10 +24,10 @@ def terms_table(task: Task, terms: Sequence[dict[str, Any]]) -> str:
         ]
         for stated, term, part in zip(task.objective, terms, parts, strict=False)
     ]
-    return table("Terms of the objective", ["Term", "Value", "Weight", "Weighted", "Share"], rows, "")
+    return Table("Terms of the objective", ["Term", "Value", "Weight", "Weighted", "Share"], rows, "")
 
 
-def robustness_table(task: Task, robustness: dict[str, Any]) -> str:
+def robustness_table(task: Task, robustness: dict[str, Any]) -> Table:
     genes = "one gene by a level" if task.space.levels else f"every gene by about {GENE_SPREAD:g}"
     if task.parameters:
         genes += f" (a searched number by {GENE_SPREAD / USUAL_SPREAD:.0%} of its spread)"
@@ -40,10 +40,15 @@ def robustness_table(task: Task, robustness: dict[str, Any]) -> str:
         f"{genes}, and {len(robustness['start'])} of every coordinate by about {ANGLE_SPREAD:g}° or "
         f"{1000 * DISTANCE_SPREAD:g} mm."
     )
-    return table("Under small perturbations", ["Change", "Median", "9 in 10 within", "Worst"], rows, note)
+    return Table("Under small perturbations", ["Change", "Median", "9 in 10 within", "Worst"], rows, note)
 
 
-def regions_table(strategies: Sequence[tuple[str, int]], latest: Epoch) -> str:
+def parameters_table(task: Task, found: dict[str, float]) -> Table:
+    rows = [[p.name, f"{p.mean:.4g}", f"{found[p.name]:.4g}"] for p in task.parameters]
+    return Table("Searched numbers", ["Name", "Start", "Found"], rows, "")
+
+
+def regions_table(strategies: Sequence[tuple[str, int]], latest: Epoch) -> Table:
     """`strategies` are each region's kind and size."""
     rows = [
         [f"{place}: {kind}, {size}", _number(best), f"{arrivals:,}", f"{accepted:,}"]
@@ -52,16 +57,8 @@ def regions_table(strategies: Sequence[tuple[str, int]], latest: Epoch) -> str:
         )
     ]
     note = "A region declines a migrant that it has already; CMA-ES also one no better than its own best."
-    return table("Regions", ["Region", "Latest best", "Migrants", "Accepted"], rows, note)
+    return Table("Regions", ["Region", "Latest best", "Migrants", "Accepted"], rows, note)
 
 
 def _number(value: float | None) -> str:
     return "diverged" if value is None else f"{value:.4g}"
-
-
-def table(title: str, headings: list[str], rows: list[list[str]], note: str) -> str:
-    def line(tag: str, cells: Iterable[str]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
-
-    body = line("th", headings) + "".join(line("td", row) for row in rows)
-    return f'<h2>{title}</h2><table>{body}</table><p class="note">{html.escape(note)}</p>'

@@ -18,6 +18,7 @@ class Process:
     name: str
     role: str
     engine: str
+    rate: float = 0.0
 
 
 def own_name() -> str:
@@ -39,7 +40,7 @@ def leave(connection: Connection, process: Process) -> None:
 
 
 def alive(connection: Connection) -> list[Process]:
-    query = select(processes.c.name, processes.c.role, processes.c.engine).order_by(
+    query = select(processes.c.name, processes.c.role, processes.c.engine, processes.c.rate).order_by(
         processes.c.role, processes.c.name
     )
     return [

@@ -196,4 +196,5 @@ processes = Table(
     _required("role", String(16)),
     _required("engine", String(64)),
     _required("seen_at", Double),
+    _required("rate", Double),  # evaluations per second
 )

@@ -39,7 +39,8 @@ class Jump(_OnFloor):
         body = movement.body
         rise = self.reduced(movement, body.height - movement.at_start(body.height), "maximum")
         flight = self.integral(movement, flag(body.load() < _UNLOADED))
-        return Score(-rise, {"jump_height": rise, "flight_time": flight})
+        above_standing = rise + movement.at_start(body.height) - body.standing_height()
+        return Score(-rise, {"jump_height": rise, "above_standing": above_standing, "flight_time": flight})
 
 
 class Balance(_OnFloor):

@@ -1,0 +1,102 @@
+// One job as it runs, or two side by side.
+
+import { button, count, empty, errorLine, heading, isActive, jobActions, number, progressBar, stateBadge } from "./parts.js";
+import { call, download, keepUpdating } from "./server.js";
+
+const FILES = ["report.html", "motion.csv", "motion.mot", "result"];
+// The server replays the best solution for each view, which should not take the search's place.
+const LEAST_REST = 4000;
+const REST_PER_WORK = 10;
+
+function progressFigure(curves) {
+  const values = curves.flatMap(({ y }) => y).filter((value) => value !== null);
+  const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b), values[0]));
+  const scale = low > 0 && high > 10 * low ? { type: "log", tickformat: "~g" } : low < 0 && high > -10 * low ? { range: [1.05 * low, 0] } : {};
+  const axis = (text) => ({ title: { text }, gridcolor: "#e2e8f0" });
+  const layout = { height: 240, margin: { l: 65, r: 175, t: 16, b: 45 }, font: { family: "system-ui, sans-serif", color: "#334155" }, showlegend: true };
+  const data = curves.map((curve) => ({ type: "scatter", mode: curve.x.length > 1 ? "lines" : "markers", ...curve }));
+  return { data, layout: { ...layout, xaxis: axis("evaluations"), yaxis: { ...axis("objective"), ...scale } } };
+}
+
+/** The epochs of the run that leads. */
+async function leadingHistory(id, { runs }, signal) {
+  const bests = runs.map((run) => run.best_objective ?? Infinity);
+  const { items } = await call(`v1/jobs/${id}/history`, { signal });
+  return items.filter((epoch) => epoch.run === bests.indexOf(Math.min(...bests)));
+}
+
+const over = (epochs, name, value, line) => ({ name, x: epochs.map((epoch) => epoch.evaluations), y: epochs.map(value), line });
+
+/** Keeps `root` showing a job's best so far. Returns what to call with each news of its progress. */
+function liveView(root, id, signal, trial = () => 0) {
+  const playing = {};
+  let [shown, notBefore] = [null, 0];
+  root.className = "view";
+  return async (progress) => {
+    const version = [progress.best_objective, isActive(progress) || progress.evaluations, trial()].join();
+    if (progress.best_objective === null && !progress.trials[trial()]) {
+      const waiting = progress.state === "queued" ? "Waiting for a worker…" : "Working on a first answer…";
+      return root.replaceChildren(empty(isActive(progress) ? waiting : "This job has no result."));
+    }
+    if (version === shown || (isActive(progress) && Date.now() < notBefore)) return;
+    if (shown === null) root.replaceChildren(empty("Replaying the movement…"));
+    const started = Date.now();
+    const view = await call(`v1/jobs/${id}/view?trial=${trial()}`, { signal });
+    showView(root, view, playing);
+    [shown, notBefore] = [version, Date.now() + Math.max(LEAST_REST, REST_PER_WORK * (Date.now() - started))];
+  };
+}
+
+export async function jobPage(root, signal, id) {
+  const job = await call(`v1/jobs/${id}`, { signal });
+  const [errors, actions, status, viewed, plot] = [errorLine(), element("div", { className: "row" }), element("div", { className: "row" }), element("div"), element("div", { className: "plot" })];
+  const trials = element("select", { "aria-label": "Trial", hidden: !(job.job.trial?.length > 1) }, (job.job.trial ?? [0]).map((_, k) => element("option", { value: k }, `Trial ${k + 1}`)));
+  const save = (file) => {
+    const name = file === "result" ? "result.json" : file;
+    return button(name, () => download(`v1/jobs/${id}/${file}?trial=${trials.value}`, name), errors);
+  };
+  const files = element("div", { className: "row spaced", hidden: true }, trials, element("span", { className: "note" }, "Download"), FILES.map(save));
+  const live = element("section", { hidden: true }, element("h2", {}, "Progress of each region"), plot);
+  const about = [job.job.model.name, job.kind === "search" && `${job.job.duration} s · seed ${job.job.seed}`, `job ${job.id}`].filter(Boolean).join(" · ");
+  const failure = errorLine();
+  root.replaceChildren(heading(job.name, actions), element("p", { className: "about" }, about), status, errors, failure, live, files, viewed);
+
+  const updateView = liveView(viewed, id, signal, () => Number(trials.value));
+  let [stage, viewing] = [null, null];
+  await keepUpdating(signal, async () => {
+    const progress = await call(`v1/jobs/${id}/progress`, { signal });
+    const { state, evaluations, best_objective, rate, seconds_left } = progress;
+    const figures = [`${count(evaluations)} evaluations`, `best ${number(best_objective)}`, rate && `${count(rate)} a second`, seconds_left && `${count(seconds_left)} s left`];
+    status.replaceChildren(stateBadge(state), isActive(progress) ? progressBar(progress) : "", job.kind === "search" ? figures.filter(Boolean).join(" · ") : "");
+    [failure.textContent, files.hidden] = [progress.error ?? "", best_objective === null && !progress.trials.some(Boolean)];
+    if (stage !== (stage = isActive(progress) ? "active" : state)) {
+      actions.replaceChildren(...jobActions({ ...job, state }, errors, (isGone) => isGone && (location.hash = "#/jobs")));
+    }
+    // Once the job has ended, the view has the whole history.
+    live.hidden = !isActive(progress) || !progress.runs.some((run) => run.epoch);
+    if (!live.hidden) {
+      const epochs = await leadingHistory(id, progress, signal);
+      const regions = (epochs[0]?.regions ?? []).map((_, place) => over(epochs, `region ${place}`, (epoch) => epoch.regions[place], { width: 1.2 }));
+      drawPlot(plot, progressFigure([...regions, over(epochs, "best so far", (epoch) => epoch.best_objective, { color: "#0f172a", width: 2.5 })]));
+    }
+    viewing ??= updateView(progress).catch((error) => (errors.textContent = error.message)).finally(() => (viewing = null));
+  });
+}
+
+export async function comparePage(root, signal, ...ids) {
+  const jobs = await Promise.all(ids.slice(0, 2).map((id) => call(`v1/jobs/${id}`, { signal })));
+  const [plot, views] = [element("div", { className: "plot" }), jobs.map(() => element("div"))];
+  const columns = jobs.map((job, k) => element("section", {}, element("h2", { className: "spaced" }, `${"AB"[k]}: `, element("a", { href: `#/job/${job.id}` }, job.name)), views[k]));
+  root.replaceChildren(heading("Two jobs compared"), plot, element("div", { className: "pair" }, columns));
+  const updates = jobs.map((job, k) => liveView(views[k], job.id, signal));
+  let drawn;
+  await keepUpdating(signal, async () => {
+    const news = await Promise.all(jobs.map((job) => call(`v1/jobs/${job.id}/progress`, { signal })));
+    if (drawn !== (drawn = news.map((progress) => progress.evaluations).join())) {
+      const histories = await Promise.all(news.map((progress) => (progress.runs.length ? leadingHistory(progress.id, progress, signal) : [])));
+      plot.hidden = !histories.flat().length;
+      drawPlot(plot, progressFigure(histories.map((epochs, k) => over(epochs, `best of ${"AB"[k]}`, (epoch) => epoch.best_objective))));
+    }
+    await Promise.all(updates.map((update, k) => update(news[k])));
+  });
+}

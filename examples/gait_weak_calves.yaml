@@ -1,0 +1,42 @@
+# The same walk with calves of 30% strength, searched from the healthy result. Run first:
+#   maegeri run examples/gait.yaml --out results/gait
+name: Gait with weak calves
+warm_start: ../results/gait
+overrides:
+  muscles:
+    soleus_r: {max_force: {times: 0.3}}
+    soleus_l: {max_force: {times: 0.3}}
+    gastroc_r: {max_force: {times: 0.3}}
+    gastroc_l: {max_force: {times: 0.3}}
+model: walker
+duration: 10
+initial:
+  pelvis_tilt: {mean: -2, spread: 0.5}
+  pelvis_ty: {mean: 0.94, spread: 0.002}
+  hip_flexion_r: {mean: 9.5, spread: 0.5}
+  knee_angle_r: {mean: -5, spread: 0.5}
+  ankle_angle_r: {mean: 1, spread: 0.5}
+  hip_flexion_l: {mean: 13, spread: 0.5}
+  knee_angle_l: {mean: -70, spread: 0.5}
+  ankle_angle_l: {mean: -10, spread: 0.5}
+  pelvis_tilt/speed: -33
+  pelvis_tx/speed: {mean: 1.05, spread: 0.02}
+  pelvis_ty/speed: 0.05
+  hip_flexion_r/speed: -33
+  knee_angle_r/speed: 10
+  ankle_angle_r/speed: 57
+  hip_flexion_l/speed: 280
+  knee_angle_l/speed: -205
+  ankle_angle_l/speed: 36
+encoding: {kind: reflexes, controllers: [geyer_herr]}
+objective:
+  - {kind: gait, speed: 1.1, max_speed: 1.4, weight: 100}
+  - {kind: cost_of_transport, weight: 0.1}
+  - {kind: ground_force, above: 1.35, weight: 2}
+  - {kind: effort, power: 2, weight: 0.1}
+  - {kind: expression, formula: "max(-knee_angle_r - 70, -knee_angle_l - 70, 0)", reduce: mean, window: [1, 10], weight: 2}
+  - {kind: expression, formula: "max(abs(pelvis_tilt + 3) - 5, 0)", reduce: mean, weight: 0.05}
+  - {kind: joint_limits, weight: 0.005}
+regions: 2
+migration: {interval: 20}
+stop: {generations: 400}
