@@ -11,19 +11,14 @@ import numpy as np
 
 import maegeri
 from benchmarks.cluster import running_cluster, timed_job
-from benchmarks.measuring import ROOT, run_parts, show
+from benchmarks.measuring import run_parts, show
 from benchmarks.opensim_models import opensim_seconds
-from maegeri.documents import read_document
 from maegeri.problem.strides import over_cycle, strides
 from tests.support.commands import essence
-from tests.support.gait import described, is_a_good_walk
+from tests.support.gait import described, example, is_a_good_walk
 from tests.support.public import MODELS
 
 SEEDS = range(1, 6)
-
-
-def _job(name: str, **changes: Any) -> dict[str, Any]:
-    return read_document(ROOT / "examples" / f"{name}.yaml") | changes
 
 
 def _walk(label: str, job: dict[str, Any]) -> tuple[Any, float]:
@@ -39,7 +34,9 @@ def _walk(label: str, job: dict[str, Any]) -> tuple[Any, float]:
 
 
 def walking() -> None:
-    results, seconds = zip(*(_walk(f"seed {seed}", _job("gait", seed=seed)) for seed in SEEDS), strict=True)
+    results, seconds = zip(
+        *(_walk(f"seed {seed}", example("gait", seed=seed)) for seed in SEEDS), strict=True
+    )
     show("Verified objective", [result.best.verified_objective for result in results])
     for name in ("cost_of_transport", "stride_length", "cadence"):
         show(f"  {name}", [result.best.measures[name] for result in results])
@@ -54,34 +51,36 @@ def walking() -> None:
 
 def migration() -> None:
     """The example's regions, with the other choice of migration."""
-    own = _job("gait")["migration"]
+    own = example("gait")["migration"]
     other = own | {"topology": "random" if own.get("topology") == "none" else "none"}
-    results = [_walk(f"{other}, seed {seed}", _job("gait", seed=seed, migration=other))[0] for seed in SEEDS]
+    results = [
+        _walk(f"{other}, seed {seed}", example("gait", seed=seed, migration=other))[0] for seed in SEEDS
+    ]
     show("Verified objective", [result.best.verified_objective for result in results])
 
 
 def opensim_model() -> None:
     model = str(MODELS["human0914"])
-    _walk("Human0914", _job("gait", model=model))
-    print("  jump", maegeri.optimize(_job("high_jump", model=model), threads=1).best.measures)
-    print("  balance", maegeri.optimize(_job("balance", model=model), threads=1).best.measures, flush=True)
+    _walk("Human0914", example("gait", model=model))
+    print("  jump", maegeri.optimize(example("high_jump", model=model), threads=1).best.measures)
+    print("  balance", maegeri.optimize(example("balance", model=model), threads=1).best.measures, flush=True)
 
 
 def jumping() -> None:
-    bests = [maegeri.optimize(_job("high_jump", seed=seed), threads=1).best for seed in SEEDS]
+    bests = [maegeri.optimize(example("high_jump", seed=seed), threads=1).best for seed in SEEDS]
     for name in ("above_standing", "flight_time"):
         show(name, [best.measures[name] for best in bests])
 
 
 def standing() -> None:
-    bests = [maegeri.optimize(_job("balance", seed=seed), threads=1).best for seed in SEEDS]
+    bests = [maegeri.optimize(example("balance", seed=seed), threads=1).best for seed in SEEDS]
     for name in ("time_upright", "sway"):
         show(name, [best.measures[name] for best in bests])
 
 
 def weak_calves() -> None:
-    healthy, _ = _walk("healthy", _job("gait"))
-    weak, _ = _walk("weak", _job("gait_weak_calves", warm_start=healthy.id))
+    healthy, _ = _walk("healthy", example("gait"))
+    weak, _ = _walk("weak", example("gait_weak_calves", warm_start=healthy.id))
     for result in (healthy, weak):
         print(result.name, {name: round(value, 2) for name, value in result.best.measures.items()})
         own = strides(result.job.model, result.motion, "_r")
@@ -104,8 +103,10 @@ def workers() -> None:
         for count in (1, 2):
             cluster.worker()
             cluster.await_workers(count)
-            timed_job(cluster, _job("gait", runs=4, stop={"generations": 1}))  # so that each has compiled it
-            runs.append(timed_job(cluster, _job("gait")))
+            timed_job(
+                cluster, example("gait", runs=4, stop={"generations": 1})
+            )  # so that each has compiled it
+            runs.append(timed_job(cluster, example("gait")))
     (alone, first), (together, second) = runs
     if essence(first) != essence(second):
         sys.exit("Two workers gave another result than one.")

@@ -16,6 +16,8 @@ encoding: {kind: reflexes, controllers: [balance]}
 objective:
   - {kind: balance, weight: 100}
   - {kind: effort, weight: 0.1}
+  - {kind: joint_limits, weight: 0.002}
+  - {kind: expression, formula: "abs(pelvis_tilt)", reduce: mean, weight: 0.05}
 regions: 2
 migration: {interval: 10}
 stop: {generations: 100}

@@ -1,7 +1,7 @@
 # Jump as high as possible from a squat, with both legs alike and the trunk upright in the air.
 name: High jump
 model: walker
-duration: 0.9
+duration: 1.0
 initial:
   pelvis_tilt: -35
   pelvis_ty: 0.678
@@ -13,7 +13,7 @@ initial:
   ankle_angle_l: 30
 encoding:
   kind: linear
-  points: 10
+  points: 13
   groups:
     - [hamstrings_r, hamstrings_l]
     - [glut_max_r, glut_max_l]
@@ -24,8 +24,8 @@ encoding:
     - [tib_ant_r, tib_ant_l]
 objective:
   - {kind: jump}
-  - {kind: expression, formula: "max(abs(pelvis_tilt) - 15, 0)", reduce: mean, window: [0.6, 0.9], weight: 0.002}
-  - {kind: joint_limits, weight: 0.001}
+  - {kind: expression, formula: "max(abs(pelvis_tilt) - 15, 0)", reduce: mean, window: [0.7, 1.0], weight: 0.001}
+  - {kind: joint_limits, weight: 0.0003}
 regions: [{strategy: cma, size: 48}, {strategy: cma, size: 48}]
 migration: {interval: 20}
-stop: {generations: 300}
+stop: {generations: 700}

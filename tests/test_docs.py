@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 import maegeri
 from tests.support.cluster import Cluster
 from tests.support.commands import maegeri as command
+from tests.support.gait import at_means, example
 from tests.support.samples import ROOT, thigh_job
 
 JOB_PAGES = ["job-file.md", "objectives.md", "experiments.md", "tutorial.md"]
@@ -31,6 +32,14 @@ def test_models(text):
 def test_jobs(text, database):
     job = thigh_job(model="leg9") | YAML(typ="safe").load(text) | {"stop": {"generations": 1}}
     assert maegeri.optimize(job).state == "finished"
+
+
+@pytest.mark.parametrize("text", blocks("locomotion.md", "yaml"))
+def test_locomotion(text):
+    job = maegeri.load_job(
+        example("gait", duration=1, objective=[{"kind": "gait"}]) | YAML(typ="safe").load(text)
+    )
+    assert 0 < maegeri.Problem(job).evaluate([at_means(job)])[0] < 1
 
 
 def test_the_library(database, tmp_path):

@@ -1,6 +1,21 @@
-"""What a gait lab would say of a motion, from its columns alone."""
+"""The locomotion examples, their stored solutions, and what a gait lab would say of a motion."""
 
 import numpy as np
+
+from maegeri.documents import read_document
+from tests.support.samples import ROOT
+
+
+def example(name, **changes):
+    return read_document(ROOT / "examples" / f"{name}.yaml") | changes
+
+
+def stored_genome(name):
+    return np.array(read_document(ROOT / "tests" / "data" / "solutions" / f"{name}.json")["genome"])
+
+
+def at_means(job):
+    return job.space.draw(np.random.default_rng(0), 1, spread=0)[0]
 
 
 def described(model, motion):

@@ -120,7 +120,7 @@ def _balance(
     activation: Scalar = sum(activations.values())
     isometric = {fiber: share * _force_length(fiber, guarded) for fiber, share in activations.items()}
     # Each of these is a force per unit of V′.
-    inertia = (0.5 * DENSITY * l0**2 / SPECIFIC_TENSION) * grid.per_gain
+    inertia = (0.5 * DENSITY * l0 * l0 / SPECIFIC_TENSION) * grid.per_gain
     tendon_give = (C_T * l0 / muscle.tendon_length) * sigmoid(stretch) * grid.gain
     pe2_give = pe2_slope * grid.gain * activation
 

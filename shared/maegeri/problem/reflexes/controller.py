@@ -1,4 +1,4 @@
-"""Controllers as data. See docs/reflexes.md."""
+"""Controllers as data. See docs/locomotion.md."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
