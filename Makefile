@@ -37,6 +37,7 @@ benchmark: .venv/installed-dev programs
 	$(BIN)/python -m benchmarks.posture
 	$(BIN)/python -m benchmarks.gait
 	$(BIN)/python -m benchmarks.cluster
+	$(BIN)/python -m benchmarks.pages
 
 # Pins the newest versions that pyproject.toml allows.
 lock:

@@ -23,9 +23,12 @@ _FIRST_USE = """
 import json, resource, sys, time
 started = time.perf_counter()
 import maegeri
+maegeri.load_job, maegeri.Problem
+imported = time.perf_counter()
 problem = maegeri.Problem(maegeri.load_job(json.loads(sys.argv[1])))
 problem.evaluate([[0.1] * problem.size])
 print(time.perf_counter() - started, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+print(time.perf_counter() - imported)
 """
 
 
@@ -79,13 +82,14 @@ def first_use() -> None:
                 for _ in range(2)
             )
         peer = opensim_seconds("gait2392", 1, np.random.default_rng(seed).uniform(0.05, 0.3, 92 * _FREQUENCY))
-        rounds.append((peer, cold[0], cold[0] / peer, warm[0], warm[0] / peer, cold[1] / 1000))
+        rounds.append((peer, cold[0], cold[0] / peer, warm[0], warm[0] / peer, warm[2] / peer, cold[1] / 1000))
     labels = (
         "OpenSim's second",
         "First use, seconds",
         "  as a share",
         "Cached",
         "  as a share",
+        "  as a share, without the imports",
         "Peak megabytes",
     )
     for label, values in zip(labels, zip(*rounds, strict=True), strict=True):

@@ -15,8 +15,8 @@ from maegeri.jobs.sources import FileSources
 from maegeri.model.human import Build
 from maegeri.model.model import Model
 from maegeri.posture.answer import Posture
+from maegeri.posture.mannequin import Mannequin
 from maegeri.posture.poser import Poser
-from maegeri.posture.problem import Mannequin
 from maegeri.posture.request import Wishes, check_wishes
 from maegeri.problem.sources import sources_of
 

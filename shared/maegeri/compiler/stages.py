@@ -1,5 +1,6 @@
 """A loop whose lanes can end early. It runs in stages, and between them the survivors close ranks."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -38,7 +39,7 @@ def staged_kernel(
     return Kernel(
         resumable,
         [result, ended, *loop.updates.values()],
-        input_shape=(rows - -len(loop.starts) // channels, channels),
+        input_shape=(rows + math.ceil(len(loop.starts) / channels), channels),
         precision=precision,
         lanes=lanes,
         adjustable=adjustable,

@@ -1,5 +1,6 @@
 """A whole simulation, traced: excitations drive the muscles and the muscles drive the skeleton."""
 
+import math
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
@@ -83,7 +84,10 @@ class Movement:
             tree = Tree(disturbances.with_floor(model))
         self.model, self.tree, self.waveform, self.accuracy = tree.model, tree, waveform, accuracy
         self.loop, model, channels = StateLoop(len(self.grid.times), saved), tree.model, len(model.inputs)
-        self.input_shape = waveform.row_count - -circumstances.parameters // max(channels, 1), channels
+        self.input_shape = (
+            waveform.row_count + math.ceil(circumstances.parameters / max(channels, 1)),
+            channels,
+        )
 
         pose: Sequence[Scalar] = tree.pose(dict(saved or initial))
         self.nudges = [parameter(0.0 if isinstance(value, Expr) else float(value)) for value in pose]
@@ -123,15 +127,7 @@ class Movement:
             sum((part.get(j, 0.0) for part in limited), stop) for j, stop in enumerate(stopped)
         ]
         self.sound = self._soundness()
-        self.fallen: Scalar = 0.0
-        self.ended: Scalar = 0.0
-        self._ended_before: Scalar = 0.0
-        if circumstances.fall:
-            lowest = parameter(circumstances.fall) * self.at_start(self.body.height)
-            self.fallen, self._ended_before = flag(self.body.height < lowest), self.loop.carry(0.0)
-            self.ended = self.loop.update(
-                self._ended_before, maximum(self._ended_before, maximum(self.fallen, 1.0 - self.sound))
-            )
+        self.fallen, self._ended_before, self.ended = self._watch_for_a_fall(circumstances.fall)
         self.state = self.loop.latest(
             {c.name: self.coordinate(c.name) for c in tree.free}
             | {f"{c.name}/speed": self.speed(c.name) for c in tree.free}
@@ -188,6 +184,14 @@ class Movement:
         twists = self._pose.twists(-1, self.tree.link_of_body[push.body])
         loads.add({j: twist.at(point).dot(force) for j, twist in twists.items()}, 1.0)
         return force
+
+    def _watch_for_a_fall(self, share: float) -> tuple[Scalar, Scalar, Scalar]:
+        """Flags: it lies too low now; it fell or diverged before this pass; it has by now."""
+        if not share:
+            return 0.0, 0.0, 0.0
+        fallen = flag(self.body.height < parameter(share) * self.at_start(self.body.height))
+        before = self.loop.carry(0.0)
+        return fallen, before, self.loop.update(before, maximum(before, maximum(fallen, 1.0 - self.sound)))
 
     def _soundness(self) -> Scalar:
         """1 while the lane has not diverged, and 0 from then on.

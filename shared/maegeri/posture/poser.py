@@ -6,7 +6,8 @@ from maegeri.compiler.trace import Array
 from maegeri.model.figure import Capsule
 from maegeri.model.model import Model
 from maegeri.posture.answer import Posture, Verdict
-from maegeri.posture.problem import Mannequin, PostureProblem
+from maegeri.posture.mannequin import Mannequin
+from maegeri.posture.problem import PostureProblem
 from maegeri.posture.request import Effector, Wishes
 from maegeri.posture.solver import Attempts
 from maegeri.threads import serial_linear_algebra
