@@ -82,7 +82,9 @@ def first_use() -> None:
                 for _ in range(2)
             )
         peer = opensim_seconds("gait2392", 1, np.random.default_rng(seed).uniform(0.05, 0.3, 92 * _FREQUENCY))
-        rounds.append((peer, cold[0], cold[0] / peer, warm[0], warm[0] / peer, warm[2] / peer, cold[1] / 1000))
+        rounds.append(
+            (peer, cold[0], cold[0] / peer, warm[0], warm[0] / peer, warm[2] / peer, cold[1] / 1000)
+        )
     labels = (
         "OpenSim's second",
         "First use, seconds",

@@ -1,13 +1,13 @@
-# The same walk with calves of 30% strength, searched from the healthy result. Run first:
+# The same walk with calves of 40% strength, searched from the healthy result. Run first:
 #   maegeri run examples/gait.yaml --out results/gait
 name: Gait with weak calves
 warm_start: ../results/gait
 overrides:
   muscles:
-    soleus_r: {max_force: {times: 0.3}}
-    soleus_l: {max_force: {times: 0.3}}
-    gastroc_r: {max_force: {times: 0.3}}
-    gastroc_l: {max_force: {times: 0.3}}
+    soleus_r: {max_force: {times: 0.4}}
+    soleus_l: {max_force: {times: 0.4}}
+    gastroc_r: {max_force: {times: 0.4}}
+    gastroc_l: {max_force: {times: 0.4}}
 model: walker
 duration: 10
 initial:
@@ -39,8 +39,9 @@ objective:
   - {kind: cost_of_transport, weight: 0.1}
   - {kind: ground_force, above: 1.35, weight: 2}
   - {kind: effort, power: 2, weight: 0.1}
-  # Keep the swinging knee from bending too far, and the trunk upright.
+  # Keep the swinging knee and hip from bending too far, and the trunk upright.
   - {kind: expression, formula: "max(-knee_angle_r - 70, -knee_angle_l - 70, 0)", reduce: mean, window: [1, 10], weight: 2}
+  - {kind: expression, formula: "max(hip_flexion_r - 35, hip_flexion_l - 35, 0)", reduce: mean, weight: 0.1}
   - {kind: expression, formula: "max(abs(pelvis_tilt + 3) - 5, 0)", reduce: mean, weight: 0.05}
   - {kind: joint_limits, weight: 0.005}
 regions: 2

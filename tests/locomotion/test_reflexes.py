@@ -1,5 +1,7 @@
 """Controllers, checked against their formulas on the recorded motion."""
 
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -172,6 +174,18 @@ def test_a_searched_delay_pose_and_speed_act_like_fixed_ones(delay, angle, speed
     assert Problem(varied).evaluate([genome]) == pytest.approx(Problem(fixed).evaluate([[0.5]]), rel=1e-6)
 
 
+def test_the_order_of_keys_does_not_matter_and_a_stored_job_can_be_edited():
+    job = load_job(example("gait", encoding={"kind": "reflexes", "controllers": ["balance"] * 2}))
+    assert len({parameter.name for parameter in job.parameters}) == job.genome_size
+    stored = json.loads(json.dumps(job.to_dict(), sort_keys=True))
+    assert load_job(stored).parameters == job.parameters
+    stored["initial"]["pelvis_tx/speed"] = 2
+    assert load_job(stored).genome_size == job.genome_size - 1
+    heavier = load_job(example("gait", overrides={"bodies": {"torso": {"mass": searched(30)}}})).to_dict()
+    with pytest.raises(InputError, match="not at a number of this job"):
+        load_job(heavier | {"model": "walker"})
+
+
 def test_a_job_with_presets_reads_back_the_same():
     changed = {"base": "geyer_herr", "reflexes": [{"name": "soleus_force", "gain": 1.5}]}
     job = load_job(
@@ -217,9 +231,17 @@ def test_a_job_with_presets_reads_back_the_same():
             "cannot be searched",
         ),
         (
-            example("gait", parameters=[ANY | {"name": "x", "places": [{"path": ["model", "name"]}]}]),
+            example(
+                "gait", parameters=[ANY | {"name": "x", "places": [{"path": ["model", "name"], "value": 0}]}]
+            ),
             "not at a number",
         ),
+        (
+            job_with({"target": "soleus", "delay": {"mean": 0.1, "spread": 0.01, "bounds": [0, 2]}}),
+            "at most 200",
+        ),
+        (job_with(*[{"target": "soleus", "sensor": "knee_angle", "delay": 0.5}] * 16), "All delays together"),
+        (example("front_kick", fall=0.5), "can fall"),
         (example("high_jump", model="leg9", initial={}), "contact against the floor"),
     ],
 )

@@ -98,6 +98,23 @@ def test_a_fall_ends_a_candidate_whatever_its_neighbours(walk):
     assert 1 - seconds / 10 <= fell.terms[0].value <= 1
 
 
+def test_a_fall_is_measured_from_the_floor_and_nothing_starts_after_it(database):
+    lowered = {"contacts": {"all": {"against": {"location": [0, -3, 0]}}}}
+    limp = {"model": "walker", "duration": 2, "objective": [{"kind": "balance"}], "stop": {"generations": 1}}
+    limp |= {"encoding": {"kind": "linear", "points": 2, "bounds": [0, 0]}, "regions": [{"size": 16}]}
+    usual, deep = (
+        maegeri.optimize(limp | more)
+        for more in ({}, {"overrides": lowered, "initial": {"pelvis_ty": 0.946 - 3}})
+    )
+    assert (
+        0.1
+        < deep.best.measures["time_upright"]
+        == pytest.approx(usual.best.measures["time_upright"], abs=1e-3)
+    )
+    with pytest.raises(InputError, match="ends after"):
+        load_job(limp | {"start": usual.id})
+
+
 def test_fallen_lanes_cost_no_more_steps(walk, monkeypatch):
     problem, run, work = (
         Problem(job := load_job(example("gait"))),

@@ -114,6 +114,25 @@ def test_frozen_joints_keep_their_start():
     assert [answer.coordinates[n] for n in ("elbow_flexion_r", "pelvis_tilt")] == pytest.approx([70, 0])
 
 
+def test_freezing_a_coupled_coordinate_holds_its_leader():
+    follower = {
+        "name": "wrist_flexion_r",
+        "follows": {"coordinate": "elbow_flexion_r", "polynomial": [0, 0.2]},
+    }
+    answer = predict_posture(reach(model={"base": "human", "coordinates": [follower]}, freeze=["hand_r"]))
+    assert (answer.reached, answer.coordinates["elbow_flexion_r"]) == (True, pytest.approx(12))
+
+
+def test_a_planar_body_balances_along_its_soles():
+    foot = {"body": "foot_r", "sole": [[-0.05, -0.06, 0], [0.19, -0.06, 0]]}
+    model = maegeri.load_model({"base": "walker", "figure": {"feet": [foot]}})
+    answer = predict_posture({"model": model, "effectors": [{"marker": "head", "target": [1.1, 0.9, 0]}]})
+    assert (answer.reached, answer.unmet) == (False, [])
+    assert (
+        centre_of_mass(model, answer.coordinates)[0] < located(model, {}, [("foot_r", foot["sole"][1])])[0, 0]
+    )
+
+
 def test_an_unreachable_target_gets_the_closest_valid_posture():
     request = reach([3, 1.2, 0.2])
     request["effectors"].append({"name": "near", "marker": "knee_l", "target": [0.03, 0.51, -0.085]})

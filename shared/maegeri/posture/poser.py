@@ -9,7 +9,7 @@ from maegeri.posture.answer import Posture, Verdict
 from maegeri.posture.mannequin import Mannequin
 from maegeri.posture.problem import PostureProblem
 from maegeri.posture.request import Effector, Wishes
-from maegeri.posture.solver import Attempts
+from maegeri.posture.solver import MOST_WORK, Attempts
 from maegeri.threads import serial_linear_algebra
 
 # Each wave's number of starts, and how far they lie from the first. Later ones run only if none reached.
@@ -99,7 +99,7 @@ class Poser:
 def _onwards(problem: PostureProblem, last: Array, multipliers: Array | None) -> tuple[Verdict, Attempts]:
     """From the `last` pose (1, free). With its `multipliers`, as one step of a drag."""
     attempt = problem.solver.fresh(last, np.full(1, _WARM_PENALTY))
-    attempt.damping[:] = 0.01
+    attempt.damping[:], problem.solver.work = 0.01, 0.0
     if multipliers is not None:
         attempt.multipliers[:], problem.steadying = multipliers, (last[0], _STEADYING)
         [attempt] = problem.solver.solve(attempt, _WARM_STEPS, is_dragged=True)
@@ -130,6 +130,6 @@ def _search(problem: PostureProblem, found: list[tuple[Verdict, Attempts]]) -> l
             [attempt] = problem.solver.solve(nearest.take([0]), _COLD_STEPS)
             problem.pins.insist(1 / _INSISTENCE)
             found.append((Verdict(problem, attempt.q[0]), attempt))
-        if any(verdict.reached for verdict, _ in found):
+        if problem.solver.work > MOST_WORK or any(verdict.reached for verdict, _ in found):
             break
     return found

@@ -53,10 +53,9 @@ class PostureProblem:
             bodies, directions, up, each = mannequin.plumb
             terms.append(Tilts(bodies, directions, up, share * each))
         self.terms = [term for term in terms if term]
-        frozen = {name for part in wishes.freeze for name in mannequin.coordinates_of.get(part, ())} | set(
-            wishes.freeze
-        )
-        is_frozen = np.array([coordinate.name in frozen for coordinate in mannequin.tree.free])
+        frozen = [name for part in wishes.freeze for name in (part, *mannequin.coordinates_of.get(part, ()))]
+        drivers = {driven.index for name, driven in mannequin.tree.coordinates.items() if name in frozen}
+        is_frozen = np.array([index in drivers for index in range(len(start))])
         self.low, self.high = (
             np.where(is_frozen, start, end) for end in (mannequin.joints.low, mannequin.joints.high)
         )

@@ -19,6 +19,7 @@ _SETTLED = 2e-4  # the share of the measure that may be left to gain
 _MOST_PENALTY = 1e8
 _LONGEST_STEP = 0.7  # radians or metres
 _LEAST_DAMPING = 1e-3
+MOST_WORK = 1e6  # a few seconds; a count, so that the answer does not depend on the machine
 _SAME_POSE = 0.1  # radians or metres within which two attempts will end alike
 _GRACE_STEPS = 3  # in which the others may still get ahead of one that has finished
 
@@ -64,6 +65,7 @@ class Solver:
             rig, *(np.concatenate([getattr(t, key) for t in terms]) for key in ("bodies", "local"))
         )
         self.spans = _spans([len(term.bodies) for term in terms])
+        self.work = 0.0  # rows of Jacobians handled, or their worth
         self._own = _spans([term.size for term in terms])
 
     def fresh(self, q: Array, penalty: Array) -> Attempts:
@@ -77,6 +79,9 @@ class Solver:
         now, last_miss = self._state(going.q), np.full(len(going.q), np.inf)
         cost, pulls = self._pulls(now, going)
         for step in range(most_steps):
+            if self.work > MOST_WORK:
+                break
+            self.work += len(now.q) * sum(p.stiffness.shape[1] + p.multipliers.shape[1] / 40 for p in pulls)
             steps, expected = self._steps(going.damping, now, pulls)
             then = self._state(now.q + steps)
             new_cost, pulls = self._pulls(then, going)

@@ -12,10 +12,15 @@ _MARGIN = 0.03  # m within the edge of the feet; nobody stands at the very point
 def balance(bodies: np.ndarray, local: Array, forces: Array, soles: Array) -> HalfSpaces | None:
     """Keeps the centre of pressure of `forces` (n, 3) on those points within the `soles` (corners, 3)."""
     corners, weight = _hull(soles[:, ::2]), -forces[:, 1].sum()
-    if len(corners) < 3 or weight <= 0:
+    if weight <= 0:
         return None
-    edges = np.roll(corners, -1, axis=0) - corners
-    inward = np.column_stack([-edges[:, 1], edges[:, 0]]) / np.linalg.norm(edges, axis=1, keepdims=True)
+    if len(corners) < 2:  # it stands on a point
+        inward, corners = np.vstack([np.eye(2), -np.eye(2)]), soles[:1, ::2].repeat(4, axis=0)
+    else:
+        edges = np.roll(corners, -1, axis=0) - corners
+        # Soles in one line, as a planar body's, only bound it along that line.
+        inward = edges if len(corners) == 2 else np.column_stack([-edges[:, 1], edges[:, 0]])
+        inward = inward / np.linalg.norm(inward, axis=1, keepdims=True)
     # About the floor, a vertical force acts where it is, and a level one by its height.
     leaning = inward @ forces[:, ::2].T / weight
     rows = np.zeros((len(corners), len(bodies), 3))

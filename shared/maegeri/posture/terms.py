@@ -93,9 +93,9 @@ class HalfSpaces(Term):
 
     def pull(self, x: Array, multipliers: Array, penalty: Array) -> Pull:
         cost, pushes, miss = one_sided(self.gaps(x), multipliers, penalty)
-        return Pull(
-            cost, (-pushes @ self._rows).reshape(x.shape), self._rows, penalty * (pushes > 0), pushes, miss
-        )
+        pressed = pushes.any(axis=0)
+        rows, pressing = self._rows[pressed], pushes[:, pressed]
+        return Pull(cost, (-pressing @ rows).reshape(x.shape), rows, penalty * (pressing > 0), pushes, miss)
 
 
 class Heights(Term):

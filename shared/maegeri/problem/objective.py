@@ -48,9 +48,8 @@ def trace_movement(
         movement = Movement(
             task.model, task.initial, waveform, duration, accuracy, instants, task.saved, circumstances
         )
-        if controllers:
-            delays = [p.ends[1] for p in parameters if any(place.path[-1] == "delay" for place in p.places)]
-            connect(controllers, movement, max([0.0, *delays]))
+        if controllers and isinstance(longest := task.at_upper_bounds().encoding, Reflexes):
+            connect(controllers, longest, movement)
         return movement
 
     try:

@@ -1,5 +1,6 @@
 """Numbers of a job that are searched. Each is written `{mean, spread, bounds}` in a number's place."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Self, TypeVar
@@ -38,14 +39,15 @@ class Searched(Document):
 
 
 class Place(Document):
-    """The number at `path` in the job changes by `slope` per unit of its parameter."""
+    """The number at `path` in the job, which is `value` at the mean, changes by `slope` per unit of its parameter."""
 
     path: list[Annotated[Count, Field(ge=0, strict=True)] | Text] = Field(min_length=2, max_length=12)
+    value: Number
     slope: Number = 1
 
 
 class Parameter(Searched):
-    """A gene from 0 to 1 runs from one bound to the other. Its `places` in the job hold its mean."""
+    """A gene from 0 to 1 runs from one bound to the other."""
 
     name: Text
     places: list[Place] = Field(max_length=3000)
@@ -77,11 +79,16 @@ def model_parameters(
     if len(found) > _MOST_OF_A_MODEL:
         reject(("overrides",), f"At most {_MOST_OF_A_MODEL} of a model's numbers can be searched.")
     parameters, taken = [], set[object]()
-    for location, searched in found.items():
+    at_means = overridden(model, overrides, ("overrides",)) if found else model
+    for location in sorted(found, key=sorting_key):
+        searched = found[location]
         at_ends = [_changed(overrides, location[1:], partial(_instead, end)) for end in searched.ends]
         low, high = (overridden(model, changes, ("overrides",)).to_dict() for changes in at_ends)
         width = searched.ends[1] - searched.ends[0]
-        places = [{"path": path, "slope": rise / width} for path, rise in _rises(low, high, ("model",))]
+        places = [
+            {"path": path, "value": _number_at(at_means, path[1:]), "slope": rise / width}
+            for path, rise in _rises(low, high, ("model",))
+        ]
         if taken & (paths := {place["path"] for place in places}):
             reject(location, "Another searched number changes the same property.")
         taken |= paths
@@ -89,7 +96,7 @@ def model_parameters(
     return parameters
 
 
-def _instead(new: float, old: float) -> float:
+def _instead(new: T, old: object) -> T:
     return new
 
 
@@ -101,21 +108,56 @@ def _rises(low: Any, high: Any, path: Location) -> Iterator[tuple[Location, floa
         yield path, high - low
 
 
+def sorting_key(location: Location) -> list[str]:
+    return [f"{key:06}" if isinstance(key, int) else str(key) for key in location]
+
+
+def with_distinct_names(parameters: list[Any]) -> list[Any]:
+    """The second of a name becomes `NAME#2`."""
+    counts, distinct = Counter[str](), []
+    for parameter in parameters:
+        name = str(parameter.get("name")) if isinstance(parameter, Mapping) else ""
+        counts[name] += 1
+        distinct.append(
+            {**parameter, "name": f"{name}#{counts[name]}"} if name and counts[name] > 1 else parameter
+        )
+    return distinct
+
+
+def with_searched_in_place(job: dict[str, Any]) -> dict[str, Any]:
+    """As the user wrote them, so that the job can be edited. Only the model's stay under `parameters`."""
+    of_model = []
+    for parameter in job["parameters"]:
+        if len(places := parameter["places"]) == 1 and places[0]["path"][0] != "model":
+            searched = {key: parameter[key] for key in Searched.model_fields if key in parameter}
+            job = _changed(job, places[0]["path"], partial(_instead, searched))
+        else:
+            of_model.append(parameter)
+    return job | {"parameters": of_model}
+
+
 def check_places(document: Document, parameters: Sequence[Parameter]) -> None:
+    """A stored job may have been edited since its parameters were gathered."""
+    taken = set()
     for index, parameter in enumerate(parameters):
-        for path in (place.path for place in parameter.places):
-            is_allowed = path[0] in ("model", "initial") or path[:2] == ["encoding", "controllers"]
-            if not (is_allowed and _holds_a_number(document, path)):
-                reject(("parameters", index), f"'{parameter.name}' is not at a number that can be searched.")
+        for place in parameter.places:
+            path = tuple(place.path)
+            is_own = path[0] == "initial" or path[:2] == ("encoding", "controllers")
+            is_plain = len(parameter.places) == 1 and (place.slope, place.value) == (1, parameter.mean)
+            is_allowed = (is_own and is_plain) or path[0] == "model"
+            if path in taken or not is_allowed or _number_at(document, path) != place.value:
+                message = f"'{parameter.name}' is not at a number of this job. Remove it, or use `overrides`."
+                reject(("parameters", index), message)
+            taken.add(path)
 
 
-def _holds_a_number(part: Any, path: Sequence[Any]) -> bool:
+def _number_at(part: Any, path: Sequence[Any]) -> float | None:
     try:
         for key in path:
             part = (vars(part) if isinstance(part, BaseModel) else part)[key]
     except (LookupError, TypeError):
-        return False
-    return type(part) in (int, float)
+        return None
+    return part if type(part) in (int, float) else None
 
 
 def substituted(document: T, parameters: Sequence[Parameter], values: Sequence[Scalar]) -> T:

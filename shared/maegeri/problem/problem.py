@@ -156,9 +156,11 @@ class Problem:
 def state_at(task: Task, genome: NDArray[Any], time: float) -> dict[str, float]:
     """The whole state of the body and its muscles at a time of a genome's movement, at `fine` accuracy."""
     movement = trace_movement(task, "fine", until=max(time, 1e-8))
-    results = [movement.sound, *movement.state.values()]
+    results = [movement.sound, movement.at_end(movement.grid.times), movement.ended, *movement.state.values()]
     kernel = Kernel(movement.loop, results, input_shape=movement.input_shape, cache_folder=kernel_cache())
-    sound, *values = kernel(Genome(task).inputs(genome[None]))[0][:, 0].tolist()
+    sound, lasted, ended, *values = kernel(Genome(task).inputs(genome[None]))[0][:, 0].tolist()
+    if ended and lasted < time:
+        raise InputError(f"That movement ends after {lasted:.3f} s. Give an earlier `time`.")
     if not sound:
         raise InputError(f"The movement diverges before {time:g} s.")
     return dict(zip(movement.state, values, strict=True))

@@ -26,7 +26,7 @@ class Stride(NamedTuple):
 
 def ground_force(model: Model, motion: Motion, side: str, axis: str = "y") -> Array:
     """On one foot, in body weights."""
-    weight = sum(body.mass for body in model.bodies) * np.linalg.norm(model.gravity)
+    weight = sum(body.mass for body in model.bodies) * np.linalg.norm(model.gravity) or 1.0
     forces = [motion[f"contact/{name}/force/{axis}"] for name in floor_contacts(model, side)]
     return np.asarray(sum(forces, 0 * motion["time"]) / weight)
 

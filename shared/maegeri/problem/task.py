@@ -8,6 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from maegeri.documents import Location, Number, reject
 from maegeri.model.model import Accuracy
+from maegeri.physics.disturbances import floor_contacts
 from maegeri.physics.motor_unit import one_unit_warning
 from maegeri.physics.waveforms import Held, Waveform
 from maegeri.problem.encodings import ControlPoints, Encoding, Pulses
@@ -17,7 +18,11 @@ from maegeri.problem.parameters import (
     Searched,
     check_places,
     model_parameters,
+    sorting_key,
+    substituted,
     take_searched,
+    with_distinct_names,
+    with_searched_in_place,
 )
 from maegeri.problem.reflexes.controller import Reflexes, with_preset
 from maegeri.problem.setup import Setup, named_model
@@ -52,16 +57,19 @@ class Task(Setup):
             data["initial"] = {
                 key: take_searched(value, ("initial", key), own) for key, value in initial.items()
             }
+        # Sorted, so that the order in which keys were written does not change the genome.
         found = [
-            s.to_dict() | {"name": _name_at(data, at), "places": [{"path": at}]} for at, s in own.items()
+            own[at].to_dict() | {"name": _name_at(data, at), "places": [{"path": at, "value": own[at].mean}]}
+            for at in sorted(own, key=sorting_key)
         ]
+        of_a_stored_job = data.get("parameters", [])
+        found += of_a_stored_job if isinstance(of_a_stored_job, list) else [of_a_stored_job]
         if data.get("overrides"):
             of_model: dict[Location, Searched] = {}
             data["overrides"] = take_searched(data["overrides"], ("overrides",), of_model)
             data["model"], data["drop"] = named_model(data, info), None
             found += model_parameters(data["model"], data["overrides"], of_model)
-        if found and isinstance(earlier := data.get("parameters", []), list):
-            data["parameters"] = earlier + found
+        data["parameters"] = with_distinct_names(found)
         terms = data["objective"] if isinstance(data.get("objective"), list) else []
         if any(isinstance(term, Mapping) and term.get("kind") in ("gait", "balance") for term in terms):
             data.setdefault("fall", _USUAL_FALL)
@@ -89,6 +97,9 @@ class Task(Setup):
             reject(("model",), "The model has no muscles or actuators, so there is nothing to optimise.")
         self.encoding.check(self.model, ("encoding",))
         check_places(self, self.parameters)
+        self.at_upper_bounds().encoding.check(self.model, ("encoding",))
+        if self.fall and not floor_contacts(self.model):
+            reject(("fall",), "Only a model with contact against the floor can fall.")
         if self.parameters and self.signals and self.signals.gene_levels:
             reject(
                 ("encoding",), "Searched numbers need real genes throughout, so give pulses `levels: real`."
@@ -116,6 +127,12 @@ class Task(Setup):
     def genome_size(self) -> int:
         return self.space.size
 
+    def at_upper_bounds(self) -> Self:
+        return substituted(self, self.parameters, [parameter.ends[1] for parameter in self.parameters])
+
+    def to_dict(self) -> dict[str, Any]:
+        return with_searched_in_place(super().to_dict())
+
     def waveform(self, accuracy: Accuracy) -> Waveform:
         return self.signals.waveform(self.duration, accuracy) if self.signals else Held(np.zeros(1))
 
@@ -134,4 +151,4 @@ def _name_at(data: Any, location: Location) -> str:
     for key in location:
         data = data[key]
         words.append(data.get("name") or key if isinstance(key, int) and isinstance(data, Mapping) else key)
-    return ".".join(str(word) for word in words if word not in ("encoding", "controllers", "reflexes"))[:200]
+    return ".".join(str(word) for word in words if word not in ("encoding", "controllers", "reflexes"))[:190]

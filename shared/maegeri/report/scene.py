@@ -84,7 +84,7 @@ def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array
 def _surroundings(task: Task, motion: Motion, rows: np.ndarray, figure: StickFigure) -> dict[str, Any]:
     """The floor, the forces from it and from pushes, and the point for the camera to follow."""
     model, disturbances = task.model, task.disturbances or Disturbances()
-    weight = sum(body.mass for body in model.bodies) * (float(np.linalg.norm(model.gravity)) or 9.81)
+    weight = sum(body.mass for body in model.bodies) * float(np.linalg.norm(model.gravity)) or 1.0
 
     def vectors(channel: str) -> Array:
         return np.column_stack([motion[f"{channel}/{axis}"][rows] for axis in "xyz"])

@@ -10,7 +10,7 @@ from maegeri.compiler.trace import Array, Expr, Scalar
 from maegeri.physics.grid import SAME_INSTANT, check_step_count
 from maegeri.physics.movement import Movement
 from maegeri.physics.whole_body import SIDES
-from maegeri.problem.reflexes.controller import MAX_TAPS, Phase, Reflex, Reflexes, Thresholds, sides_of
+from maegeri.problem.reflexes.controller import Phase, Reflex, Reflexes, Thresholds, sides_of
 from maegeri.problem.reflexes.sensors import on_side, sensors
 
 _PHASES = {name: float(number) for number, name in enumerate(get_args(Phase))}
@@ -21,18 +21,18 @@ def control_times(reflexes: Reflexes, duration: float) -> Array:
     return np.arange(math.ceil(duration / reflexes.interval) + 1, dtype=float) * reflexes.interval
 
 
-def connect(reflexes: Reflexes, movement: Movement, longest_delay: float) -> None:
-    """Closes the loop. A delay that is searched is at most `longest_delay` seconds."""
-    circuit = _Circuit(movement, reflexes.interval, longest_delay)
+def connect(reflexes: Reflexes, longest: Reflexes, movement: Movement) -> None:
+    """Closes the loop. `longest` is the same with plain numbers, and each delay at its upper bound."""
+    circuit = _Circuit(movement, reflexes.interval)
     totals: dict[str, Scalar] = {}
-    for controller in reflexes.controllers:
+    for controller, bounds in zip(reflexes.controllers, longest.controllers, strict=True):
         phases = circuit.phases(controller.thresholds) if any(r.phases for r in controller.reflexes) else {}
-        for reflex in controller.reflexes:
+        for reflex, bound in zip(controller.reflexes, bounds.reflexes, strict=True):
             for target, side in sides_of(reflex, movement.model).items():
                 gate = (
                     sum(phases[side][name] for name in dict.fromkeys(reflex.phases)) if reflex.phases else 1.0
                 )
-                totals[target] = totals.get(target, 0.0) + gate * circuit.output(reflex, side)
+                totals[target] = totals.get(target, 0.0) + gate * circuit.output(reflex, side, bound.delay)
     for name, held in movement.feedback.items():
         movement.loop.update(held, where(circuit.acts, totals.get(name, 0.0), held))
 
@@ -40,24 +40,24 @@ def connect(reflexes: Reflexes, movement: Movement, longest_delay: float) -> Non
 class _Circuit:
     """All of its state changes only at the passes at which it `acts`, whatever the step between them."""
 
-    def __init__(self, movement: Movement, interval: float, longest_delay: float) -> None:
-        self._movement, self._interval, self._longest_delay = movement, interval, longest_delay
+    def __init__(self, movement: Movement, interval: float) -> None:
+        self._movement, self._interval = movement, interval
         self._sensors, times = sensors(movement.model), movement.grid.times
         self.acts = np.abs(times - np.round(times / interval) * interval) < 2 * SAME_INSTANT
         self._is_first = times == 0
         self._histories: dict[str, list[Scalar]] = {}
 
-    def output(self, reflex: Reflex, side: str) -> Scalar:
+    def output(self, reflex: Reflex, side: str, longest_delay: float) -> Scalar:
         output: Scalar = reflex.constant
         if reflex.sensor is not None:
             name = on_side(reflex.sensor, side, self._sensors)
-            excess = self._delayed(name, reflex.delay) - reflex.offset
+            excess = self._delayed(name, reflex.delay, longest_delay) - reflex.offset
             of_muscle = name.rpartition(".")[0] in self._movement.muscles
             is_rectified = of_muscle if reflex.rectify is None else reflex.rectify
             output = output + reflex.gain * (maximum(excess, 0.0) if is_rectified else excess)
         silenced: Scalar = float(bool(reflex.unless))
         for condition in reflex.unless:
-            value = self._delayed(on_side(condition.sensor, side, self._sensors), reflex.delay)
+            value = self._delayed(on_side(condition.sensor, side, self._sensors), reflex.delay, longest_delay)
             silenced = silenced * (1.0 if condition.above is None else flag(value > condition.above))
             silenced = silenced * (1.0 if condition.below is None else flag(value < condition.below))
         return output * (1.0 - silenced)
@@ -89,13 +89,11 @@ class _Circuit:
             flags[side] = {name: flag(absolute(now - number) < 0.5) for name, number in _PHASES.items()}
         return flags
 
-    def _delayed(self, sensor: str, delay: Scalar) -> Scalar:
+    def _delayed(self, sensor: str, delay: Scalar, longest: float) -> Scalar:
         """Between its readings a sensor counts as linear, and before the start as constant."""
-        most = min(
-            (self._longest_delay if isinstance(delay, Expr) else float(delay)) / self._interval, MAX_TAPS
-        )
-        back = clamp(delay / self._interval, 0.0, most) if isinstance(delay, Expr) else round(most, 9)
-        history = self._history(sensor, math.ceil(round(most, 9)))
+        most = round(longest / self._interval, 9)
+        back = clamp(delay / self._interval, 0.0, most) if isinstance(delay, Expr) else most
+        history = self._history(sensor, math.ceil(most))[: math.ceil(most) + 1]
         return sum(maximum(1.0 - absolute(back - age), 0.0) * value for age, value in enumerate(history))
 
     def _history(self, sensor: str, length: int) -> list[Scalar]:

@@ -17,7 +17,7 @@ from maegeri.problem.encodings import ControlPoints, Pulses
 from maegeri.problem.reflexes.sensors import on_side, sensors
 
 Phase = Literal["early_stance", "late_stance", "lift_off", "swing", "landing"]
-MAX_TAPS = 200  # control intervals in a delay
+MAX_TAPS, _MOST_TAPS_IN_ALL = 200, 3000  # control intervals in a delay
 _PRESETS = Path(__file__).parent / "presets"
 
 
@@ -90,6 +90,7 @@ class Reflexes(Document):
         if self.feed_forward:
             self.feed_forward.check(model, (*location, "feed_forward"))
         known, has_legs = sensors(model), all(floor_contacts(model, side) for side in SIDES)
+        taps = 0.0
         for at, reflex in self._each(location):
             if not sides_of(reflex, model):
                 require_known((*at, "target"), "muscle", reflex.target, model.inputs)
@@ -103,6 +104,9 @@ class Reflexes(Document):
                     reject((*at, "phases"), message)
             if reflex.delay > MAX_TAPS * self.interval:
                 reject((*at, "delay"), f"A delay is at most {MAX_TAPS} intervals. Is it in seconds?")
+            taps += len(sides_of(reflex, model)) * (1 + len(named)) * max(reflex.delay / self.interval, 1)
+            if taps > _MOST_TAPS_IN_ALL:
+                reject(at, f"All delays together pass the limit of {_MOST_TAPS_IN_ALL:,} intervals.")
 
     def targets(self, model: Model) -> set[str]:
         return {target for _, reflex in self._each(()) for target in sides_of(reflex, model)}
