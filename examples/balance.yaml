@@ -4,8 +4,11 @@ model: walker
 duration: 30
 initial:
   pelvis_tilt: -3
+  pelvis_ty: 0.946
   hip_flexion_r: 5
   hip_flexion_l: 5
+  knee_angle_r: -6
+  knee_angle_l: -6
   ankle_angle_r: 4
   ankle_angle_l: 4
 disturbances:

@@ -4,6 +4,7 @@ maegeri posture examples/postures/overhead.yaml --shared-memory body &
 python examples/posture_client.py body
 """
 
+import contextlib
 import json
 import math
 import os
@@ -18,9 +19,20 @@ SERVER_BEAT, CLIENT_BEAT, DEAD_SECONDS = 32, 40, 2.0
 give_way = getattr(os, "sched_yield", lambda: time.sleep(0))
 
 
+def attach(name, seconds=30):
+    """Waits for a server that is still starting."""
+    for _ in range(10 * seconds):
+        with contextlib.suppress(FileNotFoundError, ValueError):  # not there yet, or still empty
+            segment = shared_memory.SharedMemory(name)
+            time.sleep(0 if segment.buf[0] else 0.1)  # its header is about to be written
+            return segment
+        time.sleep(0.1)
+    raise ConnectionError(f"Nothing serves the shared memory '{name}'.")
+
+
 class Channel:
     def __init__(self, name):
-        self.segment = shared_memory.SharedMemory(name)
+        self.segment = attach(name)
         if os.name == "posix":  # or Python would remove the server's segment when this program ends
             resource_tracker.unregister(f"/{name}", "shared_memory")
         self.memory = self.segment.buf

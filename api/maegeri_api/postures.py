@@ -122,11 +122,11 @@ class _Session:
             tag = None
             try:
                 changes = _document(content)
-                tag, _ = changes.pop("id", None), changes.pop("key", None)
+                tag, key = changes.pop("id", None), changes.pop("key", None)
                 if not isinstance(tag, str | int | None) or not str(tag).isascii():
                     tag = None
                     raise InputError("id: Give a whole number or ASCII text.")
-                if changes:
+                if changes or key is None:
                     accepted.append((tag, self._apply(changes)))
             except InputError as error:
                 replies.append({"id": tag} | error_document(error.faults))

@@ -207,7 +207,7 @@ def test_a_job_with_presets_reads_back_the_same():
         (job_with({"target": "solus", "gain": ANY}), r"reflexes\[0\].target.*Did you mean"),
         (
             job_with({"target": "soleus", "sensor": "soleus.lenght"}),
-            r"sensor.*Did you mean 'soleus_r.length'",
+            r"sensor.*Did you mean 'soleus.length'",
         ),
         (job_with({"target": "soleus", "delay": 20}), "in seconds"),
         (job_with({"target": "soleus", "gain": {"mean": 1}}), r"gain: spread: This is required"),

@@ -197,6 +197,25 @@ def test_dragging_is_smooth_and_compiles_nothing(shared_home):
     assert set((shared_home / "kernels").iterdir()) == kernels
 
 
+def test_a_drag_far_out_of_reach_and_back_keeps_the_posture_valid():
+    poser, way = load_request(reach()).poser(), np.linspace((0.1, 1.35, 0), (1.1, 1.2, -0.5), 30).tolist()
+    for target in way + way[::-1]:
+        request = reach([0.1, 1.0, 0.3])
+        request["effectors"].append({"body": "chest", "point": [0.09, 0, 0], "target": target})
+        answer = poser.find(load_request(request))
+        assert answer.unmet == []
+        assert max(effector.error for effector in answer.effectors) < 1
+    assert answer.reached
+
+
+def test_a_lifted_foot_bears_nothing():
+    lifted = {"start": {"knee_flexion_r": 90, "hip_flexion_r": 60}, "freeze": ["thigh_r", "shank_r"]}
+    answer = predict_posture({"model": "human", "effectors": [], **lifted})
+    assert answer.reached
+    assert centre_of_mass(HUMAN, answer.coordinates)[2] < -0.04
+    assert abs(answer.torques["ankle_flexion_r"]) < 1.5
+
+
 def test_a_point_in_space_attaches_to_the_nearest_segment():
     [point] = located(HUMAN, {}, [("forearm_l", (0.03, -0.12, 0))]).tolist()
     [held] = predict_posture(

@@ -100,7 +100,7 @@ def test_the_socket_is_guarded_like_the_routes(server, tmp_path):
             socket.send(json.dumps(REQUEST | {"key": "guess"}))
             with pytest.raises(ConnectionClosed, match="valid key"):
                 socket.recv()
-        for headers, first in (({"Authorization": "Bearer secret"}, {}), ({}, {"key": "secret"})):
+        for headers, first in (({"Authorization": "Bearer secret"}, {"key": ""}), ({}, {"key": "secret"})):
             with socket_of(locked, additional_headers=headers) as socket:
                 socket.send(json.dumps(first))
                 socket.send(json.dumps(REQUEST))
@@ -159,6 +159,7 @@ def test_each_side_notices_the_other_dying(tmp_path):
         with pytest.raises(ConnectionError, match="gone"):
             channel.pose([HAND])
         channel.close()
+        silent.close()
         wait_for(lambda: not Path("/dev/shm", name).exists(), "the segment to go")
 
 

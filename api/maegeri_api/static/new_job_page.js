@@ -11,29 +11,32 @@ const KEYS = {
   regions: ["Regions", "A number, or a list such as [{strategy: cma, size: 32}]."],
   stop: ["Stop", "The first rule met ends the search: evaluations, generations, seconds, goal or streak."],
   seed: ["Seed", "The same job and seed always give the same result."],
-  more: ["Other keys", "Such as migration, runs, accuracy, overrides, disturbances or warm_start, one to a line."],
+  more: ["Other keys", "Such as migration, runs, accuracy, overrides or disturbances, one to a line."],
 };
 
 /** The text of each top-level key of a YAML document. */
 function textsOfExample(text) {
   const entries = [...text.matchAll(/^(\w+):(.*(?:\n +.*)*)/gm)].map(([whole, key, value]) => ({ whole, key, value }));
-  const own = ({ key }) => key in KEYS || ["name", "model"].includes(key);
+  const own = ({ key }) => key in KEYS || ["name", "model", "warm_start"].includes(key);
   const texts = Object.fromEntries(entries.filter(own).map(({ key, value }) => [key, value.replaceAll("\n  ", "\n").trim()]));
   return { ...texts, more: entries.filter((entry) => !own(entry)).map(({ whole }) => whole).join("\n") };
 }
 
-function textsOfJob({ name, model, format, ...job }) {
+function textsOfJob({ name, model, format, warm_start, ...job }) {
   const flow = (value) => JSON.stringify(value, null, 1).replace(/\n */g, " ").replace(/([[{]) | ([\]}])/g, "$1$2").replace(/"(\w+)":/g, "$1:");
   const written = (value) => (Array.isArray(value) && value.length ? value.map((item) => `- ${flow(item)}`).join("\n") : flow(value));
   const [own, others] = [true, false].map((wanted) => Object.entries(job).filter(([key]) => key in KEYS === wanted));
   const more = others.map(([key, value]) => `${key}: ${flow(value)}`).join("\n");
-  return { ...Object.fromEntries(own.map(([key, value]) => [key, written(value)])), more, name: `${name} (copy)`.slice(0, 200) };
+  return { ...Object.fromEntries(own.map(([key, value]) => [key, written(value)])), more, warm_start, name: `${name} (copy)`.slice(0, 200) };
 }
 
 export async function newJobPage(root, signal, copied) {
-  const [{ items: examples }, model] = await Promise.all([call("v1/examples", { signal }), modelField(signal)]);
+  const [{ items: examples }, { items: jobs }, model] = await Promise.all([call("v1/examples", { signal }), call("v1/jobs?limit=200", { signal }), modelField(signal)]);
+  const searches = jobs.filter((job) => job.best_objective !== null);
   const fields = { name: field("Name", element("input", { type: "text" })), model };
   for (const [key, [label, hint]] of Object.entries(KEYS)) fields[key] = field(label, element("textarea", { spellcheck: false, autocapitalize: "off" }), hint);
+  const earlier = searches.map(({ id, name }) => element("option", { value: id }, `${name} (${id.slice(0, 6)})`));
+  fields.warm_start = field("Warm start", element("select", {}, element("option", { value: "" }, "None"), earlier), "An earlier search with the same genes, whose populations this one takes over.");
   const about = element("span");
   const example = field("Start from", element("select", {}, examples.map(({ name }, place) => element("option", { value: place }, name))), about);
 
@@ -48,7 +51,10 @@ export async function newJobPage(root, signal, copied) {
   const fromExample = (example.control.onchange = () => {
     const { text, model_text } = examples[example.control.value];
     about.textContent = text.match(/^(#.*\n)*/)[0].replace(/^#/gm, "");
-    return fill(textsOfExample(text), model_text);
+    // An example names its earlier search by a folder. Here it is the latest job whose name this one's extends.
+    const texts = textsOfExample(text);
+    texts.warm_start &&= searches.find(({ name }) => name !== texts.name && texts.name.startsWith(name))?.id;
+    return fill(texts, model_text);
   });
 
   const track = ({ id, kind, name }) => {

@@ -52,7 +52,7 @@ export async function posturePage(root, signal) {
   const measures = Object.fromEntries(Object.keys(MEASURES).map((key) => [key, tick(key === "discomfort")]));
   const [look, avoid, markers] = [tick(), tick(), element("select", { "aria-label": "Add an effector at a marker" })];
   const size = (value, step) => element("input", { type: "number", value, step, onchange: () => send() });
-  const [stature, mass, sex] = [size(1.75, 0.01), size(73, 1), Object.assign(choice(["male", "female"]), { onchange: () => send() })];
+  const [stature, mass, sex] = [size(1.741, 0.01), size(73, 1), Object.assign(choice(["male", "female"]), { onchange: () => send() })];
   const build = element("div", { className: "row" }, labelled("Stature (m)", stature), labelled("Mass (kg)", mass), labelled("Sex", sex));
   let [asked, latest, resets] = [[], null, 0];
 

@@ -94,6 +94,7 @@ class Verdict:
         ]
         self.unmet = [name for name, violation in self.violations.items() if violation > REACHED]
         self.reached = all(self.hits) and not self.unmet
+        self.is_valid = set(self.unmet) <= {"look_at"}
         self.miss = float(self.errors.sum() + by_axis.sum())
 
     @property

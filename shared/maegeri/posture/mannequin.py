@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from maegeri.compiler.trace import Array
+from maegeri.model.figure import Foot
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND
 from maegeri.physics.kinematics import bare_tree
@@ -16,6 +17,7 @@ from maegeri.posture.rig import Rig
 
 _RISE = 0.1  # metres by which the whole weight rises for a unit of potential energy
 _STILL_HERE = 0.01  # m; capsules that come this close at rest are one piece of flesh
+_LIFTED = 0.03  # m above the lowest sole, from which a foot is in the air
 _rig = lru_cache(maxsize=16)(Rig)
 
 
@@ -27,7 +29,6 @@ class Mannequin:
         self.rig, self.joints = _rig(self.tree), Joints(self.tree, model)
         self.masses = np.array([body.mass for body in model.bodies])
         self.centres = self.points([(body.name, body.center_of_mass) for body in model.bodies])
-        self.soles = self.points([(foot.body, corner) for foot in model.figure.feet for corner in foot.sole])
         self.capsules = capsules_of(model)
         self.ends = self.points([(capsule.body, end) for capsule in self.capsules for end in capsule.ends])
         self.radii = np.array([capsule.radius for capsule in self.capsules])
@@ -81,6 +82,11 @@ class Mannequin:
             self.located(self.ends, self.joints.neutral)[None]
         )[0][0]
         return np.asarray(pairs[gaps > _STILL_HERE])
+
+    def feet_on_the_floor(self, q: Array) -> list[Foot]:
+        feet = self.model.figure.feet
+        lowest = [self.located(self.points([(f.body, c) for c in f.sole]), q)[:, 1].min() for f in feet]
+        return [foot for foot, height in zip(feet, lowest, strict=True) if height < min(lowest) + _LIFTED]
 
     def attached(self, effector: Effector, q: Array) -> tuple[str, tuple[float, ...]]:
         """The effector's body and point. One in space is fixed to the nearest segment in the pose `q`."""

@@ -19,9 +19,9 @@ _PENALTIES = (
     3000.0,
     300.0,
 )  # a soft start lets the body follow, and a firm one goes straight for the targets
-_COLD_STEPS, _WARM_STEPS = 70, 30
+_COLD_STEPS, _HASTY_STEPS = 70, 5
 _NEAR_MISS, _INSISTENCE = 0.02, 100.0  # metres in all; how many times harder the effectors then pull
-_WARM_PENALTY = 3e4
+_WARM_PENALTY, _WARM_DAMPING = 3e4, 0.01
 _STEADYING = 1.0  # the weight of the change since the last posture, against measures that add up to 1
 _DRAGGED = 0.05  # m; a target that moves further has jumped, and the posture may jump too
 
@@ -41,10 +41,12 @@ class Poser:
         """The first call searches widely. Later ones go on from the last posture, for smooth dragging."""
         if self._last and (moved := self._last[0].retarget(wishes)) is not None and moved < _DRAGGED:
             problem, last = self._last
-            found = [_onwards(problem, last.q, last.multipliers)]
+            found = [_dragged(problem, last)]
+            if not found[0][0].is_valid:  # then it had better stay as it was
+                found.append((Verdict(problem, last.q[0]), last))
         else:
             problem = self._problem(wishes)
-            found = [_onwards(problem, self._last[1].q, None)] if self._last else []
+            found = [_onwards(problem, self._last[1])] if self._last else []
             if not (found and found[0][0].reached):
                 found = _search(problem, found)
         verdict, attempt = min(found, key=lambda pair: pair[0].rank) if len(found) > 1 else found[0]
@@ -96,15 +98,21 @@ class Poser:
         return PostureProblem(self.mannequin, wishes, places, start)
 
 
-def _onwards(problem: PostureProblem, last: Array, multipliers: Array | None) -> tuple[Verdict, Attempts]:
-    """From the `last` pose (1, free). With its `multipliers`, as one step of a drag."""
-    attempt = problem.solver.fresh(last, np.full(1, _WARM_PENALTY))
-    attempt.damping[:], problem.solver.work = 0.01, 0.0
-    if multipliers is not None:
-        attempt.multipliers[:], problem.steadying = multipliers, (last[0], _STEADYING)
-        [attempt] = problem.solver.solve(attempt, _WARM_STEPS, is_dragged=True)
-    else:
-        [attempt] = problem.solver.solve(attempt, _COLD_STEPS)
+def _dragged(problem: PostureProblem, last: Attempts) -> tuple[Verdict, Attempts]:
+    """A Newton step or two do while the targets are within reach. Beyond it the forces are too great."""
+    problem.steadying, problem.solver.work = (last.q[0], _STEADYING), 0.0
+    attempt = problem.solver.fresh(last.q, np.full(1, _WARM_PENALTY))
+    attempt.multipliers[:], attempt.damping[:] = last.multipliers, _WARM_DAMPING
+    [attempt] = problem.solver.solve(attempt, _HASTY_STEPS, is_dragged=True)
+    return (
+        (verdict, attempt) if (verdict := Verdict(problem, attempt.q[0])).reached else _onwards(problem, last)
+    )
+
+
+def _onwards(problem: PostureProblem, last: Attempts) -> tuple[Verdict, Attempts]:
+    attempt = problem.solver.fresh(last.q, np.full(1, _WARM_PENALTY))
+    attempt.damping[:] = _WARM_DAMPING
+    [attempt] = problem.solver.solve(attempt, _COLD_STEPS)
     return Verdict(problem, attempt.q[0]), attempt
 
 

@@ -34,6 +34,8 @@ class PostureProblem:
             name: weight / sum(wishes.measures.values()) for name, weight in wishes.measures.items() if weight
         }
         self.stands = bool(mannequin.model.figure.feet) if wishes.plant_feet is None else wishes.plant_feet
+        self.feet = mannequin.feet_on_the_floor(start) if self.stands else []
+        self.soles = mannequin.points([(foot.body, corner) for foot in self.feet for corner in foot.sole])
         self.effectors = mannequin.points(places)
         weights = np.outer([e.load for e in wishes.effectors], mannequin.model.gravity)
         pushes = np.array([effector.force for effector in wishes.effectors]).reshape(-1, 3)
@@ -92,7 +94,7 @@ class PostureProblem:
     @cached_property
     def statics(self) -> Points:
         """The loaded points, and then the corners of the soles if it stands on them."""
-        return Points(self.mannequin.rig, *_joined(self.loaded, *[self.mannequin.soles] * self.stands))
+        return Points(self.mannequin.rig, *_joined(self.loaded, self.soles))
 
     def _pins(self) -> Pins:
         """The effectors' points, their orientations, and then the feet."""
@@ -107,10 +109,9 @@ class PostureProblem:
         wanted = [
             LEVER * np.array([list(row) for row in fixed_rotation(angles)], float).T for _, angles in turned
         ]
-        feet = [foot for foot in mannequin.model.figure.feet if self.stands]
         planted = _joined(
-            mannequin.points([(foot.body, foot.sole[0]) for foot in feet]),
-            mannequin.points([(foot.body, axis) for foot in feet for axis in axes[::2]], last=0.0),
+            mannequin.points([(foot.body, foot.sole[0]) for foot in self.feet]),
+            mannequin.points([(foot.body, axis) for foot in self.feet for axis in axes[::2]], last=0.0),
         )
         targets = np.vstack(
             [
@@ -135,7 +136,7 @@ class PostureProblem:
     def _support(self) -> HalfSpaces | None:
         if not self.stands or self.wishes.balance is False:
             return None
-        return balance(*self.loaded, self.loads, self.mannequin.located(self.mannequin.soles, self.start))
+        return balance(*self.loaded, self.loads, self.mannequin.located(self.soles, self.start))
 
     def _obstacles(self) -> list[Collisions | HalfSpaces]:
         mannequin, wishes = self.mannequin, self.wishes
@@ -156,9 +157,7 @@ class PostureProblem:
             terms.append(Collisions(*_joined(mannequin.ends, mannequin.points(ends)), radii, pairs))
         planes = [(o.point, o.normal) for o in wishes.obstacles if isinstance(o, request.Plane)]
         if self.stands:  # the floor, a little low so that the feet on it are clear of it
-            planes.append(
-                ((0, mannequin.located(mannequin.soles, self.start)[:, 1].min() - 1e-4, 0), (0, 1, 0))
-            )
+            planes.append(((0, mannequin.located(self.soles, self.start)[:, 1].min() - 1e-4, 0), (0, 1, 0)))
         if planes and count:
             normals = [np.divide(normal, np.linalg.norm(normal)) for _, normal in planes]
             rows = np.vstack([np.kron(np.eye(2 * count), normal) for normal in normals])

@@ -39,7 +39,7 @@ class Searched(Document):
 
 
 class Place(Document):
-    """The number at `path` in the job, which is `value` at the mean, changes by `slope` per unit of its parameter."""
+    """The job's number at `path` is `value` at its parameter's mean, and rises with it by `slope`."""
 
     path: list[Annotated[Count, Field(ge=0, strict=True)] | Text] = Field(min_length=2, max_length=12)
     value: Number

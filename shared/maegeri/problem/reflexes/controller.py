@@ -1,6 +1,7 @@
 """Controllers as data. See docs/locomotion.md."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -8,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from maegeri.documents import Document, Location, Number, Text, read_document, reject, require_known
+from maegeri.errors import unknown
 from maegeri.model.library import overlay
 from maegeri.model.model import Model
 from maegeri.model.values import Bounded, Name
@@ -93,12 +95,12 @@ class Reflexes(Document):
         taps = 0.0
         for at, reflex in self._each(location):
             if not sides_of(reflex, model):
-                require_known((*at, "target"), "muscle", reflex.target, model.inputs)
+                require_known((*at, "target"), "muscle", reflex.target, _for_both_sides(model.inputs))
             named = [((*at, "unless", k, "sensor"), c.sensor) for k, c in enumerate(reflex.unless)]
             for target, side in sides_of(reflex, model).items():
                 for where, sensor in [((*at, "sensor"), reflex.sensor), *named]:
-                    if sensor is not None:
-                        require_known(where, "sensor", on_side(sensor, side, known), known)
+                    if sensor is not None and on_side(sensor, side, known) not in known:
+                        reject(where, unknown("sensor", sensor, _for_both_sides(known) if side else known))
                 if reflex.phases and not (side and has_legs):
                     message = f"Phases need floor contacts on both sides, and '{target}' to end in _r or _l."
                     reject((*at, "phases"), message)
@@ -117,6 +119,10 @@ class Reflexes(Document):
                 yield (*location, "controllers", index, "reflexes", place), reflex
 
 
+def _for_both_sides(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(re.sub(r"_[rl](?=\.|$)", "", name) for name in names))
+
+
 def sides_of(reflex: Reflex, model: Model) -> dict[str, str]:
     """The muscles that it drives, and their sides. A target without its side stands for both."""
     inputs = model.inputs
@@ -132,6 +138,10 @@ def with_preset(controller: Any, location: Location) -> Any:
         return controller
     name = str(changes["base"]).lower().replace("-", "_")
     require_known(location, "preset", name, _presets())
+    own = [reflex["name"] for reflex in _presets()[name]["reflexes"]]
+    for index, reflex in enumerate(changes["reflexes"] if isinstance(changes.get("reflexes"), list) else ()):
+        if isinstance(reflex, Mapping) and "name" in reflex and "target" not in reflex:
+            require_known((*location, "reflexes", index, "name"), "reflex", str(reflex["name"]), own)
     return overlay(
         _presets()[name], {key: value for key, value in changes.items() if key != "base"}, location
     )
