@@ -46,6 +46,7 @@ class Channel:
             if time.monotonic() > deadline:
                 raise ConnectionError("Another client is attached.")
             time.sleep(0.05)
+        self.counters[CLIENT_BEAT // 8] = 1  # attached
         self.sequence = (self.counter(self.requests) + 1) // 2 * 2
         self.closed, self.server_alive = threading.Event(), True
         self.beating = threading.Thread(target=self.beat, daemon=True)

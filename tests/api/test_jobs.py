@@ -121,7 +121,9 @@ def test_uploaded_files_are_named_by_id(server, tmp_path):
     assert server.http.post("/v1/files?name=heavy.YAML", content=model).json()["id"] == model_id
     table_id = server.http.post("/v1/files?name=u.csv", content=table).json()["id"]
     listed = {item["id"]: item["name"] for item in server.http.get("/v1/models").json()["items"]}
-    assert listed == {name: name for name in ("leg6", "leg9", "thigh", "thigh-fast")} | {model_id: "heavy"}
+    assert listed == {name: name for name in ("human", "leg6", "leg9", "thigh", "thigh-fast", "walker")} | {
+        model_id: "heavy"
+    }
 
     (tmp_path / "heavy.yaml").write_bytes(model)
     columns = {"time": [0, 0.3], "rectus_femoris": [1, 0]}

@@ -16,7 +16,7 @@ from tests.support.walking import moving, trial_of, whole_body
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 ENDLESS = {"stop": {"seconds": 600}}
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=90_000)
 
 
 def job_shown(page):

@@ -124,7 +124,7 @@ def test_simulate_writes_every_channel(tmp_path):
         ("run good.json --seed -1", "seed: Input should be"),
         ("run good.json --out good.json", "--out: Cannot write good.json"),
         ("resume nothing", "There is no job 'nothing'"),
-        ("simulate arm --duration 1 --out m.csv", "Valid: leg6, leg9, thigh, thigh-fast"),
+        ("simulate arm --duration 1 --out m.csv", "Valid: human, leg6, leg9, thigh, thigh-fast, walker"),
         ("simulate thigh --duration nan --out m.csv", "duration: Input should be a finite number"),
         ("simulate thigh --duration 1 --out m.xlsx", "Valid: .csv, .mot, .sto"),
         ("simulate thigh --duration 1 --out m.csv --initial hip", "Write NAME=VALUE"),

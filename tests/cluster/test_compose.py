@@ -63,6 +63,7 @@ def test_the_image_copies_every_package_and_is_not_root():
         "pyproject.toml",
         "constraints.txt",
         "README.md",
+        "examples",
     }
     assert copied == set(re.findall(r"^!(.*)", (ROOT / ".dockerignore").read_text(), re.MULTILINE))
     assert re.findall(r"^USER (\d+)$", dockerfile, re.MULTILINE) == ["10001"]

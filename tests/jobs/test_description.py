@@ -45,7 +45,8 @@ def test_yaml_1_2_numbers_a_byte_order_mark_and_a_model_beside_the_job(tmp_path)
         ),
         (
             {"model": "thig"},
-            "model: Unknown model 'thig'. Did you mean 'thigh'? Valid: leg6, leg9, thigh, thigh-fast",
+            "model: Unknown model 'thig'. Did you mean 'thigh'? "
+            "Valid: human, leg6, leg9, thigh, thigh-fast, walker",
         ),
         (
             {"model": {"base": "thigh", "bodies": [{"name": "thigh", "mass": -1}]}},

@@ -18,7 +18,7 @@ ANY = {"mean": 0, "spread": 1}
 
 
 def job_with(*reflexes, duration=0.3, **encoding):
-    job = example("gait", duration=duration, objective=[{"kind": "effort"}])
+    job = example("gait", duration=duration, objective=[{"kind": "effort"}], disturbances=None)
     return job | {"encoding": {"kind": "reflexes", "controllers": [{"reflexes": list(reflexes)}], **encoding}}
 
 
@@ -74,13 +74,13 @@ def test_any_delayed_sensor_drives_any_muscle(sensor, gain, offset, reading):
 
 
 def test_controllers_and_feed_forward_signals_add_up():
-    silenced = {"target": "soleus_l", "constant": 0.25, "unless": [{"sensor": "knee_angle", "below": -75}]}
+    silenced = {"target": "soleus_l", "constant": 0.25, "unless": [{"sensor": "knee_angle", "below": -72}]}
     job = job_with(silenced, feed_forward={"kind": "linear", "points": 2, "muscles": ["soleus_l"]})
     job["encoding"]["controllers"].append({"reflexes": [{"target": "soleus", "constant": 0.1}]})
     genome = at_means(job := load_job(job))
     genome[:2] = 0.3
     motion = Problem(job).replay(genome).motion
-    is_straight = at_actions(motion["knee_angle_l"]) >= -75
+    is_straight = at_actions(motion["knee_angle_l"]) >= -72
     assert held(motion, "soleus_l") == pytest.approx(0.4 + 0.25 * is_straight)
     assert held(motion, "soleus_r") == pytest.approx(0.1)
     assert 0 < is_straight.mean() < 1

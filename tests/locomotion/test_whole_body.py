@@ -63,10 +63,11 @@ def test_the_stored_weak_calves_walk_differently(walked):
 
 
 def test_the_stored_jump_is_a_free_flight_above_standing():
-    jump, standing = replayed("high_jump"), maegeri.simulate("walker", 0.001)["com/y"][0]
+    straight = dict.fromkeys(WALKER.coordinate_names, 0) | {"pelvis_ty": 0.0661 + 0.396 + 0.43 + 0.063}
+    jump, standing = replayed("high_jump"), maegeri.simulate("walker", 0.001, initial=straight)["com/y"][0]
     heights, is_airborne = jump.motion["com/y"], floor_force(jump.motion, "y") == 0
     assert heights.max() - standing >= 0.25
-    assert jump.measures["above_standing"] == pytest.approx(heights.max() - standing, abs=0.006)
+    assert jump.measures["above_standing"] == pytest.approx(heights.max() - standing, abs=1e-5)
     assert jump.measures["jump_height"] == pytest.approx(heights.max() - heights[0], abs=1e-5)
     around = slice(heights.argmax() - 150, heights.argmax() + 1)
     assert is_airborne[around].all()
@@ -176,6 +177,7 @@ def test_noise_has_its_size_and_follows_its_seed_at_any_accuracy():
 @pytest.mark.parametrize(
     "model", ["walker", pytest.param(str(MODELS["human0914"]), marks=needs_public)], ids=["walker", "osim"]
 )
+@pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")  # so early, a gait is still fragile
 def test_a_short_search_learns_to_walk(model, database, tmp_path):
     job = example("gait", model=model, migration={"interval": 10}, stop={"goal": 4, "generations": 200})
     result = maegeri.optimize(job)

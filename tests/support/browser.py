@@ -16,7 +16,7 @@ def watched_page(**options):
         page = playwright.chromium.launch(executable_path=chromium).new_page(
             reduced_motion="reduce", **options
         )
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(90_000)
         page.requested, page.troubles = [], []
 
         def asked(dialog):

@@ -84,8 +84,8 @@ def _beat(memory: memoryview, stopping: threading.Event, left: threading.Event) 
         set_counter(memory, SERVER_BEAT, counter(memory, SERVER_BEAT) + 1)
         beat = counter(memory, CLIENT_BEAT)
         if beat and beat == heard and time.monotonic() - heard_at > DEAD_SECONDS:
-            logger.warning("The client has not beaten for %g s, so it counts as gone", DEAD_SECONDS)
             set_counter(memory, CLIENT_BEAT, beat := 0)
+            logger.warning("The client has not beaten for %g s, so it counts as gone", DEAD_SECONDS)
         if beat != heard:
             if not beat:
                 left.set()
