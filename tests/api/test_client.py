@@ -1,4 +1,5 @@
 import json
+import re
 import signal
 import subprocess
 
@@ -15,6 +16,13 @@ from tests.support.servers import free_port
 pytestmark = pytest.mark.usefixtures("own_database")
 
 
+def shown(report):
+    """What a report draws, without the job's id and its time."""
+    view = json.loads(re.search(r'id="data"[^>]*>(.*?)</script>', report.read_text())[1])
+    del view["about"], view["facts"]["Time"]
+    return view
+
+
 def test_run_on_a_server_uploads_the_model_and_writes_the_same_files(server, tmp_path):
     (folder := tmp_path / "study").mkdir()
     (folder / "light.yaml").write_text("base: thigh\nname: light\nbodies: [{name: thigh, mass: 12}]")
@@ -26,10 +34,9 @@ def test_run_on_a_server_uploads_the_model_and_writes_the_same_files(server, tmp
     assert json.loads((tmp_path / "far" / "result.json").read_text()) == far
     for name in ("motion.csv", "motion.mot"):
         assert (tmp_path / "far" / name).read_text() == (tmp_path / "near" / name).read_text()
-    plots = [
-        (tmp_path / side / "report.html").read_text().partition('id="figures"')[2] for side in ("far", "near")
-    ]
-    assert plots[0] == plots[1] != ""
+    views = [shown(tmp_path / side / "report.html") for side in ("far", "near")]
+    assert views[0] == views[1]
+    assert views[0]["motion_figures"]
     assert far["id"] in [job["id"] for job in maegeri_json("jobs", "--server", server.url)]
     assert (
         maegeri_json("resume", far["id"], "--server", server.url, "--generations", 90)["runs"][0][

@@ -118,12 +118,7 @@ FAULTS = [
     flush_redis,
     restart_postgres,
 ]
-QUICK = {
-    ("epochs", freeze_worker),
-    ("region", restart_postgres),
-    ("share", kill_pool_child),
-    ("share", restart_redis),
-}
+QUICK = {("epochs", freeze_worker)}
 
 
 @pytest.mark.parametrize(

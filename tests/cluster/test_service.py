@@ -56,6 +56,7 @@ def test_services_may_start_before_their_database(cluster, postgres):
     assert cluster.result(cluster.submit(small_job()))["state"] == "finished"
 
 
+@pytest.mark.long
 def test_a_slice_that_kills_its_worker_fails_only_its_job(tmp_path, postgres, redis):
     with Cluster(tmp_path, postgres.new_database(), redis.url, lease_seconds=1) as cluster:
         cluster.worker(program=patched(POISONED)), cluster.coordinator(), cluster.api()

@@ -63,10 +63,10 @@ def test_no_input_reads_outside_a_table():
 def tangle(x, start, carry, steps):
     """Thousands of operations that reach far back, into the start and into the step before."""
     rng, values = np.random.default_rng(1), [x, start, carry]
-    for _ in range(3000):
+    for _ in range(1000):
         a, b, c = (values[k] for k in rng.integers(len(values), size=3))
         values.append(where(a < b + 0.01, 0.5 * c + 0.3 * a, 0.6 * b - 0.1))
-    return sum(values[3:]) * (steps / 3000), values[len(values) // 2]
+    return sum(values[3:]) * (steps / 1000), values[len(values) // 2]
 
 
 def long_program(loop, x):

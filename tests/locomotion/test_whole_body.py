@@ -76,6 +76,7 @@ def test_the_stored_jump_is_a_free_flight_above_standing():
     )
 
 
+@pytest.mark.long
 def test_the_stored_balance_stands_through_pushes_that_fell_the_first_guess():
     stood = replayed("balance")
     assert (stood.motion.outcome, stood.measures["time_upright"]) == ("completed", pytest.approx(30))
@@ -175,7 +176,9 @@ def test_noise_has_its_size_and_follows_its_seed_at_any_accuracy():
 
 
 @pytest.mark.parametrize(
-    "model", ["walker", pytest.param(str(MODELS["human0914"]), marks=needs_public)], ids=["walker", "osim"]
+    "model",
+    ["walker", pytest.param(str(MODELS["human0914"]), marks=[needs_public, pytest.mark.long])],
+    ids=["walker", "osim"],
 )
 @pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")  # so early, a gait is still fragile
 def test_a_short_search_learns_to_walk(model, database, tmp_path):

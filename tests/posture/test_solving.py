@@ -51,10 +51,11 @@ def test_random_requests_are_reached_within_the_ranges(name, count):
     assert hits >= 0.98 * count
 
 
-def test_the_measure_is_as_low_as_slsqp_gets_it():
-    requests = [postures.random_request("human", 8 * seed + seed % 2) for seed in range(20)]
+@pytest.mark.parametrize("count", [4, pytest.param(20, marks=pytest.mark.long)])
+def test_the_measure_is_as_low_as_slsqp_gets_it(count):
+    requests = [postures.random_request("human", 8 * seed + seed % 2) for seed in range(count)]
     ratios = [predict_posture(r).measures["discomfort"] / postures.slsqp(r)[0] for r in requests]
-    assert np.count_nonzero(ratios) >= 15  # which SLSQP reached too
+    assert np.count_nonzero(ratios) >= 0.75 * count  # which SLSQP reached too
     assert np.mean(np.array(ratios) <= 1.01) >= 0.95
 
 

@@ -34,7 +34,7 @@ def bowl(genomes):
     return ((genomes - 0.3) ** 2).sum(axis=1)
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("name", ["sphere", "ellipsoid", pytest.param("rosenbrock", marks=pytest.mark.long)])
 def test_cma_needs_about_as_many_evaluations_as_the_cma_package(name):
     ours = np.median([our_evaluations(Cma(size=16, step=0.2), FUNCTIONS[name], seed) for seed in range(5)])
     theirs = np.median([their_evaluations(16, 0.2, FUNCTIONS[name], seed) for seed in range(5)])
