@@ -98,19 +98,17 @@ def weak_calves() -> None:
 
 
 def workers() -> None:
-    with running_cluster() as cluster:
-        runs = []
-        for count in (1, 2):
-            cluster.worker()
+    with running_cluster() as one, running_cluster() as two:
+        for count, cluster in enumerate((one, two), start=1):
+            for _ in range(count):
+                cluster.worker()
             cluster.await_workers(count)
-            timed_job(
-                cluster, example("gait", runs=4, stop={"generations": 1})
-            )  # so that each has compiled it
-            runs.append(timed_job(cluster, example("gait")))
-    (alone, first), (together, second) = runs
-    if essence(first) != essence(second):
+            timed_job(cluster, example("gait", runs=4, stop={"generations": 1}))  # so that each compiles it
+        rounds = [[timed_job(cluster, example("gait")) for cluster in (one, two)] for _ in range(3)]
+    if any(essence(first) != essence(second) for (_, first), (_, second) in rounds):
         sys.exit("Two workers gave another result than one.")
-    print(f"One worker {alone:.1f} s; two {together:.1f} s, {alone / together:.2f} times faster")
+    show("One worker, seconds", [alone for (alone, _), _ in rounds])
+    show("  times faster on two", [alone / together for (alone, _), (together, _) in rounds])
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ from scipy.integrate import trapezoid
 
 import maegeri
 from maegeri import InputError, Problem, load_job
+from maegeri.physics.kinematics import Tree
+from maegeri.problem.perturbing import pose_changes
 from tests.support.browser import opened_report
 from tests.support.commands import essence
 from tests.support.gait import at_means, described, example, is_a_good_walk, stored_genome
@@ -98,6 +100,18 @@ def test_a_fall_ends_a_candidate_whatever_its_neighbours(walk):
     assert heights[-1] < 0.85 * heights[0] < heights[:-2].min()
     assert fell.measures["time_upright"] == pytest.approx(seconds, abs=0.002)
     assert 1 - seconds / 10 <= fell.terms[0].value <= 1
+
+
+def test_nearby_starts_score_as_they_would_alone(walk):
+    job = load_job(example("gait"))
+    changes = pose_changes(Tree(job.model), np.random.default_rng(0))
+    problem = Problem(job)
+    inputs = np.zeros((1, *problem._kernel.input_shape))
+    own = problem._genome.inputs(np.array([walk]))
+    inputs[:, : own.shape[1]] = own
+    alone = [problem._kernel(inputs, change)[0][0, 0] for change in changes[:3]]  # in one unbroken stage
+    assert problem._score_from_other_starts(np.array([walk]), changes[:3]) == alone
+    assert len(set(alone)) == 3
 
 
 def test_a_fall_is_measured_from_the_floor_and_nothing_starts_after_it(database):

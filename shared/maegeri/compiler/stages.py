@@ -48,14 +48,18 @@ def staged_kernel(
 
 
 def run_in_stages(kernel: Kernel, inputs: NDArray[Any], nudges: NDArray[Any] | None = None) -> NDArray[Any]:
-    """(n, rows, channels) -> each lane's result, (n,)."""
+    """(n, rows, channels) -> each lane's result, (n,). `nudges`, (n, adjustable), move where each starts."""
     count, own = len(inputs), inputs[0].size
     table = np.zeros((count, np.prod(kernel.input_shape)), kernel.dtype)
     table[:, :own] = inputs.reshape(count, own)
     results, going = np.empty(count), np.arange(count)
     for first in range(0, kernel.steps, STAGE):
         steps = range(first, min(first + STAGE, kernel.steps))
-        values = kernel(table.reshape(len(going), *kernel.input_shape), nudges, steps)[0]
+        lanes = table.reshape(len(going), *kernel.input_shape)
+        if nudges is None or first:
+            values = kernel(lanes, None, steps)[0]
+        else:  # a call has one set of nudges, but after this stage they live on in each lane's state
+            values = np.hstack([kernel(lanes[[k]], nudges[k], steps)[0] for k in range(count)])
         results[going], table[:, own : own + len(values) - 2] = values[0], values[2:].T
         if (ended := values[1] > 0).any():
             going, table = going[~ended], table[~ended]

@@ -98,13 +98,16 @@ class Problem:
             return staged_kernel(movement.loop, objective, movement.ended, **options)
         return Kernel(movement.loop, [objective], **options)
 
-    def _score(self, genomes: NDArray[Any], nudges: Array | None = None) -> NDArray[Any]:
+    def _score(self, genomes: NDArray[Any]) -> NDArray[Any]:
         inputs = self._genome.inputs(genomes)
-        return (
-            run_in_stages(self._kernel, inputs, nudges)
-            if self._task.fall
-            else self._kernel(inputs, nudges)[0][0]
-        )
+        return run_in_stages(self._kernel, inputs) if self._task.fall else self._kernel(inputs)[0][0]
+
+    def _score_from_other_starts(self, genomes: NDArray[Any], changes: Array) -> list[float]:
+        """One genome, (1, size), from each of the changed poses, (poses, free coordinates)."""
+        inputs = self._genome.inputs(genomes)
+        if self._task.fall:
+            return list(map(float, run_in_stages(self._kernel, inputs.repeat(len(changes), axis=0), changes)))
+        return [float(self._kernel(inputs, change)[0][0, 0]) for change in changes]
 
     @cached_property
     def _recorder(self) -> Kernel:
@@ -118,9 +121,7 @@ class Problem:
     def _robustness(self, genomes: NDArray[Any]) -> Robustness:
         rng = np.random.default_rng(0)
         by_genome = self.evaluate(nearby_genomes(genomes[0], self._task.space, rng)).tolist()
-        by_start = [
-            float(self._score(genomes, change)[0]) for change in pose_changes(Tree(self._task.model), rng)
-        ]
+        by_start = self._score_from_other_starts(genomes, pose_changes(Tree(self._task.model), rng))
         [unchanged], *changed = (
             [value if math.isfinite(value) else None for value in values]
             for values in (self.evaluate(genomes).tolist(), by_genome, by_start)
