@@ -16,8 +16,6 @@ from maegeri.problem.sources import sources_of
 from maegeri.version import engine
 
 MAX_DURATION = 300.0
-# Built first, its schema is reused by every document that holds a model, which saves a tenth of start-up.
-Model.model_rebuild()
 
 
 class Start(Document):
