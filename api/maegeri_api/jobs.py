@@ -94,7 +94,9 @@ def get_job(job_id: JobId, service: Served) -> JobDetails:
     with service.database.read() as connection:
         row = jobs.get(connection, job_id)
         job = (
-            jobs.document(connection, job_id) if row.kind == JobKind.IK else job_of(connection, row).to_dict()
+            jobs.document(connection, row, dict)
+            if row.kind == JobKind.IK
+            else job_of(connection, row).to_dict()
         )
         return JobDetails(**vars(summary_of(connection, job_id)), job=job)
 

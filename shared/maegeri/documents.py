@@ -8,7 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from maegeri.errors import Fault, InputError, quoted, unknown
@@ -62,6 +70,11 @@ class Document(BaseModel):
     def parse(cls, data: Any, **context: Any) -> Self:
         """The document that plain `data` describes, or an `InputError` that names each bad field."""
         check_size(data)
+        return cls.parse_stored(data, **context)
+
+    @classmethod
+    def parse_stored(cls, data: Any, **context: Any) -> Self:
+        """The same without the limits of size, which a document may pass once its defaults are filled in."""
         try:
             return cls.model_validate(data, context=context)
         except ValidationError as error:
@@ -71,6 +84,11 @@ class Document(BaseModel):
     def to_dict(self) -> dict[str, Any]:
         """Plain data, fit for JSON or YAML, that reads back as this document."""
         return self.model_dump(mode="json", exclude_none=True)
+
+
+def optional(default: Any) -> Any:
+    """A key that is written only where it is used, so that older clients can read all other documents."""
+    return Field(default=default, exclude_if=lambda value: value == default)
 
 
 def reject(location: Location, message: str) -> NoReturn:

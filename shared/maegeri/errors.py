@@ -57,6 +57,10 @@ class DatabaseError(MaegeriError):
     """The database cannot be reached or used."""
 
 
+class StoredDataError(MaegeriError):
+    """What is stored of a job is damaged, or is from a newer Maegeri."""
+
+
 def quoted(value: object) -> str:
     """A user's value for a message: escaped, and short however long it was."""
     text = repr(value)

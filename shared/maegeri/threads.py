@@ -26,15 +26,12 @@ def thread_count(threads: int | None) -> int:
 
 
 @contextlib.contextmanager
-def serial_linear_algebra(wanted: bool = True) -> Iterator[None]:
+def serial_linear_algebra() -> Iterator[None]:
     """More threads would change last bits, and slow small matrices down.
 
     The setting is the whole process's, so it is restored when its last user leaves.
     """
     global _users
-    if not wanted:
-        yield
-        return
     with _lock:
         if not _users:
             _restore.enter_context(

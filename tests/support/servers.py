@@ -50,9 +50,8 @@ class Redis:
 class Postgres:
     def __init__(self, host="127.0.0.1"):
         self.host, self.port = host, free_port()
-        self._programs = Path(
-            shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"))
-        ).parent
+        initdb = shutil.which("initdb") or max(glob.glob("/usr/lib/postgresql/*/bin/initdb"))
+        self._programs = Path(initdb).resolve().parent
         self._folder = tempfile.mkdtemp(prefix="maegeri-postgres-")
         self._options = {"cwd": self._folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
@@ -63,6 +62,9 @@ class Postgres:
         with Path(self._folder, "data", "pg_hba.conf").open("a") as rules:
             rules.write("host all all samenet trust\n")
         self.start()
+
+    def program(self, name):
+        return self._programs / name
 
     def url(self, name="postgres"):
         return f"postgresql://maegeri@{self.host}:{self.port}/{name}"

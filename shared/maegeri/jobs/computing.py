@@ -17,7 +17,6 @@ from maegeri.store import history, jobs, replays, runs
 from maegeri.store.database import Database, now
 from maegeri.store.jobs import State
 from maegeri.store.slices import Claim, Kind
-from maegeri.threads import serial_linear_algebra
 
 _FIRST_SLICE_SECONDS = 0.25  # short, so that the next ones can be cut by the measured cost
 
@@ -49,21 +48,17 @@ class Computation:
         self._timings: list[tuple[float, int]] = []
         self._deadline = time.monotonic() + self._seconds
 
-    def run(self) -> Computed:
-        with serial_linear_algebra(self._job.uses_cma):
-            return self._compute()
-
     @property
     def evaluations(self) -> int:
         return sum(count for _, count in self._timings)
 
-    def _compute(self) -> Computed:
+    def run(self) -> Computed:
         if self._claim.kind is Kind.REPLAY:
             return self._replay()
         cost = self._row.cost or self._probe()
         with Crew(self._threads, self._evaluate, self._job.space, cost) as crew:
-            if self._claim.candidates is not None:
-                return Computed(objectives=crew.evaluate(self._claim.candidates), cost=self._cost())
+            if (candidates := self._claim.candidates()) is not None:
+                return Computed(objectives=crew.evaluate(candidates), cost=self._cost())
             if self._claim.kind is Kind.REGION:
                 return self._region(crew)
             if self._row.cost is None and cost * self._job.population > self._seconds * self._threads:

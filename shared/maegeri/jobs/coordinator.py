@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Row
 
-from maegeri.errors import DatabaseError, NotFoundError
+from maegeri.errors import DatabaseError, NotFoundError, StoredDataError
 from maegeri.jobs.cutting import choose_cut, share_bounds
 from maegeri.jobs.stored import job_of
 from maegeri.search.islands import advance
@@ -20,7 +20,6 @@ from maegeri.store import history, jobs, runs, slices
 from maegeri.store.database import Database, now
 from maegeri.store.jobs import JobKind, JobRow, State
 from maegeri.store.slices import Kind
-from maegeri.threads import serial_linear_algebra
 from maegeri.version import engine
 
 MOST_LOSSES = 5
@@ -50,6 +49,8 @@ class Coordinator:
                 continue  # deleted meanwhile
             except DatabaseError:
                 raise
+            except StoredDataError as error:
+                self._fail(job_id, str(error))
             except Exception as error:  # one job's fault must not stop the others
                 logger.exception("Planning failed", extra={"job": job_id})
                 self._fail(job_id, f"Planning failed: {type(error).__name__}: {error}")
@@ -154,8 +155,7 @@ class _Planner:
     def _share_generation(self, number: int, place: int) -> None:
         connection, job_id, job = self._connection, self._row.id, self._job
         regions = runs.load_regions(connection, job_id, job, number, [place])
-        with serial_linear_algebra(job.uses_cma):
-            candidates = job.regions[place].ask(regions[place], job.space)
+        candidates = job.regions[place].ask(regions[place], job.space)
         shares = np.split(candidates, share_bounds(job, place, self._row.cost or 0.0, self._workers))
         slices.add_shares(connection, job_id, number, place, shares)
         runs.save_regions(connection, job_id, job, number, regions)
@@ -164,8 +164,7 @@ class _Planner:
         connection, job_id, job = self._connection, self._row.id, self._job
         regions = runs.load_regions(connection, job_id, job, number, [place])
         candidates, objectives = zip(*slices.take_shares(connection, job_id, number, place), strict=True)
-        with serial_linear_algebra(job.uses_cma):
-            job.regions[place].tell(regions[place], np.concatenate(candidates), np.concatenate(objectives))
+        job.regions[place].tell(regions[place], np.concatenate(candidates), np.concatenate(objectives))
         runs.save_regions(connection, job_id, job, number, regions)
 
     def _add(self, kind: Kind, run: int | None = None, region: int | None = None) -> None:

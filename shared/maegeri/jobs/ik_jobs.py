@@ -112,17 +112,13 @@ def ik_result_of(database: Database, job_id: str, number: int = 0) -> IkResult:
             raise JobError(
                 f"Job {job_id} failed: {row.error}" if row.error else f"Trial {number} is not solved yet."
             )
-        (findings, motion, measured), job = (
-            trials.load_fit(connection, job_id, number),
-            _job(connection, job_id),
-        )
-    return IkResult(
-        **vars(_findings().validate_python(findings)), motion=motion, measured=measured, skeleton=job.model
-    )
+        findings, motion, measured = trials.load_fit(connection, job_id, number, _findings().validate_python)
+        job = _job(connection, job_id)
+    return IkResult(**vars(findings), motion=motion, measured=measured, skeleton=job.model)
 
 
 def _job(connection: Connection, job_id: str) -> IkJob:
-    return IkJob.model_validate(jobs.document(connection, job_id))
+    return jobs.document(connection, jobs.get(connection, job_id), IkJob.parse_stored)
 
 
 @cache

@@ -12,7 +12,7 @@ from maegeri.jobs.earlier import warm_start
 from maegeri.jobs.stored import job_of
 from maegeri.problem.objective import trace_replay
 from maegeri.search.stopping import Stop
-from maegeri.store import jobs, runs, trials
+from maegeri.store import formats, jobs, runs, trials
 from maegeri.store.database import Database, take_turn
 from maegeri.store.jobs import JobKind, State
 from maegeri.version import engine
@@ -134,5 +134,10 @@ def resume(database: Database, job_id: str, stop: Stop | None = None, most_activ
             )
         # The time since the last commit of a killed process was not spent on the job.
         jobs.requeue(
-            connection, job_id, stop=stop.to_dict(), engine=engine(), warnings=warnings, seconds=row.seconds
+            connection,
+            job_id,
+            stop=formats.STOP_RULES.stamped(stop.to_dict()),
+            engine=engine(),
+            warnings=warnings,
+            seconds=row.seconds,
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from maegeri.errors import StoredDataError
 from maegeri.jobs.cutting import usable_workers
 from maegeri.jobs.description import Job
 from maegeri.jobs.stored import job_of
@@ -86,7 +87,10 @@ def progress_of(connection: Connection, job_id: str) -> Progress:
     row = jobs.get(connection, job_id)
     if row.kind == JobKind.IK:
         return _ik_progress(connection, row)
-    job = job_of(connection, row)
+    try:
+        job = job_of(connection, row)
+    except StoredDataError as error:
+        return _unreadable_progress(connection, row, error)
     saved, regions = runs.run_rows(connection, job_id), runs.region_rows(connection, job_id)
     each_run = []
     for number in range(job.runs):
@@ -112,6 +116,24 @@ def progress_of(connection: Connection, job_id: str) -> Progress:
         usable_workers=max(1, len(going) * usable_workers(job, row.cost)) if row.active else 0,
         runs=each_run,
         warnings=row.warnings,
+        error=row.error,
+    )
+
+
+def _unreadable_progress(connection: Connection, row: JobRow, error: StoredDataError) -> Progress:
+    """What can be told of a job without its document."""
+    summary = summary_of(connection, row.id)
+    return Progress(
+        id=row.id,
+        state=summary.state,
+        evaluations=summary.evaluations,
+        best_objective=summary.best_objective,
+        seconds=row.seconds,
+        rate=None,
+        seconds_left=None,
+        usable_workers=0,
+        runs=[],
+        warnings=[str(error), *row.warnings],
         error=row.error,
     )
 

@@ -10,7 +10,7 @@ from maegeri.errors import JobError
 from maegeri.jobs.description import Job
 from maegeri.problem.problem import Problem
 from maegeri.search.stopping import Stop
-from maegeri.store import jobs
+from maegeri.store import formats, jobs
 from maegeri.store.jobs import JobKind, JobRow
 
 T = TypeVar("T")
@@ -24,9 +24,10 @@ def job_of(connection: Connection, row: JobRow) -> Job:
     """The job with its current stop rules. All the rest of a stored job never changes."""
     if row.kind != JobKind.SEARCH:
         raise JobError(f"Job {row.id} is inverse kinematics, and this is only for searches.")
-    job = _jobs.get(row.id) or Job.model_validate(jobs.document(connection, row.id))
+    job = _jobs.get(row.id) or jobs.document(connection, row, Job.parse_stored)
     _keep(_jobs, row.id, job, _KEPT_JOBS)
-    return job.model_copy(update={"stop": Stop.model_validate(row.stop)})
+    with formats.STOP_RULES.opened(row.id, row.stop) as rules:
+        return job.model_copy(update={"stop": Stop.parse_stored(rules)})
 
 
 def problem_of(job_id: str, job: Job) -> Problem:

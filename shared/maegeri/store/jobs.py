@@ -3,19 +3,19 @@
 import logging
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
-from maegeri.errors import DatabaseError, NotFoundError, quoted
-from maegeri.store import tables
+from maegeri.errors import NotFoundError, quoted
+from maegeri.store import formats, tables
 from maegeri.store.database import now
 from maegeri.store.tables import best_solutions, documents, jobs, populations
 
-DOCUMENT_FORMAT = 1
+T = TypeVar("T")
 logger = logging.getLogger(__name__)
 
 
@@ -33,6 +33,7 @@ class JobKind(StrEnum):
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
+_FORMATS: dict[str, formats.Format] = {JobKind.SEARCH: formats.SEARCH_JOB, JobKind.IK: formats.IK_JOB}
 
 
 @dataclass(frozen=True)
@@ -81,12 +82,14 @@ def add(
         "kind": kind,
         "name": document["name"],
         "engine": engine,
-        "stop": document.get("stop", {}),
+        "stop": formats.STOP_RULES.stamped(document.get("stop", {})),
         "warnings": warnings,
     }
     started = {"created_at": now(connection), "seconds": 0.0}
     connection.execute(insert(jobs), described | started | request | _queued(connection))
-    connection.execute(insert(documents), {"job_id": job_id, "format": DOCUMENT_FORMAT, "document": document})
+    connection.execute(
+        insert(documents), {"job_id": job_id, "format": _FORMATS[kind].latest, "document": document}
+    )
     return job_id
 
 
@@ -111,11 +114,11 @@ def get(connection: Connection, job_id: str, lock: bool = False) -> JobRow:
     return JobRow(*row)
 
 
-def document(connection: Connection, job_id: str) -> dict[str, Any]:
-    row = connection.execute(select(documents).where(documents.c.job_id == job_id)).one()
-    if row.format > DOCUMENT_FORMAT:
-        raise DatabaseError(f"Job {job_id} is from a newer Maegeri. Upgrade this installation.")
-    return dict(row.document)
+def document(connection: Connection, job: JobRow, parse: Callable[[dict[str, Any]], T]) -> T:
+    """What `parse` makes of the job's document, once that is upgraded to the latest version."""
+    row = connection.execute(select(documents).where(documents.c.job_id == job.id)).one()
+    with _FORMATS[job.kind].opened(job.id, row.document, row.format) as upgraded:
+        return parse(upgraded)
 
 
 def change(connection: Connection, job_id: str, **values: Any) -> None:

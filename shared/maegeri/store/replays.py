@@ -8,21 +8,23 @@ from sqlalchemy import Connection, delete, insert, select
 from maegeri.formats.motion import Motion, facts_of
 from maegeri.problem.replay import Replay, Robustness, TermValue
 from maegeri.search.region import Genomes
+from maegeri.store.formats import REPLAY
 from maegeri.store.tables import replays
 from maegeri.store.values import finite_or_none, or_infinity, pack, unpack
 
 
 def save(connection: Connection, job_id: str, genome: Genomes, replay: Replay) -> None:
     motion = replay.motion
+    findings = {
+        "measures": replay.measures,
+        "terms": [asdict(term) for term in replay.terms],
+        "robustness": asdict(replay.robustness),
+    }
     row = {
         "job_id": job_id,
         "genome": genome.tolist(),
         "objective": finite_or_none(replay.objective),
-        "findings": {
-            "measures": replay.measures,
-            "terms": [asdict(term) for term in replay.terms],
-            "robustness": asdict(replay.robustness),
-        },
+        "findings": REPLAY.stamped(findings),
         "motion": {"channels": list(motion)} | facts_of(motion),
         "arrays": pack(channels=np.array(list(motion.values()))),
     }
@@ -35,10 +37,13 @@ def load(connection: Connection, job_id: str, genome: Genomes) -> Replay | None:
     row = connection.execute(select(replays).where(replays.c.job_id == job_id)).first()
     if row is None or row.genome != genome.tolist():
         return None
-    channels = dict(zip(row.motion["channels"], unpack(row.arrays)["channels"], strict=True))
-    motion = Motion(**row.motion | {"channels": channels})
-    terms, robustness = (
-        [TermValue(**term) for term in row.findings["terms"]],
-        Robustness(**row.findings["robustness"]),
-    )
-    return Replay(or_infinity(row.objective), row.findings["measures"], terms, robustness, motion)
+    values = unpack(row.arrays, job_id, "channels")["channels"]
+    with REPLAY.opened(job_id, row.findings | {"motion": row.motion}) as found:
+        channels = dict(zip(found["motion"]["channels"], values, strict=True))
+        return Replay(
+            objective=or_infinity(row.objective),
+            measures=found["measures"],
+            terms=[TermValue(**term) for term in found["terms"]],
+            robustness=Robustness(**found["robustness"]),
+            motion=Motion(**found["motion"] | {"channels": channels}),
+        )

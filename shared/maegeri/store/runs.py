@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Row, Table, delete, insert, select
 from maegeri.search.islands import Run, start_region, start_run
 from maegeri.search.plan import Plan
 from maegeri.search.region import Region, Solution
+from maegeri.store.formats import REGION, RUN
 from maegeri.store.tables import best_solutions, populations, runs
 from maegeri.store.values import finite_or_none, generator_state, or_infinity, pack, restore_generator, unpack
 
@@ -17,9 +18,10 @@ def load_run(connection: Connection, job_id: str, plan: Plan, number: int) -> Ru
     run = start_run(plan, number)
     if row := connection.execute(select(runs).where(*_of(runs, job_id, number))).first():
         run.epoch, run.stopped_by = row.epoch, row.stopped_by
-        run.attempt_best = or_infinity(row.state["attempt_best"])
-        run.attempt_best_epoch = row.state["attempt_best_epoch"]
-        restore_generator(run.rng, row.state["rng"])
+        with RUN.opened(job_id, row.state) as state:
+            run.attempt_best = or_infinity(state["attempt_best"])
+            run.attempt_best_epoch = state["attempt_best_epoch"]
+            restore_generator(run.rng, state["rng"])
     if best := connection.execute(select(best_solutions).where(*_of(best_solutions, job_id, number))).first():
         run.best, run.best_epoch = Solution(best.objective, np.array(best.genome)), best.epoch
     return run
@@ -33,7 +35,9 @@ def save_run(connection: Connection, job_id: str, number: int, run: Run) -> None
         "attempt_best_epoch": run.attempt_best_epoch,
     }
     connection.execute(delete(runs).where(*_of(runs, job_id, number)))
-    connection.execute(insert(runs), key | {"epoch": run.epoch, "stopped_by": run.stopped_by, "state": state})
+    connection.execute(
+        insert(runs), key | {"epoch": run.epoch, "stopped_by": run.stopped_by, "state": RUN.stamped(state)}
+    )
     if run.best.objective < np.inf:
         best = {"epoch": run.best_epoch, "objective": run.best.objective, "genome": run.best.genome.tolist()}
         connection.execute(delete(best_solutions).where(*_of(best_solutions, job_id, number)))
@@ -47,16 +51,16 @@ def load_regions(
     regions = {place: start_region(plan, number, place) for place in places or range(len(plan.regions))}
     query = select(populations).where(*_of(populations, job_id, number), populations.c.region.in_(regions))
     for row in connection.execute(query):
-        region, arrays = regions[row.region], unpack(row.arrays)
-        region.generation, region.genomes, region.objectives = (
-            row.generation,
-            arrays["genomes"],
-            arrays["objectives"],
-        )
-        region.memory = {k.removeprefix("memory."): v for k, v in arrays.items() if k.startswith("memory.")}
-        region.best = Solution(or_infinity(row.best_objective), arrays["best"])
-        region.arrivals, region.accepted = row.state["arrivals"], row.state["accepted"]
-        restore_generator(region.rng, row.state["rng"])
+        region = regions[row.region]
+        region.generation = row.generation
+        with REGION.opened(job_id, row.state | unpack(row.arrays, job_id)) as saved:
+            region.genomes, region.objectives = saved["genomes"], saved["objectives"]
+            region.memory = {
+                k.removeprefix("memory."): v for k, v in saved.items() if k.startswith("memory.")
+            }
+            region.best = Solution(or_infinity(row.best_objective), saved["best"])
+            region.arrivals, region.accepted = saved["arrivals"], saved["accepted"]
+            restore_generator(region.rng, saved["rng"])
     return regions
 
 
@@ -71,11 +75,9 @@ def save_regions(
             "generation": region.generation,
             "evaluations": region.generation * plan.regions[place].size,
             "best_objective": finite_or_none(region.best.objective),
-            "state": {
-                "rng": generator_state(region.rng),
-                "arrivals": region.arrivals,
-                "accepted": region.accepted,
-            },
+            "state": REGION.stamped(
+                {"rng": generator_state(region.rng), "arrivals": region.arrivals, "accepted": region.accepted}
+            ),
             "arrays": pack(
                 genomes=region.genomes,
                 objectives=region.objectives,
@@ -124,7 +126,7 @@ def best_so_far(connection: Connection, job_id: str) -> tuple[int, Solution] | N
     if fresh := connection.execute(
         query.order_by(objective, populations.c.run, populations.c.region).limit(1)
     ).first():
-        return fresh.run, Solution(fresh.best_objective, unpack(fresh.arrays)["best"])
+        return fresh.run, Solution(fresh.best_objective, unpack(fresh.arrays, job_id, "best")["best"])
     return (kept.run, Solution(kept.objective, np.array(kept.genome))) if kept else None
 
 

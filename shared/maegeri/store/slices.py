@@ -30,8 +30,15 @@ class Claim:
     kind: Kind
     run: int
     region: int
-    candidates: Genomes | None
+    share: bytes | None  # unpacked by the worker, so that damage fails its job and does not block the queue
     starts_job: bool
+
+    def candidates(self) -> Genomes | None:
+        return None if self.share is None else _values(self.share, self.job_id)
+
+
+def _values(content: bytes, job_id: str) -> Genomes | Objectives:
+    return unpack(content, job_id, "values")["values"]
 
 
 def add(
@@ -72,7 +79,7 @@ def take_shares(
         select(slices.c.candidates, slices.c.objectives).where(*own).order_by(slices.c.id)
     ).all()
     connection.execute(delete(slices).where(*own))
-    return [(unpack(candidates)["values"], unpack(objectives)["values"]) for candidates, objectives in rows]
+    return [(_values(candidates, job_id), _values(objectives, job_id)) for candidates, objectives in rows]
 
 
 def count_waiting(connection: Connection, engine: str, only: str | None = None) -> int:
@@ -100,7 +107,6 @@ def claim(
         return None
     leased = {"token": row.token + 1, "lease_until": clock(connection) + lease, "worker": worker}
     connection.execute(update(slices).where(slices.c.id == row.id).values(leased))
-    candidates = None if row.candidates is None else unpack(row.candidates)["values"]
     return Claim(
         row.id,
         row.token + 1,
@@ -108,7 +114,7 @@ def claim(
         Kind(row.kind),
         row.run,
         row.region,
-        candidates,
+        row.candidates,
         row.state == State.QUEUED,
     )
 

@@ -2,10 +2,13 @@
 
 import io
 import math
+import zipfile
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from maegeri.store.formats import damaged
 
 
 def pack(**arrays: NDArray[Any]) -> bytes:
@@ -15,9 +18,18 @@ def pack(**arrays: NDArray[Any]) -> bytes:
     return content.getvalue()
 
 
-def unpack(content: bytes) -> dict[str, NDArray[Any]]:
-    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-        return dict(arrays)
+def unpack(content: bytes, job_id: str, *required: str) -> dict[str, NDArray[Any]]:
+    """The arrays of a job that `pack` was given, which must include the `required` ones."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            # Reading a member to its end, as NumPy alone need not, is what verifies its checksum.
+            members = {name.removesuffix(".npy"): archive.read(name) for name in archive.namelist()}
+        arrays = {name: np.load(io.BytesIO(member), allow_pickle=False) for name, member in members.items()}
+    except Exception as error:  # zipfile answers damage with a dozen kinds of error
+        raise damaged(job_id, "arrays", f"They are damaged ({error}).") from None
+    if missing := [name for name in required if name not in arrays]:
+        raise damaged(job_id, "arrays", f"They are damaged, and lack '{missing[0]}'.")
+    return arrays
 
 
 def generator_state(rng: np.random.Generator) -> dict[str, Any]:
