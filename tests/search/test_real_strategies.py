@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from maegeri.search import algebra
 from maegeri.search.cma import Cma
 from maegeri.search.differential import Differential
 from maegeri.search.folding import fold, unfold
@@ -85,3 +86,15 @@ def test_injecting_the_same_bad_solution_again_and_again_does_not_bend_cma():
         evolved(strategy, bowl, 1, region)
     assert region.best.objective < 1e-9
     assert np.linalg.cond(region.memory["covariance"]) < 20
+
+
+@given(st.integers(1, 40), st.integers(0, 1000))
+def test_the_portable_algebra_agrees_with_lapack(size, seed):
+    rng = np.random.default_rng(seed)
+    root, rows = rng.normal(size=(size, 2 * size + 3)), rng.normal(size=(5, size))
+    lower = algebra.cholesky(root @ root.T)
+    np.testing.assert_allclose(lower, np.linalg.cholesky(root @ root.T), atol=1e-10)
+    np.testing.assert_allclose(algebra.solve_lower(lower, rows), np.linalg.solve(lower, rows.T).T, atol=1e-9)
+    np.testing.assert_allclose(algebra.product(rows, root), rows @ root, atol=1e-12)
+    assert np.array_equal(algebra.product(np.asfortranarray(rows), root), algebra.product(rows, root))
+    assert algebra.cholesky(-root @ root.T).max() == 0

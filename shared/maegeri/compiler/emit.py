@@ -9,13 +9,16 @@ from maegeri.compiler.chunks import Chunk, Layout
 from maegeri.compiler.instructions import DECLARATIONS, FLUSH_DENORMALS, INSTRUCTIONS
 from maegeri.compiler.program import Graph, Program, Routine
 
-_ATTRIBUTES = 'nounwind "no-stack-arg-probe" "min-legal-vector-width"="512" "prefer-vector-width"="512"'
+# Windows grows a stack one page at a time, so a large frame must touch each of its pages in turn. It also
+# keeps no red zone below the stack pointer.
+_STACK = 'noredzone "probe-stack"="inline-asm"'
+_ATTRIBUTES = f'nounwind {_STACK} "min-legal-vector-width"="512" "prefer-vector-width"="512"'
 # What a chunk reads and writes, each starting at its own step and lanes. States go from `old` to `new`.
 _ARRAYS = ("parameters", "series", "rows", "inputs", "results", "records", "old", "new", "slots")
 
 # Arrays of lanes have the lane last, and `stride` lanes in a row: a multiple of the vector's length.
 _KERNEL = """
-define void @kernel(i64 %steps, ptr %parameters, ptr %all_series, ptr %all_rows, ptr %all_inputs,
+define {convention} void @kernel(i64 %steps, ptr %parameters, ptr %all_series, ptr %all_rows, ptr %all_inputs,
     ptr %all_results, ptr %all_records, ptr %even, i64 %stride) {attributes} {{
 entry:
 {flush}
@@ -82,7 +85,9 @@ def emit(program: Program, lanes: int, triple: str) -> tuple[str, int]:
         calls[phase] = "\n".join(f"call fastcc void {name}({arrays}, i64 %stride)" for name in names)
     declarations, flush, restore = FLUSH_DENORMALS.get(triple.split("-")[0], ("", "", ""))
     sizes = {name: len(getattr(program, name)) for name in ("records", "series", "rows")}
-    kernel = writer.line(_KERNEL, flush=flush, restore=restore, states=len(program.starts), **sizes, **calls)
+    convention = "win64cc" if triple.startswith("x86_64") and "windows" in triple else "ccc"
+    entry = {"convention": convention, "flush": flush, "restore": restore}
+    kernel = writer.line(_KERNEL, states=len(program.starts), **entry, **sizes, **calls)
     source = "\n".join([writer.line(DECLARATIONS), declarations, *functions, kernel])
     return source, 2 * len(program.starts) + layout.slot_count
 

@@ -26,13 +26,28 @@ class Target:
     features: str = ""
 
     def machine(self) -> Any:
-        target = llvm.Target.from_triple(self.triple)
-        return target.create_target_machine(cpu=self.cpu, features=self.features, opt=2, jit=True)
+        """What generates its code."""
+        stand_in = self._stand_in()
+        target = llvm.Target.from_triple(stand_in.triple)
+        return target.create_target_machine(cpu=stand_in.cpu, features=stand_in.features, opt=2, jit=True)
+
+    def _stand_in(self) -> "Target":
+        """The target for which code is generated.
+
+        For Windows, LLVM probes the stack only through a library, and kernels link to none. A kernel asks
+        nothing else of the system than its calling convention, which `emit` states, so it is generated
+        as for Linux. On Arm, Windows keeps one register for itself.
+        """
+        if "windows" not in self.triple:
+            return self
+        family = self.triple.split("-")[0]
+        features = [self.features, "+reserve-x18" if family == "aarch64" else ""]
+        return Target(f"{family}-unknown-linux-gnu", self.cpu, ",".join(filter(None, features)))
 
     def object_code(self, source: str) -> bytes:
         """Code generation alone: LLVM's optimisation passes gain nothing here and alter last bits."""
         module = llvm.parse_assembly(source, llvm.create_context())
-        module.triple = self.triple
+        module.triple = self._stand_in().triple
         module.verify()
         code: bytes = self.machine().emit_object(module)
         return code

@@ -5,7 +5,9 @@ arrays. Given an `Expr` they return one, and whatever is already known is folded
 the zeros and ones of a planar model cost nothing in the compiled code.
 """
 
+import contextlib
 import itertools
+import math
 import operator
 from collections.abc import Callable, Container, Sequence
 from typing import Any, TypeAlias
@@ -71,6 +73,18 @@ class Expr:
     __radd__, __rmul__ = __add__, __mul__
 
 
+def _portable(of_number: Callable[[float], float], of_array: Callable[..., Any]) -> Callable[..., Any]:
+    """A constant of a kernel comes from `math`, since NumPy's last bits differ with and without AVX-512."""
+
+    def function(x: Any) -> Any:
+        if isinstance(x, float):
+            with contextlib.suppress(ValueError, OverflowError):  # where NumPy gives NaN or infinity
+                return of_number(x)
+        return of_array(x)
+
+    return function
+
+
 _NUMERIC: dict[str, Callable[..., Any]] = {
     "add": np.add,
     "sub": np.subtract,
@@ -84,12 +98,12 @@ _NUMERIC: dict[str, Callable[..., Any]] = {
     "le": np.less_equal,
     "where": np.where,
     "sqrt": np.sqrt,
-    "exp2": np.exp2,
-    "log2": np.log2,
+    "exp2": _portable(math.exp2, np.exp2),
+    "log2": _portable(math.log2, np.log2),
     "softplus2": lambda x: np.logaddexp2(0.0, x),
     "sin": np.sin,
     "cos": np.cos,
-    "atan": np.arctan,
+    "atan": _portable(math.atan, np.arctan),
     "floor": np.floor,
 }
 

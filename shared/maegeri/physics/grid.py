@@ -45,7 +45,11 @@ class Grid:
     def decay(self, time_constant: float) -> Array:
         """What is left, after the step behind, of a difference that relaxes exponentially."""
         if time_constant not in self._decays:
-            self._decays[time_constant] = np.exp(-self.behind / time_constant)
+            # NumPy's own exp has other last bits with AVX-512 than without.
+            steps, places = np.unique(self.behind, return_inverse=True)
+            self._decays[time_constant] = np.array([math.exp(-step / time_constant) for step in steps])[
+                places
+            ]
         return self._decays[time_constant]
 
     def integral_weights(self, start: float, end: float) -> Array:

@@ -1,4 +1,8 @@
-"""CMA-ES with active covariance updates. Equation numbers are those of Hansen's CMA-ES tutorial."""
+"""CMA-ES with active covariance updates. Equation numbers are those of Hansen's CMA-ES tutorial.
+
+The covariance's Cholesky factor L stands in for the tutorial's BD and C^½. Unlike eigenvectors, it is cheap
+to compute with the same bits on every processor.
+"""
 
 import math
 from dataclasses import dataclass, fields
@@ -9,11 +13,14 @@ import numpy as np
 from pydantic import Field
 
 from maegeri.documents import Count, Document, Number
+from maegeri.search.algebra import cholesky, lengths, product, solve_lower
 from maegeri.search.folding import Array, fold, unfold
 from maegeri.search.population import MAX_REGION_SIZE
 from maegeri.search.region import Genomes, Objectives, Region, Solution, Space
 
 MAX_CMA_GENES = 1000  # the covariance has the square of this many entries
+# Spreads at which the distribution has collapsed: in every direction, and in one against the widest.
+_POINT, _FLAT = 1e-13, 1e-7
 
 
 class _Rates(NamedTuple):
@@ -29,7 +36,7 @@ class _Rates(NamedTuple):
 @lru_cache(maxsize=64)
 def _rates(n: int, size: int) -> _Rates:
     """The defaults of equations 49 to 58."""
-    raw = math.log((size + 1) / 2) - np.log(np.arange(1, size + 1))
+    raw = np.array([math.log((size + 1) / 2 / rank) for rank in range(1, size + 1)])
     good, bad = raw[: size // 2], raw[size // 2 :]
     mu_eff, mu_eff_bad = good.sum() ** 2 / (good**2).sum(), bad.sum() ** 2 / (bad**2).sum()
     c_sigma = (mu_eff + 2) / (n + mu_eff + 5)
@@ -49,8 +56,7 @@ class _Distribution:
     mean: Array
     sigma: Array
     covariance: Array
-    axes: Array  # B, the covariance's eigenvectors as of the last decomposition
-    spreads: Array  # D, the roots of its eigenvalues
+    factor: Array  # L, lower triangular, with LLᵀ the covariance as of the last decomposition
     p_sigma: Array
     p_c: Array
     updates: Array
@@ -62,8 +68,7 @@ class _Distribution:
             mean,
             np.array(sigma),
             np.diag(scales**2),
-            np.eye(n),
-            scales,
+            np.diag(scales),
             np.zeros(n),
             np.zeros(n),
             np.array(0),
@@ -73,9 +78,9 @@ class _Distribution:
     def of(region: Region) -> "_Distribution":
         return _Distribution(*(region.memory[field.name] for field in fields(_Distribution)))
 
-    def whitened(self, steps: Array) -> Array:
-        """D⁻¹Bᵀy for each row y, whose length is the step's Mahalanobis length."""
-        return steps @ self.axes / self.spreads
+    def has_collapsed(self) -> bool:
+        widest = math.sqrt(self.covariance.diagonal().max())
+        return bool(self.sigma * widest <= _POINT or self.factor.diagonal().min() <= _FLAT * widest)
 
 
 class Cma(Document):
@@ -92,28 +97,25 @@ class Cma(Document):
             inherited = not len(region.objectives) and len(region.genomes)
             centre = region.genomes[0] if inherited else space.draw(region.rng, 1, spread=0)[0]
             region.memory |= vars(_Distribution.around(unfold(centre, centre), self.step, space.scales))
-        shape, n = _Distribution.of(region), space.size
-        steps = (region.rng.standard_normal((self.size, n)) * shape.spreads) @ shape.axes.T  # 38, 39
+        shape = _Distribution.of(region)
+        whitened = region.rng.standard_normal((self.size, space.size))  # 38
+        steps = product(whitened, shape.factor.T)  # 39
         candidates = fold(shape.mean + shape.sigma * steps)  # 40
 
-        # A migrant is scored as it is, but counts as a step no longer than a sample's.
-        migrants = region.memory.pop("migrants", np.empty((0, n)))[: self.size // 4]
-        foreign = (unfold(migrants, shape.mean) - shape.mean) / shape.sigma
-        longest = math.sqrt(n) + 2 * n / (n + 2)
-        lengths = np.linalg.norm(shape.whitened(foreign), axis=1, keepdims=True)
-        candidates[: len(migrants)], steps[: len(migrants)] = (
-            migrants,
-            foreign * longest / np.maximum(lengths, longest),
-        )
-        region.memory |= {"steps": steps, "injected": np.array(len(migrants))}
+        migrants = region.memory.pop("migrants", np.empty(0))[: self.size // 4]
+        if count := len(migrants):
+            candidates[:count] = migrants
+            steps[:count], whitened[:count] = _steps_towards(migrants, shape)
+        region.memory |= {"steps": steps, "whitened": whitened, "injected": np.array(count)}
         return candidates
 
     def tell(self, region: Region, candidates: Genomes, objectives: Objectives) -> None:
-        order, shape = objectives.argsort(kind="stable"), _Distribution.of(region)
-        _update(shape, region.memory["steps"][order], is_migrant=order < region.memory["injected"])
-        # Once it has collapsed to a point, only a new start can find anything more.
-        spreads = shape.sigma * shape.spreads
-        region.memory = vars(shape) if spreads.max() > 1e-13 and spreads.min() > 1e-7 * spreads.max() else {}
+        order, shape, memory = objectives.argsort(kind="stable"), _Distribution.of(region), region.memory
+        _update(
+            shape, memory["steps"][order], memory["whitened"][order], is_migrant=order < memory["injected"]
+        )
+        # Once it has collapsed, only a new start can find anything more.
+        region.memory = {} if shape.has_collapsed() else vars(shape)
 
         # The population is only there to be shown and to emigrate, so it keeps the best so far.
         candidates, objectives = candidates[order], objectives[order]
@@ -134,33 +136,39 @@ class Cma(Document):
         return [index in chosen for index in range(len(migrants))]
 
 
-def _update(shape: _Distribution, steps: Array, is_migrant: np.ndarray) -> None:
-    """Moves the distribution after one generation, whose `steps` (size, n) are sorted from the best."""
+def _steps_towards(migrants: Genomes, shape: _Distribution) -> tuple[Array, Array]:
+    """A migrant is scored as it is, but counts as a step y no longer than a sample's. Gives y and L⁻¹y."""
+    n = len(shape.mean)
+    steps = (unfold(migrants, shape.mean) - shape.mean) / shape.sigma
+    whitened = solve_lower(shape.factor, steps)
+    longest = math.sqrt(n) + 2 * n / (n + 2)
+    shortening = longest / np.maximum(lengths(whitened), longest)[:, None]
+    return shortening * steps, shortening * whitened
+
+
+def _update(shape: _Distribution, steps: Array, whitened: Array, is_migrant: np.ndarray) -> None:
+    """Moves the distribution after a generation. Its `steps` y and their L⁻¹y, (size, n), are best first."""
     size, n = steps.shape
     weights, mu_eff, c_sigma, d_sigma, c_c, c_1, c_mu = _rates(n, size)
     # The distribution did not draw a migrant, so a bad one says nothing about where it should shrink.
     weights = np.where(is_migrant, np.maximum(weights, 0), weights)
     shape.updates = shape.updates + 1
 
-    y_w = np.maximum(weights, 0) @ steps  # 41
+    y_w = product(np.maximum(weights, 0), steps)  # 41
+    z_w = product(np.maximum(weights, 0), whitened)
     shape.mean = shape.mean + shape.sigma * y_w  # 42
-    isotropic = shape.axes @ shape.whitened(y_w)
-    shape.p_sigma = (1 - c_sigma) * shape.p_sigma + math.sqrt(
-        c_sigma * (2 - c_sigma) * mu_eff
-    ) * isotropic  # 43
-    path = float(np.linalg.norm(shape.p_sigma)) / (math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n**2)))
+    shape.p_sigma = (1 - c_sigma) * shape.p_sigma + math.sqrt(c_sigma * (2 - c_sigma) * mu_eff) * z_w  # 43
+    path = float(lengths(shape.p_sigma)) / (math.sqrt(n) * (1 - 1 / (4 * n) + 1 / (21 * n**2)))
     h_sigma = path / math.sqrt(1 - (1 - c_sigma) ** (2 * int(shape.updates))) < 1.4 + 2 / (n + 1)
     shape.p_c = (1 - c_c) * shape.p_c + h_sigma * math.sqrt(c_c * (2 - c_c) * mu_eff) * y_w  # 45
 
-    lengths = (shape.whitened(steps) ** 2).sum(axis=1) + 1e-30
-    active = np.where(weights >= 0, weights, weights * n / lengths)  # 46
+    active = np.where(weights >= 0, weights, weights * n / (lengths(whitened) ** 2 + 1e-30))  # 46
     kept = 1 + c_1 * (1 - h_sigma) * c_c * (2 - c_c) - c_1 - c_mu * weights.sum()
-    shape.covariance = (
-        kept * shape.covariance + c_1 * np.outer(shape.p_c, shape.p_c) + (c_mu * active * steps.T) @ steps
-    )  # 47
+    rank_one = c_1 * np.outer(shape.p_c, shape.p_c)
+    rank_mu = product(c_mu * active * steps.T, steps)
+    shape.covariance = kept * shape.covariance + rank_one + rank_mu  # 47
     if shape.updates % max(1, int(0.5 / (n * (c_1 + c_mu)))) == 0:  # it changes slowly, and this is costly
-        variances, shape.axes = np.linalg.eigh(shape.covariance)
-        shape.axes, shape.spreads = np.ascontiguousarray(shape.axes), np.sqrt(np.maximum(variances, 1e-300))
+        shape.factor = cholesky(shape.covariance)
     # Wider than the unit cube, it would only sample the same genomes folded over.
     sigma = shape.sigma * math.exp(min(1.0, c_sigma / d_sigma * (path - 1)))  # 44
     shape.sigma = np.array(min(float(sigma), 1 / math.sqrt(shape.covariance.diagonal().mean())))

@@ -72,10 +72,6 @@ class Plan(Document):
                 )
 
     @property
-    def uses_cma(self) -> bool:
-        return any(region.strategy == "cma" for region in self.regions)
-
-    @property
     def population(self) -> int:
         """Evaluations in one generation of one run."""
         return sum(region.size for region in self.regions)

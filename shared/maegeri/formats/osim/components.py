@@ -33,7 +33,7 @@ class NotCovered(Exception):
 
 
 class Frame(NamedTuple):
-    """A frame that is fixed in a body."""
+    """A frame that is fixed in a body. Its products avoid BLAS, whose last bits depend on the processor."""
 
     body: str
     rotation: NDArray[np.float64]
@@ -46,11 +46,11 @@ class Frame(NamedTuple):
             j, k, turn = (axis + 1) % 3, (axis + 2) % 3, np.eye(3)
             turn[j, j] = turn[k, k] = math.cos(angle)
             turn[k, j], turn[j, k] = math.sin(angle), -math.sin(angle)
-            rotation = rotation @ turn
+            rotation = np.einsum("ij,jk->ik", rotation, turn)
         return Frame(self.body, rotation, np.array(self.locate(location)))
 
     def locate(self, point: list[float]) -> list[float]:
-        located: list[float] = (self.origin + self.rotation @ point).tolist()
+        located: list[float] = (self.origin + np.einsum("ij,j->i", self.rotation, point)).tolist()
         return located
 
     @property

@@ -16,9 +16,11 @@ from maegeri.physics.hill.law import Law, shared_constants
 _SIZE = 1025
 _MARGIN = 2  # cells beyond each end of a curve, where it is straight
 _U = np.linspace(0, 1, 2049)
-# The Bernstein weights of a quintic Bézier curve whose inner control points come in equal pairs.
+# The Bernstein weights of a quintic Bézier curve whose inner control points come in equal pairs. Powers are
+# written as products, which have the same bits on every processor.
 _WEIGHTS = [
-    sum(math.comb(5, k) * _U**k * (1 - _U) ** (5 - k) for k in ks) for ks in ((0,), (1, 2), (3, 4), (5,))
+    sum(math.comb(5, k) * np.prod([_U] * k + [1 - _U] * (5 - k), axis=0) for k in ks)
+    for ks in ((0,), (1, 2), (3, 4), (5,))
 ]
 
 Knot = tuple[float, float, float]
