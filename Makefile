@@ -2,8 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := shared api worker cli migrations
+QUICK_TESTS := $(addprefix tests/,compiler formats model physics problem search store jobs/test_verdict.py)
 
-.PHONY: demo install test test-long lint format benchmark lock programs
+.PHONY: demo install test test-quick test-long lint format benchmark lock programs
 
 demo: install
 	$(BIN)/maegeri run examples/static_thigh.yaml --out results/static_thigh
@@ -14,6 +15,10 @@ install: .venv/installed
 
 test: lint programs
 	$(BIN)/pytest --numprocesses 2
+
+# No server, browser or OpenSim, and under two minutes.
+test-quick: .venv/installed-quick
+	$(BIN)/pytest --numprocesses 2 -m 'not long and not server' $(QUICK_TESTS)
 
 test-long: .venv/installed-dev programs
 	$(BIN)/pytest -m long
@@ -56,7 +61,12 @@ $(BIN)/pip:
 	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
 
+.venv/installed-quick: pyproject.toml constraints.txt $(wildcard examples/*.yaml) | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[quick]'
+	$(BIN)/python -m compileall -q $(SOURCES)
+	touch $@ .venv/installed
+
 .venv/installed-dev: pyproject.toml constraints.txt $(wildcard examples/*.yaml) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q $(SOURCES)
-	touch $@ .venv/installed
+	touch $@ .venv/installed .venv/installed-quick

@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from benchmarks.measuring import SCRATCH, example, show
-from tests.support.browser import opened_pages
+from tests.support.browser import launched, opened_pages
 from tests.support.cluster import Cluster
 
 
@@ -14,7 +14,7 @@ def main() -> None:
     with Cluster(SCRATCH.name, f"sqlite:///{SCRATCH.name}/jobs.sqlite") as server:
         server.api()
         ids = [server.result(server.submit(job | {"stop": {"generations": n}}))["id"] for n in (100, 10_000)]
-        with opened_pages(server) as page:
+        with launched("chromium") as browser, opened_pages(browser, server) as page:
 
             def seconds(job_id: str) -> float:
                 page.goto(f"{server.url}/#/jobs")

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from maegeri.settings import load_settings
 from maegeri.store.database import Database
+from tests.support.browser import BROWSERS, launched
 from tests.support.cluster import Cluster
 from tests.support.servers import Postgres, Redis
 
@@ -21,6 +22,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell starts background jobs deaf to Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+_SERVED = {"browser", "cluster", "postgres", "redis", "server"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _SERVED & set(item.fixturenames):
+            item.add_marker(pytest.mark.server)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -55,11 +64,17 @@ def postgres():
     server.remove()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.server)])
 def each_database(request, own_database, monkeypatch):
     if request.param == "postgresql":
         monkeypatch.setenv("MAEGERI_DATABASE_URL", request.getfixturevalue("postgres").new_database())
     with contextlib.closing(Database(load_settings())) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    with launched(request.param) as opened:
         yield opened
 
 

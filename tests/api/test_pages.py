@@ -15,6 +15,12 @@ from tests.support.samples import STRIKE, kick_job, small_job
 from tests.support.walking import moving, trial_of, whole_body
 
 HOSTILE = "<img src=x onerror=alert(1)>"
+KEEP_LATEST_ANSWER = """window.WebSocket = class extends WebSocket {
+    constructor(url) {
+        super(url);
+        this.addEventListener("message", ({data}) => (window.latestAnswer = JSON.parse(data)));
+    }
+}"""
 ENDLESS = {"stop": {"seconds": 600}}
 expect.set_options(timeout=90_000)
 
@@ -28,8 +34,8 @@ def error_beside(page, label):
     return page.locator("#" + page.get_by_label(label, exact=True).get_attribute("aria-describedby"))
 
 
-def test_the_static_thigh_is_submitted_by_keyboard_and_finishes(server):
-    with opened_pages(server, "/#/new") as page:
+def test_the_static_thigh_is_submitted_by_keyboard_and_finishes(browser, server):
+    with opened_pages(browser, server, "/#/new") as page:
         page.get_by_label("Name", exact=True).fill(HOSTILE)
         page.keyboard.press("Enter")
         job_id = job_shown(page)
@@ -47,8 +53,8 @@ def test_the_static_thigh_is_submitted_by_keyboard_and_finishes(server):
         assert page.locator("img").count() == 0
 
 
-def test_errors_stand_beside_their_fields(server):
-    with opened_pages(server, "/#/new", expected=["422"]) as page:
+def test_errors_stand_beside_their_fields(browser, server):
+    with opened_pages(browser, server, "/#/new", expected=["422"]) as page:
         for label, text, words in [
             ("Objective", "- {kind: hold, coordinate: hipp, target: 10}", "Did you mean 'hip'"),
             ("Duration", "-1", "greater than"),
@@ -66,10 +72,10 @@ def test_errors_stand_beside_their_fields(server):
         expect(error_beside(page, "Model")).to_contain_text("XML")
 
 
-def test_every_example_can_be_started_and_copied(server):
+def test_every_example_can_be_started_and_copied(browser, server):
     examples = server.http.get("/v1/examples").json()["items"]
     assert len(examples) >= 11
-    with opened_pages(server) as page:
+    with opened_pages(browser, server) as page:
         for example in [e for e in examples if e["name"] in ("Gait", "High jump") or e["model_text"]]:
             page.get_by_role("link", name="New job").first.click()
             page.get_by_label("Start from").select_option(label=example["name"])
@@ -87,13 +93,13 @@ def test_every_example_can_be_started_and_copied(server):
             assert jobs[0] == jobs[1]
 
 
-def test_a_kick_plays_turns_and_is_compared(server):
+def test_a_kick_plays_turns_and_is_compared(browser, server):
     ids = [
         server.submit(kick_job(STRIKE, stop={"evaluations": 20_000}, seed=s, name=f"Kick {s}"))
         for s in (1, 2)
     ]
     list(map(server.result, ids))
-    with opened_pages(server, f"/#/job/{ids[0]}") as page:
+    with opened_pages(browser, server, f"/#/job/{ids[0]}") as page:
         page.locator(".time").fill("0")
         bones, cursor = page.locator(".bones"), page.locator(".cursor").first
         drawn, left = bones.get_attribute("d"), cursor.bounding_box()["x"]
@@ -111,9 +117,9 @@ def test_a_kick_plays_turns_and_is_compared(server):
         expect(page.locator(".pair .bones")).to_have_count(2)
 
 
-def test_a_running_job_is_watched_cancelled_resumed_and_deleted(server):
+def test_a_running_job_is_watched_cancelled_resumed_and_deleted(browser, server):
     job_id = server.submit(small_job(name="Endless", **ENDLESS))
-    with opened_pages(server, f"/#/job/{job_id}") as page:
+    with opened_pages(browser, server, f"/#/job/{job_id}") as page:
         expect(page.locator(".plot").first.locator(".legend")).to_contain_text("region 2")
         expect(page.locator(".bones")).to_be_attached()
         page.get_by_role("link", name="Cluster").click()
@@ -128,11 +134,11 @@ def test_a_running_job_is_watched_cancelled_resumed_and_deleted(server):
     assert server.http.get(f"/v1/jobs/{job_id}").status_code == 404
 
 
-def test_a_trial_is_uploaded_and_its_markers_are_shown(server, tmp_path):
+def test_a_trial_is_uploaded_and_its_markers_are_shown(browser, server, tmp_path):
     model = maegeri.load_model(path := whole_body(tmp_path / "body.osim"))
     trial = tmp_path / "walk.trc"
     trial.write_text(trial_writer(trial)(trial_of(model, moving(model), noise=0.002)))
-    with opened_pages(server, "/#/ik") as page:
+    with opened_pages(browser, server, "/#/ik") as page:
         page.get_by_role("button", name="Fit").click()
         expect(error_beside(page, "Recordings")).to_contain_text("Choose")
         page.get_by_label("Upload a model").set_input_files(path)
@@ -145,13 +151,14 @@ def test_a_trial_is_uploaded_and_its_markers_are_shown(server, tmp_path):
         )
 
 
-def test_one_hand_is_dragged_and_the_other_stays(server):
-    with opened_pages(server, "/#/posture", viewport={"width": 1300, "height": 900}) as page:
-        answers = []
-        page.on(
-            "websocket",
-            lambda socket: socket.on("framereceived", lambda text: answers.append(json.loads(text))),
-        )
+def test_one_hand_is_dragged_and_the_other_stays(browser, server):
+    with opened_pages(browser, server, "/#/posture", viewport={"width": 1300, "height": 900}) as page:
+        page.add_init_script(KEEP_LATEST_ANSWER)
+        page.reload()
+
+        def latest():
+            page.wait_for_timeout(30)
+            return page.evaluate("window.latestAnswer") or {"effectors": []}
 
         def drag(body, across, down):
             box = page.locator(f"[data-body={body}]").last.bounding_box()
@@ -165,8 +172,7 @@ def test_one_hand_is_dragged_and_the_other_stays(server):
             ]
 
             def arrived():
-                page.wait_for_timeout(30)
-                held = answers[-1]["effectors"]
+                held = latest()["effectors"]
                 return held and held[-1]["position"] == pytest.approx(wanted, abs=0.002) and held
 
             return wait_for(arrived, "the hand to arrive")
@@ -177,21 +183,26 @@ def test_one_hand_is_dragged_and_the_other_stays(server):
         assert right["position"][1] > 1.3
         assert still["position"] == pytest.approx(left["position"], abs=0.002)
         page.get_by_label("Look at the latest target").check()
-        wait_for(lambda: page.wait_for_timeout(30) or answers[-1]["gaze_error"] < 0.5, "the head to turn")
+        wait_for(lambda: latest()["gaze_error"] < 0.5, "the head to turn")
         page.locator(".handle").first.press("Delete")
         expect(page.locator(".effector strong")).to_have_text(["hand_r"])
 
 
-def test_the_pages_ask_for_a_key_and_outlast_a_restart(tmp_path):
+def test_the_pages_ask_for_a_key_and_outlast_a_restart(browser, tmp_path):
     with Cluster(tmp_path, f"sqlite:///{tmp_path / 'jobs.sqlite'}", api_keys="secret") as server:
         process = server.api()
-        with opened_pages(server, expected=["401", "net::ERR"]) as page:
+        with opened_pages(browser, server, expected=["401", "net::ERR"]) as page:
+            expect(page.get_by_label("Key", exact=True)).to_be_visible()
+            expect(page.locator("dialog .error")).to_be_empty()
             page.get_by_label("Key", exact=True).fill("guess")
             page.keyboard.press("Enter")
             expect(page.locator("dialog .error")).to_contain_text("not accepted")
             page.get_by_label("Key", exact=True).fill("secret")
             page.keyboard.press("Enter")
             expect(page.get_by_text("No jobs yet")).to_be_visible()
+            page.reload()
+            expect(page.get_by_text("No jobs yet")).to_be_visible()
+            expect(page.locator("dialog")).to_be_hidden()
             page.get_by_role("link", name="Posture").click()
             page.get_by_label("Add an effector").select_option("palm_r")
             expect(page.locator(".effector strong")).to_have_text("palm_r")
@@ -204,9 +215,11 @@ def test_the_pages_ask_for_a_key_and_outlast_a_restart(tmp_path):
             expect(page.locator("#offline")).to_be_hidden()
 
 
-def test_the_api_page_works_offline_and_every_page_fits_a_phone(server):
+def test_the_api_page_works_offline_and_every_page_fits_a_phone(browser, server):
     job_id = server.result(server.submit(small_job(name="A" * 200)))["id"]
-    with opened_pages(server, "/docs", expected=["404"], viewport={"width": 360, "height": 700}) as page:
+    with opened_pages(
+        browser, server, "/docs", expected=["404"], viewport={"width": 360, "height": 700}
+    ) as page:
         entry = page.locator("details").filter(has=page.get_by_text("/v1/postures", exact=True))
         entry.locator("summary").click()
         entry.get_by_role("button", name="Send").click()
@@ -224,4 +237,7 @@ def test_the_api_page_works_offline_and_every_page_fits_a_phone(server):
         ]:
             page.goto(f"{server.url}/#/{route}")
             page.locator(last).first.wait_for(state="attached")
-            assert (route, page.evaluate("document.documentElement.scrollWidth")) == (route, 360)
+            overflow = page.evaluate(
+                "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+            )
+            assert (route, overflow) == (route, 0)

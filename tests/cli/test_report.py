@@ -9,9 +9,9 @@ from tests.support.samples import STRIKE, kick_job, small_job
 HOSTILE = "</script><img src=x onerror=alert(1)> $plotly"
 
 
-def opened(result, folder):
+def opened(browser, result, folder):
     result.save(folder)
-    return opened_report(folder / "report.html", plots=7)
+    return opened_report(browser, folder / "report.html", plots=7)
 
 
 def curves_of(page):
@@ -21,9 +21,9 @@ def curves_of(page):
     return {title: {curve.get("name"): curve["y"] for curve in data} for title, data in plots}
 
 
-def test_the_report_draws_the_curves_and_shows_names_as_text(database, tmp_path):
+def test_the_report_draws_the_curves_and_shows_names_as_text(browser, database, tmp_path):
     result = maegeri.optimize(small_job(name=HOSTILE, model={"base": "thigh", "name": HOSTILE}))
-    with opened(result, tmp_path) as page:
+    with opened(browser, result, tmp_path) as page:
         assert page.inner_text("h1") == HOSTILE
         assert page.locator("img").count() == 0
         assert page.locator(".scatterlayer .js-line").count() >= 8
@@ -37,7 +37,7 @@ def test_the_report_draws_the_curves_and_shows_names_as_text(database, tmp_path)
     assert len(curves["Migrations"]["accepted"]) == sum(result.history[-1].accepted) > 0
 
 
-def test_the_kick_plays_and_touches_its_target(database, tmp_path):
+def test_the_kick_plays_and_touches_its_target(browser, database, tmp_path):
     formula = {"kind": "expression", "formula": "hip<knee", "weight": 0.01}
     result = maegeri.optimize(
         kick_job(STRIKE, {"kind": "effort", "weight": 0.1}, formula, stop={"evaluations": 30_000})
@@ -49,7 +49,7 @@ def test_the_kick_plays_and_touches_its_target(database, tmp_path):
         return Math.hypot(toe.x - e, toe.y - f) / target.r.baseVal.value;
     }"""
     colours = "[...document.querySelectorAll('.muscle')].map(muscle => getComputedStyle(muscle).stroke)"
-    with opened(result, tmp_path) as page:
+    with opened(browser, result, tmp_path) as page:
         assert page.evaluate(touching) == pytest.approx(1, abs=0.15)
         assert len(set(page.evaluate(colours))) > 3
         page.locator(".time").fill("0")

@@ -62,12 +62,12 @@ def test_convert_ik_and_scale_from_the_command_line(tmp_path, own_database):
         )
 
 
-def test_the_report_plays_in_a_browser(body, tmp_path):
+def test_the_report_plays_in_a_browser(browser, body, tmp_path):
     trial = trial_of(body, moving(body), noise=0.002)
     trial.positions[:30, 0] = np.nan
     trial = dataclasses.replace(trial, times=trial.times + 3, name="<img src=x onerror=alert(1)>")
     maegeri.inverse_kinematics(body, trial).save(tmp_path / "a.mot", report := tmp_path / "a.html")
-    with opened_report(report, plots=4) as page:
+    with opened_report(browser, report, plots=4) as page:
         assert page.inner_text("h1") == trial.name
         bones, first = page.locator(".bones").get_attribute("d"), page.locator(".measured").first
         assert (page.inner_text(".clock"), first.get_attribute("d")) == ("3.000 s", "")

@@ -4,18 +4,30 @@ import contextlib
 import os
 import shutil
 
-from playwright.sync_api import sync_playwright
+BROWSERS = {"chromium": ("chromium", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
 
 
 @contextlib.contextmanager
-def watched_page(**options):
-    """A page that notes its requests' addresses in `.requested`, and errors and alerts in `.troubles`."""
-    chromium = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    assert chromium, "Install Chromium, or name its program in CHROMIUM."
+def launched(name):
+    """One of the installed `BROWSERS`. Playwright drives an unpatched Firefox through WebDriver BiDi."""
+    from playwright.sync_api import sync_playwright  # which the quick tests do without
+
+    program = os.environ.get(name.upper()) or next(filter(None, map(shutil.which, BROWSERS[name])), None)
+    assert program, f"Install {name}, or name its program in {name.upper()}."
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            reduced_motion="reduce", **options
-        )
+        if name == "chromium":
+            yield playwright.chromium.launch(executable_path=program)
+        else:
+            still = {"ui.prefersReducedMotion": 1}
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=program, firefox_user_prefs=still
+            )
+
+
+@contextlib.contextmanager
+def watched_page(browser, **options):
+    """A page that notes its requests' addresses in `.requested`, and errors and alerts in `.troubles`."""
+    with browser.new_page(reduced_motion="reduce", **options) as page:
         page.set_default_timeout(90_000)
         page.requested, page.troubles = [], []
 
@@ -32,20 +44,20 @@ def watched_page(**options):
 
 
 @contextlib.contextmanager
-def opened_report(path, plots):
-    """Once its `plots` are drawn. It must load nothing and log no error."""
-    with watched_page(offline=True) as page:
+def opened_report(browser, path, plots=None):
+    """Once it is drawn, with so many `plots`. It must load nothing and log no error."""
+    with watched_page(browser, offline=True) as page:
         page.goto(path.as_uri())
-        page.locator(".js-plotly-plot .cartesianlayer").nth(plots - 1).wait_for(state="attached")
-        assert page.locator(".js-plotly-plot").count() == plots
+        page.locator(".js-plotly-plot .cartesianlayer").nth((plots or 1) - 1).wait_for(state="attached")
+        assert plots in (None, page.locator(".js-plotly-plot").count())
         yield page
     assert (page.troubles, page.requested) == ([], [path.as_uri()])
 
 
 @contextlib.contextmanager
-def opened_pages(server, route="/", expected=(), **options):
+def opened_pages(browser, server, route="/", expected=(), **options):
     """It must ask no other host, and log no error but those with an `expected` word."""
-    with watched_page(**options) as page:
+    with watched_page(browser, **options) as page:
         page.goto(server.url + route)
         yield page
     assert [text for text in page.troubles if not any(word in text for word in expected)] == []

@@ -6,6 +6,7 @@ have() { command -v "$1" >/dev/null; }
 
 missing=""
 [ -n "${CHROMIUM:-}" ] || have chromium || have google-chrome || missing="$missing chromium"
+[ -n "${FIREFOX:-}" ] || have firefox-esr || have firefox || missing="$missing firefox-esr"
 have redis-server || missing="$missing redis-server"
 have initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="$missing postgresql"
 [ "$(uname)" != Linux ] || have ip || missing="$missing iproute2"

@@ -2,7 +2,7 @@
 
 import { choice, errorLine, heading, modelField } from "./parts.js";
 import { postureFigure } from "./posture_figure.js";
-import { askForKey, pause, showOffline } from "./server.js";
+import { askForKey, pause, showOffline, storedKey } from "./server.js";
 
 const MEASURES = { discomfort: "Discomfort", displacement: "Joint displacement", effort: "Effort", potential_energy: "Potential energy", visual_displacement: "Visual displacement", visual_acuity: "Visual acuity" };
 // A target follows the pointer in steps that the server takes for a drag, so that the joints never jump.
@@ -22,7 +22,7 @@ function converse(signal, compose, answered) {
     socket = new WebSocket(new URL("v1/postures", location.href).href.replace("http", "ws"));
     socket.onopen = () => {
       showOffline(false);
-      if (sessionStorage.key) socket.send(JSON.stringify({ key: sessionStorage.key }));
+      if (storedKey()) socket.send(JSON.stringify({ key: storedKey() }));
       [isWaiting, lastSent] = [false, null];
       send();
     };
@@ -34,7 +34,9 @@ function converse(signal, compose, answered) {
     socket.onclose = async ({ code }) => {
       if (signal.aborted) return;
       showOffline(code !== POLICY_VIOLATION);
-      await (code === POLICY_VIOLATION ? askForKey("That key was not accepted.") : pause(1));
+      await (code === POLICY_VIOLATION ? askForKey(storedKey() ? "That key was not accepted." : "") : pause(1));
+      // Firefox holds a socket back ever longer after each one that failed, so wait for the server first.
+      while (!signal.aborted && !(await fetch("healthz").catch(() => null))?.ok) await pause(1);
       if (!signal.aborted) open();
     };
   }

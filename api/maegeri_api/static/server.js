@@ -1,6 +1,7 @@
 // Requests to the API: with the key, and patient while the server is away.
 
 const PASSING_TROUBLE = [502, 503, 504];
+const KEY_ITEM = "maegeri-key";
 let needsKey;
 let asking;
 
@@ -12,6 +13,7 @@ export class Refusal extends Error {
   }
 }
 
+export const storedKey = () => sessionStorage.getItem(KEY_ITEM);
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 export const showOffline = (isOffline) => (document.getElementById("offline").hidden = !isOffline);
 
@@ -23,7 +25,7 @@ export function askForKey(complaint = "") {
     dialog.onclose = () => {
       const input = dialog.querySelector("input");
       if (!input.checkValidity()) return dialog.showModal();
-      sessionStorage.key = input.value.trim();
+      sessionStorage.setItem(KEY_ITEM, input.value.trim());
       [input.value, asking] = ["", null];
       resolve();
     };
@@ -40,14 +42,14 @@ export async function request(route, { method = "GET", body, type, signal } = {}
   for (;;) {
     signal?.throwIfAborted();
     needsKey ??= await fetch("healthz").then((answer) => answer.json()).then((alive) => alive.needs_key, () => undefined);
-    if (needsKey && !sessionStorage.key && route.startsWith("v1")) await askForKey();
-    if (sessionStorage.key) headers.Authorization = `Bearer ${sessionStorage.key}`;
+    if (needsKey && !storedKey() && route.startsWith("v1")) await askForKey();
+    if (storedKey()) headers.Authorization = `Bearer ${storedKey()}`;
     const response = await fetch(route, options).catch(() => null);
     signal?.throwIfAborted();
     const isAway = !response || PASSING_TROUBLE.includes(response.status);
     showOffline(isAway);
     if (isAway) await pause(1);
-    else if (response.status === 401) await askForKey(sessionStorage.key ? "That key was not accepted." : "");
+    else if (response.status === 401) await askForKey(storedKey() ? "That key was not accepted." : "");
     else if (response.ok) return response;
     else throw new Refusal(await response.json().catch(() => ({ detail: `The server answered ${response.status}.`, errors: [] })));
   }
