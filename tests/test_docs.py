@@ -36,10 +36,13 @@ def test_jobs(text, database):
 
 @pytest.mark.parametrize("text", blocks("locomotion.md", "yaml"))
 def test_locomotion(text):
-    job = maegeri.load_job(
-        example("gait", duration=1, objective=[{"kind": "gait"}]) | YAML(typ="safe").load(text)
-    )
-    assert 0 < maegeri.Problem(job).evaluate([at_means(job)])[0] < 1
+    plain = example("gait", duration=1, objective=[{"kind": "gait"}])
+    jobs = [maegeri.load_job(document) for document in (plain | YAML(typ="safe").load(text), plain)]
+    problem, unchanged = map(maegeri.Problem, jobs)
+    [objective] = problem.evaluate([at_means(jobs[0])])
+    assert objective == pytest.approx(problem.replay(at_means(jobs[0])).objective, abs=0.02)
+    # What the example sets must change the walk, or what is searched.
+    assert (objective, problem.size) != (unchanged.evaluate([at_means(jobs[1])])[0], unchanged.size)
 
 
 def test_the_library(database, tmp_path):

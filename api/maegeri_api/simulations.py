@@ -1,5 +1,6 @@
 """One simulation, answered at once."""
 
+import json
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -20,6 +21,7 @@ from maegeri_api.errors import failures
 
 router = APIRouter(prefix="/v1", tags=["Simulations"])
 MAX_ANSWER_VALUES = 5_000_000
+_MOST_IN_HEADER, _LONGEST_IN_HEADER = 6, 400  # warnings, and characters of each: proxies allow about 4 kB
 _EXAMPLE = {"model": "thigh", "duration": 0.5, "excitations": {"time": [0, 0.3], "rectus_femoris": [1, 0]}}
 _TABLES = {"csv": (csv_text, "text/csv"), "mot": (mot_text, "text/plain")}
 
@@ -62,7 +64,7 @@ async def simulate(
         Literal["json", "csv", "mot"], Query(alias="format", description="Of the answer.")
     ] = "json",
 ) -> Simulated | Response:
-    """Simulates a model. A table's answer has the outcome in the header `Maegeri-Outcome`."""
+    """Simulates a model. A table's answer has the headers `Maegeri-Outcome` and `Maegeri-Warnings`."""
 
     def work() -> Simulated | Response:
         asked = Simulation.parse(document, sources=(sources := UploadedSources(service.database)))
@@ -73,7 +75,9 @@ async def simulate(
         if form == "json":
             return Simulated(**json_document(motion), warnings=warnings)
         write, media_type = _TABLES[form]
-        return Response(write(motion), media_type=media_type, headers={"Maegeri-Outcome": motion.outcome})
+        said = json.dumps([warning[:_LONGEST_IN_HEADER] for warning in warnings[:_MOST_IN_HEADER]])
+        headers = {"Maegeri-Outcome": motion.outcome, "Maegeri-Warnings": said}
+        return Response(write(motion), media_type=media_type, headers=headers)
 
     return await service.compute(work)
 

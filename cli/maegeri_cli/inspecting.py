@@ -53,8 +53,8 @@ def show(model: ModelName, as_json: Json = False) -> None:
         print_json(summary)
         return
     print(f"{summary.pop('name')}: {summary.pop('mass'):.4g} kg")
-    coordinates, unsupported, kinds = (
-        summary.pop(key) for key in ("coordinates", "unsupported", "muscle_kinds")
+    coordinates, unsupported, notes, kinds = (
+        summary.pop(key) for key in ("coordinates", "unsupported", "notes", "muscle_kinds")
     )
     print(f"Coordinates ({len(coordinates)}):")
     for c in coordinates:
@@ -67,7 +67,12 @@ def show(model: ModelName, as_json: Json = False) -> None:
         if names:
             print(f"{key.replace('_', ' ').capitalize()} ({counts}): {', '.join(names)}")
     for part in unsupported:
-        print(f"Unsupported: {part['type']} '{part['name']}', which would change the {part['affects']}")
+        detail = f" ({part['detail']})" * bool(part["detail"])
+        print(
+            f"Unsupported: {part['type']} '{part['name']}'{detail}, which would change the {part['affects']}"
+        )
+    for note in notes:
+        print(f"Note: {note}")
 
 
 def _summary(model: "Model") -> dict[str, Any]:
@@ -95,4 +100,5 @@ def _summary(model: "Model") -> dict[str, Any]:
         **{key: [part.name for part in getattr(model, key)] for key in lists},
         "muscle_kinds": Counter(muscle.kind for muscle in model.muscles),
         "unsupported": [part.to_dict() for part in model.unsupported],
+        "notes": [note.text for note in model.notes],
     }

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from maegeri.errors import listed
 from maegeri_cli.options import Drop, ModelName
 from maegeri_cli.output import Json, print_json, refuse_to_overwrite, say, writing_to
 
@@ -14,6 +15,9 @@ Up = Annotated[str, typer.Option(help="The recording's axis that points up: x, y
 Units = Annotated[str | None, typer.Option(help="mm, cm or m, in place of what the file says.")]
 Subject = Annotated[
     str | None, typer.Option(help="The prefix of one subject's labels, if there are several.")
+]
+AllowFew = Annotated[
+    bool, typer.Option("--allow-few-markers", help="Go on even if most markers find no match in the model.")
 ]
 
 
@@ -26,6 +30,7 @@ def ik(
     up: Up = "y",
     units: Units = None,
     subject: Subject = None,
+    allow_few_markers: AllowFew = False,
     lowpass: Annotated[float | None, typer.Option(metavar="HZ", help="Smooth the coordinates.")] = None,
     correct_skin: Annotated[
         bool, typer.Option("--correct-skin", help="Solve again without the markers' systematic residuals.")
@@ -56,6 +61,7 @@ def ik(
         up=up,
         units=units,
         subject=subject,
+        allow_few_markers=allow_few_markers,
         lowpass=lowpass,
         correct_skin=correct_skin,
         reweight=reweight,
@@ -85,6 +91,7 @@ def scale(
     up: Up = "y",
     units: Units = None,
     subject: Subject = None,
+    allow_few_markers: AllowFew = False,
     drop: Drop = None,
     as_json: Json = False,
 ) -> None:
@@ -103,6 +110,7 @@ def scale(
         up=up,
         units=units,
         subject=subject,
+        allow_few_markers=allow_few_markers,
         drop=drop or (),
     )
     with writing_to(out):
@@ -123,14 +131,19 @@ def convert(
 ) -> None:
     """Write a recording as TRC (in millimetres) or CSV (in metres)."""
     import maegeri
-    from maegeri.formats.markers import trial_writer, upright
+    from maegeri.formats.markers import open_trial, trial_writer, upright
+    from maegeri.formats.saving import save_together
 
     if (path := out or target) is None or (out and target):
         raise maegeri.InputError("Name one file to write, as in `maegeri convert walk.c3d --out walk.trc`.")
     write = trial_writer(path)
     refuse_to_overwrite(path, trial)
-    markers = upright(maegeri.read_markers(trial, units=units), up)
+    points = open_trial(trial, units)
+    markers = upright(points.markers_only(), up)
+    for warning in points.warnings:
+        say(f"Warning: {warning}")
+    if points.computed:
+        say(f"Left out the points that are not markers: {listed(list(points.computed))}.")
     with writing_to(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(write(markers), encoding="utf-8", newline="\n")
+        save_together({path: write(markers)})
     say(f"Wrote {len(markers.times):,} frames of {len(markers.labels)} markers to {path}")

@@ -32,6 +32,7 @@ def posture(
     as_json: Json = False,
 ) -> None:
     """Predict how a person would stand to hold points of the body on their targets."""
+    from maegeri.formats.saving import save_together
     from maegeri.posing import load_request
     from maegeri.report.posture_picture import posture_svg
 
@@ -55,15 +56,16 @@ def posture(
         print_json(answer.to_dict())
     else:
         print(_summary(answer))
-    for path in out or [Path(f"{request.stem}.svg")] * (not as_json):
-        if path.suffix.lower() == ".svg":
-            text = posture_svg(asked, answer, poser.flesh(), poser.eye())
-        else:
-            text = json.dumps(answer.to_dict(), indent=1) + "\n"
-        with writing_to(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8")
-        say(f"Wrote {path}")
+    texts = {
+        path: json.dumps(answer.to_dict(), indent=1) + "\n"
+        if path.suffix.lower() == ".json"
+        else posture_svg(asked, answer, poser.flesh(), poser.eye())
+        for path in out or [Path(f"{request.stem}.svg")] * (not as_json)
+    }
+    if texts:
+        with writing_to(next(iter(texts))):
+            save_together(texts)
+        say(f"Wrote {' and '.join(map(str, texts))}")
 
 
 def _summary(answer: "Posture") -> str:

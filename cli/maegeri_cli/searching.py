@@ -127,9 +127,9 @@ def _finish(
         say(f"Stopped. Continue with: maegeri resume {job_id}" + (f" --server {server}" if server else ""))
         os._exit(130)  # a compilation cannot be interrupted, and an ordinary exit would wait for it
 
+    warn(result.warnings)
     with writing_to(folder := out or Path("results", job_id)):
         result.save(folder)
-    warn(result.warnings)
     if as_json:
         print_json(result.to_dict())
     else:

@@ -16,9 +16,10 @@ from maegeri.formats.excitations import table_of_columns
 from maegeri.formats.models import ModelSource, load_model
 from maegeri.formats.motion import Motion
 from maegeri.jobs.sources import FileSources
-from maegeri.physics.kinematics import Tree
+from maegeri.physics.kinematics import Tree, angular_velocity_rows
 from maegeri.physics.paths import measure_path
-from maegeri.physics.pose import Pose
+from maegeri.physics.paths.departures import wrap_warnings
+from maegeri.physics.pose import Pose, Slopes
 from maegeri.physics.recording import MAX_RECORDED_VALUES
 
 _ROWS_AT_ONCE = 2000
@@ -40,10 +41,8 @@ def analyze(
         table = table_of_columns(motion, "motion")
     else:
         table = FileSources(Path()).table(os.fspath(motion))
-    given = {
-        name: np.broadcast_to(values, table.times.shape)
-        for name, values in coordinates_from(table, loaded).items()
-    }
+    columns, doubts = coordinates_from(table, loaded)
+    given = {name: np.broadcast_to(values, table.times.shape) for name, values in columns.items()}
     paths = len(loaded.muscles) + len(loaded.idle_paths)
     if (
         len(table.times) * (paths * (1 + len(tree.free)) + 3 * len(loaded.bodies + loaded.markers))
@@ -54,8 +53,9 @@ def analyze(
         )
 
     q = [given.get(c.name, np.full(len(table.times), c.default)) * tree.si_factors[c.name] for c in tree.free]
-    for caution in _cautions(tree, q, given):
-        warnings.warn(f"{table.source} {caution}", MaegeriWarning, stacklevel=2)
+    doubts += [f"{table.source} {text}" for text in _cautions(tree, q, given)]
+    for caution in [*doubts, *loaded.notes_on("pose", "paths"), *wrap_warnings(tree, table.times, q)]:
+        warnings.warn(caution, MaegeriWarning, stacklevel=2)
     channels: dict[str, Array] = defaultdict(lambda: np.empty(len(table.times)), time=table.times)
     for start in range(0, len(table.times), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
@@ -75,11 +75,39 @@ def _measured(pose: Pose) -> dict[str, Scalar]:
         for axis, value in zip("xyz", point, strict=True)
     }
     places = {coordinate.name: index for index, coordinate in enumerate(tree.free)}
+    ball_rates = _ball_rates(pose, places)
     for name, path in model.paths.items():
         channels[f"{name}/length"], slopes = measure_path(pose, path)
         for coordinate in filter(places.__contains__, model.coordinate_names):
-            channels[f"{name}/moment_arm/{coordinate}"] = -slopes.get(places[coordinate], 0.0)
+            along = ball_rates.get(coordinate, {places[coordinate]: 1.0})
+            arm = sum(-slopes.get(index, 0.0) * rate for index, rate in along.items())
+            channels[f"{name}/moment_arm/{coordinate}"] = arm
     return channels
+
+
+def _ball_rates(pose: Pose, places: dict[str, int]) -> dict[str, Slopes]:
+    """For each free angle of a ball joint, the angles' rates at unit angular velocity about its axis.
+
+    Where an angle is locked, the joint turns as nearly about that axis as it can, as in OpenSim.
+    """
+    tree, rates = pose.tree, {}
+    for ball in tree.balls:
+        free = [place for place, angle in enumerate(ball) if angle in places]
+        first, second, _ = (tree.coordinates[angle].value(pose.q) for angle in ball)
+        entries = [
+            np.broadcast_to(np.asarray(x), np.asarray(pose.q[0]).shape)
+            for row in angular_velocity_rows(first, second)
+            for x in row
+        ]
+        matrix = np.stack(entries, axis=-1).reshape(-1, 3, 3)[..., free]  # (rows, axes, free angles)
+        inverse = np.linalg.pinv(matrix)
+        for axis in free:
+            nearest = inverse[..., axis]
+            nearest = nearest / np.maximum((matrix[:, axis] * nearest).sum(axis=1, keepdims=True), 1e-12)
+            rates[ball[axis]] = {
+                places[ball[place]]: column for place, column in zip(free, nearest.T, strict=True)
+            }
+    return rates
 
 
 def _cautions(tree: Tree, q: list[Array], given: dict[str, Array]) -> list[str]:

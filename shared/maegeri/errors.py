@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 _MOST_CHOICES_SHOWN = 40
+_MOST_LISTED = 12
 
 
 class MaegeriError(Exception):
@@ -65,6 +66,12 @@ def quoted(value: object) -> str:
     """A user's value for a message: escaped, and short however long it was."""
     text = repr(value)
     return text if len(text) <= 70 else text[:67] + "..."
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few, and how many more there are."""
+    more = f" and {len(names) - _MOST_LISTED} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> str:

@@ -32,6 +32,7 @@ def inverse_kinematics(
     up: str = "y",
     units: str | None = None,
     subject: str | None = None,
+    allow_few_markers: bool = False,
     lowpass: float | None = None,
     correct_skin: bool = False,
     reweight: bool = False,
@@ -47,7 +48,9 @@ def inverse_kinematics(
     """
     loaded = load_model(model, drop=drop)
     choices = {"method": method, "lowpass": lowpass, "correct_skin": correct_skin, "reweight": reweight}
-    options = _options(loaded, weights, up=up, subject=subject, **choices)
+    options = _options(
+        loaded, weights, up=up, subject=subject, allow_few_markers=allow_few_markers, **choices
+    )
     findings, motion, measured = fit_trial(loaded, _trial(trial, units), options, thread_count(threads))
     _warn(findings.warnings)
     return IkResult(**vars(findings), motion=motion, measured=measured, skeleton=loaded)
@@ -63,6 +66,7 @@ def scale(
     up: str = "y",
     units: str | None = None,
     subject: str | None = None,
+    allow_few_markers: bool = False,
     drop: Iterable[str] = (),
 ) -> Scaled:
     """Fits each segment's size to a static trial. The answer has the `.model` and its `.factors`.
@@ -70,7 +74,7 @@ def scale(
     `mass` is the subject's, in kilograms. `move_markers` puts the model's markers on the measured ones.
     """
     loaded = load_model(model, drop=drop)
-    options = _options(loaded, weights, up=up, subject=subject)
+    options = _options(loaded, weights, up=up, subject=subject, allow_few_markers=allow_few_markers)
     scaled = scale_model(loaded, _trial(trial, units), options, mass, move_markers)
     _warn(scaled.warnings)
     return scaled

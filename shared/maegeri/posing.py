@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -11,6 +12,7 @@ from typing import Any, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from maegeri.documents import Text, read_document, reject, rejecting
+from maegeri.errors import MaegeriWarning
 from maegeri.jobs.sources import FileSources
 from maegeri.model.human import Build
 from maegeri.model.model import Model
@@ -83,8 +85,12 @@ def _built(document: str) -> Model:
 
 def load_request(source: str | os.PathLike[str] | Mapping[str, Any]) -> PostureRequest:
     if isinstance(source, Mapping):
-        return PostureRequest.parse(source, sources=FileSources(Path()))
-    return PostureRequest.parse(read_document(Path(source)), sources=FileSources(Path(source).parent))
+        asked = PostureRequest.parse(source, sources=FileSources(Path()))
+    else:
+        asked = PostureRequest.parse(read_document(Path(source)), sources=FileSources(Path(source).parent))
+    for note in asked.model.notes_on("pose"):
+        warnings.warn(note, MaegeriWarning, stacklevel=3)
+    return asked
 
 
 def predict_posture(request: str | os.PathLike[str] | Mapping[str, Any]) -> Posture:

@@ -22,8 +22,10 @@ from maegeri.physics.grid import SAME_INSTANT, SAMPLE_INTERVAL
 from maegeri.physics.kinematics import Tree
 from maegeri.physics.motor_unit import FULL_RECRUITMENT, one_unit_warning
 from maegeri.physics.movement import Outcome
+from maegeri.physics.paths.departures import wrap_warnings
 from maegeri.physics.recording import MAX_RECORDED_VALUES, check_recording_size, record, recorder
 from maegeri.physics.waveforms import Held, Interpolated
+from maegeri.problem.plausibility import beyond_ranges, free_coordinates
 from maegeri.problem.setup import Setup
 
 
@@ -103,10 +105,14 @@ def simulate_table(
     kernel = Kernel.remembered(
         folder, setup.signature(times.tolist(), interpolate, interval, most_values), build
     )
-    recording = record(kernel, Tree(model), waveform, values, interval)
-    if recording.outcome is Outcome.DIVERGED:
-        cautions.append(
-            f"The simulation diverged after {recording.channels['time'][-1]:g} s, and the motion ends there. "
-            "Try a finer accuracy, and check the model's masses, stiffnesses and muscle paths."
-        )
-    return Motion.of(model, recording.channels, recording.outcome), cautions
+    recording = record(kernel, tree := Tree(model), waveform, values, interval)
+    motion = Motion.of(model, recording.channels, recording.outcome)
+    return motion, [*_faults(setup, tree, motion), *cautions, *model.notes_on("pose", "paths", "forces")]
+
+
+def _faults(setup: Setup, tree: Tree, motion: Motion) -> list[str]:
+    if motion.outcome is Outcome.DIVERGED:
+        ending = f"The simulation diverged after {motion['time'][-1]:g} s, and the motion ends there."
+        return [f"{ending} {setup.advice_on_divergence()}"]
+    wraps = wrap_warnings(tree, motion["time"], free_coordinates(tree, motion))
+    return [*setup.start_warnings(), *beyond_ranges(setup.model, motion), *wraps]

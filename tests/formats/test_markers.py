@@ -14,7 +14,9 @@ import maegeri
 from maegeri.formats.markers import read_trial
 from maegeri.formats.markers.text import marker_table_text, trc_text
 from maegeri.formats.markers.trial import Trial
+from tests.support.commands import maegeri as command
 from tests.support.public import PUBLIC, needs_public
+from tests.support.samples import FAULTS
 
 LABELS = ["LASI", "R Knee", "LASI", "=1+1"]
 POINTS = np.random.default_rng(0).integers(-9000, 9000, (60, 4, 3)) / 4  # mm
@@ -242,3 +244,52 @@ def test_no_damage_gives_a_crash_or_an_empty_trial(content, random):
             continue
         assert trial.positions.shape == (len(trial.times), len(trial.labels), 3)
         assert np.isfinite(trial.positions).any()
+
+
+def test_doubled_tabs_in_a_header():
+    content = (FAULTS / "doubled_tabs.trc").read_bytes()
+    in_both_rows = content.replace(b"DataRate\tCameraRate\t", b"DataRate\t\t\tCameraRate\t").replace(
+        b"mm", b"cm"
+    )
+    for text, metres in ((content, 0.001), (in_both_rows, 0.01)):
+        trial = read_trial(text, "a.trc")
+        assert trial.warnings == []
+        np.testing.assert_allclose(trial.positions[:, 0], metres * np.array([[100, 900, 30], [101, 900, 30]]))
+
+
+def test_computed_points_are_kept_and_told_apart_but_not_converted(tmp_path):
+    with pytest.warns(maegeri.MaegeriWarning, match="not markers: KneeAngles"):
+        trial = maegeri.read_markers(FAULTS / "angles_among_points.c3d")
+    assert (trial.labels[1], trial.kinds) == ("KneeAngles", ["marker", "angle"])
+    labels = ["LASI", "LGRF", "LKneeMoment", "LKneePower"]
+    lists = {"FORCES": ["LGRF"], "MOMENTS": ["LKNEEMOMENT", "Absent"], "POWERS": ["LKneePower"]}
+    (made := tmp_path / "made.c3d").write_bytes(c3d_bytes(labels=labels, **lists))
+    assert read_trial(made.read_bytes(), made.name).kinds == ["marker", "force", "moment", "power"]
+    for path, marker in ((FAULTS / "angles_among_points.c3d", trial.labels[0]), (made, "LASI")):
+        assert "Left out the points" in command("convert", path, tmp_path / "out.trc").stderr
+        assert maegeri.read_markers(tmp_path / "out.trc").labels == [marker]
+
+
+@needs_public
+def test_the_outputs_of_plug_in_gait_are_no_markers():
+    path = PUBLIC / "c3d" / "PiG_Motion-FlatFoot-Full.c3d"
+    trial, lists = read_trial(path.read_bytes(), path.name), ezc3d.c3d(str(path))["parameters"]["POINT"]
+    for kind in ("angle", "force", "moment", "power"):
+        ours = {label for label, own in zip(trial.labels, trial.kinds, strict=True) if own == kind}
+        assert ours == set(lists[f"{kind.upper()}S"]["value"]) != set()
+
+
+def test_a_recording_that_is_cropped_beyond_the_headers_counter():
+    content = (FAULTS / "cropped_late.c3d").read_bytes()
+    late = c3d_bytes(header={"first": 65_530, "last": 65_535})
+    for whole, frames, first in ((content, 1001, 65_000), (late, 60, 65_530)):
+        trial = read_trial(whole, "a.c3d")
+        assert (len(trial.times), trial.times[0] * trial.rate) == (frames, pytest.approx(first - 1))
+        assert len(read_trial(whole + bytes([1]) * 50_000, "a.c3d").times) == frames
+        with pytest.raises(maegeri.InputError, match="cut short"):
+            read_trial(whole[: -len(whole) // 4], "a.c3d")
+
+
+def test_without_any_count_the_padding_is_no_frame():
+    uncounted = c3d_bytes(header={"first": 65_530, "last": 65_535}, FRAMES=65_535)
+    assert len(read_trial(uncounted, "a.c3d").times) == 60

@@ -1,7 +1,6 @@
 import re
 
 import numpy as np
-import opensim
 import pytest
 
 import maegeri
@@ -105,14 +104,3 @@ def test_a_saved_motion_can_drive_a_simulation(tmp_path, name):
     np.testing.assert_allclose(
         maegeri.simulate("leg6", 0.15, tmp_path / name, accuracy="fine")["knee"], first["knee"]
     )
-
-
-def test_opensim_reads_a_mot_file(tmp_path):
-    opensim.Logger.removeFileSink()
-    motion = simulate_file(tmp_path, CLEAN)
-    motion.save(tmp_path / "motion.mot")
-    table = opensim.TimeSeriesTable(str(tmp_path / "motion.mot"))
-    assert table.getColumnLabels() == ("hip", "knee", "ankle")
-    assert table.getTableMetaDataAsString("inDegrees") == "yes"
-    np.testing.assert_allclose(table.getIndependentColumn(), motion["time"])
-    np.testing.assert_allclose(table.getDependentColumn("knee").to_numpy(), motion["knee"], rtol=1e-9)

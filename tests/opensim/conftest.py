@@ -20,7 +20,7 @@ def pose_errors():
         theirs = oracle.analysis(path, poses, list(poses) if moment_arms else [])
         in_degrees = {name: values / model.si_factors()[name] for name, values in poses.items()}
         ours = maegeri.analyze(model, {"time": np.arange(count)} | in_degrees)
-        return {name: np.abs(ours[name] - values)[np.isfinite(values)] for name, values in theirs.items()}
+        return {name: np.abs(ours[name] - values) for name, values in theirs.items()}
 
     return measure
 

@@ -5,6 +5,10 @@ import opensim as osim
 import pytest
 
 import maegeri
+from maegeri.physics.kinematics import Tree
+from maegeri.physics.paths.departures import departures
+from maegeri.physics.pose import Pose
+from tests.support import oracle
 from tests.support.osim_models import Builder, elbow, set_all, spline, vector
 
 SURFACES = {
@@ -65,18 +69,21 @@ CASES += [(["cylinder", "cylinder"], "x", "hybrid"), (["sphere", "cylinder"], "a
 
 
 @pytest.mark.parametrize(("shapes", "quadrant", "method"), CASES, ids=str)
-def test_wrapped_lengths_and_moment_arms(file, pose_errors, shapes, quadrant, method):
-    # Further out, the path can wind more than half round a cylinder, where OpenSim 4.6 adds a whole turn.
-    spread = 0.9 if (shapes, quadrant) == (["cylinder"], "-x") else 1.2
-    errors = pose_errors(wrapped_shoulder(shapes, quadrant, method).save(file), spread, count=200)
-    lengths, arms = (
-        errors["wrapped/length"],
-        np.concatenate([errors[f"wrapped/moment_arm/{q}"] for q in "xyz"]),
-    )
-    assert np.percentile(lengths, 95) < 1e-3
-    # The axial method can mirror its plane almost off the ellipsoid, where OpenSim gives NaN or any length.
-    assert np.percentile(lengths, 98 if (quadrant, method) == ("-x", "axial") else 99) < 5e-3
-    assert np.percentile(arms, 90) < 1e-3
+@pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
+def test_wrapped_lengths_and_moment_arms(file, shapes, quadrant, method):
+    """Each pose is either within the bounds, or one of the few of which Maegeri warns."""
+    model = maegeri.load_model(wrapped_shoulder(shapes, quadrant, method).save(file))
+    q = np.random.default_rng(1).uniform(-1.2, 1.2, (3, 200))
+    theirs = oracle.analysis(file, dict(zip("xyz", q, strict=True)), "xyz")
+    ours = maegeri.analyze(model, dict(zip(["time", *"xyz"], [np.arange(200), *np.degrees(q)], strict=True)))
+    is_warned_of = np.zeros(200, bool)
+    for departure in departures(Pose(Tree(model), list(q)), model.paths["wrapped"]):
+        is_warned_of |= departure.poses
+    assert is_warned_of.mean() <= 0.05
+    # OpenSim stops its iterations over several wraps once a pass changes the length by under 0.5 mm.
+    bound = 1e-4 if len(shapes) == 1 else 1.5e-3
+    for channel in ("wrapped/length", *(f"wrapped/moment_arm/{name}" for name in "xyz")):
+        assert np.abs(ours[channel] - theirs[channel])[~is_warned_of].max() < bound, channel
     turned = maegeri.analyze(file, {"time": [0, 1], "x": 0, "y": 0, "z": [-50, 50]})
     assert (turned["wrapped/length"] - turned["plain/length"]).max() > 1e-3
 

@@ -54,9 +54,11 @@ def test_random_requests_are_reached_within_the_ranges(name, count):
 @pytest.mark.parametrize("count", [4, pytest.param(20, marks=pytest.mark.long)])
 def test_the_measure_is_as_low_as_slsqp_gets_it(count):
     requests = [postures.random_request("human", 8 * seed + seed % 2) for seed in range(count)]
-    ratios = [predict_posture(r).measures["discomfort"] / postures.slsqp(r)[0] for r in requests]
-    assert np.count_nonzero(ratios) >= 0.75 * count  # which SLSQP reached too
-    assert np.mean(np.array(ratios) <= 1.01) >= 0.95
+    compared = [(r, theirs) for r in requests if np.isfinite(theirs := postures.slsqp(r)[0])]
+    assert len(compared) >= 0.75 * count  # a request that SLSQP does not reach proves nothing
+    answers = [(predict_posture(request), theirs) for request, theirs in compared]
+    as_low = [ours.reached and ours.measures["discomfort"] <= 1.01 * theirs for ours, theirs in answers]
+    assert np.mean(as_low) >= 0.95
 
 
 @settings(max_examples=15)

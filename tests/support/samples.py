@@ -9,6 +9,7 @@ import maegeri
 
 ROOT = Path(__file__).parents[2]
 GOLDEN = ROOT / "tests" / "data" / "golden"
+FAULTS = ROOT / "tests" / "data" / "faults"
 INDEX = json.loads((GOLDEN / "index.json").read_text())
 FIBER_TYPES = {"SS": "super-slow", "S": "slow", "F": "fast"}
 HOLD = {"kind": "hold", "coordinate": "hip", "target": 10, "window": [0.75, 1.0]}

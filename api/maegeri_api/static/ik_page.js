@@ -13,6 +13,7 @@ export async function ikPage(root, signal) {
     method: field("Method", choice(["lm", "quasi-newton", "annealing", "6dof"]), "lm is Levenberg-Marquardt. 6dof fits each segment on its own."),
     lowpass: field("Low-pass filter", element("input", { type: "number", min: 0, step: "any" }), "Optional, in hertz."),
     correct_skin: field("Skin movement", element("input", { type: "checkbox" }), "Correct markers that slide with a joint angle, in a second pass."),
+    allow_few_markers: field("Few markers", element("input", { type: "checkbox" }), "Go on even if most markers of the recording and of the model find no match."),
   };
   const refusal = (key, message) => new Refusal({ detail: message, errors: [{ field: key, message }] });
 
@@ -33,6 +34,7 @@ export async function ikPage(root, signal) {
       name: names.join(", ").slice(0, 200),
       ...Object.fromEntries(["model", "up", "method", "lowpass"].map((key) => [key, value(key)])),
       correct_skin: fields.correct_skin.control.checked,
+      allow_few_markers: fields.allow_few_markers.control.checked,
       trial: await uploaded("trial"),
       weights: (await uploaded("weights"))[0],
     };

@@ -1,14 +1,27 @@
 """A table of excitations, matched to a model's muscles."""
 
+import difflib
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from maegeri.errors import InputError, quoted, unknown
+from maegeri.errors import InputError, listed, quoted, unknown
 from maegeri.formats.table import Table, loose_name
 from maegeri.model.model import Model
+
+_SLACK = 1e-4  # by which an optimiser such as Moco's may overstep its bounds
+# Maegeri writes NAME/excitation, CMC and SCONE NAME.excitation, and a reporter /forceset/NAME|excitation.
+_EXCITATION = re.compile(r"(?P<name>.+?)(?:/excitation|[.|](?:excitation|control))", re.IGNORECASE)
+# What stands beside the controls in a table of OpenSim's states, or in a solution of Moco.
+_STATE = re.compile(
+    r".+[/.|](?:value|speed|accel|activation|fiber_length|fiber_velocity|normalized_tendon_force"
+    r"|dissipatedEnergy|implicitderiv_\w+)|(?:lambda|gamma)_cid\w+",
+    re.IGNORECASE,
+)
+_LIKE_A_SLIP = 0.8  # the likeness to a muscle's name at which a heading was probably meant as that
 
 
 class Excitations(NamedTuple):
@@ -22,39 +35,31 @@ Emg = bool | float | Mapping[str, float]
 
 
 def excitations_from(table: Table, model: Model, emg: Emg = False) -> Excitations:
-    warnings, ranges, muscles = [], model.inputs, list(model.inputs)
-    for heading in table.text_columns:
-        if loose_name(heading) in map(loose_name, muscles):
-            raise InputError(
-                f"{table.source}: the column {quoted(heading)} holds text or nothing, not numbers."
-            )
-        warnings.append(
-            f"{table.source}: the column {quoted(heading)} holds text or nothing, and is ignored."
-        )
-
+    ranges, muscles = model.inputs, list(model.inputs)
+    headings, warnings = _match_muscles(table, model)
+    warnings = [*table.warnings, *warnings]
     values = np.zeros((len(table.times), len(muscles)))
-    headings = _match_muscles(list(table.columns), list(ranges | model.paths), table.source)
     for muscle, heading in headings.items():
         if muscle not in ranges:
             warnings.append(
                 f"{table.source}: '{muscle}' exerts no force in this model, so its column is ignored."
             )
             continue
-        column, (low, high) = table.columns[heading], ranges[muscle]
+        column, (low, high) = table.column(heading), ranges[muscle]
         if emg is not False and muscle in model.paths:
             if column.min() < -0.25 * column.max():
                 warnings.append(
                     f"{table.source}: {quoted(heading)} looks like raw EMG. Rectify and smooth it first."
                 )
             column = np.clip(column / _maximum(emg, muscle, muscles, column), 0, 1)
-        if len(outside := np.flatnonzero(~((column >= low) & (column <= high)))):
+        if len(outside := np.flatnonzero(~((column >= low - _SLACK) & (column <= high + _SLACK)))):
             row = f"line {table.lines[outside[0]]}" if table.lines else f"row {outside[0]}"
             cause = (
                 f"{column[outside[0]]:g} is not from {low:g} to {high:g}."
                 + " If this is recorded EMG, use the option `emg`." * (muscle in model.paths)
             )
             raise InputError(f"{table.source}: {row}, column {quoted(heading)}: {cause}")
-        values[:, muscles.index(muscle)] = column
+        values[:, muscles.index(muscle)] = np.clip(column, low, high)
     if silent := [muscle for muscle in muscles if muscle not in headings]:
         warnings.append(f"{table.source} has no column for {', '.join(silent)}, which stay at rest.")
     return Excitations(table.times, values, warnings)
@@ -89,19 +94,55 @@ def table_of_columns(given: Mapping[str, ArrayLike], label: str = "excitations")
     return Table(label, times, columns)
 
 
-def _match_muscles(headings: list[str], muscles: list[str], label: str) -> dict[str, str]:
-    """The heading of each muscle that has one. Of a motion file, only the excitations are read."""
-    from_motion = [heading for heading in headings if heading.lower().endswith("/excitation")]
-    loosely = {loose_name(muscle): muscle for muscle in muscles}
+def _match_muscles(table: Table, model: Model) -> tuple[dict[str, str], list[str]]:
+    """The heading of each muscle or actuator that has one, and warnings of the columns that are left."""
+    muscles = list(model.inputs | model.paths)
+    known = {loose_name(muscle): muscle for muscle in muscles} | {muscle: muscle for muscle in muscles}
     matched: dict[str, str] = {}
-    for heading in from_motion or headings:
-        name = heading.rpartition("/")[0] if from_motion else heading
-        name = name.rpartition("/")[2] if name.startswith("/") else name  # OpenSim's /forceset/NAME
-        if (muscle := name if name in muscles else loosely.get(loose_name(name))) is None:
-            raise InputError(f"{label}: {unknown('muscle', name, muscles)}")
-        if muscle in matched:
-            raise InputError(
-                f"{label}: both {quoted(matched[muscle])} and {quoted(heading)} name the muscle '{muscle}'."
+    strangers, warnings = [], []
+    for heading, name in _controls(table, model, known).items():
+        if muscle := known.get(name) or known.get(loose_name(name)):
+            if (other := matched.setdefault(muscle, heading)) != heading:
+                both = f"both {quoted(other)} and {quoted(heading)}"
+                raise InputError(f"{table.source}: {both} name the muscle '{muscle}'.")
+        elif heading in table.text_columns:
+            warnings.append(
+                f"{table.source}: the column {quoted(heading)} holds text or nothing, and is ignored."
             )
-        matched[muscle] = heading
-    return matched
+        else:
+            strangers.append(name)
+
+    # CMC and Moco add reserves and residuals of their own, which the model's file lacks.
+    unmatched = [muscle for muscle in muscles if muscle not in matched]
+    for name in strangers:
+        is_slip = difflib.get_close_matches(name[:100], unmatched, n=1, cutoff=_LIKE_A_SLIP)
+        if is_slip or not (table.has_opensim_header and matched):
+            raise InputError(f"{table.source}: {unknown('muscle', name, muscles)}")
+    if strangers:
+        warnings.append(
+            f"{table.source} also drives {listed(strangers)}, which the model lacks; they are ignored."
+        )
+    return matched, warnings
+
+
+def _controls(table: Table, model: Model, known: Mapping[str, str]) -> dict[str, str]:
+    """The headings of the columns that may hold excitations, each with the name that it gives."""
+    marked = {h: _last_step(found["name"]) for h in table.headings if (found := _EXCITATION.fullmatch(h))}
+    others = [h for h in table.headings if h not in marked and (h in known or not _STATE.fullmatch(h))]
+    plain = {heading: _last_step(heading) for heading in others}
+    if not marked and not plain and table.headings:
+        raise InputError(
+            f"{table.source} holds states, such as {quoted(table.headings[0])}, but no excitations."
+        )
+    if not marked:
+        return plain
+    if any(heading.lower().endswith("/excitation") for heading in marked):
+        return marked  # a motion file, which marks all of them
+    # CMC leaves some actuators unmarked, and SCONE has hundreds of channels beside its excitations.
+    taken = {*marked.values(), *model.coordinate_names}
+    return marked | {heading: name for heading, name in plain.items() if name in known and name not in taken}
+
+
+def _last_step(name: str) -> str:
+    """Of a path such as OpenSim's /forceset/NAME."""
+    return name.rpartition("/")[2] if name.startswith("/") else name

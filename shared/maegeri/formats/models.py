@@ -1,5 +1,6 @@
 """Finding a model by its name or in a file."""
 
+import io
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
@@ -11,6 +12,7 @@ from maegeri.documents import MAX_FILE_BYTES, parse_document, read_bytes
 from maegeri.errors import Fault, InputError, unknown
 from maegeri.formats.osim import read_osim
 from maegeri.formats.osim.xml import MAX_XML_BYTES
+from maegeri.formats.saving import save_together
 from maegeri.model.library import builtin_document, builtin_names
 from maegeri.model.model import Model
 
@@ -67,13 +69,14 @@ def model_writer(path: Path) -> Callable[[Model], None]:
         from ruamel.yaml import YAML
 
         data = {"format": model.format} | model.model_dump(mode="json", exclude_defaults=True)
-        path.parent.mkdir(parents=True, exist_ok=True)
+        text = io.StringIO()
         if suffix == ".json":
-            path.write_text(json.dumps(data, indent=1) + "\n", encoding="utf-8")
+            text.write(json.dumps(data, indent=1) + "\n")
         else:
             writer = YAML(typ="safe", pure=True)
             writer.sort_base_mapping_type_on_output, writer.width = False, 110  # type: ignore[assignment]
-            writer.dump(data, path)
+            writer.dump(data, text)
+        save_together({path: text.getvalue()})
 
     return write
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maegeri.errors import InputError, unknown
+from maegeri.formats.saving import save_together
 from maegeri.model.model import Model
 
 Channel = NDArray[np.float64]
@@ -54,10 +55,7 @@ class Motion(Mapping[str, Channel]):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes every channel to a `.csv` or `.sto` file, or the coordinates to a `.mot` file."""
-        path = Path(path)
-        text = writer_for(path)(self)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8", newline="\n")
+        save_together({Path(path): writer_for(Path(path))(self)})
 
 
 def json_document(motion: Motion) -> dict[str, Any]:

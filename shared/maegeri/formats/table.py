@@ -5,7 +5,8 @@ import itertools
 import math
 import re
 from array import array
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maegeri.errors import InputError, quoted
+from maegeri.formats.opensim_header import AngleUnit, angle_unit, header_length
 
 MAX_TABLE_BYTES = 100_000_000
 MAX_COLUMNS = 5000
@@ -33,12 +35,25 @@ class Table:
     source: str  # its name in messages
     times: NDArray[np.float64]  # (rows,), in seconds, increasing
     columns: dict[str, NDArray[np.float64]]  # each (rows,), named as in the file
-    text_columns: list[str] = field(
-        default_factory=list
-    )  # those that mostly hold no numbers, such as remarks
+    text_columns: list[str] = field(default_factory=list)  # mostly without numbers, such as remarks
     lines: list[int] = field(default_factory=list)  # the line of the file that each row stood on
     units: dict[str, str] = field(default_factory=dict)  # by column, from a row of units
-    in_degrees: bool = True  # unless the header says `inDegrees=no`
+    angle_unit: AngleUnit | None = None  # None, for a table that is no file, stands for degrees
+    has_opensim_header: bool = False
+    # OpenSim's tables repeat headings and hold NaN, which matters only to whoever wants those columns.
+    faults: dict[str, str] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def headings(self) -> list[str]:
+        return [*self.columns, *self.text_columns, *self.faults]
+
+    def column(self, heading: str) -> NDArray[np.float64]:
+        """The numbers under one of the `headings`, or an `InputError` that says why there are none."""
+        if heading in self.columns:
+            return self.columns[heading]
+        cause = self.faults.get(heading, f"the column {quoted(heading)} holds text or nothing, not numbers.")
+        raise InputError(f"{self.source}: {cause}")
 
 
 def loose_name(name: str) -> str:
@@ -56,7 +71,7 @@ def read_table(content: bytes, source: str) -> Table:
 
     lines = str(from_bytes(content).best() or "").splitlines()
     try:
-        return _parse(_Layout(lines), source)
+        return _parse(_Layout(lines, source), source)
     except (InputError, csv.Error) as error:
         raise InputError(f"{source}: {error}") from None
 
@@ -64,13 +79,16 @@ def read_table(content: bytes, source: str) -> Table:
 class _Layout:
     """Where a table's header, units and rows are."""
 
-    def __init__(self, lines: list[str]) -> None:
-        self._lines = lines
-        self._start, self.separator, self.time_place = _find_header(lines)
+    def __init__(self, lines: list[str], source: str) -> None:
+        self._lines, skipped = lines, header_length(lines[:_LINES_SURVEYED])
+        start, self.separator, self.time_place = _find_header(lines[skipped : skipped + _LINES_SURVEYED])
+        self._start, self.has_opensim_header = skipped + start, skipped > 0
+        self.angle_unit = angle_unit(lines[:skipped] or _settings_in(lines[:start]), source)
         self.header = _cells(lines[self._start].lstrip("\ufeff# "), self.separator)
-        self.in_degrees = not any(
-            re.match(r"\s*inDegrees\s*=\s*no", line, re.IGNORECASE) for line in lines[: self._start]
-        )
+        self._by_white_space = self.has_opensim_header and self.separator.isspace()
+        if self._by_white_space and self.header[0]:
+            self.time_place -= self.header[: self.time_place].count("")
+            self.header = list(filter(None, self.header))
         self.units, self._units_line = [""] * len(self.header), 0
         for line, cells in itertools.islice(self.rows(), 1):
             if not any(_NUMERIC.fullmatch(cell) or _SPREADSHEET_ERROR.fullmatch(cell) for cell in cells):
@@ -81,6 +99,8 @@ class _Layout:
         reader = _reader(self._lines[self._start + 1 :], self.separator)
         for row in reader:
             line = self._start + 1 + reader.line_num
+            if self._by_white_space and len(words := self._lines[line - 1].split()) == len(self.header):
+                row = words  # OpenSim parts its values by any white space, however much
             cells = [cell.strip() for cell in row] + [""] * (len(self.header) - len(row))
             is_comment = cells[0].startswith("#") and not _SPREADSHEET_ERROR.fullmatch(cells[0])
             is_comment = is_comment and not _NUMERIC.fullmatch(cells[self.time_place])
@@ -96,15 +116,30 @@ class _Layout:
         return unit in _MILLISECONDS
 
 
+def _settings_in(title: list[str]) -> list[str]:
+    """A unit that is stated counts even without an `endheader`."""
+    return [line for line in title if line.strip().lower().startswith("indegrees")]
+
+
 def _parse(layout: _Layout, source: str) -> Table:
     places, in_milliseconds = _named_places(layout.header), layout.in_milliseconds()
+    time, faults = layout.header[layout.time_place], dict[str, str]()
+
+    def note_fault(name: str, cause: str) -> None:
+        if name == time or not layout.has_opensim_header:
+            raise InputError(cause) from None
+        faults.setdefault(name, cause)
+
+    for name, count in Counter(filter(None, layout.header)).items():
+        if count > 1:
+            note_fault(name, f"the column {quoted(name)} appears twice.")
     surveyed = [cells for _, cells in itertools.islice(layout.rows(), _LINES_SURVEYED)]
     if not surveyed:
         raise InputError("there are no rows below the header.")
-    text = [n for n, p in places.items() if p != layout.time_place and _is_text([row[p] for row in surveyed])]
+    text = [n for n, place in places.items() if n != time and _is_text([row[place] for row in surveyed])]
     numeric = {name: place for name, place in places.items() if name not in text}
 
-    numbers, lines, reader = array("d"), [], _NumberReader()
+    numbers, lines, reader = array("d"), [], _NumberReader(note_fault)
     for line, cells in layout.rows():
         # A first column without a name holds the row numbers that pandas and R write.
         if any(cell and not name for cell, name in itertools.zip_longest(cells[1:], layout.header[1:])):
@@ -115,17 +150,43 @@ def _parse(layout: _Layout, source: str) -> Table:
     if in_milliseconds:  # where a thousand is a likely time, and its separator a likely misreading
         reader.require_a_clear_decimal_mark()
 
-    columns = dict(zip(numeric, np.frombuffer(numbers).reshape(-1, len(numeric)).T, strict=True))
-    times = columns.pop(layout.header[layout.time_place])
-    if len(backwards := np.flatnonzero(times[1:] <= times[:-1])):
+    rows = np.frombuffer(numbers).reshape(-1, len(numeric))
+    kept, warnings = _rows_to_keep(rows, list(numeric).index(time), lines)
+    columns = dict(zip(numeric, (rows if kept.all() else rows[kept]).T, strict=True))
+    times = columns.pop(time)
+    return Table(
+        source=source,
+        times=times / 1000 if in_milliseconds else times,
+        columns={name: values for name, values in columns.items() if name not in faults},
+        text_columns=[name for name in text if name not in faults],
+        lines=list(itertools.compress(lines, kept)),
+        units=dict(zip(layout.header, layout.units, strict=False)),
+        angle_unit=layout.angle_unit,
+        has_opensim_header=layout.has_opensim_header,
+        faults=faults,
+        warnings=[f"{source}: {warning}" for warning in warnings],
+    )
+
+
+def _rows_to_keep(
+    rows: NDArray[np.float64], time_place: int, lines: list[int]
+) -> tuple[NDArray[np.bool_], list[str]]:
+    """Of the rows of one time the last counts, as in OpenSim. Also gives a warning if that loses values."""
+    times = rows[:, time_place]
+    if len(backwards := np.flatnonzero(times[1:] < times[:-1])):
         row = backwards[0] + 1
         raise InputError(
             f"line {lines[row]}: time should increase, but {times[row]:g} follows {times[row - 1]:g}."
         )
-    units = dict(zip(layout.header, layout.units, strict=False))
-    return Table(
-        source, times / 1000 if in_milliseconds else times, columns, text, lines, units, layout.in_degrees
-    )
+    kept = np.append(times[1:] > times[:-1], True)
+    lost = [
+        row for row in np.flatnonzero(~kept) if not np.array_equal(rows[row], rows[row + 1], equal_nan=True)
+    ]
+    if not lost:
+        return kept, []
+    others = f", as do {len(lost) - 1:,} more lines" if len(lost) > 1 else ""
+    repeat = f"line {lines[lost[0] + 1]} repeats the time {times[lost[0]]:g} with other values{others}"
+    return kept, [f"{repeat}. The last row of each time is used."]
 
 
 def _find_header(lines: list[str]) -> tuple[int, str, int]:
@@ -134,7 +195,7 @@ def _find_header(lines: list[str]) -> tuple[int, str, int]:
     A title may mention time too, so the last candidate before the first row of values counts.
     """
     found = None
-    for index, line in enumerate(lines[:_LINES_SURVEYED]):
+    for index, line in enumerate(lines):
         if found and line.startswith("#"):
             continue
         cells = _cells(line, found[1]) if found else []
@@ -166,15 +227,9 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _named_places(header: list[str]) -> dict[str, int]:
-    places: dict[str, int] = {}
     if sum(map(bool, header)) > MAX_COLUMNS:
         raise InputError(f"there are more than the limit of {MAX_COLUMNS} columns.")
-    for place, name in enumerate(header):
-        if name in places:
-            raise InputError(f"the column {quoted(name)} appears twice.")
-        if name:
-            places[name] = place
-    return places
+    return {name: place for place, name in enumerate(header) if name}
 
 
 def _is_text(cells: list[str]) -> bool:
@@ -185,7 +240,8 @@ def _is_text(cells: list[str]) -> bool:
 class _NumberReader:
     """Reads numbers with a decimal point or a decimal comma, but not both in one table."""
 
-    def __init__(self) -> None:
+    def __init__(self, note_fault: Callable[[str, str], None]) -> None:
+        self._note_fault = note_fault
         self._first_use: dict[str, str] = {}
         self._mark_is_decimal = False
 
@@ -196,7 +252,8 @@ class _NumberReader:
             value = math.nan
         if not math.isfinite(value):
             found = f"{quoted(cell)} is not a finite number" if cell else "the cell is empty"
-            raise InputError(f"line {line}, column {quoted(column)}: {found}.")
+            self._note_fault(column, f"line {line}, column {quoted(column)}: {found}.")
+            return math.nan
         if mark := "." if "." in cell else "," if "," in cell else None:
             self._mark_is_decimal = self._mark_is_decimal or not re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", cell)
             if mark not in self._first_use:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from maegeri.compiler.trace import Array
-from maegeri.errors import InputError
+from maegeri.errors import InputError, listed
 from maegeri.formats.markers.trial import Trial
 from maegeri.formats.motion import Motion
 from maegeri.ik import diagnosis
@@ -17,7 +17,7 @@ from maegeri.ik.path import Path, find_path, settle
 from maegeri.ik.segments import coordinates_of, pose_segments
 from maegeri.ik.skin import Skin, corrected_positions, skin_movement
 from maegeri.ik.solver import Solver
-from maegeri.ik.targets import Targets, listed, targets_of
+from maegeri.ik.targets import Targets, targets_of
 from maegeri.model.model import Model
 from maegeri.physics.kinematics import bare_tree
 
@@ -60,7 +60,8 @@ def checked_targets(model: Model, trial: Trial, options: Options) -> Targets:
     model.require_support("pose")
     if options.lowpass and options.lowpass > 0.499 * trial.rate:
         raise InputError(f"lowpass: It should be below half the trial's {trial.rate:.4g} frames per second.")
-    return targets_of(bare_tree(model), trial, options)
+    targets = targets_of(bare_tree(model), trial, options)
+    return dataclasses.replace(targets, warnings=[*targets.warnings, *model.notes_on("pose")])
 
 
 def fit_trial(

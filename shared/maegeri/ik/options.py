@@ -50,6 +50,7 @@ class Options(Document):
     lowpass: Annotated[Number, Field(gt=0)] | None = None  # Hz
     correct_skin: bool = False
     reweight: bool = False
+    allow_few_markers: bool = False
 
     @field_validator("method", "up", mode="before")
     @classmethod

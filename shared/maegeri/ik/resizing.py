@@ -131,7 +131,8 @@ def _path(model: Model, path: AnyPath, of: Mapping[str, float]) -> AnyPath:
         )
 
     arms = path.moment_arms and list(map(grown, path.moment_arms))
-    return path.model_copy(update={"length": grown(path.length), "moment_arms": arms})
+    speed = path.speed and grown(path.speed)
+    return path.model_copy(update={"length": grown(path.length), "moment_arms": arms, "speed": speed})
 
 
 def _path_lengths(model: Model) -> np.ndarray:

@@ -55,9 +55,9 @@ def scale_model(
     after = Fit(targets, q[None], linked_bodies(targets, q[None]))
     if move_markers:
         for marker, residual in zip(targets.markers, after.residuals[0], strict=True):
-            markers[marker.name] = marker.model_copy(
-                update={"location": tuple((marker.location + residual).tolist())}
-            )
+            if not marker.fixed:
+                location = tuple((marker.location + residual).tolist())
+                markers[marker.name] = marker.model_copy(update={"location": location})
         scaled = scaled.model_copy(update={"markers": list(markers.values())})
 
     errors = [float(np.sqrt(np.mean(fit.distances**2))) for fit in (before, after)]

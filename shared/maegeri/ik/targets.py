@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from maegeri.compiler.trace import Array
-from maegeri.errors import Fault, InputError, unknown
+from maegeri.errors import Fault, InputError, listed, unknown
 from maegeri.formats.markers import upright
 from maegeri.formats.markers.trial import METRES, Trial
 from maegeri.formats.table import loose_name
@@ -18,7 +18,11 @@ from maegeri.physics.kinematics import Tree
 from maegeri.physics.vectors import Vector
 
 _PLAUSIBLE_SIZE = 4.0  # times the model's, or a quarter of it
-_MOST_LISTED = 12
+_REMEDY = (
+    "Use a model whose markers are named like the recording's, or rename them. To go on with so few, give "
+    "`--allow-few-markers`, or `allow_few_markers` in Python or a job."
+)
+_UNLABELLED = re.compile(r"(?:.*:)?(?:\*|point)\d+")  # as Vicon, and our own readers, name such points
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +45,12 @@ class Targets:
 
 
 def targets_of(tree: Tree, trial: Trial, options: Options) -> Targets:
-    model, warnings = tree.model, list(trial.warnings)
+    model, warnings, trial = tree.model, list(trial.warnings), trial.markers_only()
     if not model.markers:
         raise InputError("The model has no markers.")
-    columns = _match([marker.name for marker in model.markers], trial, options.subject, warnings)
+    names = [marker.name for marker in model.markers]
+    recorded = _recorded(names, trial, options.subject)
+    columns = _match(names, trial, recorded, warnings)
     weights = _marker_weights(tree, options.weights, columns, warnings)
     markers = [marker for marker in model.markers if marker.name in columns and weights[marker.name] > 0]
     if not markers:
@@ -52,6 +58,11 @@ def targets_of(tree: Tree, trial: Trial, options: Options) -> Targets:
             f"{trial.name} has no data for any weighted marker of the model. It has {listed(trial.labels)}; "
             f"the model has {listed([marker.name for marker in model.markers])}."
         )
+    wanted = [name for name, weight in weights.items() if weight > 0]
+    if shortfall := _shortfall(trial.name, recorded, wanted, {m.name: columns[m.name] for m in markers}):
+        if not options.allow_few_markers:
+            raise InputError(f"{shortfall} {_REMEDY}")
+        warnings.insert(0, f"{shortfall} A small error then says little about the pose.")
     positions = upright(trial, options.up).positions[:, [columns[marker.name] for marker in markers]]
     _check_size(tree, markers, positions, trial)
     used = np.array([weights[marker.name] for marker in markers])
@@ -60,21 +71,40 @@ def targets_of(tree: Tree, trial: Trial, options: Options) -> Targets:
     )
 
 
-def listed(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_LISTED]) + f" and {len(names) - _MOST_LISTED} more" * (
-        len(names) > _MOST_LISTED
+def _recorded(names: list[str], trial: Trial, subject: str | None) -> dict[int, str]:
+    """The subject's markers that have data: each one's column, and its label without the subject's prefix."""
+    samples = (~np.isnan(trial.positions[..., 0])).sum(axis=0)
+    prefix = _subject_prefix(names, trial, subject)
+    return {
+        column: label.removeprefix(prefix)
+        for column, label in enumerate(trial.labels)
+        if samples[column] and (label.startswith(prefix) or ":" not in label)
+    }
+
+
+def _shortfall(source: str, recorded: dict[int, str], wanted: list[str], used: dict[str, int]) -> str | None:
+    """The counts, if most markers of both sides find no match. Either side may well be part of the other."""
+    columns = set(used.values())
+    spare = [
+        label for at, label in recorded.items() if at not in columns and not _UNLABELLED.fullmatch(label)
+    ]
+    absent = [name for name in wanted if name not in used]
+    if len(used) >= min(len(spare), len(absent)):
+        return None
+    return (
+        f"Only {len(used)} of the {len(used) + len(spare)} markers in {source} can be used, and only "
+        f"{len(used)} of the {len(wanted)} that the model and its weights ask for. The recording also has "
+        f"{listed(spare)}. There is no match for {listed(absent)}."
     )
 
 
-def _match(names: list[str], trial: Trial, subject: str | None, warnings: list[str]) -> dict[str, int]:
-    """The trial's column for each name that has one with data."""
+def _match(names: list[str], trial: Trial, recorded: dict[int, str], warnings: list[str]) -> dict[str, int]:
+    """The trial's column for each name that is among the `recorded`."""
     samples = (~np.isnan(trial.positions[..., 0])).sum(axis=0)
-    prefix = _subject_prefix(names, trial, subject)
     exact, loose = defaultdict(list), defaultdict(list)
-    for column, label in enumerate(trial.labels):
-        if samples[column] and (label.startswith(prefix) or ":" not in label):
-            exact[label.removeprefix(prefix)].append(column)
-            loose[_bare(label.removeprefix(prefix))].append(column)
+    for column, label in recorded.items():
+        exact[label].append(column)
+        loose[_bare(label)].append(column)
     columns = {}
     for name in names:
         if found := exact.get(name) or loose.get(_bare(name)):
@@ -114,6 +144,7 @@ def _subject_prefix(names: list[str], trial: Trial, subject: str | None) -> str:
 def _marker_weights(
     tree: Tree, weights: Weights, columns: dict[str, int], warnings: list[str]
 ) -> dict[str, float]:
+    """Of each of the model's markers, and of any other to which the weights give one."""
     model = tree.model
     bodies = [GROUND, *(body.name for body in model.bodies)]
     for name in weights.segments:
@@ -124,11 +155,11 @@ def _marker_weights(
         names.get(name) or names.get(_bare(name), name): weight for name, weight in weights.markers.items()
     }
     each = {m.name: own.get(m.name, weights.default) * weights.segments.get(m.body, 1) for m in model.markers}
-    if strangers := [name for name, weight in own.items() if weight and name not in each]:
+    if strangers := {name: weight for name, weight in own.items() if weight and name not in each}:
         warnings.append(f"The weights name markers that the model lacks: {', '.join(strangers)}.")
     if absent := [name for name, weight in each.items() if weight and name not in columns]:
         warnings.append(f"The trial has no data for these weighted markers: {', '.join(absent)}.")
-    return each
+    return each | strangers
 
 
 def _pulls(tree: Tree, weights: Weights, warnings: list[str]) -> tuple[Array, Array]:

@@ -105,11 +105,8 @@ class Computation:
         with self._database.read() as connection:
             best = runs.best_so_far(connection, job_id)
         if best is None:
-            raise JobError(
-                "Every candidate diverged, or a formula is undefined for all. "
-                "Try `accuracy: fine`, and check the model's masses, "
-                "stiffnesses and muscle paths with `maegeri simulate`."
-            )
+            advice = self._job.advice_on_divergence()
+            raise JobError(f"Every candidate diverged, or a formula is undefined for all. {advice}")
         genome = best[1].genome
         replay = self._problem.replay(genome)
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from maegeri.compiler.trace import Array
-from maegeri.formats.motion import Motion
+from maegeri.formats.motion import Motion, writer_for
+from maegeri.formats.saving import save_together
 from maegeri.ik.fitting import IkFindings
 from maegeri.model.model import Model
 
@@ -31,7 +32,5 @@ class IkResult(IkFindings):
 
     def save(self, path: str | os.PathLike[str], report: str | os.PathLike[str] | None = None) -> None:
         """Writes the motion to a `.mot`, `.csv` or `.sto` file, and the report if it is given a place."""
-        self.motion.save(path)
-        if report is not None:
-            Path(report).parent.mkdir(parents=True, exist_ok=True)
-            Path(report).write_text(self.report(), encoding="utf-8")
+        texts = {} if report is None else {Path(report): self.report()}
+        save_together(texts | {Path(path): writer_for(Path(path))(self.motion)})

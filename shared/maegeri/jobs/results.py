@@ -8,12 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from maegeri.errors import JobError
-from maegeri.formats.motion import Motion
+from maegeri.formats.motion import Motion, csv_text, mot_text
+from maegeri.formats.saving import save_together
 from maegeri.jobs.description import Job
 from maegeri.jobs.progress import progress_of
 from maegeri.jobs.stored import job_of, problem_of
 from maegeri.problem.genome import Genome
 from maegeri.problem.replay import Robustness, TermValue
+from maegeri.problem.task import Task
+from maegeri.problem.verdict import verdict
 from maegeri.report.page import View
 from maegeri.report.search_page import search_view
 from maegeri.store import history, jobs, replays, runs
@@ -85,12 +88,14 @@ class Result(Findings):
         return view_of(self).page()
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Writes `result.json`, `motion.csv`, `motion.mot` and `report.html` into a folder."""
-        folder = Path(folder)
-        self.motion.save(folder / "motion.csv")
-        self.motion.save(folder / "motion.mot")
-        (folder / "report.html").write_text(self.report(), encoding="utf-8")
-        (folder / "result.json").write_text(json.dumps(self.to_dict(), indent=2) + "\n", encoding="utf-8")
+        """Writes `result.json`, `motion.csv`, `motion.mot` and `report.html` into a folder: all, or none."""
+        texts = {
+            "motion.csv": csv_text(self.motion),
+            "motion.mot": mot_text(self.motion),
+            "report.html": self.report(),
+            "result.json": json.dumps(self.to_dict(), indent=2) + "\n",
+        }
+        save_together({Path(folder, name): text for name, text in texts.items()})
 
 
 def view_of(result: Result) -> View:
@@ -113,6 +118,10 @@ def result_of(database: Database, job_id: str) -> Result:
         epochs = history.epochs(connection, job_id, job, number)
         migrants = history.migrants(connection, job_id, number)
     replay = replay or problem_of(job_id, job).replay(genome)
+    # A stored replay is judged anew, so that older results get every warning too.
+    solved = Genome(job).task_with(genome)
+    faults = replay.warnings or verdict(solved, replay.motion, replay.objective, replay.measures)
+    warnings = [*faults, *_disagreement(solved, objective, replay.objective), *row.warnings]
     return Result(
         format=RESULT_FORMAT,
         id=job_id,
@@ -138,7 +147,7 @@ def result_of(database: Database, job_id: str) -> Result:
             RunResult(run.evaluations, run.epoch * job.migration.interval, run.stopped_by, run.best_objective)
             for run in progress.runs
         ],
-        warnings=[*row.warnings, *_disagreement(job, objective, replay.objective)],
+        warnings=list(dict.fromkeys(warnings)),
         job=job,
         motion=replay.motion,
         history=epochs,
@@ -146,12 +155,12 @@ def result_of(database: Database, job_id: str) -> Result:
     )
 
 
-def _disagreement(job: Job, objective: float, verified: float) -> list[str]:
-    if math.isinf(verified):
-        return ["The best solution diverges when it is replayed at `fine` accuracy. Do not rely on it."]
-    if abs(verified - objective) <= _ABSOLUTE_TOLERANCE + _RELATIVE_TOLERANCE * abs(verified):
+def _disagreement(solved: Task, objective: float, verified: float) -> list[str]:
+    tolerance = _ABSOLUTE_TOLERANCE + _RELATIVE_TOLERANCE * abs(verified)
+    if math.isinf(verified) or abs(verified - objective) <= tolerance or solved.start_warnings():
         return []
     return [
-        f"The search at `{job.accuracy}` accuracy scored the best solution {objective:.4g}, but at `fine` it "
-        f"scores {verified:.4g}. Trust the second, and search at a finer accuracy if the difference matters."
+        f"The search at `{solved.accuracy}` accuracy scored the best solution {objective:.4g}, but at "
+        f"`fine` it scores {verified:.4g}. Trust the second, and search at a finer accuracy if the "
+        "difference matters."
     ]

@@ -107,7 +107,7 @@ class UploadedSources(Sources):
         return read_table(*self._content(name, "table"))
 
     def trial(self, name: str, units: str | None) -> Trial:
-        return read_trial(*self._content(name, "trial"), units)
+        return read_trial(*self._content(name, "trial"), units).markers_only()
 
     def weights(self, name: str, model: Model) -> Any:
         return read_weights(*self._content(name, "weights"), model.angles())

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from maegeri.documents import Document, Number, reject
+from maegeri.documents import Document, Number, optional, reject
 from maegeri.model.paths import AnyPath
 from maegeri.model.values import Bounded, Fraction, Name, NonNegative, Positive
 
@@ -28,14 +28,17 @@ class HillMuscle(Document):
     deactivation_time: Positive
     default_activation: Fraction = 0.05
     min_activation: Fraction = 0.01
+    control_range: tuple[Fraction, Fraction] = optional((0, 1))  # of the excitations that a search may use
     rigid_tendon: bool = False
     instant_activation: bool = False
     path: AnyPath
 
     @model_validator(mode="after")
-    def _has_a_tendon_to_stretch(self) -> Self:
+    def _consistent(self) -> Self:
         if not self.rigid_tendon and self.tendon_slack_length < 1e-6:
             reject(("tendon_slack_length",), "An elastic tendon needs a length.")
+        if self.control_range[0] > self.control_range[1]:
+            reject(("control_range",), "A range runs from low to high.")
         return self
 
 

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from maegeri.documents import Document, Number, Text, require_known
+from maegeri.documents import Document, Number, Text, optional, require_known
 from maegeri.errors import InputError, unknown
 from maegeri.model.checks import check_parts
 from maegeri.model.figure import Figure
 from maegeri.model.forces import Actuator, Contact, Limit
-from maegeri.model.hill import DeGrooteFregly, Millard, Thelen
+from maegeri.model.hill import DeGrooteFregly, HillMuscle, Millard, Thelen
 from maegeri.model.human import Build, human_document
 from maegeri.model.library import builtin_document, builtin_fiber_types, builtin_names, overlay
 from maegeri.model.muscle import FiberType, VirtualMuscle
@@ -42,6 +42,13 @@ class Unsupported(Document):
     affects: Effect = "forces"
 
 
+class Note(Document):
+    """Something to know of an imported model. It is said whenever what it `affects` is computed."""
+
+    text: Annotated[str, Field(max_length=5000, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
+    affects: Effect = "forces"
+
+
 class Model(Document):
     """A tree of rigid bodies with its coordinates, muscles and markers. See docs/model-file.md."""
 
@@ -62,6 +69,7 @@ class Model(Document):
     idle_paths: list[IdlePath] = Field(default=[], max_length=1000)
     figure: Figure = Field(default_factory=Figure)
     unsupported: list[Unsupported] = Field(default=[], max_length=5000)
+    notes: Annotated[list[Note], Field(max_length=5000)] = optional([])
     steps: dict[Accuracy, Annotated[Number, Field(ge=1e-6, le=0.1)]] = Field(default={})
 
     @model_validator(mode="before")
@@ -101,6 +109,14 @@ class Model(Document):
     def inputs(self) -> dict[str, tuple[float, float]]:
         """The range of each excitation: the muscles', then the actuators'."""
         return dict.fromkeys(self.muscle_names, (0.0, 1.0)) | {a.name: a.range for a in self.actuators}
+
+    @property
+    def control_ranges(self) -> dict[str, tuple[float, float]]:
+        """The same, as far as a search or a controller may use it."""
+        return self.inputs | {m.name: m.control_range for m in self.muscles if isinstance(m, HillMuscle)}
+
+    def notes_on(self, *computed: Effect) -> list[str]:
+        return [note.text for note in self.notes if note.affects in computed]
 
     def angles(self) -> set[str]:
         """The coordinates that drive a rotation, or only drive one that does. The others are distances."""

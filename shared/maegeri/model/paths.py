@@ -10,6 +10,7 @@ from maegeri.documents import Count, Document, Text, reject
 from maegeri.model.skeleton import Axis, Curve
 from maegeri.model.values import AngleUnit, Bounded, Coefficients, Name, Point, Positive, Range
 
+MAX_COEFFICIENTS = 5005
 _SIZES = {"cylinder": ("radius", "length"), "sphere": ("radius",), "ellipsoid": ("radii",)}
 
 
@@ -83,7 +84,7 @@ class Polynomial(Document):
     """Of a path's coordinates, in radians and metres. The last coordinate's power rises fastest."""
 
     order: Annotated[Count, Field(ge=0, le=12)]
-    coefficients: list[Bounded] = Field(min_length=1, max_length=5005)
+    coefficients: list[Bounded] = Field(min_length=1, max_length=MAX_COEFFICIENTS)
 
 
 def _polynomial_or_curve(data: Any) -> Any:
@@ -96,22 +97,30 @@ PathFunction = Annotated[Polynomial | Curve, BeforeValidator(_polynomial_or_curv
 
 
 class FunctionPath(Document):
-    """A length as a function of `coordinates`. Moment arms that are not given are minus its slopes."""
+    """A length as a function of `coordinates`. Moment arms that are not given are minus its slopes.
+
+    A `speed` is a function of the coordinates and then their speeds. Without one, the moment arms give it.
+    """
 
     coordinates: list[Name] = Field(min_length=1, max_length=8)
     length: PathFunction
     moment_arms: list[PathFunction] | None = None
+    speed: Polynomial | None = None
 
     @model_validator(mode="after")
     def _sizes_fit(self) -> Self:
         count = len(self.coordinates)
         if self.moment_arms is not None and len(self.moment_arms) != count:
             reject(("moment_arms",), f"Give one for each of the {count} coordinates.")
-        for key, function in [("length", self.length), *(("moment_arms", f) for f in self.moment_arms or ())]:
-            order = function.order if isinstance(function, Polynomial) else 0
-            terms = math.comb(count + order, count)
-            if isinstance(function, Polynomial) and len(function.coefficients) != terms:
-                reject((key,), f"Order {order} in {count} coordinates takes {terms} coefficients.")
+        functions = [("length", self.length), *(("moment_arms", arm) for arm in self.moment_arms or ())]
+        for key, function in [*functions, ("speed", self.speed)]:
+            if isinstance(function, Polynomial):
+                variables = 2 * count if key == "speed" else count
+                if len(function.coefficients) != (terms := math.comb(variables + function.order, variables)):
+                    reject(
+                        (key,),
+                        f"Order {function.order} in {variables} coordinates takes {terms} coefficients.",
+                    )
         return self
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from maegeri.documents import Document, reject, rejecting
+from maegeri.documents import Document, optional, reject, rejecting
 from maegeri.errors import unknown
 from maegeri.model.values import AngleUnit, Bounded, Coefficients, Name, NonNegative, Point, Range
 
@@ -90,6 +90,8 @@ class Joint(Document):
     location_in_child: Point = (0, 0, 0)
     orientation_in_child: Point = (0, 0, 0)
     reverse: bool = False  # the axes then lead from the child's frame to the parent's
+    # Forces on its angles act about the parent's x, y and z, as in OpenSim's Ball and Free joints.
+    ball: bool = optional(False)
     dh: DenavitHartenberg | None = Field(default=None, exclude=True)  # another way to say all the above
 
     @model_validator(mode="before")
@@ -101,6 +103,13 @@ class Joint(Document):
             reject((str(min(others, key=str)),), "`dh` describes the whole joint, so give no other key.")
         with rejecting(("dh",)):
             return DenavitHartenberg.parse(data["dh"]).joint()
+
+    @model_validator(mode="after")
+    def _ball_has_three_angles(self) -> Self:
+        plain = [axis.axis for axis in self.rotations if not (axis.polynomial or axis.spline)]
+        if self.ball and plain != [_AXES[name] for name in "xyz"]:
+            reject(("ball",), "A ball joint turns about x, y and z, in that order, each by a coordinate.")
+        return self
 
 
 class Stop(Document):
@@ -168,3 +177,4 @@ class Marker(Document):
     name: Name
     body: Name
     location: Point = (0, 0, 0)
+    fixed: bool = optional(False)  # scaling does not move it to where it was measured

@@ -65,7 +65,7 @@ def _springs(pose: Pose) -> Iterator[tuple[float, Slopes]]:
         yield stop.stiffness, {index: 1.0}
     for limit in model.limits:
         unit = tree.si_factors[limit.coordinate]
-        yield max(limit.stiffness) / unit, tree.coordinates[limit.coordinate].slopes(pose.q)
+        yield max(limit.stiffness) / unit, tree.force_slopes(limit.coordinate, pose.q)
     for muscle in model.muscles:
         spring = tendon_stiffness(muscle) if isinstance(muscle, VirtualMuscle) else stiffness(muscle)
         yield spring, measure_path(pose, muscle.path)[1]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from maegeri.compiler.differentiate import derivative
-from maegeri.compiler.functions import clamp
+from maegeri.compiler.functions import clamp, cos, sin
 from maegeri.compiler.trace import Scalar, equals
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND, Axis, Body, Curve
@@ -82,6 +82,9 @@ class Tree:
         self.si_factors = model.si_factors()
         self._ranges = {coordinate.name: coordinate.range for coordinate in model.coordinates}
         self._add_coordinates()
+        self.balls = [
+            tuple(str(a.coordinate) for a in b.joint.rotations) for b in model.bodies if b.joint.ball
+        ]
         self.links: list[Link] = []
         self.link_of_body = {GROUND: -1}
         for body in model.bodies_from_root():
@@ -90,6 +93,20 @@ class Tree:
     def pose(self, given: dict[str, float]) -> list[float]:
         """`q` for coordinates in the user's units; those left out take their defaults."""
         return [given.get(c.name, c.default) * self.si_factors[c.name] for c in self.free]
+
+    def force_slopes(self, name: str, q: Sequence[Scalar]) -> dict[int, Scalar]:
+        """The speed along which a force on a coordinate works, per unit of each free coordinate's speed.
+
+        That is the coordinate's own speed, but in a ball joint a component of the angular velocity.
+        """
+        if (ball := next((angles for angles in self.balls if name in angles), None)) is None:
+            return self.coordinates[name].slopes(q)
+        first, second, _ = (self.coordinates[angle].value(q) for angle in ball)
+        slopes: dict[int, Scalar] = {}
+        for angle, share in zip(ball, angular_velocity_rows(first, second)[ball.index(name)], strict=True):
+            for index, slope in self.coordinates[angle].slopes(q).items():
+                slopes[index] = slopes.get(index, 0.0) + share * slope
+        return slopes
 
     def body_placements(self, q: Sequence[Scalar]) -> dict[str, Placement]:
         """Each body's frame in the ground's."""
@@ -170,6 +187,15 @@ def bare_tree(model: Model) -> Tree:
 @lru_cache(maxsize=16)
 def _shared_tree(skeleton: _Skeleton) -> Tree:
     return Tree(skeleton.model)
+
+
+def angular_velocity_rows(a: Scalar, b: Scalar) -> tuple[Vector, Vector, Vector]:
+    """E in ω = E·(ȧ, ḃ, ċ), in the parent's axes, for turns a, b and c about x, the new y and the new z."""
+    return (
+        Vector(1.0, 0.0, sin(b)),
+        Vector(0.0, cos(a), -sin(a) * cos(b)),
+        Vector(0.0, sin(a), cos(a) * cos(b)),
+    )
 
 
 def direction(axis: Axis) -> Vector:

@@ -13,7 +13,8 @@ from maegeri.physics.pose import Pose, Slopes, rate_of
 def add_limit(loads: Loads, grid: Grid, pose: Pose, speeds: Sequence[Scalar], limit: Limit) -> Slopes:
     """Adds the limit's force to `loads`, and returns its moment about each free coordinate."""
     coordinate, unit = pose.tree.coordinates[limit.coordinate], pose.tree.si_factors[limit.coordinate]
-    value, slopes, transition = coordinate.value(pose.q), coordinate.slopes(pose.q), limit.transition * unit
+    value, transition = coordinate.value(pose.q), limit.transition * unit
+    slopes = pose.tree.force_slopes(limit.coordinate, pose.q)
     speed = rate_of(slopes, speeds)
     # A damper that sets in within a step acts for only that part of it.
     per_width = 1.0 / maximum(2.0 * grid.around * absolute(speed), transition)

@@ -114,7 +114,7 @@ class Movement:
         self.actuators: dict[str, Scalar] = {}
         for channel, actuator in enumerate(model.actuators, start=len(model.muscles)):
             self.actuators[actuator.name] = actuator.gain * excitations.around(channel)
-            loads.add(tree.coordinates[actuator.coordinate].slopes(self.q), self.actuators[actuator.name])
+            loads.add(tree.force_slopes(actuator.coordinate, self.q), self.actuators[actuator.name])
         self.muscle_moments = [loads.moments.get(j, 0.0) for j in range(len(pose))]
         limited = [add_limit(loads, self.grid, self._pose, predicted, limit) for limit in model.limits]
         self.contacts = {c.name: add_contact(loads, self._pose, predicted, c) for c in model.contacts}

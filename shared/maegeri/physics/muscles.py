@@ -12,8 +12,8 @@ from maegeri.physics.grid import Grid
 from maegeri.physics.hill.step import law_of, step_elastic, step_rigid
 from maegeri.physics.loads import Loads
 from maegeri.physics.motor_unit import motor_units
-from maegeri.physics.paths import measure_path
-from maegeri.physics.pose import Pose, Slopes, rate_of
+from maegeri.physics.paths import measure_path, path_speed
+from maegeri.physics.pose import Pose, Slopes
 from maegeri.physics.state import StateLoop
 from maegeri.physics.virtual_muscle import MuscleReading, step_muscle
 from maegeri.physics.waveforms import Rows, Waveform
@@ -27,7 +27,8 @@ class Excitations:
     def __init__(
         self, waveform: Waveform, grid: Grid, model: Model, feedback: Sequence[Scalar], noise: Noise | None
     ) -> None:
-        self._ranges, self._feedback, self._noise = list(model.inputs.values()), feedback, noise
+        self._ranges = list(model.control_ranges.values())
+        self._feedback, self._noise = feedback, noise
         self._draws = [noise.draws(grid, channel) for channel in range(len(model.muscles))] if noise else []
 
         def weighted(rows: list[Rows], times: Array, share: Array | float = 1.0) -> _Weighted:
@@ -88,7 +89,7 @@ class Muscles:
             )
         elif muscle.rigid_tendon:
             excitation = (excitations.around if muscle.instant_activation else excitations.behind)(channel)
-            path = length, rate_of(slopes, self._speeds)
+            path = length, path_speed(self._pose, muscle.path, slopes, self._speeds)
             reading, damping = step_rigid(loop, grid, muscle, law_of(muscle), excitation, path)
         else:
             reading = step_elastic(loop, grid, muscle, law_of(muscle), excitations.behind(channel), length)

@@ -35,7 +35,8 @@ def sample(waveform: Waveform, values: Array, times: Array) -> Array:
     parts = [
         (values[row].T * weight).T for row, weight in zip(rows, waveform.weights(times, rows), strict=True)
     ]
-    total: Array = np.sum(parts, axis=0)
+    # The weights' rounding must not carry an excitation past its cap.
+    total: Array = np.sum(parts, axis=0).clip(values.min(axis=0, initial=0), values.max(axis=0, initial=0))
     return total
 
 

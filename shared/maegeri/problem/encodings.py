@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import AfterValidator, Field, TypeAdapter, field_validator
 
 from maegeri.documents import Count, Document, Location, Number, reject, require_known
-from maegeri.errors import unknown
+from maegeri.errors import listed, unknown
 from maegeri.model.model import Accuracy, Model
 from maegeri.model.values import Name
 from maegeri.physics.motor_unit import FULL_RECRUITMENT
@@ -24,6 +24,10 @@ def _low_to_high(bounds: tuple[float, float]) -> tuple[float, float]:
     if bounds[0] > bounds[1]:
         raise ValueError(f"Bounds are [low, high], not {list(bounds)}.")
     return bounds
+
+
+def _within(bounds: tuple[float, float], least: float, most: float) -> tuple[float, float]:
+    return min(max(bounds[0], least), most), min(max(bounds[1], least), most)
 
 
 Bounds = Annotated[tuple[Number, Number], AfterValidator(_low_to_high)]
@@ -87,7 +91,7 @@ class Encoding(Document):
         for name in self.bounds if isinstance(self.bounds, dict) else ():
             require_known((*location, "bounds", name), "driven muscle", name, self.signal_of_muscles(model))
         for (name, (low, high)), (least, most) in zip(
-            self.bounds_of(model).items(), model.inputs.values(), strict=True
+            self._asked_bounds(model).items(), model.inputs.values(), strict=True
         ):
             if low < least or high > most:
                 at = (*location, "bounds", name) if isinstance(self.bounds, dict) else (*location, "bounds")
@@ -104,6 +108,20 @@ class Encoding(Document):
 
     def bounds_of(self, model: Model) -> dict[str, tuple[float, float]]:
         """For each input. One that is not given bounds runs over its range, but no further than ±1."""
+        ranges = model.control_ranges
+        return {name: _within(bounds, *ranges[name]) for name, bounds in self._asked_bounds(model).items()}
+
+    def cautions(self, model: Model) -> list[str]:
+        """Of bounds that were given, and that a muscle's `control_range` narrows."""
+        asked = self._asked_bounds(model)
+        given = self.bounds if isinstance(self.bounds, dict) else () if self.bounds == (0, 1) else asked
+        if narrowed := [
+            name for name, used in self.bounds_of(model).items() if name in given and used != asked[name]
+        ]:
+            return [f"The bounds of {listed(narrowed)} are narrowed to their `control_range` in the model."]
+        return []
+
+    def _asked_bounds(self, model: Model) -> dict[str, tuple[float, float]]:
         usual = {
             name: (min(max(low, -1), high), max(min(high, 1), low))
             for name, (low, high) in model.inputs.items()

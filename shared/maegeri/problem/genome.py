@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from maegeri.compiler.trace import Array
 from maegeri.problem.encodings import Decoder
+from maegeri.problem.parameters import substituted
 from maegeri.problem.task import Task
 
 
@@ -14,6 +15,7 @@ class Genome:
     """A lane's input is the waveform's table, followed by the parameters' values row by row."""
 
     def __init__(self, task: Task) -> None:
+        self._task = task
         self._parameters, self._channels = task.parameters, len(task.model.inputs)
         self._decode = task.signals and Decoder(task.signals, task.model)
         self._split = task.genome_size - len(task.parameters)
@@ -34,6 +36,10 @@ class Genome:
         return dict(
             zip((p.name for p in self._parameters), self.values(genome[None])[0].tolist(), strict=True)
         )
+
+    def task_with(self, genome: NDArray[Any]) -> Task:
+        """The task with the genome's values in place of its searched numbers."""
+        return substituted(self._task, self._parameters, self.values(genome[None])[0].tolist())
 
     def values(self, genomes: NDArray[Any]) -> Array:
         """(n, parameters)."""

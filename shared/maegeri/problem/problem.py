@@ -18,11 +18,11 @@ from maegeri.physics.kinematics import Tree
 from maegeri.physics.recording import record, recorder
 from maegeri.problem.genome import Genome
 from maegeri.problem.objective import trace_movement, trace_objective, trace_replay
-from maegeri.problem.parameters import substituted
 from maegeri.problem.perturbing import nearby_genomes, pose_changes
 from maegeri.problem.replay import Replay, Robustness, TermValue
 from maegeri.problem.strides import gait_measures
 from maegeri.problem.task import Task
+from maegeri.problem.verdict import verdict
 
 _LANES = 16
 # Muscle steps per call of the kernel, about a fifth of a second. It bounds the memory that a large
@@ -70,20 +70,22 @@ class Problem:
     def replay(self, genome: ArrayLike) -> Replay:
         """Simulates one genome of shape (size,) at `fine` accuracy, keeping every channel."""
         genomes, task = self._checked([genome]), self._task
-        tree = Tree(substituted(task, task.parameters, self._genome.values(genomes)[0].tolist()).model)
-        recording = record(
-            self._recorder, tree, task.waveform("fine"), self._genome.inputs(genomes)[0].astype(float)
-        )
+        solved = self._genome.task_with(genomes[0])
+        inputs = self._genome.inputs(genomes)[0].astype(float)
+        recording = record(self._recorder, Tree(solved.model), task.waveform("fine"), inputs)
         verified, *rest = recording.results.values()
         motion = Motion.of(task.model, recording.channels, recording.outcome)
         if not math.isfinite(verified):
-            return Replay(verified, {}, [], self._robustness(genomes), motion)
+            return Replay(
+                verified, {}, [], self._robustness(genomes), motion, verdict(solved, motion, verified, {})
+            )
         terms = [TermValue(t.kind, t.weight, value) for t, value in zip(task.objective, rest, strict=False)]
         measures = list(recording.results.items())[1 + len(terms) :]
         measured = {name: value for name, value in measures if math.isfinite(value)}
         if any(term.kind == "gait" for term in task.objective):
             measured |= gait_measures(task.model, motion)
-        return Replay(verified, measured, terms, self._robustness(genomes), motion)
+        warnings = verdict(solved, motion, verified, measured)
+        return Replay(verified, measured, terms, self._robustness(genomes), motion, warnings)
 
     def _search_kernel(self) -> Kernel:
         movement, objective, *_ = trace_objective(self._task, self._task.accuracy)

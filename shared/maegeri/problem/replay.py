@@ -1,6 +1,6 @@
 """All that is known of one solution."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from maegeri.formats.motion import Motion
 
@@ -32,3 +32,4 @@ class Replay:
     terms: list[TermValue]
     robustness: Robustness
     motion: Motion
+    warnings: list[str] = field(default_factory=list)  # that it falls, misses its target, and the like

@@ -12,6 +12,7 @@ from maegeri.model.values import Bounded
 from maegeri.physics.disturbances import Disturbances
 from maegeri.physics.movement import Circumstances, Movement
 from maegeri.physics.waveforms import Waveform
+from maegeri.problem.plausibility import buried_start
 from maegeri.problem.sources import sources_of
 from maegeri.version import engine
 
@@ -129,6 +130,16 @@ class Setup(Document):
         return Movement(
             self.model, self.initial, waveform, self.duration, accuracy, (), self.saved, circumstances
         )
+
+    def start_warnings(self) -> list[str]:
+        """An earlier movement's state is taken as it is, since it may well be that of an impact."""
+        if self.start:
+            return []
+        return buried_start((self.disturbances or Disturbances()).with_floor(self.model), self.initial)
+
+    def advice_on_divergence(self) -> str:
+        usual = "Try a finer accuracy, and check the model's masses, stiffnesses and muscle paths."
+        return " ".join(self.start_warnings()) or usual
 
     @property
     def saved(self) -> dict[str, float] | None:

@@ -142,7 +142,13 @@ class Task(Setup):
         graded = self.encoding.targets(model) if isinstance(self.encoding, Reflexes) else set()
         if signals:
             graded |= {name for name in signals.signal_of_muscles(model) if signals.is_graded(model, name)}
-        return one_unit_warning([muscle for muscle in model.muscles if muscle.name in graded])
+        return [
+            *self.start_warnings(),
+            *(caution for term in self.objective for caution in term.cautions()),
+            *model.notes_on("pose", "paths", "forces"),
+            *(signals.cautions(model) if signals else []),
+            *one_unit_warning([muscle for muscle in model.muscles if muscle.name in graded]),
+        ]
 
 
 def _name_at(data: Any, location: Location) -> str:

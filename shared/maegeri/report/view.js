@@ -56,8 +56,8 @@ function showView(root, view, state = {}) {
   const [svg, player, curves, others] = [figureElement("The moving body"), element("section", { className: "player" }), element("section"), element("section")];
   player.append(element("h2", {}, view.movement), svg);
   root.replaceChildren(
-    factsElement(view.facts),
     ...view.warnings.map((warning) => element("p", { className: "warning" }, warning)),
+    factsElement(view.facts),
     element("div", { className: "beside" }, player, curves),
     element("div", { className: "beside" }, element("section", {}, view.tables.map(tableElement)), others),
   );

@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from maegeri.documents import read_bytes
-from maegeri.errors import InputError, MaegeriWarning, unknown
+from maegeri.errors import InputError, MaegeriWarning, listed, unknown
 from maegeri.formats.markers.c3d import read_c3d
 from maegeri.formats.markers.text import marker_table_text, read_marker_table, read_trc, trc_text
 from maegeri.formats.markers.trial import METRES, Trial
@@ -33,10 +33,17 @@ def read_markers(path: str | os.PathLike[str], *, units: str | None = None) -> T
     """A `.c3d`, `.trc` or `.csv` file's `.labels`, `.times` and `.positions` (frames, markers, 3).
 
     Positions are in metres and the file's own axes, and NaN where missing. `units` overrules the file's.
+    `.kinds` says which points are markers, and which are angles, forces and the like.
     """
     trial = open_trial(Path(path), units)
     for warning in trial.warnings:
         warnings.warn(warning, MaegeriWarning, stacklevel=2)
+    if trial.computed:
+        message = (
+            f"{trial.name} has points that are not markers: {listed(list(trial.computed))}. `.kinds` says "
+            f"what they are. Divide their `.positions` by {METRES[trial.unit]:g} for the file's own numbers."
+        )
+        warnings.warn(message, MaegeriWarning, stacklevel=2)
     return trial
 
 

@@ -17,6 +17,8 @@ from maegeri.formats.markers.trial import Trial, check_size, in_metres, unit_nam
 _BLOCK = 512
 _INTEL, _DEC, _MIPS = 84, 85, 86
 _FULL_WORD = 65_535
+# Gait programs store what they compute as further points, and list those in POINT:ANGLES and so on.
+_COMPUTED = ("angle", "force", "moment", "power", "scalar", "reaction")
 
 
 class _Bytes:
@@ -62,18 +64,23 @@ def read_c3d(content: bytes, unit: str | None) -> Trial:
         raise InputError("It is corrupt: it states no frame rate or no scale.")
     width = 4 if scales[0] < 0 else 2
     counts = stated(file.word(2), "POINT:USED")
+    starts = [(int(block) - 1) * _BLOCK for block in stated(file.word(16), "POINT:DATA_START") if block > 1]
+    frame_counts = _frame_counts(file, parameters)
     start, points, frame_bytes, frames = _layout(
-        len(content),
-        [(int(block) - 1) * _BLOCK for block in stated(file.word(16), "POINT:DATA_START") if block > 1],
+        _end_of_frames(len(content), starts, parameters),
+        starts,
         [
             (int(n), (4 * int(n) + analog) * width)
             for n in counts
             if n > 0
             for analog in _analog(file, parameters)
         ],
-        _frame_counts(file, parameters),
+        frame_counts,
         warnings,
     )
+    if frame_counts == [0]:  # the zeros that fill the last block are no frames
+        padding = content[start : start + frames * frame_bytes][-_BLOCK:]
+        frames -= (len(padding) - len(padding.rstrip(b"\0"))) // frame_bytes
     check_size(frames, points)
 
     raw = np.frombuffer(content, np.uint8, frames * frame_bytes, start).reshape(frames, -1)[
@@ -84,11 +91,27 @@ def read_c3d(content: bytes, unit: str | None) -> Trial:
     values = np.where(words[..., 3:] < 0, np.nan, words[..., :3])  # a negative residual marks a gap
     if not (unit := unit or unit_named("".join(map(str, parameters.get("POINT:UNITS", [])[:1])))):
         warnings.append("It states no unit; millimetres are assumed.")
-    labels = [str(label) for n in ("", *range(2, 258)) for label in parameters.get(f"POINT:LABELS{n}", [])]
+    labels = _names(parameters, "POINT:LABELS")
     labels = [label or f"point{place + 1}" for place, label in enumerate((labels + [""] * points)[:points])]
     first = _long(parameters, "TRIAL:ACTUAL_START_FIELD") or file.word(6)
     times = (np.arange(frames) + max(first - 1, 0)) / rates[0]
-    return Trial(labels, times, in_metres(values, unit or "mm"), unit or "mm", warnings)
+    kinds = {
+        name.casefold(): kind for kind in _COMPUTED for name in _names(parameters, f"POINT:{kind.upper()}S")
+    }
+    computed = {label: kinds[label.casefold()] for label in labels if label.casefold() in kinds}
+    return Trial(labels, times, in_metres(values, unit or "mm"), unit or "mm", warnings, computed=computed)
+
+
+def _names(parameters: dict[str, list[Any]], key: str) -> list[str]:
+    """A list holds at most 255, and goes on under the same key with 2, 3 and so on."""
+    return [str(name) for part in ("", *range(2, 258)) for name in parameters.get(f"{key}{part}", [])]
+
+
+def _end_of_frames(size: int, starts: list[int], parameters: dict[str, list[Any]]) -> int:
+    """The file's `size`, unless a section of segments' rotations follows the frames."""
+    blocks = [block for block in parameters.get("ROTATION:DATA_START", [])[:1] if type(block) is int]
+    ends = [(block - 1) * _BLOCK for block in blocks if any(parameters.get("ROTATION:USED", []))]
+    return min([size, *(end for end in ends if end > max(starts, default=0))])
 
 
 def _parameters(file: _Bytes, warnings: list[str]) -> dict[str, list[Any]]:
@@ -138,19 +161,22 @@ def _long(parameters: dict[str, list[Any]], key: str) -> int:
 
 
 def _frame_counts(file: _Bytes, parameters: dict[str, list[Any]]) -> list[int]:
-    """Those that the file states. Zero stands for a counter that is full."""
+    """Those that the file states, or else zero alone."""
+    first, last = file.word(6), file.word(8)
     start, end = (_long(parameters, f"TRIAL:ACTUAL_{side}_FIELD") for side in ("START", "END"))
-    counts = [
-        file.word(8) - max(file.word(6), 1) + 1,
-        file.word(8) - file.word(6) + 1,
-        end and end - start + 1,
-    ]
-    counts += parameters.get("POINT:FRAMES", [])[:1] + parameters.get("POINT:LONG_FRAMES", [])[:1]
-    usable = [int(count) for count in counts if not isinstance(count, str) and 0 < count < 2**32]
-    # Of the header's two readings, the second counts a frame 0.
-    usable = usable[1:] if file.word(6) == 0 and len(usable) > 1 and usable[0] + 1 in usable[2:] else usable
-    is_full = file.word(8) == _FULL_WORD and max(usable, default=0) <= _FULL_WORD
-    return [0] if is_full or not usable else list(dict.fromkeys(usable))
+    stated = [end and end - start + 1, *parameters.get("POINT:FRAMES", [])[:1]]
+    stated += parameters.get("POINT:LONG_FRAMES", [])[:1]
+    counts = [int(count) for count in stated if not isinstance(count, str) and 0 < count < 2**32]
+    by_header = last - max(first, 1) + 1
+    if last != _FULL_WORD:
+        with_frame_zero = [last + 1] if first == 0 else []
+        own = with_frame_zero if first == 0 and last + 1 in counts else [by_header, *with_frame_zero]
+        counts = [count for count in own if count > 0] + counts
+    elif end > _FULL_WORD and end >= start:
+        counts = counts[:1]
+    else:  # the header's counter is full, so the recording is at least that long, and other counters may be
+        counts = [count for count in counts if count > by_header and count != _FULL_WORD]
+    return list(dict.fromkeys(counts)) or [0]
 
 
 def _analog(file: _Bytes, parameters: dict[str, list[Any]]) -> list[int]:

@@ -139,6 +139,8 @@ def _cells(line: str, separator: str) -> list[str]:
 def _facts(header: list[list[str]]) -> dict[str, str]:
     for keys, values in itertools.pairwise(header):
         if {"datarate", "units", "numframes"} & {key.lower() for key in keys}:
+            if sum(map(bool, keys)) == sum(map(bool, values)) or any(values[len(keys) :]):
+                keys, values = list(filter(None, keys)), list(filter(None, values))  # doubled separators
             return {key.lower(): value for key, value in zip(keys, values, strict=False)}
     return {}
 

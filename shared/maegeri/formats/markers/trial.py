@@ -1,6 +1,6 @@
 """A recording of markers, whatever file it came from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,21 @@ class Trial:
     unit: str = "m"
     warnings: list[str] = field(default_factory=list)
     name: str = "trial"
+    computed: dict[str, str] = field(default_factory=dict)  # the kind of each point that is no marker
+
+    @property
+    def kinds(self) -> list[str]:
+        """For each label: `marker`, or else `angle`, `force`, `moment`, `power`, `scalar` or `reaction`."""
+        return [self.computed.get(label, "marker") for label in self.labels]
+
+    def markers_only(self) -> "Trial":
+        if not self.computed:
+            return self
+        places = [place for place, label in enumerate(self.labels) if label not in self.computed]
+        if not places:
+            raise InputError(f"{self.name} holds no markers, only angles, forces and the like.")
+        labels = [self.labels[place] for place in places]
+        return replace(self, labels=labels, positions=self.positions[:, places], computed={})
 
     @property
     def rate(self) -> float:

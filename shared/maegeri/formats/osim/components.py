@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from maegeri.errors import unknown
+from maegeri.errors import quoted, unknown
 from maegeri.formats.osim.xml import Element
 from maegeri.model.skeleton import GROUND
 
@@ -30,6 +30,10 @@ _SETS |= {"ControllerSet", "CoordinateSet", "WrapObjectSet"}
 
 class NotCovered(Exception):
     """A valid component that Maegeri cannot compute; the argument says what it is."""
+
+
+def kept_elsewhere(file: str) -> str:
+    return f"It is kept in another file, {quoted(file)}. Save the model from OpenSim as one file."
 
 
 class Frame(NamedTuple):
@@ -139,8 +143,8 @@ class Components:
                 self._owners |= dict.fromkeys(child.children, owner)
 
     def _add(self, component: Element, owner: Element) -> None:
-        if component.tag in _SETS and "file" in component.attributes:
-            component.refuse("It is kept in another file. Save the model from OpenSim as one file.")
+        if component.tag in _SETS and (file := component.attributes.get("file")):
+            component.refuse(kept_elsewhere(file))
         self._owners[component] = owner
         self._by_name[component.name or component.tag.lower()].append(component)
         if component.tag not in _SETS:

@@ -4,6 +4,7 @@ import math
 
 from maegeri.formats.osim.components import Data
 from maegeri.formats.osim.xml import Element
+from maegeri.model.hill import VelocityCurve
 
 _SHARED = {
     "max_contraction_velocity": "max_contraction_velocity",
@@ -61,7 +62,7 @@ _MILLARD_CURVES = {
     },
 }
 _LEAST_DAMPING = 0.001
-_INVERTIBLE = 0.1  # the least force and slope with which an undamped fibre's curves can be inverted
+_INVERTIBLE = 0.1  # the least force with which an undamped fibre's curves can be inverted
 
 
 def _thelen(muscle: Element) -> Data:
@@ -77,18 +78,12 @@ def _millard(muscle: Element) -> Data:
     data["damping"] = damping if damping >= _LEAST_DAMPING else 0.0
 
     # OpenSim overwrites these parts of the curves when it loads a model.
-    active, velocity, ends = (
-        data["active_curve"],
-        data["velocity_curve"],
-        ("concentric_end_slope", "eccentric_end_slope"),
-    )
-    if data["damping"] or _is_rigid(muscle):
-        active["minimum"] = 0.0
-        velocity |= dict.fromkeys(ends, 0.0)
-    else:
-        active["minimum"] = max(active.get("minimum", 0), _INVERTIBLE)
-        if min(velocity.get(end, 0) for end in ends) < _INVERTIBLE:
-            velocity |= dict.fromkeys(ends, _INVERTIBLE)
+    active, velocity = data["active_curve"], data["velocity_curve"]
+    is_inverted = not (data["damping"] or _is_rigid(muscle))
+    active["minimum"] = max(active.get("minimum", 0), _INVERTIBLE) if is_inverted else 0.0
+    for side in ("concentric", "eccentric"):
+        near_the_end = velocity.get(f"{side}_slope", VelocityCurve.model_fields[f"{side}_slope"].default)
+        velocity[f"{side}_end_slope"] = near_the_end / 2 if is_inverted else 0.0
     return data
 
 
@@ -117,9 +112,18 @@ def muscle_properties(muscle: Element) -> Data:
         "pennation": math.degrees(muscle.number("pennation_angle_at_optimal", 0)),
         "rigid_tendon": _is_rigid(muscle),
         "instant_activation": muscle.switch("ignore_activation_dynamics"),
+        "control_range": _control_range(muscle),
         **muscle.given(_SHARED),
         **MUSCLES[muscle.tag](muscle),
     }
+
+
+def _control_range(muscle: Element) -> tuple[float, float]:
+    """A least control that only repeats the least activation holds nothing back, and is left out."""
+    low = muscle.number("min_control", 0, infinite=True)
+    high = muscle.number("max_control", 1, infinite=True)
+    floor = 0 if muscle.tag == "DeGrooteFregly2016Muscle" else muscle.number("minimum_activation", 0.01)
+    return min(low, 1) if low > floor else 0, min(max(high, 0), 1)
 
 
 def _is_rigid(muscle: Element) -> bool:

@@ -3,8 +3,10 @@
 from maegeri.errors import quoted
 from maegeri.formats.osim.components import ZEROS, Components, Data, NotCovered
 from maegeri.formats.osim.functions import function_in, is_zero
+from maegeri.formats.osim.polynomials import is_implied
 from maegeri.formats.osim.skeleton import SkeletonReader
 from maegeri.formats.osim.xml import Element
+from maegeri.model.paths import MAX_COEFFICIENTS
 
 _SHAPES = {"WrapCylinder": "cylinder", "WrapSphere": "sphere", "WrapEllipsoid": "ellipsoid"}
 _PATHS = ("GeometryPath", "FunctionBasedPath", "Scholz2015GeometryPath")
@@ -95,7 +97,22 @@ class PathReader:
         if length is None or not names:
             path.refuse("It needs coordinates and a length function.")
         arms = [self._function(arm, names) for arm in path.members("moment_arm_functions")]
-        return {"coordinates": names, "length": self._function(length, names), "moment_arms": arms or None}
+        data = {"coordinates": names, "length": self._function(length, names), "moment_arms": arms or None}
+        if function := function_in(path, "lengthening_speed_function"):
+            data["speed"] = self._speed(function, data)
+        return data
+
+    def _speed(self, function: Element, path: Data) -> Data | None:
+        """None if it says no more than the moment arms do, as the very long ones of OpenSim's fitter."""
+        names = path["coordinates"]
+        if function.tag not in ("MultivariatePolynomialFunction", "LinearFunction"):
+            raise NotCovered(f"lengthening_speed_function of type {function.tag}")
+        speed = self._function(function, names)
+        if is_implied(speed, path) and not self._skeleton.ball_angles() & set(names):
+            return None
+        if len(speed.get("coefficients", ())) > MAX_COEFFICIENTS:
+            raise NotCovered(f"lengthening_speed_function of over {MAX_COEFFICIENTS:,} terms")
+        return speed
 
     def _function(self, function: Element, names: list[str]) -> Data:
         if function.tag == "MultivariatePolynomialFunction":

@@ -1,9 +1,11 @@
 """Bodies, joints, coordinates, their couplings, and markers."""
 
+import math
 from typing import NamedTuple
 
 from maegeri.formats.osim.components import ZEROS, Components, Data, Frame, NotCovered
 from maegeri.formats.osim.functions import PER_RADIAN, curve, function_in, is_zero
+from maegeri.formats.osim.masses import mass_of
 from maegeri.formats.osim.xml import Element
 from maegeri.model.skeleton import GROUND
 
@@ -18,6 +20,8 @@ _MOTIONS = {
     "PlanarJoint": "rz tx ty",
     "FreeJoint": "rx ry rz tx ty tz",
 }
+_BALLS = ("BallJoint", "FreeJoint")
+_WITHOUT_REVERSE = 30514  # the version from which a joint's `reverse` is passed over
 _AXES = [f"{motion}{number}" for motion in ("rotation", "translation") for number in (1, 2, 3)]
 
 
@@ -69,7 +73,7 @@ class SkeletonReader:
             }
         bodies = [body for body in self._components.of_type("Body") if not self._components.is_ground(body)]
         return [
-            _mass_of(body) | (reached.get(body.name) or body.refuse("No joint leads to it."))
+            mass_of(body) | (reached.get(body.name) or body.refuse("No joint leads to it."))
             for body in bodies
         ]
 
@@ -89,6 +93,20 @@ class SkeletonReader:
         scale = self.units[follower] * constraint.number("scale_factor", 1)
         self.coordinates[follower]["follows"] = self.curve(function, leader, scale)
 
+    def ball_angles(self) -> set[str | None]:
+        return {a.coordinate for joint, axes in self._joints.items() if joint.tag in _BALLS for a in axes[:3]}
+
+    def convert_ball_speeds(self) -> None:
+        """OpenSim's default speeds of a ball joint are an angular velocity, and ours its angles' rates."""
+        for joint in (joint for joint in self._joints if joint.tag in _BALLS):
+            angles = [self.coordinates[str(axis.coordinate)] for axis in self._joints[joint][:3]]
+            x, y, z = (angle["default_speed"] for angle in angles)
+            a, b, _ = (math.radians(angle["default"]) for angle in angles)
+            third = (z * math.cos(a) - y * math.sin(a)) / math.cos(b)
+            rates = x - third * math.sin(b), y * math.cos(a) + z * math.sin(a), third
+            for angle, rate in zip(angles, rates, strict=True):
+                angle["default_speed"] = rate
+
     def markers(self) -> list[Data]:
         markers: dict[str, Data] = {}
         for marker in self._components.of_type("Marker"):
@@ -98,7 +116,12 @@ class SkeletonReader:
                     break
                 name = f"{marker.name}_{repeat}"
             location = frame.locate(marker.numbers("location", ZEROS))
-            markers[name] = {"name": name, "body": frame.body, "location": location}
+            markers[name] = {
+                "name": name,
+                "body": frame.body,
+                "location": location,
+                "fixed": marker.switch("fixed"),
+            }
         return list(markers.values())
 
     def _axes(self, joint: Element) -> list[_Axis]:
@@ -125,7 +148,7 @@ class SkeletonReader:
             names, function = element.word("coordinates").split(), function_in(element, "function")
             if len(names) > 1:
                 element.refuse("Maegeri's axes depend on one coordinate each.")
-            if function is not None:
+            if function is not None or (names and element.child("function")):  # an empty one is linear
                 name = self._components.coordinate(joint, names[0]) if names else None
                 axes.append(_Axis(place < 3, element.numbers("axis", (1, 0, 0)), name, function))
         return axes
@@ -149,7 +172,7 @@ class SkeletonReader:
             "clamped": clamped,
             "locked": coordinate.switch("locked"),
             "unit": "degree" if is_angle else "metre",
-            "radians_in_mot": is_angle and not plain,
+            "radians_in_mot": is_angle and not (plain and plain[-1].turns),  # of a screw, the slide counts
         }
 
     def _ends(self, joint: Element) -> tuple[Frame, Frame]:
@@ -163,7 +186,11 @@ class SkeletonReader:
             )
             child = components.frame(components.owner(joint))
             child = child.offset(joint.numbers("location", ZEROS), joint.numbers("orientation", ZEROS))
-        return (child, parent) if joint.switch("reverse") else (parent, child)
+        return (
+            (child, parent)
+            if joint.version < _WITHOUT_REVERSE and joint.switch("reverse")
+            else (parent, child)
+        )
 
     def _joint(self, joint: Element, inner: Frame, outer: Frame, reverse: bool) -> Data:
         moves: dict[bool, list[Data]] = {True: [], False: []}
@@ -185,15 +212,5 @@ class SkeletonReader:
             "location_in_child": outer.origin.tolist(),
             "orientation_in_child": outer.degrees,
             "reverse": reverse,
+            "ball": joint.tag in _BALLS,
         }
-
-
-def _mass_of(body: Element) -> Data:
-    by_entry = tuple(body.number(f"inertia_{axes}", 0) for axes in ("xx", "yy", "zz", "xy", "xz", "yz"))
-    mass = body.number("mass")
-    return {
-        "name": body.name,
-        "mass": mass,
-        "center_of_mass": body.numbers("mass_center", ZEROS),
-        "inertia": body.numbers("inertia", by_entry) if mass else list(ZEROS),  # as OpenSim corrects it
-    }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container
 
 from maegeri.errors import InputError, quoted
 from maegeri.formats.osim.components import Data
-from maegeri.formats.osim.xml import read_xml
+from maegeri.formats.osim.xml import Element, read_xml
 
 
 def read_tasks(content: bytes, angles: Container[str], beside: Callable[[str], bytes] | None) -> Data:
@@ -21,14 +21,25 @@ def read_tasks(content: bytes, angles: Container[str], beside: Callable[[str], b
     weights: Data = {"markers": {}, "coordinates": {}, "default": 0}
     for task in (e for e in elements if e.parent and e.parent.tag != "defaults"):
         if task.tag == "IKMarkerTask":
-            weights["markers"][task.name] = task.number("weight", 0) * task.switch("apply", True)
-        elif task.tag == "IKCoordinateTask" and task.switch("apply", True) and task.number("weight", 0):
+            weights["markers"][task.name] = _weight(task)
+        elif task.tag == "IKCoordinateTask" and _weight(task):
             source = task.word("value_type").lower()
             if source == "from_file" or task.switch("from_file"):
                 task.refuse("It follows a file of coordinates. Maegeri pulls towards one value only.")
-            value = task.number("value", 0) * (180 / math.pi if task.name in angles else 1)
-            pull = {"weight": task.number("weight"), "value": value if source == "manual_value" else None}
-            weights["coordinates"][task.name] = pull
+            pull = weights["coordinates"][task.name] = {"weight": _weight(task)}
+            if source == "manual_value":
+                pull["value"] = _stated(task, "value") * (180 / math.pi if task.name in angles else 1)
     if not weights["markers"]:
         raise InputError("It has no IKMarkerTask, so it is not a setup file for inverse kinematics.")
     return weights
+
+
+def _weight(task: Element) -> float:
+    return _stated(task, "weight") if task.switch("apply", True) else 0.0
+
+
+def _stated(task: Element, tag: str) -> float:
+    """A tag that is left out stands for zero. One that is left empty is more likely a slip."""
+    if task.child(tag) and not task.word(tag):
+        task.refuse(f"<{tag}> is empty. Give it a number.")
+    return task.number(tag, 0)

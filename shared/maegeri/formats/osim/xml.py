@@ -15,13 +15,17 @@ _MOST_LEVELS, _MOST_ELEMENTS = 64, 1_000_000
 class Element:
     """A tag with its attributes, text and children. What it lacks is taken from the file's `defaults`."""
 
-    __slots__ = ("attributes", "children", "defaults", "line", "parent", "tag", "text")
+    __slots__ = ("attributes", "children", "defaults", "line", "parent", "tag", "text", "version")
 
     def __init__(self, tag: str, attributes: dict[str, str], parent: "Element | None", line: int) -> None:
         self.tag, self.attributes, self.parent, self.line = tag, attributes, parent, line
         self.text = ""
         self.children: list[Element] = []
         self.defaults: dict[str, Element] = parent.defaults if parent else {}
+        stated = attributes.get("Version", "") if tag == "OpenSimDocument" else ""
+        self.version: int = (
+            int(stated[:9]) if stated.isdecimal() else parent.version if parent else 0
+        )  # the file's
 
     @property
     def name(self) -> str:

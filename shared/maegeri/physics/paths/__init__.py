@@ -1,10 +1,12 @@
 """The length of a muscle's path, and how pulling on it loads the coordinates. All in SI units."""
 
+from collections.abc import Sequence
+
 from maegeri.compiler.trace import Scalar
 from maegeri.model.paths import AnyPath, FunctionPath, PointPath
-from maegeri.physics.paths.formulas import function_path, polynomial_path
+from maegeri.physics.paths.formulas import function_path, function_path_speed, polynomial_path
 from maegeri.physics.paths.route import Route
-from maegeri.physics.pose import Pose, Slopes
+from maegeri.physics.pose import Pose, Slopes, rate_of
 
 
 def measure_path(pose: Pose, path: AnyPath) -> tuple[Scalar, Slopes]:
@@ -12,3 +14,10 @@ def measure_path(pose: Pose, path: AnyPath) -> tuple[Scalar, Slopes]:
     if isinstance(path, PointPath):
         return Route(pose, path).measure()
     return function_path(pose, path) if isinstance(path, FunctionPath) else polynomial_path(pose, path)
+
+
+def path_speed(pose: Pose, path: AnyPath, slopes: Slopes, speeds: Sequence[Scalar]) -> Scalar:
+    """How fast the path lengthens at the free coordinates' `speeds`. `slopes` are those of `measure_path`."""
+    if isinstance(path, FunctionPath) and (path.speed or pose.tree.balls):
+        return function_path_speed(pose, path, speeds)
+    return rate_of(slopes, speeds)

@@ -10,7 +10,7 @@ from maegeri.compiler.subroutine import Subroutine
 from maegeri.compiler.trace import Scalar
 from maegeri.model.paths import FunctionPath, PathFunction, Polynomial, PolynomialPath
 from maegeri.physics.curves import curve_function
-from maegeri.physics.pose import Pose, Slopes, add_slopes
+from maegeri.physics.pose import Pose, Slopes, add_slopes, rate_of
 
 
 class _Coefficients(tuple[Scalar, ...]):
@@ -31,14 +31,31 @@ def polynomial_path(pose: Pose, path: PolynomialPath) -> tuple[Scalar, Slopes]:
 
 
 def function_path(pose: Pose, path: FunctionPath) -> tuple[Scalar, Slopes]:
-    length, *partials = _evaluate(pose, path, path.length, with_slopes=not path.moment_arms)
-    partials = partials or [
-        -_evaluate(pose, path, arm, with_slopes=False)[0] for arm in path.moment_arms or ()
-    ]
+    length, partials = _length_and_partials(pose, path)
     slopes: Slopes = {}
     for name, partial_slope in zip(path.coordinates, partials, strict=True):
-        add_slopes(slopes, pose.tree.coordinates[name].slopes(pose.q), partial_slope)
+        add_slopes(slopes, pose.tree.force_slopes(name, pose.q), partial_slope)
     return length, slopes
+
+
+def function_path_speed(pose: Pose, path: FunctionPath, speeds: Sequence[Scalar]) -> Scalar:
+    """As in OpenSim, a function of speed takes a ball joint's angular velocity, and moment arms its rates."""
+    tree, q = pose.tree, pose.q
+    if path.speed is None:
+        rates = [tree.coordinates[name].rate(q, speeds) for name in path.coordinates]
+        partials = _length_and_partials(pose, path)[1]
+        return sum(partial_slope * rate for partial_slope, rate in zip(partials, rates, strict=True))
+    values = [tree.coordinates[name].value(q) for name in path.coordinates]
+    rates = [rate_of(tree.force_slopes(name, q), speeds) for name in path.coordinates]
+    routine = _polynomial_routine(2 * len(values), path.speed.order, with_slopes=False)
+    return routine(_Coefficients(*path.speed.coefficients), *values, *rates)[0]
+
+
+def _length_and_partials(pose: Pose, path: FunctionPath) -> tuple[Scalar, list[Scalar]]:
+    """The second is minus the moment arm about each of the path's coordinates."""
+    length, *partials = _evaluate(pose, path, path.length, with_slopes=not path.moment_arms)
+    arms = [_evaluate(pose, path, arm, with_slopes=False)[0] for arm in path.moment_arms or ()]
+    return length, partials or [-arm for arm in arms]
 
 
 def _evaluate(pose: Pose, path: FunctionPath, function: PathFunction, with_slopes: bool) -> list[Scalar]:

@@ -5,10 +5,13 @@ where b follows a. Flags that are known fold away, and a plain path costs only i
 """
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
+from maegeri.compiler.differentiate import derivative
 from maegeri.compiler.functions import flag, where
 from maegeri.compiler.trace import Scalar, equals
 from maegeri.model.paths import PathPoint, PointPath, Surface, Wrap
+from maegeri.physics.curves import curve_function
 from maegeri.physics.kinematics import direction
 from maegeri.physics.paths.wrapping import wrap_line
 from maegeri.physics.pose import Pose, Slopes, add_slopes
@@ -42,6 +45,14 @@ class Node:
     arc: Scalar = 0.0
 
 
+class Crossing(NamedTuple):
+    """A line of the path in a surface's frame. `taken` is a flag: it is the one that wraps."""
+
+    taken: Scalar
+    start: Vector
+    end: Vector
+
+
 class Route:
     """Nodes are numbered with the path's points first, and then its wraps."""
 
@@ -50,6 +61,7 @@ class Route:
         self.nodes = {number: self._point(number, point) for number, point in enumerate(path.points)}
         self.next: dict[int, dict[int, Scalar]] = {a: self._following(a) for a in range(self._count)}
         self._leads_on: dict[int, Scalar] = {a: sum(flags.values()) for a, flags in self.next.items()}
+        self.crossings: dict[Wrap, list[Crossing]] = {}
         surfaces = {surface.name: surface for surface in pose.tree.model.surfaces}
         passes = []
         for _ in range(_PASSES if len(path.wraps) > 1 else 1):
@@ -100,8 +112,11 @@ class Route:
         for move in point.moves:
             # As in OpenSim, the point halts at the ends of its coordinate's range but keeps its leverage.
             location += direction(move) * tree.driven(move, 1.0, within_range=True).value(q)
-            for index, slope in tree.driven(move, 1.0).slopes(q).items():
-                shifts[index] = shifts.get(index, ZERO) + direction(move) * slope
+            if move.coordinate:
+                curve = curve_function(move, tree.si_factors[move.coordinate], 1.0)
+                rate = derivative(curve)(tree.coordinates[move.coordinate].value(q))
+                for index, slope in tree.force_slopes(move.coordinate, q).items():
+                    shifts[index] = shifts.get(index, ZERO) + direction(move) * (rate * slope)
         active: Scalar = 1.0
         if point.when:
             value = tree.coordinates[point.when.coordinate].value(q)
@@ -139,6 +154,7 @@ class Route:
 
         entries = {b: seen(node.entry) for b, node in self.nodes.items()}
         chosen: dict[int, Scalar] = {}
+        lines: dict[int, tuple[Vector, Vector]] = {}
         best: Scalar = _UNWRAPPED
         entry, leaving, arc = ZERO, ZERO, best * 0.0
         for a, following in self.next.items():
@@ -149,7 +165,8 @@ class Route:
             end = sum((entries[b] * follows for b, follows in following.items()), ZERO)
             if a < self._count and len(following) == 1:
                 [end] = [entries[b] for b in following]
-            found = wrap_line(surface, wrap.method, alone, seen(node.exit), end, when=allowed)
+            lines[a] = seen(node.exit), end
+            found = wrap_line(surface, wrap.method, alone, *lines[a], when=allowed)
             score = where(found.mandatory > 0.0, _MANDATORY + node.gap, found.detour)
             better = where(found.wrapped > 0.0, score, _UNWRAPPED) < best
             if equals(taken := flag(better), 0):
@@ -157,6 +174,7 @@ class Route:
             chosen = {earlier: was * (1.0 - taken) for earlier, was in chosen.items()} | {a: taken}
             best, arc = where(better, score, best), where(better, found.arc, arc)
             entry, leaving = choose(better, found.entry, entry), choose(better, found.exit, leaving)
+        self.crossings[wrap] = [Crossing(taken, *lines[a]) for a, taken in chosen.items()]
         if chosen:
             spots = Spot(link, in_body.locate(entry)), Spot(link, in_body.locate(leaving))
             gap: Scalar = sum(taken * self.nodes[a].gap for a, taken in chosen.items())

@@ -49,6 +49,10 @@ class Aimed(Term):
         )
         return point.body, point.location
 
+    @property
+    def point_name(self) -> str:
+        return self.point if isinstance(self.point, str) else f"the point on {self.point.body}"
+
     def offset(self, movement: Movement) -> Vector:
         """From the target to the point."""
         return movement.position(*self.place(movement.model)) - Vector(*map(parameter, self.target))

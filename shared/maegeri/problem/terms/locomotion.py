@@ -13,10 +13,11 @@ from maegeri.model.values import NonNegative
 from maegeri.physics.disturbances import floor_contacts
 from maegeri.physics.movement import Movement
 from maegeri.physics.whole_body import SIDES
-from maegeri.problem.terms.term import Score, Term
+from maegeri.problem.terms.term import Achieved, Score, Term
 
 _UNLOADED = 0.01  # body weights
 _STRIDE_SECONDS = 0.5  # over which speed is smoothed, so that its ripple within a step does not count
+_MISSED_SPEED = 0.1  # as a share of the speed that was asked for
 Speed = Annotated[Number, Field(ge=0.01, le=50)]
 
 
@@ -83,6 +84,13 @@ class Gait(_OnFloor):
         distance = self.integral(movement, speed)
         measures = {"distance": distance, "speed": distance / seconds, "time_upright": seconds}
         return Score((miss + lost) * parameter(1 / (end - start)), measures)
+
+    def shortfall(self, achieved: Achieved) -> str | None:
+        speed, fastest = achieved.measures.get("speed", self.speed), self.max_speed or self.speed
+        if (1 - _MISSED_SPEED) * self.speed <= speed <= (1 + _MISSED_SPEED) * fastest:
+            return None
+        asked = f"{self.speed:g} to {fastest:g}" if self.max_speed else f"{self.speed:g}"
+        return f"the body travels at {speed:.2f} m/s, where {asked} m/s was asked for"
 
 
 class GroundForce(_OnFloor):

@@ -2,10 +2,13 @@
 
 from typing import Literal
 
+import numpy as np
+
 from maegeri.compiler.functions import sqrt
 from maegeri.physics.movement import Movement
+from maegeri.physics.vectors import Vector
 from maegeri.problem.terms.aimed import Aimed
-from maegeri.problem.terms.term import Reduction, Score
+from maegeri.problem.terms.term import MISS_METRES, Achieved, Reduction, Score
 
 
 class Reach(Aimed):
@@ -18,3 +21,15 @@ class Reach(Aimed):
         offset = self.offset(movement)
         distance = self.reduced(movement, sqrt(offset.dot(offset)), self.reduce)
         return Score(distance, {"distance": distance})
+
+    def shortfall(self, achieved: Achieved) -> str | None:
+        body, location = self.place(achieved.tree.model)
+        rows = self.rows_inside(achieved.motion)
+        placed = achieved.tree.body_placements([values[rows] for values in achieved.q])[body]
+        distances = np.atleast_1d(
+            np.asarray((placed.locate(Vector(*location)) - Vector(*self.target)).norm())
+        )
+        verb, distance = (
+            ("ends", distances[-1]) if self.reduce == "final" else ("stays at least", distances.min())
+        )
+        return f"{self.point_name} {verb} {100 * distance:.1f} cm from it" if distance > MISS_METRES else None

@@ -13,7 +13,7 @@ from maegeri.model.values import NonNegative, Point, Positive
 from maegeri.physics.movement import Movement
 from maegeri.physics.vectors import Vector
 from maegeri.problem.terms.aimed import Aimed
-from maegeri.problem.terms.term import Score
+from maegeri.problem.terms.term import Achieved, Score
 
 # What a miss scores at least, and per metre: far above any contact, even with other terms added.
 _MISS = 1000.0
@@ -65,6 +65,12 @@ class Strike(Aimed):
             "closest_distance": nearest,
         }
         return Score(value, measures)
+
+    def shortfall(self, achieved: Achieved) -> str | None:
+        if achieved.measures.get("contact", 1):
+            return None
+        gap = achieved.measures.get("closest_distance", math.inf) - self.radius
+        return f"{self.point_name} never touches it, and passes {100 * gap:.1f} cm from its edge"
 
     def _approach(self, movement: Movement) -> _Approach:
         """Follows the point in a straight line through each step, within which it can cross the target."""

@@ -2,6 +2,7 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Mapping
 from typing import Annotated, Literal, NamedTuple, Self
 
 import numpy as np
@@ -10,14 +11,17 @@ from pydantic import Field, model_validator
 
 from maegeri.compiler.functions import maximum, where
 from maegeri.compiler.loop import parameter
-from maegeri.compiler.trace import Scalar
+from maegeri.compiler.trace import Array, Scalar
 from maegeri.documents import Document, Location, Number, reject
+from maegeri.formats.motion import Motion
 from maegeri.model.model import Model
 from maegeri.model.values import Bounded
-from maegeri.physics.grid import SAME_INSTANT
+from maegeri.physics.grid import SAME_INSTANT, SAMPLE_INTERVAL
+from maegeri.physics.kinematics import Tree
 from maegeri.physics.movement import Movement
 from maegeri.problem.sources import Sources
 
+MISS_DEGREES, MISS_METRES = 5, 0.02  # about what a gait lab can measure twice alike
 Time = Annotated[Number, Field(ge=0)]
 Reduction = Literal["integral", "mean", "minimum", "maximum", "final"]
 
@@ -39,6 +43,21 @@ class Setting(NamedTuple):
     duration: float
     sources: Sources
     location: Location
+
+
+class Achieved(NamedTuple):
+    """A whole replay. `q` has its free coordinates, each (rows,) in SI units."""
+
+    tree: Tree
+    motion: Motion
+    q: list[Array]
+    measures: Mapping[str, float]
+
+    def noticeable(self, coordinate: str, error: float) -> str | None:
+        """An error in degrees or metres as text, unless it is too small to call a miss."""
+        if coordinate in self.tree.model.angles():
+            return f"{error:.1f}°" if error > MISS_DEGREES else None
+        return f"{100 * error:.1f} cm" if error > MISS_METRES else None
 
 
 class Term(Document):
@@ -66,6 +85,18 @@ class Term(Document):
 
     def check(self, model: Model, location: Location) -> None:
         """Rejects, below `location`, names that the model does not have."""
+
+    def cautions(self) -> list[str]:
+        """What the user should hear of this term before the search."""
+        return []
+
+    def shortfall(self, achieved: Achieved) -> str | None:
+        """How a replay misses this term's target, if it has one and misses it."""
+        return None
+
+    def rows_inside(self, motion: Motion) -> NDArray[np.bool_]:
+        start, end = self.window or (0, math.inf)
+        return (motion["time"] >= start - SAMPLE_INTERVAL) & (motion["time"] <= end + SAME_INSTANT)
 
     @abstractmethod
     def trace(self, movement: Movement) -> Score:

@@ -9,11 +9,12 @@ from pydantic import Field, TypeAdapter, field_validator
 from maegeri.compiler.functions import sqrt
 from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Scalar
-from maegeri.documents import Location, reject, rejecting, require_known
+from maegeri.documents import Location, optional, reject, rejecting, require_known
+from maegeri.errors import listed
 from maegeri.formats.coordinates import coordinates_from
 from maegeri.model.values import Bounded, Name
 from maegeri.physics.movement import Movement
-from maegeri.problem.terms.term import Score, Setting, Term
+from maegeri.problem.terms.term import Achieved, Score, Setting, Term
 
 MAX_TRACKED_VALUES = 90_000  # so that the job, with these copied in, still fits in a document
 Columns = dict[str, list[Bounded]]
@@ -29,6 +30,7 @@ class Track(Term):
     motion: str | Columns
     coordinates: Annotated[list[Name], Field(min_length=1)] | None = None
     start: Bounded = 0
+    warnings: list[str] = optional([])  # of the file, from when it was read
 
     @field_validator("motion", mode="before")
     @classmethod
@@ -45,12 +47,16 @@ class Track(Term):
             )
         if isinstance(self.motion, str):
             with rejecting(where):
-                columns = coordinates_from(setting.sources.table(self.motion), setting.model)
+                columns, warnings = coordinates_from(setting.sources.table(self.motion), setting.model)
         else:
-            columns = self.motion
+            columns, warnings = self.motion, self.warnings
             for name in columns:
                 require_known((*where, name), "coordinate", name, ["time", *setting.model.coordinate_names])
-        return self.model_copy(update={"motion": self._needed_part(columns, setting.duration, where)})
+        needed = self._needed_part(columns, setting.duration, where)
+        return self.model_copy(update={"motion": needed, "warnings": warnings})
+
+    def cautions(self) -> list[str]:
+        return self.warnings
 
     def _needed_part(self, columns: Columns, duration: float, where: Location) -> Columns:
         times, recorded = columns.get("time", []), sorted(columns.keys() - {"time"})
@@ -90,3 +96,11 @@ class Track(Term):
         return Score(
             sqrt(squared), {"rms_error": sqrt(squared * parameter(1 / (len(errors) * (end - start))))}
         )
+
+    def shortfall(self, achieved: Achieved) -> str | None:
+        rows, off = self.rows_inside(achieved.motion), []
+        for name, curve in self.curves.items():
+            errors = (achieved.motion[name] - np.interp(achieved.motion["time"], *curve))[rows]
+            if error := achieved.noticeable(name, float(np.sqrt(np.mean(errors**2)))):
+                off.append(f"{error} in {name}")
+        return f"its RMS error against the recording is {listed(off)}" if off else None

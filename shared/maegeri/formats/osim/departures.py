@@ -1,0 +1,84 @@
+"""Where Maegeri, on purpose, does not do with a model what OpenSim 4.6 does."""
+
+from collections.abc import Iterator
+
+from maegeri.errors import listed, quoted
+from maegeri.formats.osim.components import Components, Data
+from maegeri.formats.osim.xml import Element
+from maegeri.model.hill import DeGrooteFregly
+
+_METRES = ("", "m", "meter", "meters", "metre", "metres", "unassigned")
+_SHARED_BY_ALL = {
+    key: DeGrooteFregly.model_fields[key].default
+    for key in ("activation_time", "deactivation_time", "activation_smoothing")
+}
+
+
+def departures(components: Components, document: Data) -> Iterator[Data]:
+    """Notes for the model's `document`."""
+    if (unit := components.model.word("length_units")).lower() not in _METRES:
+        yield note("pose", f"The model states its lengths in {quoted(unit)}. Maegeri takes them for metres.")
+    for text in [*_of_muscles(components, document["muscles"]), *_of_the_start(components, document)]:
+        yield note("forces", text)
+
+
+def note(affects: str, text: str) -> Data:
+    return {"affects": affects, "text": text}
+
+
+def _of_muscles(components: Components, muscles: list[Data]) -> Iterator[str]:
+    smooth = {muscle["name"]: muscle for muscle in muscles if muscle["kind"] == "degroote-fregly"}
+    elastic = [m for m in components.of_type("DeGrooteFregly2016Muscle") if _is_elastic(smooth.get(m.name))]
+    if implicit := [m.name for m in elastic if m.word("tendon_compliance_dynamics_mode") == "implicit"]:
+        yield (
+            f"The tendons of {listed(implicit)} have implicit dynamics. Maegeri solves their balance with "
+            "the fibre in every step, as Moco does. A forward simulation in OpenSim keeps their first force."
+        )
+    if own_speed := [m.name for m in elastic if _has_its_own_speed(smooth[m.name]["path"])]:
+        yield (
+            f"The tendons of {listed(own_speed)} follow their paths' lengths. In OpenSim they follow the "
+            "speed that the paths' other functions give, which differs where those are not the exact slopes."
+        )
+    delayed = [muscle for muscle in smooth.values() if not muscle["instant_activation"]]
+    first, *others = [
+        [muscle.get(key, usual) for key, usual in _SHARED_BY_ALL.items()] for muscle in delayed
+    ] or [[]]
+    if unlike := [muscle["name"] for muscle, own in zip(delayed[1:], others, strict=True) if own != first]:
+        yield (
+            f"Maegeri activates {listed(unlike)} with their own time constants. OpenSim 4.6 gives every "
+            f"DeGrooteFregly2016Muscle those of the first, {delayed[0]['name']}."
+        )
+
+
+def _of_the_start(components: Components, document: Data) -> Iterator[str]:
+    coordinates = {c["name"]: c for c in document["coordinates"]}
+    moving = [name for name, c in coordinates.items() if c["default_speed"] and not c["locked"]]
+    if moving and any(map(_is_elastic, document["muscles"])):
+        yield (
+            f"The model starts with a speed in {listed(moving)}. Maegeri's muscle fibres start still, while "
+            "OpenSim's take a share of that speed, so the first forces differ."
+        )
+    pairs = [(name, c["follows"].get("coordinate")) for name, c in coordinates.items() if "follows" in c]
+    if sped := [follower for follower, leader in pairs if {follower, leader} & set(moving)]:
+        yield (
+            f"Maegeri starts {listed(sped)} at the speeds that their couplers give. OpenSim also changes the "
+            "speeds of the coordinates that they follow, unless the defaults agree."
+        )
+    loose = {c.name for c in components.of_type("Coordinate") if _may_yield(c)}
+    if yielding := list(dict.fromkeys(leader for _, leader in pairs if leader in loose)):
+        yield (
+            f"Maegeri starts {listed(yielding)} at their defaults. OpenSim moves them to meet their "
+            "couplers, unless the defaults agree, since they have `is_free_to_satisfy_constraints`."
+        )
+
+
+def _may_yield(coordinate: Element) -> bool:
+    return coordinate.switch("is_free_to_satisfy_constraints") and not coordinate.switch("locked")
+
+
+def _is_elastic(muscle: Data | None) -> bool:
+    return muscle is not None and not muscle["rigid_tendon"]
+
+
+def _has_its_own_speed(path: Data) -> bool:
+    return bool(path.get("speed") or path.get("moment_arms"))
