@@ -22,7 +22,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 # A shell starts background jobs deaf to Ctrl-C, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-_SERVED = {"browser", "cluster", "postgres", "redis", "server"}
+_SERVED = {"browser", "chromium", "cluster", "postgres", "redis", "server"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -73,8 +73,15 @@ def each_database(request, own_database, monkeypatch):
 
 
 @pytest.fixture(scope="module", params=BROWSERS)
-def browser(request):
-    with launched(request.param) as opened:
+def browser(request, tmp_path_factory):
+    with launched(request.param, tmp_path_factory.mktemp("downloads")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def chromium():
+    """For a test that is too slow to repeat in each browser."""
+    with launched("chromium") as opened:
         yield opened
 
 

@@ -1,5 +1,6 @@
 """The web pages in a real browser."""
 
+import contextlib
 import json
 import re
 
@@ -30,6 +31,15 @@ def job_shown(page):
     return page.url.rpartition("/")[2]
 
 
+def downloaded(page, browser):
+    """The JSON file that the browser has saved, if any. Firefox announces no download by a script."""
+    page.wait_for_timeout(30)
+    for path in browser.downloads.iterdir():
+        with contextlib.suppress(OSError, ValueError):  # it is still being written
+            return json.loads(path.read_text())
+    return None
+
+
 def error_beside(page, label):
     return page.locator("#" + page.get_by_label(label, exact=True).get_attribute("aria-describedby"))
 
@@ -45,11 +55,10 @@ def test_the_static_thigh_is_submitted_by_keyboard_and_finishes(browser, server)
         expect(page.locator("dd").first).to_have_text(f"{result['best']['verified_objective']:.4g}")
         assert result["best"]["verified_objective"] < 0.0224
         assert page.inner_text("h1") == HOSTILE
-        with page.expect_download() as saved:
-            page.get_by_role("button", name="result.json").click()
-        assert json.loads(saved.value.path().read_text()) == result
+        page.get_by_role("button", name="result.json").click()
+        assert wait_for(lambda: downloaded(page, browser), "the download") == result
         page.get_by_role("link", name="Jobs").click()
-        expect(page.get_by_role("link", name=HOSTILE)).to_be_visible()
+        expect(page.get_by_role("link", name=HOSTILE).first).to_be_visible()
         assert page.locator("img").count() == 0
 
 
@@ -95,7 +104,7 @@ def test_every_example_can_be_started_and_copied(browser, server):
 
 def test_a_kick_plays_turns_and_is_compared(browser, server):
     ids = [
-        server.submit(kick_job(STRIKE, stop={"evaluations": 20_000}, seed=s, name=f"Kick {s}"))
+        server.submit(kick_job(STRIKE, stop={"evaluations": 20_000}, seed=s, name=f"{browser.name} {s}"))
         for s in (1, 2)
     ]
     list(map(server.result, ids))
@@ -112,7 +121,7 @@ def test_a_kick_plays_turns_and_is_compared(browser, server):
         assert cursor.bounding_box()["x"] > left
         page.get_by_role("link", name="Jobs").click()
         for seed in (1, 2):
-            page.get_by_label(f"Compare Kick {seed}").check()
+            page.get_by_label(f"Compare {browser.name} {seed}").check()
         page.get_by_role("button", name="Compare").click()
         expect(page.locator(".pair .bones")).to_have_count(2)
 
@@ -208,7 +217,8 @@ def test_the_pages_ask_for_a_key_and_outlast_a_restart(browser, tmp_path):
             expect(page.locator(".effector strong")).to_have_text("palm_r")
             server.kill(process)
             expect(page.locator("#offline")).to_be_visible()
-            page.get_by_label("Target x").fill("5")
+            page.get_by_label("Target x").press("Control+a")
+            page.keyboard.type("5")
             page.keyboard.press("Enter")
             server.api()
             expect(page.get_by_text("Out of reach: palm_r")).to_be_visible()

@@ -195,13 +195,13 @@ def test_noise_has_its_size_and_follows_its_seed_at_any_accuracy():
     ids=["walker", "osim"],
 )
 @pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")  # so early, a gait is still fragile
-def test_a_short_search_learns_to_walk(browser, model, database, tmp_path):
+def test_a_short_search_learns_to_walk(chromium, model, database, tmp_path):
     job = example("gait", model=model, migration={"interval": 10}, stop={"goal": 4, "generations": 200})
     result = maegeri.optimize(job)
     assert (result.stopped_by, result.best.measures["speed"] > 1) == ("goal", True)
     assert result.best.parameters["initial.pelvis_ty"] == pytest.approx(result.motion["pelvis_ty"][0])
     result.save(tmp_path)
-    with opened_report(browser, tmp_path / "report.html", plots=12) as page:
+    with opened_report(chromium, tmp_path / "report.html", plots=12) as page:
         page.locator(".time").fill("1")
         assert "Ground force over the gait cycle" in page.locator("h2").all_inner_texts()
         assert page.locator(".floor").get_attribute("d")

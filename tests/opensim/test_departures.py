@@ -152,13 +152,13 @@ def test_the_length_over_an_ellipsoid_does_not_jump(file, radii):
 
 @needs_public
 @pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
-def test_the_lengths_of_arm26_jump_only_where_opensims_do():
+@pytest.mark.parametrize("other", [0.7, *(pytest.param(q, marks=pytest.mark.long) for q in (0, 1.5, 2.2))])
+def test_the_lengths_of_arm26_jump_only_where_opensims_do(other):
     shoulder, elbow_flexion = np.radians(np.linspace(-90, 180, 13_501)), np.radians(np.linspace(0, 130, 6501))
-    for other in (0, 0.7, 1.5, 2.2):
-        assert_no_jump_of_our_own(MODELS["arm26"], "r_shoulder_elev", shoulder, {"r_elbow_flex": other})
-        assert_no_jump_of_our_own(
-            MODELS["arm26"], "r_elbow_flex", elbow_flexion, {"r_shoulder_elev": other - 0.7}
-        )
+    assert_no_jump_of_our_own(MODELS["arm26"], "r_shoulder_elev", shoulder, {"r_elbow_flex": other})
+    assert_no_jump_of_our_own(
+        MODELS["arm26"], "r_elbow_flex", elbow_flexion, {"r_shoulder_elev": other - 0.7}
+    )
 
 
 @pytest.mark.parametrize("method", ["hybrid", "midpoint"])

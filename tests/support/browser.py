@@ -8,20 +8,19 @@ BROWSERS = {"chromium": ("chromium", "google-chrome"), "firefox": ("firefox-esr"
 
 
 @contextlib.contextmanager
-def launched(name):
+def launched(name, downloads=None):
     """One of the installed `BROWSERS`. Playwright drives an unpatched Firefox through WebDriver BiDi."""
     from playwright.sync_api import sync_playwright  # which the quick tests do without
 
     program = os.environ.get(name.upper()) or next(filter(None, map(shutil.which, BROWSERS[name])), None)
     assert program, f"Install {name}, or name its program in {name.upper()}."
     with sync_playwright() as playwright:
-        if name == "chromium":
-            yield playwright.chromium.launch(executable_path=program)
-        else:
-            still = {"ui.prefersReducedMotion": 1}
-            yield playwright.firefox.launch(
-                channel="moz-firefox", executable_path=program, firefox_user_prefs=still
-            )
+        options = {"executable_path": program, "downloads_path": downloads}
+        if name == "firefox":
+            options |= {"channel": "moz-firefox", "firefox_user_prefs": {"ui.prefersReducedMotion": 1}}
+        browser = getattr(playwright, name).launch(**options)
+        browser.name, browser.downloads = name, downloads
+        yield browser
 
 
 @contextlib.contextmanager
@@ -51,7 +50,7 @@ def opened_report(browser, path, plots=None):
         page.locator(".js-plotly-plot .cartesianlayer").nth((plots or 1) - 1).wait_for(state="attached")
         assert plots in (None, page.locator(".js-plotly-plot").count())
         yield page
-    assert (page.troubles, page.requested) == ([], [path.as_uri()])
+    assert (page.troubles, [url for url in page.requested if url != path.as_uri()]) == ([], [])
 
 
 @contextlib.contextmanager

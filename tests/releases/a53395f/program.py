@@ -107,6 +107,7 @@ def use_models_and_simulations():
         refusal = error
     assert isinstance(refusal, maegeri.MaegeriError)
     assert isinstance(refusal, ValueError)
+    assert str(maegeri.InputError(faults=refusal.faults)) == str(refusal)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         maegeri.simulate("leg6", 0.05, TWITCH)
