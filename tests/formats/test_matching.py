@@ -24,6 +24,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
         ("w.yaml", "", "holds no weights"),
         ("w.yaml", "# markers: {tip: 2}\n", "holds no weights"),
         ("w.json", '{"markers": {}}', "holds no weights"),
+        ("w.yaml", "[]", "holds no weights"),
+        ("w.xml", _TASKS.format(1, 1).replace("manual_value", ""), "Unknown <value_type> ''"),
+        ("w.xml", _TASKS.format(1, 1).replace("<weight>", "<apply/><weight>"), "<apply> is empty"),
         ("w.xml", " \n", "holds no weights"),
         ("w.yaml", "coordinates:\n  q:\n    weight: 5\n    value:\n", "`coordinates.q.value` has no value"),
         ("w.yaml", "tip: 2\nk0:\n", "`k0` has no value"),
@@ -57,11 +60,29 @@ def test_few_matches_are_refused_unless_the_user_insists(function, labels, weigh
 
 def test_either_side_may_be_a_small_part_of_the_other():
     whole = maegeri.read_markers(STATIC)
-    part = dataclasses.replace(whole, labels=["tip", "*1", "*2", "*3", "*4"])
+    part = dataclasses.replace(whole, labels=["tip"], positions=whole.positions[:, :1])
     assert list(maegeri.inverse_kinematics(MODEL, part).markers) == ["tip"]
     assert list(maegeri.inverse_kinematics(MODEL, whole, {"default": 0, "markers": {"k1": 1}}).markers) == [
         "k1"
     ]
+
+
+def test_unlabelled_points_do_not_count_against_a_fair_number_of_markers():
+    model = maegeri.load_model("human")
+    pose = maegeri.analyze(model, {"time": [0, 1], "pelvis_x": 0})
+    names = [marker.name for marker in model.markers]
+    positions = np.array([[pose[f"marker/{name}/{axis}"] for axis in "xyz"] for name in names]).transpose(
+        2, 0, 1
+    )
+
+    def labelled(count):
+        return maegeri.Trial(
+            [*names[:count], *(f"*{k}" for k in range(count, len(names)))], pose["time"], positions
+        )
+
+    assert len(maegeri.inverse_kinematics(model, labelled(6)).markers) == 6
+    with pytest.raises(maegeri.InputError, match="Only 1 of the 23"):
+        maegeri.inverse_kinematics(model, labelled(1))
 
 
 def test_angles_among_the_points_neither_count_nor_match():

@@ -51,7 +51,8 @@ def test_a_sto_that_does_not_say_degrees_is_in_radians(name):
         ("a.sto", ["Angles are in degrees.", "endheader"], math.degrees(0.3)),
         ("a.sto", ["Time, in seconds, comes first", "1 2 3", "endheader"], 0.3),
         ("a.csv", ["inDegrees=no"], 0.3),
-        ("a.csv", ["version=1", "endheader"], math.degrees(0.3)),
+        ("a.csv", ["version=1", "endheader"], 0.3),
+        ("a.mot", ["Version two of the walk", "endheader"], math.degrees(0.3)),
     ],
 )
 @pytest.mark.parametrize("heading", ["q", "/jointset/pin/q/value", "pin/q/value", "/jointset/pin/q|value"])
@@ -64,6 +65,8 @@ def test_the_header_gives_the_unit(tmp_path, name, header, value, heading):
     [
         ("a.sto", ["version=1", "endheader"], 17, "read as radians, since its header lacks .* to 974°"),
         ("a.sto", ["inDegrees=yes", "endheader"], 0.3, "read as degrees.* they may be radians"),
+        ("a.sto", ["version=1", "Angles are in degrees.", "endheader"], 3, "although it also says"),
+        ("a.mot", ["Angles are in radians.", "endheader"], 3.3, "although it also says"),
         ("a.csv", [], 0.3, "read as degrees, since it names no unit"),
         ("a.sto", ["inDegrees=true", "endheader"], 0.3, "OpenSim takes only `yes`"),
         ("a.mot", ["nRows=2", "inDegrees=no", "endheader"], 0.3, "OpenSim's tools take any .mot"),
@@ -75,6 +78,13 @@ def test_a_doubtful_unit_is_warned_of_in_an_analysis_and_a_search(tmp_path, name
         tip(path)
     stored = maegeri.load_job(maegeri.load_job(tracking(path)).to_dict())
     assert re.search(words, stored.cautions()[0])
+
+
+def test_states_without_their_header_are_warned_of_until_they_name_a_unit(tmp_path):
+    with pytest.warns(maegeri.MaegeriWarning, match="headed like OpenSim's states"):
+        tip(table(tmp_path, [], {"/jointset/pin/q/value": [0.3, 3.5]}, "a.csv"))
+    named = table(tmp_path, [], {"/jointset/pin/q/value (rad)": 0.3}, "a.csv")
+    assert tip(named) == pytest.approx(0.1182, abs=1e-4)
 
 
 def test_of_a_repeated_time_the_last_row_counts(tmp_path):
@@ -126,7 +136,7 @@ def test_a_result_of_scone_gives_its_pose_and_its_excitations():
     headings, values = (line.split() for line in path.read_text().split("endheader\n")[1].splitlines()[:2])
     row = dict(zip(headings, map(float, values), strict=True))
     with warnings.catch_warnings(action="ignore"):
-        driven = maegeri.simulate(MODELS["human0914"], 0.01, path)
+        driven = maegeri.simulate(MODELS["human0914"], row["time"] + 0.01, path)
         posed = maegeri.analyze(MODELS["human0914"], path)
     wanted = {name.replace(".", "/"): value for name, value in row.items() if name.endswith(".excitation")}
     used = {name: driven[name][-1] for name in wanted if name in driven}  # the model lacks four muscles

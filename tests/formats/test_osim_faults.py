@@ -38,6 +38,7 @@ def search_of(model, **changes):
         ("empty_function", [5.02, 8.75]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*CoordinateLimitForce.isDisabled")
 def test_the_angles_after_a_fifth_of_a_second(name, angles):
     model = maegeri.load_model(FAULTS / f"{name}.osim")
     motion = maegeri.simulate(model, 0.2, {"m": 0.5} if model.inputs else None, accuracy="fine")
@@ -83,6 +84,20 @@ def test_an_unknown_property_is_named_and_in_a_newer_file_refused(tmp_path):
     with pytest.raises(maegeri.InputError, match=r"UnknownProperty 'Body\.enabled'"):
         maegeri.analyze(newer, AT_DEFAULTS)
     assert maegeri.analyze(newer, AT_DEFAULTS, drop=["UnknownProperty"])["m/length"][0] > 0.2
+
+
+def test_an_old_property_in_a_new_file_is_named_unless_it_is_off(tmp_path):
+    old = (
+        "<coordinates>",
+        "<reverse>true</reverse><coordinates>",
+        "<mass>",
+        "<inertia_xx>1</inertia_xx><mass>",
+    )
+    with pytest.warns(
+        maegeri.MaegeriWarning, match=r"Body.inertia_xx .* PinJoint.reverse .*Force.isDisabled"
+    ):
+        maegeri.analyze(changed(tmp_path, "isDisabled_v4", *old), AT_DEFAULTS)
+    assert maegeri.load_model(changed(tmp_path, "isDisabled_v4", ">true<", ">false<")).notes == []
 
 
 def test_a_search_keeps_within_a_muscles_controls(database, tmp_path):

@@ -22,6 +22,13 @@ BALL = {
     "contacts": [{"name": "sole", "body": "ball", "radius": 0.05, "stiffness": 1e8}],
     "actuators": [{"name": "jet", "coordinate": "height", "gain": 1}],
 }
+LOW_GUESS = {
+    "model": BALL,
+    "duration": 0.01,
+    "initial": {"height": {"mean": 0.03, "spread": 0.01, "bounds": [0.02, 0.05]}},
+    "encoding": {"frequency": 1, "levels": "real"},
+    "objective": [{"kind": "jump"}],
+}
 pytestmark = pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
 
 
@@ -68,6 +75,28 @@ def test_a_fall_is_named_where_none_was_watched_for():
 )
 def test_a_miss_is_named(job, words):
     assert re.search(f"^The movement misses its target: .*{words}", at_rest(job).warnings[0])
+
+
+@pytest.mark.parametrize("reduce", ["maximum", "mean", "integral"])
+def test_a_point_that_leaves_its_target_misses_it(reduce):
+    stay = {"kind": "reach", "point": "tip", "target": [0.1182, 0.6179, 0], "reduce": reduce}
+    job = {"model": str(FAULTS / "pendulum.osim"), "duration": 0.4, "encoding": {"frequency": 2.5}}
+    [warning] = maegeri.Problem(maegeri.load_job(job | {"objective": [stay]})).replay([1]).warnings
+    assert re.search(r"misses its target: tip .* \d\d\.\d cm from it", warning)
+
+
+def test_a_limit_stands_in_for_a_range_that_says_nothing():
+    model = maegeri.load_model(FAULTS / "pendulum.osim").to_dict() | {"muscles": []}
+    model["limits"] = [{"name": "soft", "coordinate": "q", "range": [-90, 90], "stiffness": [0.001, 0.001]}]
+    with pytest.warns(maegeri.MaegeriWarning, match="its range is -90 to 90°"):
+        maegeri.simulate(model, 0.01, initial={"q": -408})
+
+
+def test_a_searched_start_is_judged_by_the_solution_alone():
+    problem = maegeri.Problem(job := maegeri.load_job(LOW_GUESS))
+    assert job.cautions() == []
+    assert "inside the floor" in problem.replay([0, 0]).warnings[0]
+    assert problem.replay([0, 1]).warnings == []
 
 
 def test_what_is_met_or_avoided_is_no_miss():

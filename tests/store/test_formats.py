@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import select, text, update
 
 import maegeri
 from maegeri.jobs import coordinator, lifecycle, stored
@@ -101,6 +101,14 @@ def test_the_command_names_a_damaged_job(database, column, change, flags):
     done = command("resume", job_id, *flags)
     assert (done.returncode, "Traceback" in done.stderr) == (1, False)
     assert f"of job {job_id} cannot be read" in done.stderr
+
+
+def test_text_that_is_no_longer_json_is_a_plain_error(database):
+    job_id = maegeri.optimize(JOB).id
+    with database.write() as connection:
+        connection.execute(text("UPDATE replays SET findings = substr(findings, 1, 20)"))
+    with pytest.raises(maegeri.StoredDataError, match="is damaged"):
+        result_of(database, job_id)
 
 
 def test_a_damaged_share_fails_its_job_and_holds_up_no_other(database, monkeypatch):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maegeri.errors import InputError, quoted
+from maegeri.formats.opensim_header import NO_UNIT
 from maegeri.formats.table import Table, loose_name
 from maegeri.model.model import Model
 
@@ -59,10 +60,10 @@ def coordinates_from(table: Table, model: Model) -> Coordinates:
 
 
 def _label_and_unit(heading: str) -> tuple[str, str]:
-    if path := _PATH.fullmatch(heading):
-        return path["of_value"] or path["alone"], ""
     parts = _WITH_UNIT.fullmatch(heading)
-    return (parts["name"], parts["unit"] or "") if parts else (heading, "")
+    label, unit = (parts["name"], parts["unit"] or "") if parts else (heading, "")
+    path = _PATH.fullmatch(label)
+    return path["of_value"] or path["alone"] if path else label, unit
 
 
 def _doubts(table: Table, model: Model, angles: dict[str, NDArray[np.float64]]) -> list[str]:
@@ -70,14 +71,14 @@ def _doubts(table: Table, model: Model, angles: dict[str, NDArray[np.float64]]) 
     if not angles or (unit := table.angle_unit) is None:
         return []
     if unit.in_degrees:
+        reading = f"The angles in {table.source} are read as degrees, since {unit.reason}."
+        remedy = "Write `(rad)` or `(deg)` after their headings to say which they are."
         largest = max(float(np.abs(values).max()) for values in angles.values())
-        if not _STILL < largest <= math.pi:
-            return []
-        return [
-            f"The angles in {table.source} are read as degrees, since {unit.reason}. But none exceeds "
-            f"{largest:.3g}, so they may be radians. If so, write `inDegrees=no` in its header, or `(rad)` "
-            "after their headings."
-        ]
+        if _STILL < largest <= math.pi:
+            return [f"{reading} But none exceeds {largest:.3g}, so they may be radians. {remedy}"]
+        if unit == NO_UNIT and any(heading.endswith("/value") for heading in table.columns):
+            return [f"{reading} But they are headed like OpenSim's states, which are radians. {remedy}"]
+        return [f"{reading} {remedy}"] if unit.is_doubtful else []
     reading = f"The angles in {table.source} are read as radians, since {unit.reason}."
     remedy = "If they are degrees, write `inDegrees=yes` in its header."
     for coordinate in (c for c in model.coordinates if c.name in angles):

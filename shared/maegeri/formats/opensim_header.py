@@ -17,6 +17,9 @@ class AngleUnit(NamedTuple):
     is_doubtful: bool = False  # the header does not mean to OpenSim what it seems to say
 
 
+NO_UNIT = AngleUnit(True, "it names no unit")
+
+
 def header_length(lines: Sequence[str]) -> int:
     """The number of lines up to and with `endheader`, or zero if there is none."""
     ends = (n for n, line in enumerate(lines, start=1) if line.strip(_PADDING).lower() == "endheader")
@@ -24,12 +27,18 @@ def header_length(lines: Sequence[str]) -> int:
 
 
 def angle_unit(header: Sequence[str], file_name: str) -> AngleUnit:
-    """By the rule of OpenSim's `Storage`, for a `.sto` or `.mot` file. Any other table is in degrees."""
+    """By the rule of OpenSim's `Storage`. A table without such a `header` is in degrees."""
     lines = [line.strip(_PADDING).lower() for line in header]
+    unit = _by_the_rule(lines, file_name) if lines else NO_UNIT
+    if contrary := [line for line in lines if _IN_WORDS.get(line, unit.in_degrees) != unit.in_degrees]:
+        return AngleUnit(unit.in_degrees, f"{unit.reason}, although it also says `{contrary[0]}`", True)
+    return unit
+
+
+def _by_the_rule(lines: list[str], file_name: str) -> AngleUnit:
     settings = {found["key"]: found["value"] for line in lines if (found := _SETTING.fullmatch(line))}
-    is_versioned = settings.get("version", "0") != "0"
-    is_mot, is_sto = (file_name.lower().endswith(suffix) for suffix in (".mot", ".sto"))
-    from_simm = is_mot and not is_versioned
+    is_versioned = re.match("0*[1-9]", settings.get("version", "")) is not None
+    from_simm = file_name.lower().endswith(".mot") and not is_versioned
 
     if (stated := settings.get("indegrees")) is not None:
         said = f"its header says `inDegrees={stated[:20]}`"
@@ -41,10 +50,8 @@ def angle_unit(header: Sequence[str], file_name: str) -> AngleUnit:
             reason = f"{said}, although OpenSim's tools take any .mot without a `version` line for degrees"
             return AngleUnit(False, reason, is_doubtful=True)
         return AngleUnit(False, said)
-    if from_simm and lines:
+    if from_simm:
         return AngleUnit(True, "OpenSim takes a .mot without a `version` line for degrees")
     if not is_versioned and (worded := [line for line in lines if line in _IN_WORDS]):
         return AngleUnit(_IN_WORDS[worded[-1]], "its header says so")
-    if lines and (is_mot or is_sto):
-        return AngleUnit(False, "its header lacks `inDegrees=yes`")
-    return AngleUnit(True, "it names no unit")
+    return AngleUnit(False, "its header lacks `inDegrees=yes`")

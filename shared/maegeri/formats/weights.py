@@ -25,7 +25,7 @@ def read_weights(
     check_size(data := parse_document(content, name))
     if empty := next(_keys_without_values(data), None):
         raise InputError(f"{name}: `{empty}` has no value. Give it one, or leave the key out.")
-    if data is None or (isinstance(data, Mapping) and all(value == {} for value in data.values())):
+    if not data or (isinstance(data, Mapping) and all(value == {} for value in data.values())):
         raise InputError(f"{name}: {_EMPTY}")
     return {"markers": data} if isinstance(data, Mapping) and _is_flat(data) else data
 

@@ -18,6 +18,7 @@ from maegeri.physics.kinematics import Tree
 from maegeri.physics.vectors import Vector
 
 _PLAUSIBLE_SIZE = 4.0  # times the model's, or a quarter of it
+_FEWEST_AMONG_UNLABELLED = 6  # markers, enough for two segments
 _REMEDY = (
     "Use a model whose markers are named like the recording's, or rename them. To go on with so few, give "
     "`--allow-few-markers`, or `allow_few_markers` in Python or a job."
@@ -85,9 +86,9 @@ def _recorded(names: list[str], trial: Trial, subject: str | None) -> dict[int, 
 def _shortfall(source: str, recorded: dict[int, str], wanted: list[str], used: dict[str, int]) -> str | None:
     """The counts, if most markers of both sides find no match. Either side may well be part of the other."""
     columns = set(used.values())
-    spare = [
-        label for at, label in recorded.items() if at not in columns and not _UNLABELLED.fullmatch(label)
-    ]
+    spare = [label for column, label in recorded.items() if column not in columns]
+    if len(used) >= _FEWEST_AMONG_UNLABELLED:
+        spare = [label for label in spare if not _UNLABELLED.fullmatch(label)]
     absent = [name for name in wanted if name not in used]
     if len(used) >= min(len(spare), len(absent)):
         return None

@@ -19,6 +19,7 @@ from maegeri.physics.pose import Pose
 
 # Running loads a foot with about three body weights, so no intended start presses harder than this.
 _MOST_WEIGHTS, _USUAL_GRAVITY = 10, 9.81
+_WHOLE_TURN = 360  # a wider range says nothing; OpenSim gives one of ±573° where a model states none
 _FAR_DEGREES, _FAR_METRES = 20, 0.05  # beyond a range; a hard kick presses a soft stop by about half that
 
 
@@ -52,7 +53,9 @@ def beyond_ranges(model: Model, motion: Motion) -> list[str]:
     roaming = {axis.coordinate for body in roots for axis in body.joint.translations}
     for coordinate in (c for c in model.coordinates if c.free and c.name not in roaming):
         name, values = coordinate.name, motion[coordinate.name]
-        low, high = sorted(coordinate.range or limits.get(name, (-math.inf, math.inf)))
+        low, high = coordinate.range or (-math.inf, math.inf)
+        if name in limits and (not coordinate.range or (name in angles and high - low > _WHOLE_TURN)):
+            low, high = sorted(limits[name])
         far, unit = (_FAR_DEGREES, "°") if name in angles else (_FAR_METRES, " m")
         beyond = np.nan_to_num(np.maximum(low - values, values - high), nan=0.0)
         if beyond[row := beyond.argmax()] > far:

@@ -142,8 +142,10 @@ class Task(Setup):
         graded = self.encoding.targets(model) if isinstance(self.encoding, Reflexes) else set()
         if signals:
             graded |= {name for name in signals.signal_of_muscles(model) if signals.is_graded(model, name)}
+        paths = (place.path for parameter in self.parameters for place in parameter.places)
+        start_is_searched = any(path[0] != "encoding" for path in paths)
         return [
-            *self.start_warnings(),
+            *([] if start_is_searched else self.start_warnings()),
             *(caution for term in self.objective for caution in term.cautions()),
             *model.notes_on("pose", "paths", "forces"),
             *(signals.cautions(model) if signals else []),

@@ -1,5 +1,6 @@
 """Connections and transactions, and keeping the schema current."""
 
+import json
 import sqlite3
 import threading
 import time
@@ -25,7 +26,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.pool import StaticPool
 
-from maegeri.errors import DatabaseError, InputError
+from maegeri.errors import DatabaseError, InputError, StoredDataError
 from maegeri.settings import Settings
 from maegeri.store.schema import ensure_schema
 
@@ -75,6 +76,10 @@ class Database:
                 elif not writing:
                     connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
                 yield connection
+        except json.JSONDecodeError as error:  # SQLite, unlike PostgreSQL, does not check what it holds
+            raise StoredDataError(
+                f"A document in {self.name} is damaged ({error}). Restore it from a backup."
+            ) from None
         except (DBAPIError, PoolTimeoutError) as error:
             cause = str(getattr(error, "orig", error)).strip()
             raise DatabaseError(f"The database {self.name} failed: {cause}") from error

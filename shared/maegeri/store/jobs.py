@@ -116,7 +116,9 @@ def get(connection: Connection, job_id: str, lock: bool = False) -> JobRow:
 
 def document(connection: Connection, job: JobRow, parse: Callable[[dict[str, Any]], T]) -> T:
     """What `parse` makes of the job's document, once that is upgraded to the latest version."""
-    row = connection.execute(select(documents).where(documents.c.job_id == job.id)).one()
+    row = connection.execute(select(documents).where(documents.c.job_id == job.id)).first()
+    if row is None:
+        raise formats.damaged(job.id, "document", "It is missing.")
     with _FORMATS[job.kind].opened(job.id, row.document, row.format) as upgraded:
         return parse(upgraded)
 

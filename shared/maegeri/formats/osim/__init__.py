@@ -10,14 +10,13 @@ from maegeri.formats.osim.functions import function_in
 from maegeri.formats.osim.masses import mend_inertia
 from maegeri.formats.osim.muscles import MUSCLES, muscle_properties
 from maegeri.formats.osim.paths import PathReader, path_element
-from maegeri.formats.osim.properties import LATEST_VERSION, PROPERTIES, Oddity, oddities
+from maegeri.formats.osim.properties import LATEST_VERSION, PROPERTIES, Oddity, is_retired, oddities
 from maegeri.formats.osim.skeleton import SkeletonReader
 from maegeri.formats.osim.xml import Element, read_xml
 from maegeri.model.model import Effect, Model
 from maegeri.model.overrides import parse_naming_parts
 
 _OLDEST = 20302
-_WITHOUT_IS_DISABLED = 30509  # the version from which each kind of component has a switch of its own
 _NEGLIGIBLE_INERTIA = 1e-5  # kg m², about a toe's
 # Components that are read through others, or that only look or measure. Whatever else is there is refused.
 _PASSIVE = re.compile(
@@ -79,7 +78,7 @@ class _ModelReader:
                 )
         elif unknown:
             names = listed([f"{name[:100]} ({line})" for name, line in unknown.items()])
-            text = f"The model has properties that neither Maegeri nor OpenSim 4.6 knows or uses: {names}."
+            text = f"The model has properties that neither Maegeri nor OpenSim 4.6 uses: {names}."
             self.document["notes"].append(note("pose", text))
         return elsewhere
 
@@ -144,7 +143,7 @@ class _ModelReader:
 
 
 def _is_on(component: Element) -> bool:
-    if component.version < _WITHOUT_IS_DISABLED and component.switch("isDisabled"):
+    if not is_retired("isDisabled", component) and component.switch("isDisabled"):
         return False
     known = PROPERTIES.get(component.tag)
     switches = {"appliesForce", "isEnforced", "enabled"}

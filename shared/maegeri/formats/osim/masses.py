@@ -3,15 +3,15 @@
 import numpy as np
 
 from maegeri.formats.osim.components import ZEROS, Data
+from maegeri.formats.osim.properties import is_retired
 from maegeri.formats.osim.xml import Element
 
-_WITH_ONE_INERTIA = 30500  # the version from which its six entries stand in one property
 _ROUNDING = 1e-12  # kg m²
 
 
 def mass_of(body: Element) -> Data:
     by_entry: tuple[float, ...] = (0.0,) * 6
-    if body.version < _WITH_ONE_INERTIA:
+    if not is_retired("inertia_xx", body):
         by_entry = tuple(body.number(f"inertia_{axes}", 0) for axes in ("xx", "yy", "zz", "xy", "xz", "yz"))
     mass = body.number("mass")
     return {

@@ -10,6 +10,15 @@ from typing import NamedTuple
 from maegeri.formats.osim.xml import Element
 
 LATEST_VERSION = 40600
+# The version of a file from which OpenSim passes over each of these old properties.
+RETIRED = {
+    **dict.fromkeys(
+        ("inertia_xx", "inertia_yy", "inertia_zz", "inertia_xy", "inertia_xz", "inertia_yz"), 30500
+    ),
+    **dict.fromkeys(("location_in_parent", "orientation_in_parent"), 30505),
+    "isDisabled": 30509,
+    "reverse": 30514,
+}
 
 
 class Properties(NamedTuple):
@@ -165,6 +174,10 @@ class Oddity(NamedTuple):
         return self.element.attributes.get("file", "")
 
 
+def is_retired(tag: str, within: Element) -> bool:
+    return tag in RETIRED and within.version >= RETIRED[tag]
+
+
 def oddities(component: Element, apart: frozenset[Element]) -> Iterator[Oddity]:
     """Those in a component and in the objects that it holds, except for components that stand `apart`."""
     if component.attributes.get("file"):
@@ -174,7 +187,11 @@ def oddities(component: Element, apart: frozenset[Element]) -> Iterator[Oddity]:
         for element in [*component.children, *(default.children if default else ())]:
             # From version 4 on, an object stands under its own type, with the property as its name.
             names = {element.tag, element.name}
-            if names & known.read and element.tag != "defaults":
+            if is_retired(element.tag, element):
+                yield from (
+                    [] if element.text.strip().lower() in ("false", "0") else [Oddity(component, element)]
+                )
+            elif names & known.read and element.tag != "defaults":
                 for held in [element] if element.tag in PROPERTIES else element.children:
                     yield from () if held in apart else oddities(held, apart)
             elif not names & (known.read | known.harmless):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from maegeri.formats.osim.components import ZEROS, Components, Data, Frame, NotCovered
 from maegeri.formats.osim.functions import PER_RADIAN, curve, function_in, is_zero
 from maegeri.formats.osim.masses import mass_of
+from maegeri.formats.osim.properties import is_retired
 from maegeri.formats.osim.xml import Element
 from maegeri.model.skeleton import GROUND
 
@@ -21,7 +22,6 @@ _MOTIONS = {
     "FreeJoint": "rx ry rz tx ty tz",
 }
 _BALLS = ("BallJoint", "FreeJoint")
-_WITHOUT_REVERSE = 30514  # the version from which a joint's `reverse` is passed over
 _AXES = [f"{motion}{number}" for motion in ("rotation", "translation") for number in (1, 2, 3)]
 
 
@@ -188,7 +188,7 @@ class SkeletonReader:
             child = child.offset(joint.numbers("location", ZEROS), joint.numbers("orientation", ZEROS))
         return (
             (child, parent)
-            if joint.version < _WITHOUT_REVERSE and joint.switch("reverse")
+            if not is_retired("reverse", joint) and joint.switch("reverse")
             else (parent, child)
         )
 

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable, Container
 
-from maegeri.errors import InputError, quoted
+from maegeri.errors import InputError, quoted, unknown
 from maegeri.formats.osim.components import Data
 from maegeri.formats.osim.xml import Element, read_xml
+
+_SOURCES = ("default_value", "manual_value", "from_file")
 
 
 def read_tasks(content: bytes, angles: Container[str], beside: Callable[[str], bytes] | None) -> Data:
@@ -23,7 +25,9 @@ def read_tasks(content: bytes, angles: Container[str], beside: Callable[[str], b
         if task.tag == "IKMarkerTask":
             weights["markers"][task.name] = _weight(task)
         elif task.tag == "IKCoordinateTask" and _weight(task):
-            source = task.word("value_type").lower()
+            source = task.word("value_type").lower() if task.child("value_type") else "default_value"
+            if source not in _SOURCES:
+                task.refuse(unknown("<value_type>", source, _SOURCES))
             if source == "from_file" or task.switch("from_file"):
                 task.refuse("It follows a file of coordinates. Maegeri pulls towards one value only.")
             pull = weights["coordinates"][task.name] = {"weight": _weight(task)}
@@ -35,6 +39,8 @@ def read_tasks(content: bytes, angles: Container[str], beside: Callable[[str], b
 
 
 def _weight(task: Element) -> float:
+    if task.child("apply") and not task.word("apply"):
+        task.refuse("<apply> is empty. Give it true or false.")
     return _stated(task, "weight") if task.switch("apply", True) else 0.0
 
 

@@ -29,7 +29,11 @@ class Reach(Aimed):
         distances = np.atleast_1d(
             np.asarray((placed.locate(Vector(*location)) - Vector(*self.target)).norm())
         )
-        verb, distance = (
-            ("ends", distances[-1]) if self.reduce == "final" else ("stays at least", distances.min())
-        )
+        # A mean may include the way to the target, so it misses only if its end does too.
+        mostly = min(float(np.median(distances)), distances[-1])
+        verb, distance = {
+            "final": ("ends", distances[-1]),
+            "minimum": ("stays at least", distances.min()),
+            "maximum": ("gets as far as", distances.max()),
+        }.get(self.reduce, ("is mostly at least", mostly))
         return f"{self.point_name} {verb} {100 * distance:.1f} cm from it" if distance > MISS_METRES else None
