@@ -42,6 +42,7 @@ def simulate_file(tmp_path, content, name="table.csv", **options):
         "# " + CLEAN + "# the end\n",
         '"time","vasti","rectus_femoris"\n"0","1","0"\n"0,05","0,85","1"\n"0,1","0","0,9"\n',
         "rectus_femoris,time [ms],vasti\n0%,0,100%\n100%,50,85%\n90%,1E+02,0%\n",
+        '"controls"\n"endheader"\n' + re.sub(r"([\w.]+)", r'"\1"', CLEAN).replace(",", "\t"),
         "controls\nversion=1\nnRows=99\ninDegrees=no\nendheader\n" + CLEAN.replace(",", "\t"),
     ],
 )

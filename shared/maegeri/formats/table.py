@@ -100,7 +100,7 @@ class _Layout:
         for row in reader:
             line = self._start + 1 + reader.line_num
             if self._by_white_space and len(words := self._lines[line - 1].split()) == len(self.header):
-                row = words  # OpenSim parts its values by any white space, however much
+                row = [word.strip('"') for word in words]  # OpenSim parts values by any white space
             cells = [cell.strip() for cell in row] + [""] * (len(self.header) - len(row))
             is_comment = cells[0].startswith("#") and not _SPREADSHEET_ERROR.fullmatch(cells[0])
             is_comment = is_comment and not _NUMERIC.fullmatch(cells[self.time_place])
