@@ -142,4 +142,9 @@ def test_a_start_inside_the_floor_is_named_in_place_of_a_finer_accuracy(database
 
 @pytest.mark.parametrize("name", ["gait", "balance", "high_jump"])
 def test_the_examples_do_not_start_inside_the_floor(name):
-    assert maegeri.load_job(example(name)).cautions() == []
+    assert maegeri.load_job(example(name)).start_warnings() == []
+
+
+def test_a_jump_need_not_land():
+    replay = maegeri.Problem(maegeri.load_job(example("high_jump"))).replay(stored_genome("high_jump"))
+    assert replay.warnings == []

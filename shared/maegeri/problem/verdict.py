@@ -36,7 +36,8 @@ def _fall(task: Task, motion: Motion) -> list[str]:
             f"The body falls after {motion['time'][-1]:.3g} of the {task.duration:g} s, and the movement "
             "ends there."
         ]
-    if not task.fall and floor_contacts(task.model):
+    is_a_jump = any(term.kind == "jump" for term in task.objective)  # of which no landing is asked
+    if not (task.fall or is_a_jump) and floor_contacts(task.model):
         first, last = motion["com/y"][[0, -1]]
         if first > 0 and last < _COLLAPSED * first:
             return [f"The body falls: its centre of mass sinks from {first:.2f} m to {last:.2f} m."]
