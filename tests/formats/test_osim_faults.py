@@ -1,6 +1,7 @@
 """Rare properties of `.osim` files. The right values are OpenSim 4.6's."""
 
 import re
+import warnings
 
 import numpy as np
 import pytest
@@ -38,9 +39,9 @@ def search_of(model, **changes):
         ("empty_function", [5.02, 8.75]),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*CoordinateLimitForce.isDisabled")
 def test_the_angles_after_a_fifth_of_a_second(name, angles):
     model = maegeri.load_model(FAULTS / f"{name}.osim")
+    warnings.filterwarnings("ignore", ".*CoordinateLimitForce.isDisabled")
     motion = maegeri.simulate(model, 0.2, {"m": 0.5} if model.inputs else None, accuracy="fine")
     assert [motion[coordinate][-1] for coordinate in motion.coordinates] == pytest.approx(angles, abs=0.02)
 
