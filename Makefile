@@ -2,7 +2,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SOURCES := shared api worker cli migrations
-QUICK_TESTS := $(addprefix tests/,compiler formats model physics problem search store jobs/test_verdict.py)
+QUICK_TESTS := $(addprefix tests/,compiler formats model physics/test_dynamics.py physics/test_golden.py \
+	problem/test_encodings.py problem/test_problem.py search/test_islands.py search/test_operators.py \
+	store/test_formats.py)
 
 .PHONY: demo install test test-quick test-long lint format benchmark lock programs
 
