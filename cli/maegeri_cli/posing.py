@@ -56,12 +56,14 @@ def posture(
         print_json(answer.to_dict())
     else:
         print(_summary(answer))
-    texts = {
-        path: json.dumps(answer.to_dict(), indent=1) + "\n"
-        if path.suffix.lower() == ".json"
-        else posture_svg(asked, answer, poser.flesh(), poser.eye())
-        for path in out or [Path(f"{request.stem}.svg")] * (not as_json)
-    }
+    if not out and not as_json:
+        out = [Path(f"{request.stem}.svg")]
+    texts = {}
+    for path in out or []:
+        if path.suffix.lower() == ".json":
+            texts[path] = json.dumps(answer.to_dict(), indent=1) + "\n"
+        else:
+            texts[path] = posture_svg(asked, answer, poser.flesh(), poser.eye())
     if texts:
         with writing_to(next(iter(texts))):
             save_together(texts)

@@ -62,8 +62,9 @@ def coordinates_from(table: Table, model: Model) -> Coordinates:
 def _label_and_unit(heading: str) -> tuple[str, str]:
     parts = _WITH_UNIT.fullmatch(heading)
     label, unit = (parts["name"], parts["unit"] or "") if parts else (heading, "")
-    path = _PATH.fullmatch(label)
-    return path["of_value"] or path["alone"] if path else label, unit
+    if path := _PATH.fullmatch(label):
+        label = path["of_value"] or path["alone"]
+    return label, unit
 
 
 def _doubts(table: Table, model: Model, angles: dict[str, NDArray[np.float64]]) -> list[str]:

@@ -47,9 +47,8 @@ class Grid:
         if time_constant not in self._decays:
             # NumPy's own exp has other last bits with AVX-512 than without.
             steps, places = np.unique(self.behind, return_inverse=True)
-            self._decays[time_constant] = np.array([math.exp(-step / time_constant) for step in steps])[
-                places
-            ]
+            decays = np.array([math.exp(-step / time_constant) for step in steps])
+            self._decays[time_constant] = decays[places]
         return self._decays[time_constant]
 
     def integral_weights(self, start: float, end: float) -> Array:

@@ -114,7 +114,9 @@ class Encoding(Document):
     def cautions(self, model: Model) -> list[str]:
         """Of bounds that were given, and that a muscle's `control_range` narrows."""
         asked = self._asked_bounds(model)
-        given = self.bounds if isinstance(self.bounds, dict) else () if self.bounds == (0, 1) else asked
+        if self.bounds == (0, 1):  # the default, which asks for nothing
+            return []
+        given = self.bounds if isinstance(self.bounds, dict) else asked
         if narrowed := [
             name for name, used in self.bounds_of(model).items() if name in given and used != asked[name]
         ]:

@@ -46,8 +46,13 @@ def _obstacle_of(contact: Contact, model: Model) -> str:
 
 
 def beyond_ranges(model: Model, motion: Motion) -> list[str]:
-    """A warning if free coordinates go far beyond their ranges or, without a range, their limits."""
-    angles, limits, found = model.angles(), {limit.coordinate: limit.range for limit in model.limits}, []
+    """A warning if free coordinates go far beyond their ranges.
+
+    A coordinate's limit stands in for a range that is missing, or that is wider than a whole turn.
+    """
+    angles = model.angles()
+    limits = {limit.coordinate: limit.range for limit in model.limits}
+    found = []
     # Models give the place of a body that walks a range of a few metres, and mean nothing by it.
     roots = [body for body in model.bodies if body.parent == GROUND and floor_contacts(model)]
     roaming = {axis.coordinate for body in roots for axis in body.joint.translations}

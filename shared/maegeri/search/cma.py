@@ -111,9 +111,8 @@ class Cma(Document):
 
     def tell(self, region: Region, candidates: Genomes, objectives: Objectives) -> None:
         order, shape, memory = objectives.argsort(kind="stable"), _Distribution.of(region), region.memory
-        _update(
-            shape, memory["steps"][order], memory["whitened"][order], is_migrant=order < memory["injected"]
-        )
+        is_migrant = order < memory["injected"]
+        _update(shape, memory["steps"][order], memory["whitened"][order], is_migrant)
         # Once it has collapsed, only a new start can find anything more.
         region.memory = {} if shape.has_collapsed() else vars(shape)
 

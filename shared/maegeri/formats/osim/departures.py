@@ -40,10 +40,9 @@ def _of_muscles(components: Components, muscles: list[Data]) -> Iterator[str]:
             "speed that the paths' other functions give, which differs where those are not the exact slopes."
         )
     delayed = [muscle for muscle in smooth.values() if not muscle["instant_activation"]]
-    first, *others = [
-        [muscle.get(key, usual) for key, usual in _SHARED_BY_ALL.items()] for muscle in delayed
-    ] or [[]]
-    if unlike := [muscle["name"] for muscle, own in zip(delayed[1:], others, strict=True) if own != first]:
+    constants = [[muscle.get(key, usual) for key, usual in _SHARED_BY_ALL.items()] for muscle in delayed]
+    unlike = [muscle["name"] for muscle, own in zip(delayed, constants, strict=True) if own != constants[0]]
+    if unlike:
         yield (
             f"Maegeri activates {listed(unlike)} with their own time constants. OpenSim 4.6 gives every "
             f"DeGrooteFregly2016Muscle those of the first, {delayed[0]['name']}."

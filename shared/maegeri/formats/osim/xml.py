@@ -23,9 +23,9 @@ class Element:
         self.children: list[Element] = []
         self.defaults: dict[str, Element] = parent.defaults if parent else {}
         stated = attributes.get("Version", "") if tag == "OpenSimDocument" else ""
-        self.version: int = (
-            int(stated[:9]) if stated.isdecimal() else parent.version if parent else 0
-        )  # the file's
+        self.version: int = parent.version if parent else 0  # the file's, which its root states
+        if stated.isdecimal():
+            self.version = int(stated[:9])
 
     @property
     def name(self) -> str:
