@@ -13,7 +13,7 @@ import maegeri
 from benchmarks.cluster import running_cluster, timed_job
 from benchmarks.measuring import run_parts, show
 from benchmarks.opensim_models import opensim_seconds
-from maegeri.problem.strides import over_cycle, strides
+from maegeri.gait.strides import over_cycle, strides
 from tests.support.commands import essence
 from tests.support.gait import described, example, is_a_good_walk
 from tests.support.public import MODELS

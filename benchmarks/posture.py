@@ -14,8 +14,8 @@ import numpy as np
 import maegeri
 from benchmarks.measuring import SCRATCH, run_parts, show
 from examples.posture_client import Channel
-from maegeri.channel.server import serve
-from maegeri.posing import load_request
+from maegeri.posture.predicting import load_request
+from maegeri.posture.shared_memory.server import serve
 from tests.support import postures
 from tests.support.public import MODELS
 from tests.support.walking import whole_body

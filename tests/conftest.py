@@ -5,7 +5,7 @@ import signal
 import pytest
 from hypothesis import HealthCheck, settings
 
-from maegeri.settings import load_settings
+from maegeri.settings.environment import load_settings
 from maegeri.store.database import Database
 from tests.support.browser import BROWSERS, launched
 from tests.support.cluster import Cluster

@@ -9,7 +9,7 @@ from fastapi import Depends, Path
 from fastapi.requests import HTTPConnection
 
 from maegeri.errors import BusyError
-from maegeri.settings import Settings
+from maegeri.settings.environment import Settings
 from maegeri.store.database import Database
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 
 from maegeri.errors import Fault, InputError
 from maegeri.formats.models import load_model
-from maegeri.jobs.uploads import MAX_UPLOAD_BYTES, Upload, describe, upload
 from maegeri.model.library import builtin_names
+from maegeri.names.uploads import MAX_UPLOAD_BYTES, Upload, describe, upload
 from maegeri.store import files
 from maegeri_api.bodies import limited_stream
 from maegeri_api.context import Served

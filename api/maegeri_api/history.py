@@ -10,8 +10,8 @@ from fastapi import APIRouter, Header, Response
 from fastapi.responses import StreamingResponse
 
 from maegeri.errors import DatabaseError, NotFoundError
-from maegeri.jobs.progress import Progress, progress_of
-from maegeri.jobs.stored import job_of
+from maegeri.optimization.work.stored import job_of
+from maegeri.queue.progress import Progress, progress_of
 from maegeri.store import history, jobs
 from maegeri.store.history import Epoch, Migrant
 from maegeri_api.context import JobId, Served, Service

@@ -2,10 +2,10 @@
 
 from fastapi import APIRouter, Response
 
-from maegeri.jobs import lifecycle
-from maegeri.jobs.ik_jobs import IkJob
-from maegeri.jobs.progress import Summary
-from maegeri.jobs.uploads import UploadedSources
+from maegeri.ik.job import IkJob
+from maegeri.names.uploads import UploadedSources
+from maegeri.queue import lifecycle
+from maegeri.queue.progress import Summary
 from maegeri_api.bodies import JsonBody, described
 from maegeri_api.context import Served
 from maegeri_api.errors import failures

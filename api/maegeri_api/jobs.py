@@ -8,11 +8,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header, Query, Response
 
 from maegeri.documents import Document, check_size
-from maegeri.jobs import lifecycle
-from maegeri.jobs.description import Job
-from maegeri.jobs.progress import Progress, Summary, list_jobs, progress_of, summary_of
-from maegeri.jobs.stored import job_of
-from maegeri.jobs.uploads import UploadedSources
+from maegeri.names.uploads import UploadedSources
+from maegeri.optimization.job import Job
+from maegeri.optimization.work.stored import job_of
+from maegeri.queue import lifecycle
+from maegeri.queue.progress import Progress, Summary, list_jobs, progress_of, summary_of
 from maegeri.search.stopping import Stop
 from maegeri.store import jobs
 from maegeri.store.jobs import JobKind, State

@@ -9,11 +9,11 @@ from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
 
 from maegeri.documents import parse_document
 from maegeri.errors import InputError, MaegeriError
-from maegeri.jobs.uploads import UploadedSources
-from maegeri.posing import MODEL_KEYS, PostureRequest
+from maegeri.names.uploads import UploadedSources
 from maegeri.posture.answer import Posture
 from maegeri.posture.poser import Poser
-from maegeri.posture.request import checked_wishes
+from maegeri.posture.predicting import MODEL_KEYS, PostureRequest
+from maegeri.posture.request import checked_goals
 from maegeri_api.access import check_key, refuse_other_sites
 from maegeri_api.bodies import JsonBody, described
 from maegeri_api.context import Served, Service
@@ -131,8 +131,8 @@ class _Session:
             except InputError as error:
                 replies.append({"id": tag} | error_document(error.faults))
         if accepted and self.poser:
-            tag, wishes = accepted[-1]
-            posture = self.poser.find(wishes).to_dict()
+            tag, goals = accepted[-1]
+            posture = self.poser.find(goals).to_dict()
             capsules = [capsule.to_dict() for capsule in self.poser.flesh()]
             figure = {"capsules": capsules, "eye": self.poser.eye(), "markers": self.poser.markers()}
             replies.append({"id": tag, "skipped": len(accepted) - 1, **posture, "figure": figure})
@@ -142,13 +142,11 @@ class _Session:
         is_reset, before = changes.pop("reset", False), self.request or {}
         request = {key: value for key, value in (before | changes).items() if value is not None}
         if self.poser is None or any(request.get(key) != before.get(key) for key in MODEL_KEYS):
-            wishes: Any = PostureRequest.parse(request, sources=self.sources)
-            self.poser = wishes.poser()
+            goals: Any = PostureRequest.parse(request, sources=self.sources)
+            self.poser = goals.poser()
         else:
-            wishes = checked_wishes(
-                {k: v for k, v in request.items() if k not in MODEL_KEYS}, self.poser.model
-            )
+            goals = checked_goals({k: v for k, v in request.items() if k not in MODEL_KEYS}, self.poser.model)
         if is_reset:
             self.poser.forget()
         self.request = request
-        return wishes
+        return goals

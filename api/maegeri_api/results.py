@@ -10,11 +10,11 @@ from fastapi.responses import HTMLResponse
 from maegeri.errors import Fault, InputError
 from maegeri.formats.motion import csv_text, json_document, mot_text
 from maegeri.ik.fitting import IkFindings
-from maegeri.jobs.ik_jobs import ik_result_of
-from maegeri.jobs.ik_results import IkResult
-from maegeri.jobs.results import Findings, Result, result_of, view_of
-from maegeri.jobs.stored import job_of
-from maegeri.report.ik_page import ik_view
+from maegeri.ik.job import ik_result_of
+from maegeri.ik.result import IkResult
+from maegeri.ik.view import ik_view
+from maegeri.optimization.result import Findings, Result, result_of, view_of
+from maegeri.optimization.work.stored import job_of
 from maegeri.report.page import View
 from maegeri.store import jobs, runs
 from maegeri.store.history import Epoch, Migrant

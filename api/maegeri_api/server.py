@@ -10,7 +10,7 @@ import uvicorn
 
 from maegeri.documents import MAX_FILE_BYTES
 from maegeri.errors import InputError
-from maegeri.settings import Settings
+from maegeri.settings.environment import Settings
 from maegeri_api.access import is_loopback
 from maegeri_api.app import create_app
 from maegeri_api.context import Service

@@ -12,9 +12,9 @@ from maegeri.errors import Fault, InputError
 from maegeri.formats.excitations import table_of_columns
 from maegeri.formats.motion import csv_text, json_document, mot_text
 from maegeri.formats.table import Table
-from maegeri.jobs.uploads import UploadedSources
-from maegeri.problem.setup import Setup
-from maegeri.simulation import simulate_table
+from maegeri.names.uploads import UploadedSources
+from maegeri.simulation.setup import Setup
+from maegeri.simulation.simulating import simulate_table
 from maegeri_api.bodies import JsonBody, described
 from maegeri_api.context import Served
 from maegeri_api.errors import failures

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 
-from maegeri.jobs.progress import Progress
+from maegeri.queue.progress import Progress
 from maegeri_cli.output import say
 
 _LOG_SECONDS = 2.0

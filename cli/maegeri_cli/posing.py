@@ -33,8 +33,8 @@ def posture(
 ) -> None:
     """Predict how a person would stand to hold points of the body on their targets."""
     from maegeri.formats.saving import save_together
-    from maegeri.posing import load_request
-    from maegeri.report.posture_picture import posture_svg
+    from maegeri.posture.picture import posture_svg
+    from maegeri.posture.predicting import load_request
 
     for path in out or ():
         if path.suffix.lower() not in _FORMATS:
@@ -43,7 +43,7 @@ def posture(
     asked = load_request(request)
     poser = asked.poser()
     if shared_memory is not None:
-        from maegeri.channel.server import serve_postures
+        from maegeri.posture.shared_memory.server import serve_postures
 
         logging.basicConfig(level=logging.INFO, format="%(message)s")
         signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -12,10 +12,10 @@ from maegeri.errors import InputError
 from maegeri_cli.output import Json, print_json, say, writing_to
 
 if TYPE_CHECKING:
-    from maegeri.client import Client
-    from maegeri.jobs.local import Local
-    from maegeri.jobs.progress import Progress
-    from maegeri.jobs.results import Result
+    from maegeri.client.local import Local
+    from maegeri.client.remote import Client
+    from maegeri.optimization.result import Result
+    from maegeri.queue.progress import Progress
 
 Server = Annotated[str | None, typer.Option(metavar="URL", help="Use this server instead of this machine.")]
 Threads = Annotated[int | None, typer.Option(help="Threads to search on; by default one per processor.")]
@@ -82,12 +82,12 @@ def jobs(server: Server = None, as_json: Json = False) -> None:
 def _place(server: str | None, threads: int | None) -> "Local | Client":
     """Where the jobs are kept and done."""
     if server is None:
-        from maegeri.jobs.local import Local
+        from maegeri.client.local import Local
 
         return Local(threads)
     if threads is not None:
         raise InputError("--threads: With --server, the server's workers do the search.")
-    from maegeri.client import Client
+    from maegeri.client.remote import Client
 
     return Client(server)
 

@@ -11,7 +11,7 @@ import typer
 from maegeri_cli.output import Json, print_json, say
 
 if TYPE_CHECKING:
-    from maegeri.settings import Settings
+    from maegeri.settings.environment import Settings
 
 
 def serve(
@@ -20,9 +20,9 @@ def serve(
     threads: Annotated[int | None, typer.Option(help="With no broker, the threads that do the work.")] = None,
 ) -> None:
     """Serve the web pages and the HTTP API. Without MAEGERI_BROKER_URL it also does the work."""
-    from maegeri.jobs.embedded import Embedded
+    from maegeri.queue.embedded import Embedded
+    from maegeri.settings.threads import thread_count
     from maegeri.store.database import Database
-    from maegeri.threads import thread_count
     from maegeri_api import server
     from maegeri_api.context import Service
     from maegeri_worker.heartbeat import Heartbeat
@@ -47,7 +47,7 @@ def worker(
     ] = None,
 ) -> None:
     """Do a cluster's work. Needs MAEGERI_DATABASE_URL and MAEGERI_BROKER_URL."""
-    from maegeri.threads import thread_count
+    from maegeri.settings.threads import thread_count
     from maegeri_worker.tasks import run_worker
 
     _start_service()
@@ -63,7 +63,7 @@ def coordinator() -> None:
 
 def migrate() -> None:
     """Create the database's tables, or upgrade them to this release."""
-    from maegeri.settings import load_settings
+    from maegeri.settings.environment import load_settings
     from maegeri.store.database import Database
 
     with contextlib.closing(Database(load_settings(), upgrade=True)) as database, database.read():
@@ -79,7 +79,7 @@ def status(
 ) -> None:
     """List the cluster's live workers and coordinators."""
     from maegeri.errors import InputError, unknown
-    from maegeri.settings import load_settings
+    from maegeri.settings.environment import load_settings
     from maegeri.store import processes
     from maegeri.store.database import Database
 
@@ -98,7 +98,7 @@ def status(
 
 
 def _start_service() -> "Settings":
-    from maegeri.settings import load_settings
+    from maegeri.settings.environment import load_settings
     from maegeri_worker.logs import log_as_json
 
     log_as_json()

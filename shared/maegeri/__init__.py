@@ -23,50 +23,50 @@ from maegeri.errors import (
 from maegeri.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from maegeri.analysis import analyze
-    from maegeri.client import Client
+    from maegeri.analysis.analyzing import analyze
+    from maegeri.client.local import optimize
+    from maegeri.client.remote import Client
     from maegeri.formats.markers import read_markers
     from maegeri.formats.markers.trial import Trial
     from maegeri.formats.models import load_model
     from maegeri.formats.motion import Motion
+    from maegeri.ik.measuring import inverse_kinematics, scale
+    from maegeri.ik.result import IkResult
     from maegeri.ik.scaling import Scaled
-    from maegeri.jobs.description import Job, load_job
-    from maegeri.jobs.ik_results import IkResult
-    from maegeri.jobs.local import optimize
-    from maegeri.jobs.progress import Progress, Summary
-    from maegeri.jobs.results import Result
-    from maegeri.measuring import inverse_kinematics, scale
     from maegeri.model.model import Model
-    from maegeri.posing import predict_posture
+    from maegeri.optimization.job import Job, load_job
+    from maegeri.optimization.problem import Problem
+    from maegeri.optimization.replay import Replay
+    from maegeri.optimization.result import Result
     from maegeri.posture.answer import Posture
-    from maegeri.problem.problem import Problem
-    from maegeri.problem.replay import Replay
-    from maegeri.simulation import simulate
+    from maegeri.posture.predicting import predict_posture
+    from maegeri.queue.progress import Progress, Summary
+    from maegeri.simulation.simulating import simulate
 
 # Loaded on first use, so that a command pays only for the packages that it needs.
 _MODULES = {
-    "Client": "client",
-    "IkResult": "jobs.ik_results",
-    "Job": "jobs.description",
+    "Client": "client.remote",
+    "IkResult": "ik.result",
+    "Job": "optimization.job",
     "Model": "model.model",
     "Motion": "formats.motion",
     "Posture": "posture.answer",
-    "Problem": "problem.problem",
-    "Progress": "jobs.progress",
-    "Replay": "problem.replay",
-    "Result": "jobs.results",
+    "Problem": "optimization.problem",
+    "Progress": "queue.progress",
+    "Replay": "optimization.replay",
+    "Result": "optimization.result",
     "Scaled": "ik.scaling",
-    "Summary": "jobs.progress",
+    "Summary": "queue.progress",
     "Trial": "formats.markers.trial",
-    "analyze": "analysis",
-    "inverse_kinematics": "measuring",
-    "load_job": "jobs.description",
+    "analyze": "analysis.analyzing",
+    "inverse_kinematics": "ik.measuring",
+    "load_job": "optimization.job",
     "load_model": "formats.models",
-    "optimize": "jobs.local",
-    "predict_posture": "posing",
+    "optimize": "client.local",
+    "predict_posture": "posture.predicting",
     "read_markers": "formats.markers",
-    "scale": "measuring",
-    "simulate": "simulation",
+    "scale": "ik.measuring",
+    "simulate": "simulation.simulating",
 }
 
 __all__ = [

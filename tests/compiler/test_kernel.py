@@ -18,8 +18,8 @@ from maegeri.compiler.program import Program
 from maegeri.compiler.series import FLOAT32, FLOAT64
 from maegeri.compiler.trace import in_order
 from maegeri.formats.models import load_model
-from maegeri.physics.movement import Movement
-from maegeri.physics.waveforms import Held
+from maegeri.simulation.movement import Movement
+from maegeri.simulation.waveforms import Held
 from tests.support.samples import ROOT
 
 ROW = np.zeros(1, int)

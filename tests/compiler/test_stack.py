@@ -14,8 +14,8 @@ from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.machine import Target, host
 from maegeri.compiler.program import Program
 from maegeri.compiler.series import FLOAT64
-from maegeri.physics.movement import Movement
-from maegeri.physics.waveforms import Held
+from maegeri.simulation.movement import Movement
+from maegeri.simulation.waveforms import Held
 
 PAGE = 4096
 WINDOWS = "x86_64-pc-windows-msvc"

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pytest
 
-from maegeri.compiler.functions import asinh, flag, sin, tanh, turn, where
+from maegeri.compiler.functions import asinh, flag, positive_atan2, sin, tanh, where
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_input, parameter
 from maegeri.compiler.series import FLOAT32, FLOAT64
@@ -28,7 +28,8 @@ def compiled(function, x=X, steps=1, **options):
 @pytest.mark.parametrize(("precision", "bound"), [(FLOAT32, 2e-6), (FLOAT64, 1e-14)])
 def test_functions_built_from_others(precision, bound):
     ours = compiled(
-        lambda _, x: [tanh(x), asinh(x), turn(2 * sin(x), 2 * sin(x + np.pi / 2))], precision=precision
+        lambda _, x: [tanh(x), asinh(x), positive_atan2(2 * sin(x), 2 * sin(x + np.pi / 2))],
+        precision=precision,
     )
     np.testing.assert_allclose(ours, [np.tanh(X), np.arcsinh(X), X % (2 * np.pi)], atol=bound)
 

@@ -77,7 +77,7 @@ def test_a_doubtful_unit_is_warned_of_in_an_analysis_and_a_search(tmp_path, name
     with pytest.warns(maegeri.MaegeriWarning, match=words):
         tip(path)
     stored = maegeri.load_job(maegeri.load_job(tracking(path)).to_dict())
-    assert re.search(words, stored.cautions()[0])
+    assert re.search(words, stored.input_warnings()[0])
 
 
 def test_states_without_their_header_are_warned_of_until_they_name_a_unit(tmp_path):

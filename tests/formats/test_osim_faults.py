@@ -110,7 +110,7 @@ def test_a_search_keeps_within_a_muscles_controls(database, tmp_path):
     pulses = maegeri.Problem(maegeri.load_job(search_of(path, encoding={"frequency": 20})))
     assert set(pulses.replay([0, 1]).motion["m/excitation"].round(9)) == {0.3, 0.6}
     job = maegeri.load_job(search_of(path, encoding={"frequency": 20, "bounds": {"m": [0.4, 0.9]}}))
-    assert job.cautions() == ["The bounds of m are narrowed to their `control_range` in the model."]
+    assert job.input_warnings() == ["The bounds of m are narrowed to their `control_range` in the model."]
     assert set(maegeri.Problem(job).replay([0, 1]).motion["m/excitation"].round(9)) == {0.4, 0.6}
 
 

@@ -5,12 +5,12 @@ from sqlalchemy import func, select, update
 
 import maegeri
 from maegeri.errors import JobError
-from maegeri.jobs import lifecycle
-from maegeri.jobs.coordinator import MOST_LOSSES, Coordinator
-from maegeri.jobs.cutting import choose_cut, share_bounds, usable_workers
-from maegeri.jobs.progress import progress_of
-from maegeri.jobs.results import result_of
-from maegeri.jobs.worker import Worker
+from maegeri.optimization.result import result_of
+from maegeri.optimization.work.cutting import choose_cut, share_bounds, usable_workers
+from maegeri.queue import lifecycle
+from maegeri.queue.coordinator import MOST_LOSSES, Coordinator
+from maegeri.queue.progress import progress_of
+from maegeri.queue.worker import Worker
 from maegeri.search.plan import Plan
 from maegeri.store import history, tables
 from maegeri.store.slices import Kind

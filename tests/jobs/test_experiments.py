@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import maegeri
-from maegeri.jobs import lifecycle
+from maegeri.queue import lifecycle
 from maegeri.store import runs
 from tests.support.commands import maegeri as command
 from tests.support.samples import GRADED, HOLD, INDEX, kick_job, pulse_table, real_job, small_job, thigh_job

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import maegeri
-from maegeri.jobs import coordinator, lifecycle
-from maegeri.jobs.results import result_of
+from maegeri.optimization.result import result_of
+from maegeri.queue import coordinator, lifecycle
 from maegeri.search.stopping import Stop
 from maegeri.store import history, runs
 from maegeri.store.slices import Kind

@@ -94,7 +94,7 @@ def test_a_limit_stands_in_for_a_range_that_says_nothing():
 
 def test_a_searched_start_is_judged_by_the_solution_alone():
     problem = maegeri.Problem(job := maegeri.load_job(LOW_GUESS))
-    assert job.cautions() == []
+    assert job.input_warnings() == []
     assert "inside the floor" in problem.replay([0, 0]).warnings[0]
     assert problem.replay([0, 1]).warnings == []
 

@@ -6,8 +6,8 @@ from scipy.integrate import trapezoid
 
 import maegeri
 from maegeri import InputError, Problem, load_job
-from maegeri.physics.kinematics import Tree
-from maegeri.problem.perturbing import pose_changes
+from maegeri.mechanics.kinematics import Tree
+from maegeri.optimization.perturbing import pose_changes
 from tests.support.browser import opened_report
 from tests.support.commands import essence
 from tests.support.gait import at_means, described, example, is_a_good_walk, stored_genome

@@ -5,9 +5,9 @@ import opensim as osim
 import pytest
 
 import maegeri
-from maegeri.physics.kinematics import Tree
-from maegeri.physics.paths.departures import departures
-from maegeri.physics.pose import Pose
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.paths.departures import departures
+from maegeri.mechanics.pose import Pose
 from tests.support import oracle
 from tests.support.osim_models import Builder, elbow, set_all, spline, vector
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import maegeri
-from maegeri.physics.grid import Grid
+from maegeri.simulation.grid import Grid
 from tests.support.reference import FIBERS, hip_angles
 from tests.support.samples import HOLD, INDEX, golden, thigh_job, thigh_with
 

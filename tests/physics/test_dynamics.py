@@ -9,10 +9,10 @@ from scipy.spatial.transform import Rotation
 import maegeri
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_input
-from maegeri.physics.dynamics import Dynamics
-from maegeri.physics.kinematics import Tree
-from maegeri.physics.linear import solve
-from maegeri.physics.pose import Pose
+from maegeri.mechanics.dynamics import Dynamics
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.linear import solve
+from maegeri.mechanics.pose import Pose
 from tests.support.twins import random_tree
 
 
@@ -34,7 +34,9 @@ def test_accelerations_and_positions_match_mujoco(seed):
     traced = [[lane_input(np.array([row]), column) for column in range(len(order))] for row in range(3)]
     compiled = Kernel(Loop(1), accelerations(tree, *traced), input_shape=state.shape)(state[None])[0][:, 0]
     np.testing.assert_allclose(compiled, data.qacc[order], rtol=1e-9, atol=1e-9)
-    for name, placement in tree.body_placements(state[0].tolist()).items():
+    pose = Pose(tree, state[0].tolist())
+    for name in tree.link_of_body:
+        placement = pose.body(name)
         if name != "ground":
             np.testing.assert_allclose(list(placement.origin), data.body(name).xpos, atol=1e-12)
 

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 import maegeri
 from maegeri import InputError, predict_posture
-from maegeri.posing import load_request
+from maegeri.posture.predicting import load_request
 from maegeri.posture.request import MEASURES
 from tests.support import postures
 from tests.support.postures import centre_of_mass, located

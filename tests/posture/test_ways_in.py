@@ -18,7 +18,7 @@ from websockets.sync.client import connect
 
 import maegeri
 from examples.posture_client import CLIENT_BEAT, Channel
-from maegeri.channel.segment import MAILBOX_BYTES, Mailbox
+from maegeri.posture.shared_memory.segment import MAILBOX_BYTES, Mailbox
 from tests.support.cluster import Cluster
 from tests.support.commands import MAEGERI, maegeri_json, wait_for, write_json
 from tests.support.commands import maegeri as command

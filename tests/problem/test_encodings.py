@@ -72,7 +72,7 @@ def test_chosen_muscles_groups_and_bounds():
     ],
 )
 def test_graded_input_to_a_one_unit_muscle_is_warned_of(changes, warned):
-    cautions = maegeri.load_job(kick_job(**changes)).cautions()
+    cautions = maegeri.load_job(kick_job(**changes)).input_warnings()
     assert ["silent below 0.8: vasti." in caution for caution in cautions] == [True] * warned
 
 

@@ -5,9 +5,10 @@ import pytest
 from sqlalchemy import select, text, update
 
 import maegeri
-from maegeri.jobs import coordinator, lifecycle, stored
-from maegeri.jobs.progress import progress_of
-from maegeri.jobs.results import result_of
+from maegeri.optimization.result import result_of
+from maegeri.optimization.work import stored
+from maegeri.queue import coordinator, lifecycle
+from maegeri.queue.progress import progress_of
 from maegeri.search.stopping import Stop
 from maegeri.store import formats, jobs, tables
 from maegeri.store.slices import Kind

@@ -8,7 +8,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import inspect, text
 
 from maegeri.errors import DatabaseError
-from maegeri.settings import load_settings
+from maegeri.settings.environment import load_settings
 from maegeri.store import schema
 from maegeri.store.database import Database
 from maegeri.store.tables import metadata

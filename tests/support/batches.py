@@ -4,9 +4,9 @@ import numpy as np
 
 from maegeri import load_model
 from maegeri.compiler.kernel import Kernel
-from maegeri.physics.accuracy import PRECISIONS
-from maegeri.physics.movement import Movement
-from maegeri.physics.waveforms import Held
+from maegeri.simulation.accuracy import PRECISIONS
+from maegeri.simulation.movement import Movement
+from maegeri.simulation.waveforms import Held
 
 
 def trajectories(model, duration, trains, accuracy):

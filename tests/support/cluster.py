@@ -10,7 +10,7 @@ from pathlib import Path
 
 import httpx
 
-from maegeri.settings import Settings
+from maegeri.settings.environment import Settings
 from maegeri.store import processes
 from maegeri.store.database import Database
 from tests.support.commands import MAEGERI, wait_for

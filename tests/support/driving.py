@@ -1,8 +1,8 @@
 """Works a job through the store by hand, one slice at a time, and searches it without any store."""
 
 from maegeri import Problem
-from maegeri.jobs.coordinator import Coordinator
-from maegeri.jobs.worker import Worker
+from maegeri.queue.coordinator import Coordinator
+from maegeri.queue.worker import Worker
 from maegeri.search.islands import advance, evolve, start_region, start_run
 
 

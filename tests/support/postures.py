@@ -7,18 +7,21 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
 import maegeri
-from maegeri.physics.kinematics import Tree
-from maegeri.physics.vectors import Vector
-from maegeri.posing import load_request
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.vectors import Vector
+from maegeri.posture.predicting import load_request
 from maegeri.posture.problem import PostureProblem
-from maegeri.threads import serial_linear_algebra
+from maegeri.settings.threads import serial_linear_algebra
 
 _LEGS = ("pelvis", "hip", "knee", "ankle", "toes")
 
 
 def located(model, coordinates, places):
     """Where (body, point) pairs are, in plain floats and without the solver's kernel."""
-    bodies = (tree := Tree(model)).body_placements(tree.pose(coordinates))
+    tree = Tree(model)
+    pose = Pose(tree, tree.pose(coordinates))
+    bodies = {name: pose.body(name) for name in tree.link_of_body}
     return np.array([list(bodies[body].locate(Vector(*map(float, point)))) for body, point in places])
 
 

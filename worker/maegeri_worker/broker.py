@@ -12,7 +12,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from maegeri.errors import InputError, MaegeriError
-from maegeri.settings import Settings
+from maegeri.settings.environment import Settings
 from maegeri.version import engine
 
 WORK = "maegeri.work"

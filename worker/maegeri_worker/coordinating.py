@@ -6,8 +6,8 @@ import threading
 import time
 
 from maegeri.errors import DatabaseError
-from maegeri.jobs.coordinator import Coordinator
-from maegeri.settings import Settings
+from maegeri.queue.coordinator import Coordinator
+from maegeri.settings.environment import Settings
 from maegeri.store import processes, slices
 from maegeri.store.database import Database
 from maegeri.version import engine

@@ -8,8 +8,8 @@ from typing import Any
 from celery import signals
 
 from maegeri.errors import DatabaseError
-from maegeri.jobs.worker import Worker
-from maegeri.settings import load_settings
+from maegeri.queue.worker import Worker
+from maegeri.settings.environment import load_settings
 from maegeri.store.database import Database
 from maegeri_worker.broker import WORK, Broker
 from maegeri_worker.heartbeat import Heartbeat

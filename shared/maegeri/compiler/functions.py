@@ -87,7 +87,7 @@ def asinh(x: Scalar) -> Scalar:
     return where(x < 0.0, -size, size)
 
 
-def turn(sine: Scalar, cosine: Scalar) -> Scalar:
+def positive_atan2(sine: Scalar, cosine: Scalar) -> Scalar:
     """The angle from 0 to 2π whose sine and cosine are in this proportion."""
     size = sqrt(sine * sine + cosine * cosine)
     half = 2.0 * apply("atan", sine / (size + absolute(cosine) + 1e-30))  # of a tangent within ±1

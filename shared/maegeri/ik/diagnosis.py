@@ -9,6 +9,7 @@ from maegeri.formats.markers import TURNS
 from maegeri.ik.fit import Fit, mean_where
 from maegeri.ik.freedoms import Freedoms
 from maegeri.ik.segments import Segments, neighbours, turn_between
+from maegeri.mechanics.pose import Pose
 
 # A coordinate is unobservable if a millimetre of noise in the markers could move it by 15°, or by 5 cm.
 _UNOBSERVABLE_ANGLE, _UNOBSERVABLE_DISTANCE = np.radians(15) / 1e-3, 50.0
@@ -145,7 +146,7 @@ def disagreements(fit: Fit, segments: Segments, good: np.ndarray) -> list[Disagr
 def posture_warnings(fit: Fit, freedoms: Freedoms, rms: float, up: str) -> list[str]:
     """Of signs that the trial's axes or labels are not the model's."""
     if freedoms.root_body:
-        at_rest = fit.targets.tree.at_rest[freedoms.root_body].rotation
+        at_rest = Pose.default(fit.targets.tree).body(freedoms.root_body).rotation
         upward = np.median(fit.bodies[freedoms.root_body].rotation @ list(at_rest.y), axis=0)
         if upward[1] < 0.5:
             own_axes = upward @ np.array(TURNS[up])

@@ -7,7 +7,8 @@ import numpy as np
 
 from maegeri.compiler.trace import Array
 from maegeri.ik.targets import Targets
-from maegeri.physics.vectors import Placement, Vector
+from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.vectors import Placement, Vector
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ def stacked(vector: Vector, count: int) -> Array:
 
 
 def linked_bodies(targets: Targets, q: Array) -> dict[str, Frames]:
-    placed = targets.tree.body_placements(list(np.ascontiguousarray(q.T)))
-    return {name: Frames.of(placement, len(q)) for name, placement in placed.items()}
+    pose = Pose(targets.tree, list(np.ascontiguousarray(q.T)))
+    return {name: Frames.of(pose.body(name), len(q)) for name in targets.tree.link_of_body}
 
 
 @dataclass(frozen=True, eq=False)

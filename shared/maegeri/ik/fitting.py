@@ -18,8 +18,8 @@ from maegeri.ik.segments import coordinates_of, pose_segments
 from maegeri.ik.skin import Skin, corrected_positions, skin_movement
 from maegeri.ik.solver import Solver
 from maegeri.ik.targets import Targets, targets_of
+from maegeri.mechanics.kinematics import bare_tree
 from maegeri.model.model import Model
-from maegeri.physics.kinematics import bare_tree
 
 FINDINGS_FORMAT = 1
 

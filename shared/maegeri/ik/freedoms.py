@@ -3,9 +3,9 @@
 import numpy as np
 
 from maegeri.compiler.trace import Array
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.vectors import ORIGIN
 from maegeri.model.skeleton import GROUND
-from maegeri.physics.kinematics import Tree
-from maegeri.physics.vectors import ORIGIN
 
 _TURN = 2 * np.pi
 

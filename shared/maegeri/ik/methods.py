@@ -14,7 +14,7 @@ from maegeri.compiler.functions import clamp, flag, maximum, minimum, sqrt, wher
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.trace import Scalar
 from maegeri.ik.objective import Cost
-from maegeri.physics.linear import Factors, solve
+from maegeri.mechanics.linear import Factors, solve
 
 _HELD = 1e12  # added to the matrix for a coordinate that presses on its bound
 _LEAST_DAMPING = 1e-11

@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from maegeri.compiler.trace import Scalar
+from maegeri.mechanics.dynamics import Dynamics
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.spatial import Inertia, Wrench
+from maegeri.mechanics.vectors import IDENTITY, Vector, outer
 from maegeri.model.skeleton import Marker
-from maegeri.physics.dynamics import Dynamics
-from maegeri.physics.kinematics import Tree
-from maegeri.physics.pose import Pose
-from maegeri.physics.spatial import Inertia, Wrench
-from maegeri.physics.vectors import IDENTITY, Vector, outer
 
 
 @dataclass(frozen=True)

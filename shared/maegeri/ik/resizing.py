@@ -7,13 +7,13 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from maegeri.documents import Document
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.paths import measure_path
+from maegeri.mechanics.pose import Pose
 from maegeri.model.figure import Capsule, Figure, Foot
 from maegeri.model.model import Model
 from maegeri.model.paths import AnyPath, PathFunction, PointPath, Polynomial, PolynomialPath
 from maegeri.model.skeleton import GROUND, Body, Curve
-from maegeri.physics.kinematics import Tree
-from maegeri.physics.paths import measure_path
-from maegeri.physics.pose import Pose
 
 D = TypeVar("D", bound=Document)
 C = TypeVar("C", bound=Curve)
@@ -136,5 +136,5 @@ def _path(model: Model, path: AnyPath, of: Mapping[str, float]) -> AnyPath:
 
 
 def _path_lengths(model: Model) -> np.ndarray:
-    pose = Pose(tree := Tree(model), tree.pose({}))
+    pose = Pose.default(Tree(model))
     return np.array([cast(float, measure_path(pose, muscle.path)[0]) for muscle in model.muscles])

@@ -14,9 +14,10 @@ from maegeri.ik.options import Options
 from maegeri.ik.path import find_path
 from maegeri.ik.resizing import resized, resized_skeleton
 from maegeri.ik.solver import Solver
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.pose import Pose
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND
-from maegeri.physics.kinematics import Tree
 
 # A segment that is 10% larger than its neighbour costs as much as one marker that is 0.1 mm off,
 # so only a segment without markers follows its neighbours.
@@ -89,7 +90,7 @@ def _fit_sizes(solver: Solver, start: Array) -> tuple[dict[str, float], Array]:
     def misses(logs: Array, poses: Array) -> Array:
         """(poses, residuals)."""
         tree = Tree(resized_skeleton(model, dict(zip(names, np.exp(logs).tolist(), strict=True))))
-        placed = tree.marker_positions(list(poses.T))
+        placed = Pose(tree, list(poses.T)).markers()
         markers = np.stack([stacked(placed[marker.name], len(poses)) for marker in targets.markers], axis=1)
         unlike = likeness * np.concatenate([np.diff(logs[pairs.reshape(-1, 2)]).ravel(), 0.01 * logs])
         parts = (

@@ -8,8 +8,8 @@ import numpy as np
 from maegeri.compiler.trace import Array
 from maegeri.ik.fit import Fit, Frames, stacked
 from maegeri.ik.freedoms import Freedoms
+from maegeri.mechanics.pose import Pose
 from maegeri.model.skeleton import GROUND
-from maegeri.physics.pose import Pose
 
 _LEAST_WIDTH = 0.003  # m; markers that lie closer than this to one line leave a rotation open
 _STEPS, _MOST_STEPS = 8, 40

@@ -11,14 +11,14 @@ from maegeri.compiler.functions import maximum
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_input
 from maegeri.compiler.trace import Array, Scalar
-from maegeri.folders import kernel_cache
 from maegeri.ik.freedoms import Freedoms
 from maegeri.ik.methods import METHODS, Search
 from maegeri.ik.objective import Cost, Frame
 from maegeri.ik.targets import Targets
-from maegeri.physics.linear import Factors
-from maegeri.physics.vectors import Vector
-from maegeri.version import engine
+from maegeri.mechanics.linear import Factors
+from maegeri.mechanics.vectors import Vector
+from maegeri.settings.folders import kernel_cache
+from maegeri.version import source_hash
 
 _LANES = 8
 BATCH = 512  # frames at a time, which bounds the memory
@@ -38,7 +38,7 @@ class Solver:
     def __init__(self, targets: Targets, method: str, threads: int = 1) -> None:
         self.targets, self.freedoms, self._threads = targets, _freedoms(targets.tree), threads
         self._size = len(targets.tree.free)
-        described = f"{engine()} {targets.tree.signature} {[marker.name for marker in targets.markers]}"
+        described = f"{source_hash()} {targets.tree.signature} {[marker.name for marker in targets.markers]}"
         self._round, self._measure = (
             Kernel.remembered(
                 kernel_cache(), f"{described} {name}", partial(self._build, *recipe), always=True

@@ -13,9 +13,9 @@ from maegeri.formats.markers import upright
 from maegeri.formats.markers.trial import METRES, Trial
 from maegeri.formats.table import loose_name
 from maegeri.ik.options import Options, Weights
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.pose import Pose
 from maegeri.model.skeleton import GROUND, Marker
-from maegeri.physics.kinematics import Tree
-from maegeri.physics.vectors import Vector
 
 _PLAUSIBLE_SIZE = 4.0  # times the model's, or a quarter of it
 _FEWEST_AMONG_UNLABELLED = 6  # markers, enough for two segments
@@ -178,7 +178,8 @@ def _pulls(tree: Tree, weights: Weights, warnings: list[str]) -> tuple[Array, Ar
 
 def _check_size(tree: Tree, markers: list[Marker], positions: Array, trial: Trial) -> None:
     """Compares the distances from each marker to the next with the model's."""
-    at_rest = [list(tree.at_rest[marker.body].locate(Vector(*marker.location))) for marker in markers]
+    pose = Pose.default(tree)
+    at_rest = [list(pose.point(marker.body, marker.location)) for marker in markers]
     expected = np.linalg.norm(np.diff(np.array(at_rest), axis=0), axis=1)
     measured = np.linalg.norm(np.diff(positions[:: len(positions) // 50 + 1], axis=1), axis=2)
     ratios = measured[:, expected > 0.01] / expected[expected > 0.01]

@@ -62,7 +62,7 @@ class Verdict:
         x = {term: located[:, span] for term, span in zip(problem.terms, solver.spans, strict=True)}
         self.positions = x[pins][0, :count]
         misses = np.linalg.norm(x[pins][0] - pins.targets, axis=1)
-        turned = [k for k, effector in enumerate(problem.wishes.effectors) if effector.orientation]
+        turned = [k for k, effector in enumerate(problem.goals.effectors) if effector.orientation]
         self.errors, by_axis, feet = np.split(misses, [count, count + 3 * len(turned)])
         chords = np.linalg.norm(by_axis.reshape(-1, 3), axis=1) / (LEVER * np.sqrt(8))
         self.turn_errors = dict(
@@ -81,7 +81,7 @@ class Verdict:
             self._sight = dict(
                 zip(("visual_displacement", "visual_acuity"), sight.measures(square), strict=False)
             )
-        must_see = problem.wishes.look_at and not self._sight.keys() & problem.shares.keys()
+        must_see = problem.goals.look_at and not self._sight.keys() & problem.shares.keys()
         self.violations = {
             "plant_feet": feet.max(initial=0),
             "balance": -problem.support.gaps(x[problem.support]).min() if problem.support else 0,
@@ -139,7 +139,7 @@ class Verdict:
             )
             for k, (asked, (body, point), position, error) in enumerate(
                 zip(
-                    problem.wishes.effectors,
+                    problem.goals.effectors,
                     problem.places,
                     self.positions.tolist(),
                     self.errors.tolist(),

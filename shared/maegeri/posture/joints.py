@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from maegeri.compiler.trace import Array
+from maegeri.mechanics.kinematics import Tree
 from maegeri.model.model import Model
-from maegeri.physics.kinematics import Tree
 
 NEAR_LIMIT = 0.1  # of the range
 _AT_LIMIT = 0.15  # the discomfort of an angle at the end of its range

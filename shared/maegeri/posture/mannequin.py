@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from maegeri.compiler.trace import Array
+from maegeri.mechanics.kinematics import bare_tree
 from maegeri.model.figure import Foot
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND
-from maegeri.physics.kinematics import bare_tree
 from maegeri.posture.collisions import Collisions, capsules_of, nearest_fractions, self_pairs
 from maegeri.posture.joints import Joints
 from maegeri.posture.request import Effector

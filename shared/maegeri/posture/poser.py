@@ -8,9 +8,9 @@ from maegeri.model.model import Model
 from maegeri.posture.answer import Posture, Verdict
 from maegeri.posture.mannequin import Mannequin
 from maegeri.posture.problem import PostureProblem
-from maegeri.posture.request import Effector, Wishes
+from maegeri.posture.request import Effector, Goals
 from maegeri.posture.solver import MOST_WORK, Attempts
-from maegeri.threads import serial_linear_algebra
+from maegeri.settings.threads import serial_linear_algebra
 
 # Each wave's number of starts, and how far they lie from the first. Later ones run only if none reached.
 _WAVES = ((3, 0.6), (8, 1.0), (16, 1.0), (16, 1.0))
@@ -37,15 +37,15 @@ class Poser:
         return self.mannequin.model
 
     @serial_linear_algebra()
-    def find(self, wishes: Wishes) -> Posture:
+    def find(self, goals: Goals) -> Posture:
         """The first call searches widely. Later ones go on from the last posture, for smooth dragging."""
-        if self._last and (moved := self._last[0].retarget(wishes)) is not None and moved < _DRAGGED:
+        if self._last and (moved := self._last[0].retarget(goals)) is not None and moved < _DRAGGED:
             problem, last = self._last
             found = [_dragged(problem, last)]
             if not found[0][0].is_valid:  # then it had better stay as it was
                 found.append((Verdict(problem, last.q[0]), last))
         else:
-            problem = self._problem(wishes)
+            problem = self._problem(goals)
             found = [_onwards(problem, self._last[1])] if self._last else []
             if not (found and found[0][0].reached):
                 found = _search(problem, found)
@@ -87,15 +87,15 @@ class Poser:
         known = self._attached.get(effector.point) if _in_space(effector) else None
         return known or self.mannequin.attached(effector, shown)
 
-    def _problem(self, wishes: Wishes) -> PostureProblem:
+    def _problem(self, goals: Goals) -> PostureProblem:
         joints = self.mannequin.joints
-        start = np.clip(self.mannequin.tree.pose(wishes.start), joints.low, joints.high)
+        start = np.clip(self.mannequin.tree.pose(goals.start), joints.low, joints.high)
         shown = self._last[1].q[0] if self._last else start
-        places = [self._place(effector, shown) for effector in wishes.effectors]
+        places = [self._place(effector, shown) for effector in goals.effectors]
         self._attached = {
-            e.point: place for e, place in zip(wishes.effectors, places, strict=True) if _in_space(e)
+            e.point: place for e, place in zip(goals.effectors, places, strict=True) if _in_space(e)
         }
-        return PostureProblem(self.mannequin, wishes, places, start)
+        return PostureProblem(self.mannequin, goals, places, start)
 
 
 def _dragged(problem: PostureProblem, last: Attempts) -> tuple[Verdict, Attempts]:

@@ -5,13 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from maegeri.compiler.trace import Array
+from maegeri.mechanics.vectors import fixed_rotation
 from maegeri.model.skeleton import GROUND
-from maegeri.physics.vectors import fixed_rotation
 from maegeri.posture import request
 from maegeri.posture.collisions import Collisions
 from maegeri.posture.joints import JointCost
 from maegeri.posture.mannequin import Mannequin
-from maegeri.posture.request import Wishes
+from maegeri.posture.request import Goals
 from maegeri.posture.rig import Points
 from maegeri.posture.solver import Solver
 from maegeri.posture.statics import balance
@@ -25,20 +25,20 @@ class PostureProblem:
     """`places` are the effectors' bodies and points. `steadying` is a pose to stay near, and its weight."""
 
     def __init__(
-        self, mannequin: Mannequin, wishes: Wishes, places: list[tuple[str, tuple[float, ...]]], start: Array
+        self, mannequin: Mannequin, goals: Goals, places: list[tuple[str, tuple[float, ...]]], start: Array
     ) -> None:
-        self.mannequin, self.wishes, self.places, self.start = mannequin, wishes, places, start
+        self.mannequin, self.goals, self.places, self.start = mannequin, goals, places, start
         self.steadying: tuple[Array, float] = start, 0.0
         # Only the proportions of the weights matter, and the solver's tolerances suit a total of 1.
         self.shares = {
-            name: weight / sum(wishes.measures.values()) for name, weight in wishes.measures.items() if weight
+            name: weight / sum(goals.measures.values()) for name, weight in goals.measures.items() if weight
         }
-        self.stands = bool(mannequin.model.figure.feet) if wishes.plant_feet is None else wishes.plant_feet
+        self.stands = bool(mannequin.model.figure.feet) if goals.plant_feet is None else goals.plant_feet
         self.feet = mannequin.feet_on_the_floor(start) if self.stands else []
         self.soles = mannequin.points([(foot.body, corner) for foot in self.feet for corner in foot.sole])
         self.effectors = mannequin.points(places)
-        weights = np.outer([e.load for e in wishes.effectors], mannequin.model.gravity)
-        pushes = np.array([effector.force for effector in wishes.effectors]).reshape(-1, 3)
+        weights = np.outer([e.load for e in goals.effectors], mannequin.model.gravity)
+        pushes = np.array([effector.force for effector in goals.effectors]).reshape(-1, 3)
         self.loaded = _joined(mannequin.centres, self.effectors)
         self.loads = np.vstack([np.outer(mannequin.masses, mannequin.model.gravity), weights + pushes])
 
@@ -46,7 +46,7 @@ class PostureProblem:
         self.support = self._support()
         self.obstacles = self._obstacles()
         terms: list[Term | None] = [self.pins, self.support, *self.obstacles]
-        if self.sight and (wishes.look_at or self.shares.keys() & {"visual_displacement", "visual_acuity"}):
+        if self.sight and (goals.look_at or self.shares.keys() & {"visual_displacement", "visual_acuity"}):
             terms.append(self.sight)
         if share := self.shares.get("potential_energy"):
             up, at_rest, each = mannequin.heights
@@ -55,7 +55,7 @@ class PostureProblem:
             bodies, directions, up, each = mannequin.plumb
             terms.append(Tilts(bodies, directions, up, share * each))
         self.terms = [term for term in terms if term]
-        frozen = [name for part in wishes.freeze for name in (part, *mannequin.coordinates_of.get(part, ()))]
+        frozen = [name for part in goals.freeze for name in (part, *mannequin.coordinates_of.get(part, ()))]
         drivers = {driven.index for name, driven in mannequin.tree.coordinates.items() if name in frozen}
         is_frozen = np.array([index in drivers for index in range(len(start))])
         self.low, self.high = (
@@ -63,15 +63,15 @@ class PostureProblem:
         )
         self.solver = Solver(mannequin.rig, self.joint_cost, self.terms, self.low, self.high)
 
-    def retarget(self, wishes: Wishes) -> float | None:
+    def retarget(self, goals: Goals) -> float | None:
         """If only the effectors' targets differ, takes them and returns the longest move in metres."""
-        if _less_targets(wishes) != _less_targets(self.wishes):
+        if _less_targets(goals) != _less_targets(self.goals):
             return None
-        targets, count = np.array([e.target for e in wishes.effectors]).reshape(-1, 3), len(self.places)
+        targets, count = np.array([e.target for e in goals.effectors]).reshape(-1, 3), len(self.places)
         moved = np.abs(targets - self.pins.targets[:count]).max(initial=0)
-        self.wishes, self.pins.targets[:count] = wishes, targets
+        self.goals, self.pins.targets[:count] = goals, targets
         if self.sight:
-            looked_at = np.array(wishes.look_at or targets[0])
+            looked_at = np.array(goals.look_at or targets[0])
             moved, self.sight.target = max(moved, np.abs(looked_at - self.sight.target).max()), looked_at
         return float(moved)
 
@@ -98,7 +98,7 @@ class PostureProblem:
 
     def _pins(self) -> Pins:
         """The effectors' points, their orientations, and then the feet."""
-        mannequin, effectors = self.mannequin, self.wishes.effectors
+        mannequin, effectors = self.mannequin, self.goals.effectors
         turned = [
             (body, e.orientation)
             for (body, _), e in zip(self.places, effectors, strict=True)
@@ -123,8 +123,8 @@ class PostureProblem:
         return Pins(*_joined(self.effectors, directions, planted), targets, len(effectors) + 3 * len(turned))
 
     def _sight(self) -> Sight | None:
-        eye, effectors = self.mannequin.model.figure.eye, self.wishes.effectors
-        if eye is None or not (target := self.wishes.look_at or (effectors and effectors[0].target)):
+        eye, effectors = self.mannequin.model.figure.eye, self.goals.effectors
+        if eye is None or not (target := self.goals.look_at or (effectors and effectors[0].target)):
             return None
         gaze = tuple(np.divide(eye.direction, np.linalg.norm(eye.direction) or 1))
         points = _joined(
@@ -134,15 +134,15 @@ class PostureProblem:
         return Sight(*points, np.array(target), weights)
 
     def _support(self) -> HalfSpaces | None:
-        if not self.stands or self.wishes.balance is False:
+        if not self.stands or self.goals.balance is False:
             return None
         return balance(*self.loaded, self.loads, self.mannequin.located(self.soles, self.start))
 
     def _obstacles(self) -> list[Collisions | HalfSpaces]:
-        mannequin, wishes = self.mannequin, self.wishes
-        if not (bool(wishes.obstacles) if wishes.avoid_collisions is None else wishes.avoid_collisions):
+        mannequin, goals = self.mannequin, self.goals
+        if not (bool(goals.obstacles) if goals.avoid_collisions is None else goals.avoid_collisions):
             return []
-        solids = [o for o in wishes.obstacles if not isinstance(o, request.Plane)]
+        solids = [o for o in goals.obstacles if not isinstance(o, request.Plane)]
         ends = [
             (GROUND, end)
             for o in solids
@@ -155,7 +155,7 @@ class PostureProblem:
         terms: list[Collisions | HalfSpaces] = []
         if len(pairs := np.vstack([mannequin.pairs, against])):
             terms.append(Collisions(*_joined(mannequin.ends, mannequin.points(ends)), radii, pairs))
-        planes = [(o.point, o.normal) for o in wishes.obstacles if isinstance(o, request.Plane)]
+        planes = [(o.point, o.normal) for o in goals.obstacles if isinstance(o, request.Plane)]
         if self.stands:  # the floor, a little low so that the feet on it are clear of it
             planes.append(((0, mannequin.located(self.soles, self.start)[:, 1].min() - 1e-4, 0), (0, 1, 0)))
         if planes and count:
@@ -169,9 +169,9 @@ class PostureProblem:
         return terms
 
 
-def _less_targets(wishes: Wishes) -> dict[str, object]:
-    effectors = [vars(effector) | {"target": None} for effector in wishes.effectors]
-    return vars(wishes) | {"effectors": effectors, "look_at": wishes.look_at is None}
+def _less_targets(goals: Goals) -> dict[str, object]:
+    effectors = [vars(effector) | {"target": None} for effector in goals.effectors]
+    return vars(goals) | {"effectors": effectors, "look_at": goals.look_at is None}
 
 
 def _joined(*points: tuple[np.ndarray, Array]) -> tuple[np.ndarray, Array]:

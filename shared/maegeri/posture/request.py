@@ -78,7 +78,7 @@ class Plane(Document):
 Obstacle = Annotated[Sphere | Capsule | Plane, Field(discriminator="kind")]
 
 
-class Wishes(Document):
+class Goals(Document):
     """All of a request but its model. See docs/posture.md."""
 
     effectors: list[Effector] = Field(max_length=MAX_EFFECTORS)
@@ -106,37 +106,37 @@ class Wishes(Document):
         if not any(self.measures.values()):
             reject(("measures",), "Give at least one measure a positive weight.")
         if model := (info.context or {}).get("model"):
-            check_wishes(self, model)
+            check_goals(self, model)
         return self
 
 
-def checked_wishes(data: Mapping[str, Any], model: Model) -> Wishes:
-    return Wishes.parse(data, model=model)
+def checked_goals(data: Mapping[str, Any], model: Model) -> Goals:
+    return Goals.parse(data, model=model)
 
 
-def check_wishes(wishes: Wishes, model: Model) -> None:
+def check_goals(goals: Goals, model: Model) -> None:
     """Rejects what the model does not have."""
     bodies, markers = [body.name for body in model.bodies], [marker.name for marker in model.markers]
     coordinates = {coordinate.name: coordinate for coordinate in model.coordinates}
-    for index, effector in enumerate(wishes.effectors):
+    for index, effector in enumerate(goals.effectors):
         if effector.marker is not None:
             require_known(("effectors", index, "marker"), "marker", effector.marker, markers)
         elif effector.body not in (None, GROUND):
             require_known(("effectors", index, "body"), "body", effector.body or "", bodies)
-    for index, name in enumerate(wishes.freeze):
+    for index, name in enumerate(goals.freeze):
         require_known(("freeze", index), "coordinate or body", name, [*coordinates, *bodies])
-    for name, value in wishes.start.items():
+    for name, value in goals.start.items():
         require_known(("start", name), "coordinate", name, coordinates)
         low, high = coordinates[name].range or (value, value)
         if coordinates[name].free and not low - 1e-6 <= value <= high + 1e-6:
             reject(("start", name), f"{value:g} is outside the range of '{name}', {low:g} to {high:g}.")
-    wants_sight = any(weight for name, weight in wishes.measures.items() if name.startswith("visual"))
-    if (wishes.look_at or wants_sight) and not model.figure.eye:
+    wants_sight = any(weight for name, weight in goals.measures.items() if name.startswith("visual"))
+    if (goals.look_at or wants_sight) and not model.figure.eye:
         reject(("look_at",), "The model has no eye. Give it one under `figure`.")
-    if wants_sight and not (wishes.look_at or wishes.effectors):
+    if wants_sight and not (goals.look_at or goals.effectors):
         reject(("look_at",), "A visual measure needs something to look at.")
     for key in ("plant_feet", "balance"):
-        if getattr(wishes, key) and not model.figure.feet:
+        if getattr(goals, key) and not model.figure.feet:
             reject((key,), "The model has no feet. Give it some under `figure`.")
-    if wishes.balance and wishes.plant_feet is False:
+    if goals.balance and goals.plant_feet is False:
         reject(("balance",), "Balance needs planted feet.")

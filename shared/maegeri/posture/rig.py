@@ -7,11 +7,11 @@ import numpy as np
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_input
 from maegeri.compiler.trace import Array, Scalar
-from maegeri.folders import kernel_cache
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.pose import Pose
 from maegeri.model.skeleton import GROUND
-from maegeri.physics.kinematics import Tree
-from maegeri.physics.pose import Pose
-from maegeri.version import engine
+from maegeri.settings.folders import kernel_cache
+from maegeri.version import source_hash
 
 _LANES = 8
 # x @ _CROSSING lists x × e for the three axes e.
@@ -51,7 +51,7 @@ class Rig:
             None if plain else np.equal.outer(np.array(drivers), np.arange(len(tree.free))).astype(float)
         )
         self._kernel = Kernel.remembered(
-            kernel_cache(), f"{engine()} rig {tree.signature}", self._build, always=True
+            kernel_cache(), f"{source_hash()} rig {tree.signature}", self._build, always=True
         )
 
     def place(self, q: Array) -> Placed:

@@ -6,13 +6,13 @@ import numpy as np
 
 from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion
+from maegeri.mechanics.kinematics import Tree
 from maegeri.model.model import Model
-from maegeri.physics.disturbances import Disturbances, floor_contacts
-from maegeri.physics.kinematics import Tree
-from maegeri.problem.task import Task
-from maegeri.problem.terms.aimed import Aimed
-from maegeri.problem.terms.strike import Strike
+from maegeri.optimization.task import Task
+from maegeri.optimization.terms.aimed import Aimed
+from maegeri.optimization.terms.strike import Strike
 from maegeri.report.stick_figure import StickFigure, unit
+from maegeri.simulation.disturbances import Disturbances, floor_contacts
 
 _MOST_FRAMES, _MOST_MUSCLE_FRAMES = 251, 8000
 _LEAST_RATE = 50  # frames a second

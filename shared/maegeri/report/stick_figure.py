@@ -4,14 +4,14 @@ import numpy as np
 
 from maegeri.compiler.functions import where
 from maegeri.compiler.trace import Array
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.paths import measure_path
+from maegeri.mechanics.paths.route import Route
+from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.vectors import Vector
 from maegeri.model.model import Muscle
 from maegeri.model.paths import PointPath
 from maegeri.model.skeleton import GROUND
-from maegeri.physics.kinematics import Tree
-from maegeri.physics.paths import measure_path
-from maegeri.physics.paths.route import Route
-from maegeri.physics.pose import Pose
-from maegeri.physics.vectors import Vector
 
 
 class StickFigure:
@@ -20,12 +20,11 @@ class StickFigure:
     def __init__(self, tree: Tree, coordinates: dict[str, Array]) -> None:
         self._tree, self._model = tree, tree.model
         self._q = [coordinates[c.name] * tree.si_factors[c.name] for c in tree.free]
-        self._pose, self._at_rest = Pose(tree, self._q), Pose(tree, tree.pose({}))
-        self._placed = tree.body_placements(self._q)
+        self._pose, self._at_rest = Pose(tree, self._q), Pose.default(tree)
         self._bodies = {body.name: body for body in tree.model.bodies_from_root()}
 
     def point(self, body: str, location: tuple[float, float, float]) -> Array:
-        return self._per_frame(self._placed[body].locate(Vector(*location)))
+        return self._per_frame(self._pose.point(body, location))
 
     def bones(self) -> list[list[Array]]:
         return [[self._joint(name), end] for name in self._bodies for end in self._ends(name)]
@@ -67,7 +66,7 @@ class StickFigure:
             arms = [Vector(*axis.axis) * -slopes[index] for axis, index in turning if index in slopes]
             if not arms:
                 continue
-            arm = self._per_frame(self._placed[name].rotation.times(sum(arms[1:], arms[0])))
+            arm = self._per_frame(self._pose.body(name).rotation.times(sum(arms[1:], arms[0])))
             joint, below = self._joint(name), self._ends(name)[0] - self._joint(name)
             above = self._into(name)
             before, after = np.cross(arm, unit(above)), np.cross(arm, unit(below))

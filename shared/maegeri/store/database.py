@@ -27,7 +27,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.pool import StaticPool
 
 from maegeri.errors import DatabaseError, InputError, StoredDataError
-from maegeri.settings import Settings
+from maegeri.settings.environment import Settings
 from maegeri.store.schema import ensure_schema
 
 _SQLITE_WAIT = 30.0

@@ -1,0 +1,1 @@
+"""Running jobs of any kind, on this machine or on a server."""

@@ -1,0 +1,1 @@
+"""Events and cycles of a walk."""

@@ -1,1 +1,0 @@
-"""Job descriptions, the coordinator, slices of work and results."""

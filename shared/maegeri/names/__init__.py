@@ -1,0 +1,1 @@
+"""What documents name, such as models, tables and earlier results, and where that is found."""

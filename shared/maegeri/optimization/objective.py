@@ -1,0 +1,95 @@
+"""A task's whole objective, traced."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from maegeri.compiler.functions import absolute, where
+from maegeri.compiler.loop import lane_constant, parameter
+from maegeri.compiler.trace import Scalar
+from maegeri.errors import Fault, InputError
+from maegeri.model.model import Accuracy
+from maegeri.optimization.parameters import Parameter, substituted
+from maegeri.optimization.reflexes.circuit import connect, control_times
+from maegeri.optimization.reflexes.controller import Reflexes
+from maegeri.optimization.task import Task
+from maegeri.simulation.movement import Circumstances, Movement
+from maegeri.simulation.recording import check_recording_size
+
+_MOST_TERM_STEPS = 10_000_000  # each term keeps a weight for every step
+
+
+class Traced(NamedTuple):
+    movement: Movement
+    objective: Scalar  # infinite if the movement diverged or a term is undefined
+    values: list[Scalar]  # of the terms, before weighting
+    measures: dict[str, Scalar]
+
+
+def trace_movement(
+    task: Task, accuracy: Accuracy, instants: Sequence[float] = (), until: float | None = None
+) -> Movement:
+    """With each searched parameter read from the lane's input, and any controllers connected."""
+    waveform, duration = task.waveform(accuracy), until or task.duration
+    first = waveform.row_count * len(task.model.inputs)
+    if isinstance(task.encoding, Reflexes):
+        instants = [*instants, *control_times(task.encoding, duration)]
+
+    def traced(parameters: Sequence[Parameter]) -> Movement:
+        varied = substituted(
+            task, parameters, [lane_constant(first + task.parameters.index(p)) for p in parameters]
+        )
+        controllers = varied.encoding if isinstance(varied.encoding, Reflexes) else None
+        changed = (varied.model, varied.initial) if parameters else None
+        circumstances = Circumstances(
+            task.disturbances, bool(controllers), task.fall, changed, len(task.parameters)
+        )
+        movement = Movement(
+            task.model, task.initial, waveform, duration, accuracy, instants, task.saved, circumstances
+        )
+        if controllers and isinstance(longest := task.at_upper_bounds().encoding, Reflexes):
+            connect(controllers, longest, movement)
+        return movement
+
+    try:
+        return traced(task.parameters)
+    except TypeError:
+        for searched in task.parameters:
+            try:
+                traced([searched])
+            except TypeError:
+                message = (
+                    f"'{searched.name}' shapes a curve or the model's structure, so it cannot be searched."
+                )
+                raise InputError([Fault("overrides", message)]) from None
+        raise
+
+
+def trace_objective(task: Task, accuracy: Accuracy) -> Traced:
+    movement = trace_movement(task, accuracy, [time for term in task.objective for time in term.window or ()])
+    if movement.loop.steps * len(task.objective) > _MOST_TERM_STEPS:
+        raise InputError(f"objective: Its terms times the steps pass the limit of {_MOST_TERM_STEPS:,}.")
+    scores = [term.trace(movement) for term in task.objective]
+    total: Scalar = sum(
+        parameter(t.weight) * score.value for t, score in zip(task.objective, scores, strict=True)
+    )
+    usable = where(absolute(total) < math.inf, movement.sound, 0.0)
+
+    # A measure that several terms report is told apart by its term's place in the objective.
+    reported = Counter(name for score in scores for name in score.measures)
+    measures = {
+        name if reported[name] == 1 else f"{name}[{index}]": value
+        for index, score in enumerate(scores)
+        for name, value in score.measures.items()
+    }
+    objective, values = where(usable > 0.0, total, math.inf), [score.value for score in scores]
+    kept = {name: movement.at_end(value) for name, value in measures.items()}
+    return Traced(movement, movement.at_end(objective), list(map(movement.at_end, values)), kept)
+
+
+def trace_replay(task: Task) -> Traced:
+    """Raises `InputError`, without compiling anything, if the task could not be simulated or recorded."""
+    traced = trace_objective(task, "fine")
+    check_recording_size(traced.movement)
+    return traced

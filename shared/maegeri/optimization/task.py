@@ -1,0 +1,162 @@
+"""The question that a job asks, apart from how it is searched."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, ValidationInfo, field_validator, model_validator
+
+from maegeri.documents import Location, Number, reject
+from maegeri.model.model import Accuracy
+from maegeri.names.sources import sources_of
+from maegeri.optimization.encodings import ControlPoints, Encoding, Pulses
+from maegeri.optimization.parameters import (
+    MAX_PARAMETERS,
+    Parameter,
+    Searched,
+    check_places,
+    model_parameters,
+    sorting_key,
+    substituted,
+    take_searched,
+    with_distinct_names,
+    with_searched_in_place,
+)
+from maegeri.optimization.reflexes.controller import Reflexes, with_preset
+from maegeri.optimization.terms import AnyTerm
+from maegeri.optimization.terms.term import Setting, Term
+from maegeri.search.region import Space
+from maegeri.simulation.disturbances import floor_contacts
+from maegeri.simulation.setup import Setup, named_model
+from maegeri.simulation.steppers.motor_unit import one_unit_warning
+from maegeri.simulation.waveforms import Held, Waveform
+
+_USUAL_FALL = 0.85
+MAX_GENES = 100_000
+
+
+class Task(Setup):
+    encoding: Annotated[Pulses | ControlPoints | Reflexes, Field(discriminator="kind")]
+    objective: list[AnyTerm] = Field(min_length=1, max_length=100)
+    fall: Annotated[Number, Field(ge=0, lt=1)] = 0
+    parameters: list[Parameter] = Field(default=[], max_length=MAX_PARAMETERS)  # gathered when it is read
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_parameters(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, Mapping) or "model" not in data:
+            return data
+        data, own = dict(data), dict[Location, Searched]()
+        if isinstance(encoding := data.get("encoding"), Mapping) and isinstance(
+            encoding.get("controllers"), list
+        ):
+            at = ("encoding", "controllers")
+            whole = [with_preset(c, (*at, index)) for index, c in enumerate(encoding["controllers"])]
+            data["encoding"] = {**encoding, "controllers": take_searched(whole, at, own)}
+        if isinstance(initial := data.get("initial"), Mapping):
+            data["initial"] = {
+                key: take_searched(value, ("initial", key), own) for key, value in initial.items()
+            }
+        # Sorted, so that the order in which keys were written does not change the genome.
+        found = [
+            own[at].to_dict() | {"name": _name_at(data, at), "places": [{"path": at, "value": own[at].mean}]}
+            for at in sorted(own, key=sorting_key)
+        ]
+        of_a_stored_job = data.get("parameters", [])
+        found += of_a_stored_job if isinstance(of_a_stored_job, list) else [of_a_stored_job]
+        if data.get("overrides"):
+            of_model: dict[Location, Searched] = {}
+            data["overrides"] = take_searched(data["overrides"], ("overrides",), of_model)
+            data["model"], data["drop"] = named_model(data, info), None
+            found += model_parameters(data["model"], data["overrides"], of_model)
+        data["parameters"] = with_distinct_names(found)
+        terms = data["objective"] if isinstance(data.get("objective"), list) else []
+        if any(isinstance(term, Mapping) and term.get("kind") in ("gait", "balance") for term in terms):
+            data.setdefault("fall", _USUAL_FALL)
+        return data
+
+    @field_validator("encoding", mode="before")
+    @classmethod
+    def _pulses_by_default(cls, encoding: Any) -> Any:
+        return {"kind": "pulses", **encoding} if isinstance(encoding, Mapping) else encoding
+
+    @field_validator("objective")
+    @classmethod
+    def _terms_fit(cls, terms: list[Term], info: ValidationInfo) -> list[Term]:
+        if not {"model", "duration"} <= info.data.keys():
+            return terms  # their own errors will be reported
+        model, duration = info.data["model"], info.data["duration"]
+        return [
+            term.fitted(Setting(model, duration, sources_of(info), (index,)))
+            for index, term in enumerate(terms)
+        ]
+
+    @model_validator(mode="after")
+    def _encoding_fits(self) -> Self:
+        if not self.model.inputs:
+            reject(("model",), "The model has no muscles or actuators, so there is nothing to optimise.")
+        self.encoding.check(self.model, ("encoding",))
+        check_places(self, self.parameters)
+        self.at_upper_bounds().encoding.check(self.model, ("encoding",))
+        if self.fall and not floor_contacts(self.model):
+            reject(("fall",), "Only a model with contact against the floor can fall.")
+        if self.parameters and self.signals and self.signals.gene_levels:
+            reject(
+                ("encoding",), "Searched numbers need real genes throughout, so give pulses `levels: real`."
+            )
+        if not self.genome_size:
+            reject(("encoding",), "Nothing is searched. Write a number as `{mean: 1, spread: 0.1}`.")
+        if self.genome_size > MAX_GENES:
+            reject(
+                ("encoding",), f"A genome would have {self.genome_size:,} genes; the limit is {MAX_GENES:,}."
+            )
+        return self
+
+    @property
+    def signals(self) -> Encoding | None:
+        """The part of the encoding that does not depend on the body."""
+        return self.encoding.feed_forward if isinstance(self.encoding, Reflexes) else self.encoding
+
+    @property
+    def space(self) -> Space:
+        signals, seeds = self.signals, tuple(parameter.seed for parameter in self.parameters)
+        size = signals.genome_size(self.model, self.duration) if signals else 0
+        return Space(size + len(seeds), signals.gene_levels if signals else None, seeds)
+
+    @property
+    def genome_size(self) -> int:
+        return self.space.size
+
+    def at_upper_bounds(self) -> Self:
+        return substituted(self, self.parameters, [parameter.ends[1] for parameter in self.parameters])
+
+    def to_dict(self) -> dict[str, Any]:
+        return with_searched_in_place(super().to_dict())
+
+    def waveform(self, accuracy: Accuracy) -> Waveform:
+        return self.signals.waveform(self.duration, accuracy) if self.signals else Held(np.zeros(1))
+
+    def input_warnings(self) -> list[str]:
+        """What the user should hear before the search."""
+        model, signals = self.model, self.signals
+        graded = self.encoding.targets(model) if isinstance(self.encoding, Reflexes) else set()
+        if signals:
+            graded |= {name for name in signals.signal_of_muscles(model) if signals.is_graded(model, name)}
+        paths = (place.path for parameter in self.parameters for place in parameter.places)
+        start_is_searched = any(path[0] != "encoding" for path in paths)
+        return [
+            *([] if start_is_searched else self.start_warnings()),
+            *(caution for term in self.objective for caution in term.input_warnings()),
+            *model.notes_on("pose", "paths", "forces"),
+            *(signals.input_warnings(model) if signals else []),
+            *one_unit_warning([muscle for muscle in model.muscles if muscle.name in graded]),
+        ]
+
+
+def _name_at(data: Any, location: Location) -> str:
+    """`geyer_herr.soleus_force.gain`: the path, with names in place of numbers where there are any."""
+    words = []
+    for key in location:
+        data = data[key]
+        words.append(data.get("name") or key if isinstance(key, int) and isinstance(data, Mapping) else key)
+    return ".".join(str(word) for word in words if word not in ("encoding", "controllers", "reflexes"))[:190]

@@ -1,0 +1,40 @@
+"""Spare the muscles."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from maegeri.compiler.functions import maximum, raised
+from maegeri.documents import Location, Number, reject, require_known
+from maegeri.model.model import Model
+from maegeri.model.values import Name
+from maegeri.optimization.terms.term import Score, Term
+from maegeri.simulation.movement import Movement
+
+
+class Effort(Term):
+    """∫Σ activation^`power` dt, or the positive work in joules, of `muscles` or else of all."""
+
+    kind: Literal["effort"] = "effort"
+    measure: Literal["activation", "work"] = "activation"
+    power: Annotated[Number, Field(gt=0, le=16)] = 2
+    muscles: Annotated[list[Name], Field(min_length=1)] | None = None
+
+    def check(self, model: Model, location: Location) -> None:
+        for index, name in enumerate(self.muscles or ()):
+            require_known((*location, "muscles", index), "muscle", name, model.muscle_names)
+        if not model.muscles:
+            reject(
+                location,
+                "The model has no muscles. Write an actuator's cost as an expression of `NAME.force`.",
+            )
+
+    def trace(self, movement: Movement) -> Score:
+        names = dict.fromkeys(self.muscles or movement.muscles)
+        if self.measure == "work":
+            work = self.integral(movement, sum(maximum(movement.muscle_power(name), 0.0) for name in names))
+            return Score(work, {"work": work})
+        effort = self.integral(
+            movement, sum(raised(movement.muscles[name].activation, self.power) for name in names)
+        )
+        return Score(effort, {"effort": effort})

@@ -1,0 +1,113 @@
+"""Jump, stand and walk: the terms that judge the body as a whole."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from maegeri.compiler.functions import clamp, flag, maximum, minimum, where
+from maegeri.compiler.loop import parameter
+from maegeri.compiler.trace import Scalar
+from maegeri.documents import Location, Number, reject
+from maegeri.mechanics.whole_body import SIDES
+from maegeri.model.model import Model
+from maegeri.model.values import NonNegative
+from maegeri.optimization.terms.term import Achieved, Score, Term
+from maegeri.simulation.disturbances import floor_contacts
+from maegeri.simulation.movement import Movement
+
+_UNLOADED = 0.01  # body weights
+_STRIDE_SECONDS = 0.5  # over which speed is smoothed, so that its ripple within a step does not count
+_MISSED_SPEED = 0.1  # as a share of the speed that was asked for
+Speed = Annotated[Number, Field(ge=0.01, le=50)]
+
+
+class _OnFloor(Term):
+    def check(self, model: Model, location: Location) -> None:
+        if not floor_contacts(model):
+            reject(location, f"A `{self.kind}` term needs a model with contact against the floor.")
+
+    def seconds_up(self, movement: Movement) -> Scalar:
+        """How much of the window has gone by. A fall stops the clock."""
+        return self.integral(movement, 1.0 + movement.loop.carry(0.0))
+
+
+class Jump(_OnFloor):
+    """Minus the metres by which the centre of mass rises above its height at the start."""
+
+    kind: Literal["jump"] = "jump"
+
+    def trace(self, movement: Movement) -> Score:
+        body = movement.body
+        rise = self.reduced(movement, body.height - movement.at_start(body.height), "maximum")
+        flight = self.integral(movement, flag(body.load() < _UNLOADED))
+        above_standing = rise + movement.at_start(body.height) - body.standing_height()
+        return Score(-rise, {"jump_height": rise, "above_standing": above_standing, "flight_time": flight})
+
+
+class Balance(_OnFloor):
+    """The share of the window that is lost to a fall."""
+
+    kind: Literal["balance"] = "balance"
+
+    def trace(self, movement: Movement) -> Score:
+        (start, end), seconds = self.span(movement), self.seconds_up(movement)
+        ahead = movement.body.centre.dot(movement.body.forward)
+        sway = self.peak(movement, abs(ahead - movement.at_start(ahead)))
+        lost = where(movement.fallen > 0.0, 1.0 - seconds * parameter(1 / (end - start)), 0.0)
+        return Score(lost, {"time_upright": seconds, "sway": sway})
+
+
+class Gait(_OnFloor):
+    """The mean share by which the speed misses `speed`, or the range up to `max_speed`.
+
+    Time lost to a fall counts as a standstill, so a longer walk always scores better.
+    """
+
+    kind: Literal["gait"] = "gait"
+    speed: Speed = 1
+    max_speed: Speed | None = None
+
+    def check(self, model: Model, location: Location) -> None:
+        super().check(model, location)
+        if self.max_speed and self.max_speed < self.speed:
+            reject((*location, "max_speed"), f"It should be at least `speed`, {self.speed:g}.")
+
+    def trace(self, movement: Movement) -> Score:
+        loop, (start, end), seconds = movement.loop, self.span(movement), self.seconds_up(movement)
+        speed = movement.rate(movement.body.centre.dot(movement.body.forward))
+        # The first pass has no speed yet, so the smoothing starts from the second.
+        kept, earlier = movement.grid.decay(_STRIDE_SECONDS) * (movement.grid.stretch > 0), loop.carry(0.0)
+        smooth = loop.update(earlier, speed + kept * (earlier - speed))
+        low, high = parameter(self.speed), parameter(self.max_speed or self.speed)
+        miss = self.integral(movement, minimum(abs(smooth - clamp(smooth, low, high)) / low, 1.0))
+        lost = where(movement.fallen > 0.0, parameter(end - start) - seconds, 0.0)
+        distance = self.integral(movement, speed)
+        measures = {"distance": distance, "speed": distance / seconds, "time_upright": seconds}
+        return Score((miss + lost) * parameter(1 / (end - start)), measures)
+
+    def shortfall(self, achieved: Achieved) -> str | None:
+        speed, fastest = achieved.measures.get("speed", self.speed), self.max_speed or self.speed
+        if (1 - _MISSED_SPEED) * self.speed <= speed <= (1 + _MISSED_SPEED) * fastest:
+            return None
+        asked = f"{self.speed:g} to {fastest:g}" if self.max_speed else f"{self.speed:g}"
+        return f"the body travels at {speed:.2f} m/s, where {asked} m/s was asked for"
+
+
+class GroundForce(_OnFloor):
+    """By how many body weights a foot's load exceeds `above`: at its peak, or on average."""
+
+    kind: Literal["ground_force"] = "ground_force"
+    above: NonNegative = 1.4
+    reduce: Literal["maximum", "mean"] = "maximum"
+
+    def trace(self, movement: Movement) -> Score:
+        right, left = (movement.body.load(side) for side in SIDES)
+        has_sides = any(floor_contacts(movement.model, side) for side in SIDES)
+        load = maximum(right, left) if has_sides else movement.body.load()
+        excess = maximum(load - parameter(self.above), 0.0)
+        value = (
+            self.peak(movement, excess)
+            if self.reduce == "maximum"
+            else self.reduced(movement, excess, "mean")
+        )
+        return Score(value, {"peak_ground_force": self.peak(movement, load)})

@@ -1,0 +1,54 @@
+"""Whether a solution does what was asked of it, in words."""
+
+import math
+from collections.abc import Mapping
+
+from maegeri.formats.motion import Motion
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.paths.departures import wrap_warnings
+from maegeri.optimization.task import Task
+from maegeri.optimization.terms.term import Achieved
+from maegeri.simulation.disturbances import floor_contacts
+from maegeri.simulation.movement import Outcome
+from maegeri.simulation.plausibility import beyond_ranges, free_coordinates
+
+_COLLAPSED = 0.5  # of its first height, at which a body has fallen although no `fall` was watched for
+
+
+def verdict(task: Task, motion: Motion, objective: float, measures: Mapping[str, float]) -> list[str]:
+    """Reasons to distrust a replay, the gravest first. The `task` has the solution's numbers in place."""
+    if not math.isfinite(objective):
+        diverges = "The best solution diverges when it is replayed at `fine` accuracy. Do not rely on it."
+        return [*task.start_warnings(), diverges]
+    tree = Tree(task.model)
+    q = free_coordinates(tree, motion)
+    return [
+        *task.start_warnings(),
+        *(_fall(task, motion) or _misses(task, Achieved(tree, motion, q, measures))),
+        *beyond_ranges(task.model, motion),
+        *wrap_warnings(tree, motion["time"], q),
+    ]
+
+
+def _fall(task: Task, motion: Motion) -> list[str]:
+    if motion.outcome == Outcome.FELL:
+        return [
+            f"The body falls after {motion['time'][-1]:.3g} of the {task.duration:g} s, and the movement "
+            "ends there."
+        ]
+    is_a_jump = any(term.kind == "jump" for term in task.objective)  # of which no landing is asked
+    if not (task.fall or is_a_jump) and floor_contacts(task.model):
+        first, last = motion["com/y"][[0, -1]]
+        if first > 0 and last < _COLLAPSED * first:
+            return [f"The body falls: its centre of mass sinks from {first:.2f} m to {last:.2f} m."]
+    return []
+
+
+def _misses(task: Task, achieved: Achieved) -> list[str]:
+    misses = []
+    for index, term in enumerate(task.objective):
+        # A measure that several terms report has its term's place after its name.
+        own = {name.removesuffix(f"[{index}]"): value for name, value in achieved.measures.items()}
+        if term.weight > 0 and (miss := term.shortfall(achieved._replace(measures=own))):
+            misses.append(f"The movement misses its target: {miss}.")
+    return misses

@@ -1,0 +1,113 @@
+"""The report's plots, as the data and layouts that plotly.js draws."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+from maegeri.formats.motion import Motion
+from maegeri.optimization.task import Task
+from maegeri.optimization.terms.hold import Hold
+from maegeri.optimization.terms.track import Track
+from maegeri.report.gait_figures import ground_force_figures
+from maegeri.report.plots import Figure, coordinate_figures, curve, over_time, plot, thinned
+from maegeri.store.history import Epoch, Migrant
+
+_GUIDE = {"color": "#64748b", "width": 1, "dash": "dash"}
+
+
+def motion_figures(task: Task, motion: Motion) -> list[Figure]:
+    """Coordinates, then the muscles' excitations, activations and forces, against time."""
+    model, angles = task.model, task.model.angles()
+    figures = []
+    for figure, names in coordinate_figures(model, motion):
+        figure["data"] += _targets(task, names)
+        figures.append(figure)
+    figures += ground_force_figures(model, motion)
+    figures.append(_excitations(motion, list(model.inputs)))
+    for title, unit, channel in (
+        ("Activation", "fraction of full", "activation"),
+        ("Tendon force", "newtons", "tendon_force"),
+    ):
+        figures.append(
+            over_time(title, unit, motion, {name: f"{name}/{channel}" for name in model.muscle_names})
+        )
+    moments = {c.name: f"{c.name}/moment" for c in model.coordinates if c.free and c.name in angles}
+    if moments:
+        figures.append(over_time("Joint moments of the muscles", "newton metres", motion, moments))
+    return figures
+
+
+def migration_figure(migrants: Sequence[Migrant]) -> Figure:
+    """The latest migrants, by the region that they were sent to."""
+    marks = []
+    for name, accepted, symbol, colour in (
+        ("accepted", True, "circle", "#16a34a"),
+        ("declined", False, "x-thin-open", "#94a3b8"),
+    ):
+        own = [migrant for migrant in migrants if migrant.accepted == accepted]
+        marks.append(
+            curve(name, [m.epoch for m in own], [m.target for m in own])
+            | {"mode": "markers", "marker": {"symbol": symbol, "color": colour, "size": 7}}
+            | {"text": [f"from region {m.source}, objective {m.objective}" for m in own]}
+        )
+    figure = plot("Migrations", "epoch", "to region", marks)
+    figure["layout"]["yaxis"] |= {
+        "tickformat": "d",
+        "dtick": 1 + max(m.target for m in migrants) // 8,
+        "zeroline": False,
+    }
+    figure["layout"]["height"] = 220
+    return figure
+
+
+def search_figure(epochs: Sequence[Epoch]) -> Figure:
+    """Each region's best objective at each migration, and the best so far."""
+    evaluations = [epoch.evaluations for epoch in epochs]
+    regions = list(zip(*(epoch.regions for epoch in epochs), strict=True))
+    curves = [curve(f"region {place}", evaluations, bests, width=1.2) for place, bests in enumerate(regions)]
+    bests = [epoch.best_objective for epoch in epochs]
+    curves.append(curve("best so far", evaluations, bests, color="#0f172a", width=2.5))
+    figure = plot("Progress of each region", "evaluations", "objective", curves)
+    values = [value for bests in regions for value in bests if value is not None]
+    if values and min(values) > 0 and max(values) > 10 * min(values):
+        ticks = "D2" if max(values) < 300 * min(values) else 1
+        figure["layout"]["yaxis"] |= {"type": "log", "dtick": ticks, "tickformat": "~g"}
+    elif values and min(values) < 0 and max(values) > -10 * min(values):
+        # A strike's misses score thousands, which would flatten its negative scores into a line.
+        figure["layout"]["yaxis"]["range"] = [1.05 * min(values), 0]
+    return figure
+
+
+def _excitations(motion: Motion, muscles: list[str]) -> Figure:
+    strips = {
+        "type": "heatmap",
+        "x": thinned(motion["time"]),
+        "y": [html.escape(name) for name in muscles],
+        "z": [thinned(motion[f"{name}/excitation"]) for name in muscles],
+        "zmin": min(0.0, *(float(motion[f"{name}/excitation"].min()) for name in muscles)),
+        "zmax": 1,
+        "ygap": 3,
+        "colorscale": [[0, "#f1f5f9"], [1, "#1e3a8a"]],
+        "showscale": False,
+        "hovertemplate": "%{y}: %{z} at %{x} s<extra></extra>",
+    }
+    figure = plot("Excitation (dark is full)", "time (s)", "", [strips])
+    figure["layout"]["height"] = 100 + 18 * len(muscles)
+    figure["layout"]["yaxis"] |= {
+        "type": "category",
+        "autorange": "reversed",
+        "side": "right",
+        "showgrid": False,
+    }
+    return figure
+
+
+def _targets(task: Task, coordinates: list[str]) -> list[dict[str, Any]]:
+    """What the objective wants of these coordinates."""
+    wanted: list[tuple[str, Sequence[float], Sequence[float]]] = []
+    for term in task.objective:
+        if isinstance(term, Hold):
+            wanted.append((term.coordinate, term.window or (0, task.duration), [term.target] * 2))
+        elif isinstance(term, Track):
+            wanted += [(name, *recorded) for name, recorded in term.curves.items()]
+    return [curve(f"{name} target", x, y, **_GUIDE) for name, x, y in wanted if name in coordinates]

@@ -1,0 +1,72 @@
+"""The report of a search."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from maegeri.formats.motion import Motion
+from maegeri.optimization.task import Task
+from maegeri.optimization.view.figures import migration_figure, motion_figures, search_figure
+from maegeri.optimization.view.tables import parameters_table, regions_table, robustness_table, terms_table
+from maegeri.report.gait_figures import cycle_figures
+from maegeri.report.page import View
+from maegeri.report.scene import scene
+from maegeri.search.plan import Plan
+from maegeri.store.history import Epoch, Migrant
+
+_UNITS = {
+    **dict.fromkeys(
+        ("distance", "stride_length", "jump_height", "above_standing", "sway", "closest_distance"), " m"
+    ),
+    **dict.fromkeys(("time_upright", "flight_time", "contact_time"), " s"),
+    **dict.fromkeys(("speed", "contact_speed"), " m/s"),
+    **dict.fromkeys(("metabolic_energy", "work"), " J"),
+    "cadence": " steps/min",
+    "cost_of_transport": " J/kg/m",
+    "peak_ground_force": " BW",
+}
+
+
+def search_view(
+    findings: dict[str, Any],
+    task: Task,
+    plan: Plan,
+    motion: Motion,
+    epochs: Sequence[Epoch],
+    migrants: Sequence[Migrant],
+) -> View:
+    """`findings` is the content of `result.json`; `epochs` and `migrants` are those of its best run."""
+    best = findings["best"]
+    verified = best["verified_objective"]
+    facts = {
+        "Verified objective": "diverged" if verified is None else f"{verified:.4g}",
+        "In the search": f"{best['objective']:.4g}",
+        **{
+            name.replace("_", " ").capitalize(): f"{value:.4g}{_UNITS.get(name, '')}"
+            for name, value in best["measures"].items()
+        },
+        "Evaluations": f"{findings['evaluations']:,}",
+        "Time": f"{findings['seconds']:.1f} s",
+        "Stopped by": findings["stopped_by"] or f"({findings['state']})",
+    }
+    about = f"{task.model.name}, {task.duration:g} s · seed {findings['seed']} · job {findings['id']}"
+    if len(findings["runs"]) > 1:
+        about += f" · best of {len(findings['runs'])} runs"
+    others = [*cycle_figures(task.model, motion), search_figure(epochs)]
+    others += [migration_figure(migrants)] if migrants else []
+    tables = [terms_table(task, best["terms"]), robustness_table(task, best["robustness"])]
+    if best["parameters"]:
+        tables.append(parameters_table(task, best["parameters"]))
+    if epochs:
+        tables.append(regions_table([(region.strategy, region.size) for region in plan.regions], epochs[-1]))
+    return View(
+        title=findings["name"],
+        about=about,
+        facts=facts,
+        warnings=findings["warnings"],
+        movement="Best movement",
+        legend="Muscles are blue at rest and red when active.",
+        scene=scene(task, motion, best["measures"]),
+        motion_figures=motion_figures(task, motion),
+        other_figures=others,
+        tables=tables,
+    )

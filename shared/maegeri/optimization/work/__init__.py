@@ -1,0 +1,1 @@
+"""A search in the queue: how it is planned, computed and stored."""

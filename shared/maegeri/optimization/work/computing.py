@@ -1,0 +1,140 @@
+"""What each kind of slice computes. It reads first, computes outside any transaction, and writes last."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import Connection
+
+from maegeri.errors import JobError
+from maegeri.optimization.work import replays
+from maegeri.optimization.work.cutting import BLOCK
+from maegeri.optimization.work.stored import job_of, problem_of
+from maegeri.optimization.work.threads import SliceThreads
+from maegeri.search.islands import advance
+from maegeri.search.region import Genomes, Objectives
+from maegeri.store import history, jobs, runs
+from maegeri.store.database import Database, now
+from maegeri.store.jobs import State
+from maegeri.store.slices import Claim, Kind
+
+_FIRST_SLICE_SECONDS = 0.25  # short, so that the next ones can be cut by the measured cost
+
+
+@dataclass(frozen=True)
+class Computed:
+    """What a slice leaves to be committed, if its claim still holds."""
+
+    save: Callable[[Connection], None] = lambda _: None
+    objectives: Objectives | None = None  # of a share
+    cost: float | None = None
+
+
+class Computation:
+    """One claimed slice. It aims to end after `seconds`, and as soon as it can once `interrupted` is true."""
+
+    def __init__(
+        self, database: Database, claim: Claim, threads: int, seconds: float, interrupted: Callable[[], bool]
+    ) -> None:
+        self._database, self._claim, self._threads, self._interrupted = database, claim, threads, interrupted
+        with database.read() as connection:
+            self._row = jobs.get(connection, claim.job_id)
+            self._job = job_of(connection, self._row)
+            self._job_started = time.monotonic() - self._row.seconds_at(now(connection))
+        self._seconds = min(seconds, _FIRST_SLICE_SECONDS) if self._row.cost is None else seconds
+        if self._job.stop.seconds:  # every run should get its turn before the time is over
+            self._seconds = min(self._seconds, self._job.stop.seconds / (2 * self._job.runs))
+        self._problem = problem_of(claim.job_id, self._job)
+        self._timings: list[tuple[float, int]] = []
+        self._deadline = time.monotonic() + self._seconds
+
+    @property
+    def evaluations(self) -> int:
+        return sum(count for _, count in self._timings)
+
+    def run(self) -> Computed:
+        if self._claim.kind is Kind.REPLAY:
+            return self._replay()
+        cost = self._row.cost or self._probe()
+        with SliceThreads(self._threads, self._evaluate, self._job.space, cost) as threads:
+            if (candidates := self._claim.candidates()) is not None:
+                return Computed(objectives=threads.evaluate(candidates), cost=self._cost())
+            if self._claim.kind is Kind.REGION:
+                return self._region(threads)
+            if self._row.cost is None and cost * self._job.population > self._seconds * self._threads:
+                return Computed(cost=cost)
+            return self._epochs(threads)
+
+    def _epochs(self, threads: SliceThreads) -> Computed:
+        job_id, job, number = self._row.id, self._job, self._claim.run
+        with self._database.read() as connection:
+            run, regions = (
+                runs.load_run(connection, job_id, job, number),
+                runs.load_regions(connection, job_id, job, number),
+            )
+        islands, barriers = list(zip(job.regions, regions.values(), strict=True)), []
+        while True:
+            threads.evolve(islands, run.next_barrier(job), self._time_is_up)
+            if all(region.generation == run.next_barrier(job) for region in regions.values()):
+                barriers.append(
+                    advance(job, run, list(regions.values()), time.monotonic() - self._job_started)
+                )
+            if run.stopped_by or self._time_is_up():
+                break
+
+        def save(connection: Connection) -> None:
+            runs.save_run(connection, job_id, number, run)
+            runs.save_regions(connection, job_id, job, number, regions)
+            history.append(connection, job_id, job, number, barriers)
+
+        return Computed(save, cost=self._cost())
+
+    def _region(self, threads: SliceThreads) -> Computed:
+        job_id, job, number, place = self._row.id, self._job, self._claim.run, self._claim.region
+        with self._database.read() as connection:
+            regions = runs.load_regions(connection, job_id, job, number, [place])
+        interval = job.migration.interval
+        barrier = (regions[place].generation // interval + 1) * interval
+        threads.evolve([(job.regions[place], regions[place])], barrier, self._time_is_up)
+        return Computed(
+            lambda connection: runs.save_regions(connection, job_id, job, number, regions), cost=self._cost()
+        )
+
+    def _replay(self) -> Computed:
+        job_id = self._row.id
+        with self._database.read() as connection:
+            best = runs.best_so_far(connection, job_id)
+        if best is None:
+            advice = self._job.advice_on_divergence()
+            raise JobError(f"Every candidate diverged, or a formula is undefined for all. {advice}")
+        genome = best[1].genome
+        replay = self._problem.replay(genome)
+
+        def save(connection: Connection) -> None:
+            replays.save(connection, job_id, genome, replay)
+            jobs.end(connection, jobs.get(connection, job_id), State.FINISHED)
+
+        return Computed(save)
+
+    def _evaluate(self, genomes: Genomes) -> Objectives:
+        started = time.perf_counter()
+        objectives = self._problem.evaluate(genomes)
+        self._timings.append((time.perf_counter() - started, len(genomes)))
+        return objectives
+
+    def _probe(self) -> float:
+        """Seconds per evaluation, from one block of candidates that are no part of the search."""
+        started = time.perf_counter()
+        self._problem.evaluate(self._job.space.draw(np.random.default_rng(0), BLOCK))
+        return (time.perf_counter() - started) / BLOCK
+
+    def _cost(self) -> float | None:
+        return (
+            sum(seconds for seconds, _ in self._timings) / sum(n for _, n in self._timings)
+            if self._timings
+            else None
+        )
+
+    def _time_is_up(self) -> bool:
+        return time.monotonic() > self._deadline or self._interrupted()

@@ -1,1 +1,0 @@
-"""Hill-type muscles: one time step, and the curves of each kind."""

@@ -1,1 +1,0 @@
-"""Encodings and objective terms: genomes in, objectives out."""

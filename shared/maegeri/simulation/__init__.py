@@ -1,0 +1,1 @@
+"""The mechanics through time: the grid, the steppers, the channels and their recording."""

@@ -1,0 +1,112 @@
+"""What can upset a movement: pushes, a slope and motor noise."""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from maegeri.compiler.trace import Array
+from maegeri.documents import Count, Document, Location, Number, reject, require_known
+from maegeri.mechanics.vectors import Vector, fixed_rotation
+from maegeri.model.model import Model
+from maegeri.model.skeleton import GROUND
+from maegeri.model.values import Name, NonNegative, Point
+from maegeri.simulation.grid import Grid, check_step_count
+
+Seconds = Annotated[Number, Field(ge=1e-3, le=1e6)]
+
+
+class Push(Document):
+    """A `force` in the ground's axes on a `point` of a body, by default its centre of mass."""
+
+    body: Name
+    force: Point
+    point: Point | None = None
+    start: NonNegative = 0
+    duration: Seconds = 0.1
+    every: Seconds | None = None
+
+    @model_validator(mode="after")
+    def _ends_before_the_next(self) -> Self:
+        if self.every and self.every < self.duration:
+            reject(("every",), f"A push of {self.duration:g} s cannot come every {self.every:g} s.")
+        return self
+
+    def edges(self, end: float) -> Array:
+        starts = np.arange(self.start, end, self.every) if self.every else np.array([self.start])
+        return np.concatenate([starts, starts + self.duration])
+
+    def share(self, grid: Grid) -> Array:
+        """Of the time around each pass, the part in which it acts."""
+
+        def acted(times: Array) -> Array:
+            whole, part = np.divmod(np.maximum(times - self.start, 0), self.every or 1e9)
+            return np.asarray(whole * self.duration + np.minimum(part, self.duration))
+
+        seconds = acted(grid.times + grid.half_ahead) - acted(grid.times - grid.half_behind)
+        return np.asarray(seconds * grid.per_around)
+
+
+class Noise(Document):
+    """Adds (`base` + `proportional`·excitation)·N(0, 1) to each muscle's excitation, anew every `interval`.
+
+    Every candidate meets the same noise, so that luck does not rank them.
+    """
+
+    base: Annotated[Number, Field(ge=0, le=1)] = 0
+    proportional: Annotated[Number, Field(ge=0, le=10)] = 0
+    interval: Seconds = 0.005
+    seed: Annotated[Count, Field(ge=0, lt=2**63)] = 1
+
+    def edges(self, end: float) -> Array:
+        check_step_count(end / self.interval)
+        return np.arange(0, end, self.interval)
+
+    def draws(self, grid: Grid, channel: int) -> Array:
+        """For the step behind each pass."""
+        slots = (grid.middle_behind / self.interval).astype(int)
+        rng = np.random.default_rng([self.seed, channel])
+        return np.asarray(rng.standard_normal(int(slots[-1]) + 1)[slots])
+
+
+class Disturbances(Document):
+    """`slope` tilts the floor about the origin, in degrees, uphill towards +x."""
+
+    pushes: list[Push] = Field(default=[], max_length=50)
+    slope: Annotated[Number, Field(ge=-45, le=45)] = 0
+    noise: Noise | None = None
+
+    def check(self, model: Model, location: Location) -> None:
+        for index, push in enumerate(self.pushes):
+            at = (*location, "pushes", index, "body")
+            require_known(at, "body", push.body, [body.name for body in model.bodies])
+        if self.slope and not floor_contacts(model):
+            reject((*location, "slope"), "The model has no contact with the floor.")
+
+    def edges(self, end: float) -> list[Array]:
+        return [part.edges(end) for part in (*self.pushes, self.noise) if part]
+
+    def tilted(self, vector: Vector) -> Vector:
+        return fixed_rotation((0, 0, self.slope)).times(vector)
+
+    def with_floor(self, model: Model) -> Model:
+        """The model with its floor at the slope."""
+        if not self.slope:
+            return model
+        contacts = list(model.contacts)
+        for place, contact in enumerate(contacts):
+            if contact.name in floor_contacts(model):
+                plane = {
+                    key: tuple(self.tilted(Vector(*getattr(contact.against, key))))
+                    for key in ("location", "normal")
+                }
+                contacts[place] = contact.model_copy(
+                    update={"against": contact.against.model_copy(update=plane)}
+                )
+        return model.model_copy(update={"contacts": contacts})
+
+
+def floor_contacts(model: Model, side: str = "") -> list[str]:
+    """The contacts with a plane of the ground, of the bodies whose names end in `side`."""
+    on_floor = [c for c in model.contacts if c.against.body == GROUND and c.against.radius is None]
+    return [contact.name for contact in on_floor if contact.body.endswith(side)]

@@ -1,0 +1,118 @@
+"""One forward simulation under given excitations."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from maegeri.compiler.kernel import Kernel
+from maegeri.errors import InputError, MaegeriWarning
+from maegeri.formats.excitations import Emg, Excitations, excitations_from, table_of_columns
+from maegeri.formats.models import ModelSource, load_model
+from maegeri.formats.motion import Motion
+from maegeri.formats.table import Table
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.paths.departures import wrap_warnings
+from maegeri.model.model import Accuracy
+from maegeri.names.files import FileSources
+from maegeri.settings.folders import kernel_cache
+from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
+from maegeri.simulation.movement import Outcome
+from maegeri.simulation.plausibility import beyond_ranges, free_coordinates
+from maegeri.simulation.recording import MAX_RECORDED_VALUES, check_recording_size, record, recorder
+from maegeri.simulation.setup import Setup
+from maegeri.simulation.steppers.motor_unit import FULL_RECRUITMENT, one_unit_warning
+from maegeri.simulation.waveforms import Held, Interpolated
+
+
+def simulate(
+    model: ModelSource,
+    duration: float,
+    excitations: str | os.PathLike[str] | Mapping[str, ArrayLike] | None = None,
+    *,
+    initial: Mapping[str, float] | None = None,
+    start: str | Mapping[str, Any] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    disturbances: Mapping[str, Any] | None = None,
+    drop: Iterable[str] = (),
+    accuracy: Accuracy = "standard",
+    emg: Emg = False,
+    interpolate: bool = False,
+    interval: float = SAMPLE_INTERVAL,
+) -> Motion:
+    """Simulates `duration` seconds, and returns every channel at a row every `interval` seconds.
+
+        simulate("thigh", 1.0, {"time": [0, 0.3], "rectus_femoris": [1, 0]})["hip"].max()
+
+    `excitations` is a table's file, or its columns: `time` and values from 0 to 1 for any of the
+    muscles. A row holds until the next unless `interpolate` is set. With `emg`, the values are a
+    recording, to be scaled and clipped. `initial`, `start`, `overrides`, `disturbances` and `drop` are
+    as in a job.
+    """
+    document = {
+        "model": load_model(model, drop=drop),
+        "duration": duration,
+        "initial": initial or {},
+        "disturbances": disturbances,
+        "accuracy": accuracy,
+    }
+    sources = FileSources(Path())
+    setup = Setup.parse(document | {"start": start, "overrides": overrides}, sources=sources)
+    table: Table | None
+    if isinstance(excitations, str | os.PathLike):
+        table = sources.table(os.fspath(excitations))
+    else:
+        table = None if excitations is None else table_of_columns(excitations)
+    motion, cautions = simulate_table(setup, table, emg, interpolate, interval)
+    for caution in cautions:
+        warnings.warn(caution, MaegeriWarning, stacklevel=2)
+    return motion
+
+
+def simulate_table(
+    setup: Setup,
+    table: Table | None,
+    emg: Emg,
+    interpolate: bool,
+    interval: float,
+    most_values: int = MAX_RECORDED_VALUES,
+) -> tuple[Motion, list[str]]:
+    """The motion, and what its user should be warned of. Without a table every muscle is at rest."""
+    if not 1e-6 <= interval < np.inf:
+        raise InputError(f"interval: It should be at least 0.000001 seconds, not {interval}.")
+    model, inputs = setup.model, len(setup.model.inputs)
+    at_rest = Excitations(np.zeros(1), np.zeros((1, inputs)), [])
+    times, values, cautions = excitations_from(table, model, emg) if table else at_rest
+    is_graded = (values > 0) & (values < FULL_RECRUITMENT)
+    cautions += one_unit_warning([m for j, m in enumerate(model.muscles) if is_graded[:, j].any()])
+    if table and times[0] > SAME_INSTANT:
+        cautions.append(f"{table.source} starts at {times[0]:g} s; every excitation is zero before then.")
+        times = np.concatenate([[0.0, times[0] - SAME_INSTANT / 2], times])
+        values = np.concatenate([np.zeros((2, inputs)), values])
+
+    waveform = Interpolated(times) if interpolate else Held(times)
+    folder = kernel_cache()
+
+    def build() -> Kernel:
+        movement = setup.movement(waveform, setup.accuracy)
+        check_recording_size(movement, interval, most_values)
+        return recorder(movement, folder)
+
+    kernel = Kernel.remembered(
+        folder, setup.signature(times.tolist(), interpolate, interval, most_values), build
+    )
+    recording = record(kernel, tree := Tree(model), waveform, values, interval)
+    motion = Motion.of(model, recording.channels, recording.outcome)
+    return motion, [*_faults(setup, tree, motion), *cautions, *model.notes_on("pose", "paths", "forces")]
+
+
+def _faults(setup: Setup, tree: Tree, motion: Motion) -> list[str]:
+    if motion.outcome is Outcome.DIVERGED:
+        ending = f"The simulation diverged after {motion['time'][-1]:g} s, and the motion ends there."
+        return [f"{ending} {setup.advice_on_divergence()}"]
+    wraps = wrap_warnings(tree, motion["time"], free_coordinates(tree, motion))
+    return [*setup.start_warnings(), *beyond_ranges(setup.model, motion), *wraps]

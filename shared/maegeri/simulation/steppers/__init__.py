@@ -1,0 +1,1 @@
+"""How each part of the mechanics gets from one time of the grid to the next."""
