@@ -18,8 +18,8 @@ from maegeri.compiler.program import Program
 from maegeri.compiler.series import FLOAT32, FLOAT64
 from maegeri.compiler.trace import in_order
 from maegeri.formats.models import load_model
-from maegeri.simulation.movement import Movement
 from maegeri.simulation.waveforms import Held
+from tests.support.batches import traced
 from tests.support.samples import ROOT
 
 ROW = np.zeros(1, int)
@@ -158,12 +158,14 @@ EXAMPLE_ARM = ROOT / "examples" / "models" / "arm.yaml"
 
 
 def leg_movement():
-    return Movement(load_model("leg6"), {}, Held(np.arange(8) / 40), 0.2, "standard")
+    return traced(load_model("leg6"), Held(np.arange(8) / 40), 0.2, "standard")
 
 
 def leg_angles(**options):
     movement = leg_movement()
-    kernel = Kernel(movement.loop, movement.q, input_shape=movement.input_shape, precision=FLOAT32, **options)
+    kernel = Kernel(
+        movement.loop, movement.sample.pose.q, input_shape=movement.input_shape, precision=FLOAT32, **options
+    )
     return kernel(np.random.default_rng(2).integers(0, 2, (21, 8, 6)))[0]
 
 
@@ -183,8 +185,8 @@ def test_code_for_the_plainest_processor_of_this_family_agrees():
 def test_other_systems_compile_without_calls_to_any_library(triple, precision):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    movement = Movement(load_model(EXAMPLE_ARM), {}, Held(np.arange(8) / 40), 0.2, "standard")
-    source, _ = emit(Program(movement.loop, movement.q, [], precision), 16, triple)
+    movement = traced(load_model(EXAMPLE_ARM), Held(np.arange(8) / 40), 0.2, "standard")
+    source, _ = emit(Program(movement.loop, movement.sample.pose.q, [], precision), 16, triple)
     assembly = Target(triple).machine().emit_assembly(llvm.parse_assembly(source))
     instructions = {line.split()[0] for line in assembly.splitlines() if line.strip()}
     assert not re.search(

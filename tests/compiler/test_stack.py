@@ -14,8 +14,8 @@ from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.machine import Target, host
 from maegeri.compiler.program import Program
 from maegeri.compiler.series import FLOAT64
-from maegeri.simulation.movement import Movement
 from maegeri.simulation.waveforms import Held
+from tests.support.batches import traced
 
 PAGE = 4096
 WINDOWS = "x86_64-pc-windows-msvc"
@@ -27,7 +27,7 @@ ret void
 
 
 def leg():
-    return Movement(load_model("leg6"), {}, Held(np.arange(8) / 40), 0.2, "standard")
+    return traced(load_model("leg6"), Held(np.arange(8) / 40), 0.2, "standard")
 
 
 def stack_steps(triple, cpu):
@@ -35,7 +35,7 @@ def stack_steps(triple, cpu):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     movement = leg()
-    source, _ = emit.emit(Program(movement.loop, movement.q, [], FLOAT64), 16, triple)
+    source, _ = emit.emit(Program(movement.loop, movement.sample.pose.q, [], FLOAT64), 16, triple)
     assembly = Target(triple, cpu).machine().emit_assembly(llvm.parse_assembly(source))
     assert not re.search(r"subq\s+%\w+, %rsp|chkstk|inline-asm", assembly)
     functions = [[0]]
@@ -66,7 +66,9 @@ def test_without_probes_a_frame_would(monkeypatch):
 def test_the_code_for_windows_gives_the_same_numbers_when_called_as_windows_calls():
     movement, inputs = leg(), np.random.default_rng(2).integers(0, 2, (21, 8, 6))
     here, windows = (
-        Kernel(movement.loop, movement.q, input_shape=movement.input_shape, lanes=16, target=target)
+        Kernel(
+            movement.loop, movement.sample.pose.q, input_shape=movement.input_shape, lanes=16, target=target
+        )
         for target in (host(), Target(WINDOWS, host().cpu, host().features))
     )
     caller = machine.NativeFunction(host().object_code(_CALLER), host())

@@ -106,11 +106,12 @@ def test_nearby_starts_score_as_they_would_alone(walk):
     job = load_job(example("gait"))
     changes = pose_changes(Tree(job.model), np.random.default_rng(0))
     problem = Problem(job)
-    inputs = np.zeros((1, *problem._kernel.input_shape))
-    own = problem._genome.inputs(np.array([walk]))
-    inputs[:, : own.shape[1]] = own
-    alone = [problem._kernel(inputs, change)[0][0, 0] for change in changes[:3]]  # in one unbroken stage
-    assert problem._score_from_other_starts(np.array([walk]), changes[:3]) == alone
+    inputs = problem._genome.inputs(np.array([walk]))
+    parameters = np.zeros((1, problem._kernel.parameter_count))
+    parameters[:, : len(job.parameters)] = problem._genome.values(np.array([walk]))
+    # In one unbroken stage.
+    alone = [problem._kernel(inputs, change, parameters=parameters)[0][0, 0] for change in changes[:3]]
+    assert problem._score(np.array([walk] * 3), changes[:3]).tolist() == alone
     assert len(set(alone)) == 3
 
 
@@ -138,9 +139,9 @@ def test_fallen_lanes_cost_no_more_steps(walk, monkeypatch):
         [],
     )
 
-    def counted(kernel, inputs, nudges, steps):
+    def counted(kernel, inputs, parameters, steps):
         work.append(-(-len(inputs) // kernel.lanes) * len(steps))
-        return run(kernel, inputs, nudges, steps)
+        return run(kernel, inputs, parameters=parameters, steps=steps)
 
     monkeypatch.setattr(maegeri.compiler.kernel.Kernel, "__call__", counted)
     problem.evaluate([walk] * 128)

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import maegeri
+from maegeri.mechanics.muscles.motor_units import motor_units
 from maegeri.model.library import builtin_document, builtin_names
-from maegeri.simulation.steppers.motor_unit import motor_units
 from tests.support.samples import thigh_with
 
 

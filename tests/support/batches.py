@@ -5,15 +5,21 @@ import numpy as np
 from maegeri import load_model
 from maegeri.compiler.kernel import Kernel
 from maegeri.simulation.accuracy import PRECISIONS
-from maegeri.simulation.movement import Movement
+from maegeri.simulation.movement import trace_movement
+from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.waveforms import Held
+
+
+def traced(model, waveform, duration, accuracy):
+    scenario = Scenario(model, waveform, duration, accuracy)
+    return trace_movement(scenario, scenario.grid())
 
 
 def trajectories(model, duration, trains, accuracy):
     """(n, slots, muscles) -> times, and degrees of shape (times, coordinates, n)."""
     model, slots = load_model(model), trains.shape[1]
-    movement = Movement(model, {}, Held(np.arange(slots) * duration / slots), duration, accuracy)
-    angles = [movement.coordinate(name) for name in model.coordinate_names]
+    movement = traced(model, Held(np.arange(slots) * duration / slots), duration, accuracy)
+    angles = [movement.channel(name) for name in model.coordinate_names]
     kernel = Kernel(
         movement.loop, [], angles, input_shape=movement.input_shape, precision=PRECISIONS[accuracy], lanes=16
     )

@@ -76,10 +76,11 @@ def _measured(pose: Pose) -> dict[str, Scalar]:
     places = {coordinate.name: index for index, coordinate in enumerate(tree.free)}
     ball_rates = _ball_rates(pose, places)
     for name, path in model.paths.items():
-        channels[f"{name}/length"], slopes = measure_path(pose, path)
+        line = measure_path(pose, path)
+        channels[f"{name}/length"] = line.length
         for coordinate in filter(places.__contains__, model.coordinate_names):
             along = ball_rates.get(coordinate, {places[coordinate]: 1.0})
-            arm = sum(-slopes.get(index, 0.0) * rate for index, rate in along.items())
+            arm = sum(-line.slopes.get(index, 0.0) * rate for index, rate in along.items())
             channels[f"{name}/moment_arm/{coordinate}"] = arm
     return channels
 

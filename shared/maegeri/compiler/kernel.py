@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -25,8 +26,9 @@ class Kernel:
     """Runs a traced loop for each lane of a batch. Several threads may call one kernel at once.
 
     `results` are taken after the last step and `records` at every step. Each lane's input is a
-    table of `input_shape` (rows, channels), which `lane_input` reads. A call can nudge the
-    `adjustable` parameters. `notes` are plain data that stay with the kernel.
+    table of `input_shape` (rows, channels), which `lane_input` reads, and a value for each of the
+    `lane_parameters`. A call can nudge the `adjustable` parameters. `notes` are plain data that stay with the
+    kernel.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class Kernel:
         records: Sequence[Scalar] = (),
         *,
         input_shape: tuple[int, int],
+        lane_parameters: Sequence[str] = (),
         precision: Precision = FLOAT64,
         lanes: int = 1,
         adjustable: Sequence[Expr] = (),
@@ -43,7 +46,11 @@ class Kernel:
         cache_folder: Path | None = None,
         target: machine.Target | None = None,
     ) -> None:
-        program = Program(loop, results, records, precision)
+        table_size = math.prod(input_shape)
+        lane_places = {name: place for place, name in enumerate(lane_parameters, start=table_size)}
+        if len(lane_places) < len(lane_parameters):
+            raise ValueError("Each lane parameter needs a name of its own.")
+        program = Program(loop, results, records, precision, lane_places)
         _check_bounds(program, loop.steps, input_shape)
         target = target or machine.host()
         places = [program.place(node) for node in adjustable]
@@ -57,6 +64,7 @@ class Kernel:
             }
         sizes = {"steps": loop.steps, "results": len(results), "records": len(records), "scratch": scratch}
         facts = {"lanes": lanes, "input_shape": input_shape, "adjustable": places, "notes": notes or {}}
+        sizes["lane_parameters"] = len(lane_parameters)
         self._load(arrays, sizes | facts | {"operations": len(program.graph.operations)}, target)
 
     @classmethod
@@ -87,26 +95,29 @@ class Kernel:
         self.steps: int = facts["steps"]
         self.notes: Mapping[str, Any] = facts["notes"]
         self.input_shape: tuple[int, ...] = tuple(facts["input_shape"])
+        self.parameter_count: int = facts["lane_parameters"]
         self.dtype = arrays["parameters"].dtype
         self._table_addresses = [arrays[name].ctypes.data for name in ("parameters", "series", "rows")]
         self._function = machine.load(arrays["code"].tobytes(), target)
 
     def __call__(
-        self, inputs: NDArray[Any], nudges: NDArray[Any] | None = None, steps: range | None = None
+        self,
+        inputs: NDArray[Any],
+        nudges: NDArray[Any] | None = None,
+        steps: range | None = None,
+        parameters: NDArray[Any] | None = None,
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         """(n, rows, channels) -> results (results, n) and records (steps, records, n).
 
-        `nudges` (adjustable,) are added to those parameters, for this call. It runs all `steps` by default.
+        `parameters` (n, lane parameters) are in the order of their names. `nudges` (adjustable,) are added to
+        those parameters, for this call. It runs all `steps` by default.
         """
-        if inputs.shape[1:] != self.input_shape:
-            raise ValueError(f"Each lane needs inputs of shape {self.input_shape}, not {inputs.shape[1:]}.")
         count, dtype, facts = len(inputs), self.dtype, self._facts
         steps = range(self.steps) if steps is None else steps
         if not 0 <= steps.start < steps.stop <= self.steps:
             raise ValueError(f"The steps {steps} are not among the loop's {self.steps}.")
-        stride = -(-count // self.lanes) * self.lanes
-        by_lane = np.zeros((*self.input_shape, stride), dtype)
-        by_lane[..., :count] = inputs.transpose(1, 2, 0)
+        by_lane = self._lane_data(inputs, parameters)
+        stride = by_lane.shape[1]
         results = np.empty((facts["results"], stride), dtype)
         records = np.empty((len(steps), facts["records"], stride), dtype)
         scratch = np.empty(facts["scratch"] * self.lanes + _ALIGNMENT, dtype)
@@ -117,21 +128,40 @@ class Kernel:
                 *(self._arrays[name][steps.start :].ctypes.data for name in ("series", "rows")),
             ]
         if nudges is not None:
-            parameters = self._arrays["parameters"].copy()
-            parameters[facts["adjustable"]] += nudges
-            tables = [parameters.ctypes.data, *tables[1:]]
+            nudged = self._arrays["parameters"].copy()
+            nudged[facts["adjustable"]] += nudges
+            tables = [nudged.ctypes.data, *tables[1:]]
         if count:
             *addresses, spare = (array.ctypes.data for array in (by_lane, results, records, scratch))
             self._function.call(len(steps), *tables, *addresses, spare + -spare % _ALIGNMENT, stride)
         return results[:, :count], records[..., :count]
+
+    def _lane_data(self, inputs: NDArray[Any], parameters: NDArray[Any] | None) -> NDArray[Any]:
+        """(values, lanes): each lane's table row by row, then its parameters, in whole vectors of lanes."""
+        count = len(inputs)
+        if inputs.shape[1:] != self.input_shape:
+            raise ValueError(f"Each lane needs inputs of shape {self.input_shape}, not {inputs.shape[1:]}.")
+        if (0 if parameters is None else parameters.shape[1]) != self.parameter_count:
+            raise ValueError(f"Each lane needs {self.parameter_count} parameters.")
+        table_size = math.prod(self.input_shape)
+        stride = math.ceil(count / self.lanes) * self.lanes
+        by_lane = np.zeros((table_size + self.parameter_count, stride), self.dtype)
+        by_lane[:table_size].reshape(*self.input_shape, stride)[..., :count] = inputs.transpose(1, 2, 0)
+        if parameters is not None:
+            by_lane[table_size:, :count] = parameters.T
+        return by_lane
 
 
 def _check_bounds(program: Program, steps: int, input_shape: tuple[int, int]) -> None:
     """Machine code checks no index, so everything that it will read is checked here."""
     if steps < 1 or any(column.shape != (steps,) for column in program.series + program.rows):
         raise ValueError(f"Every array in a loop of {steps} steps needs one value per step.")
-    spans = [(rows.min(), rows.max()) for rows in program.rows]
-    read = [(*spans[data[0]], data[1]) for op, _, data in program.graph.operations if op == "input"]
     rows, channels = input_shape
-    if any(min(low, place) < 0 or high * channels + place >= rows * channels for low, high, place in read):
-        raise ValueError(f"The loop reads outside its inputs of shape {input_shape}.")
+    size = rows * channels + len(program.lane_places)
+    spans = [(column.min(), column.max()) for column in program.rows]
+    for op, _, data in program.graph.operations:
+        if op == "input":
+            column, place = data
+            first_row, last_row = spans[column]
+            if min(first_row, place) < 0 or last_row * channels + place >= size:
+                raise ValueError(f"The loop reads outside its inputs of shape {input_shape}.")

@@ -18,9 +18,9 @@ def lane_input(rows: NDArray[np.integer[Any]], channel: int) -> Expr:
     return Expr("input", data=(rows, channel))
 
 
-def lane_constant(place: int) -> Expr:
-    """The same in every step: the value at `place` of a lane's inputs, counted row by row."""
-    return Expr("input", data=(None, place))
+def lane_parameter(name: str) -> Expr:
+    """A number that differs between lanes but not between steps. A kernel lists these by name."""
+    return Expr("lane_parameter", data=name)
 
 
 class Loop:

@@ -1,7 +1,7 @@
 """Lowers a traced loop to lists of distinct machine-level operations and the data that they read."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -27,9 +27,16 @@ class Program:
     """A loop's graph, those of the subroutines that it calls, and all their data."""
 
     def __init__(
-        self, loop: Loop, results: Sequence[Scalar], records: Sequence[Scalar], precision: Precision
+        self,
+        loop: Loop,
+        results: Sequence[Scalar],
+        records: Sequence[Scalar],
+        precision: Precision,
+        lane_places: Mapping[str, int] | None = None,
     ) -> None:
+        """`lane_places` say where each lane parameter lies among a lane's data."""
         self.precision = precision
+        self.lane_places = lane_places or {}
         self.parameters: list[float] = []  # with the subroutines' constants and tables
         self.places: dict[Expr | Table, int] = {}  # in `parameters`
         self.series: list[NDArray[Any]] = []  # each (steps,), shared by all lanes
@@ -123,7 +130,11 @@ class Graph:
         elif op == "parameter":
             data = program.place(node)
         elif op == "input":
-            data = program.column(program.rows, program.first_row if data[0] is None else data[0]), data[1]
+            rows, channel = data
+            data = program.column(program.rows, rows), channel
+        elif op == "lane_parameter":
+            op = "input"
+            data = program.column(program.rows, program.first_row), program.lane_places[data]
         elif op == "call":
             data = program.routine(data[0]), program.row(data[1])
         return self._add((op, tuple(args), data))

@@ -7,9 +7,8 @@ import numpy as np
 
 from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion
-from maegeri.mechanics.whole_body import SIDES
+from maegeri.mechanics.whole_body import SIDES, floor_contacts
 from maegeri.model.model import Model
-from maegeri.simulation.disturbances import floor_contacts
 
 _LOADED = 0.05  # body weights
 _SHORTEST_SWING, _SHORTEST_STANCE = 0.1, 0.1  # seconds; less is a bounce, or a scuff

@@ -137,4 +137,4 @@ def _path(model: Model, path: AnyPath, of: Mapping[str, float]) -> AnyPath:
 
 def _path_lengths(model: Model) -> np.ndarray:
     pose = Pose.default(Tree(model))
-    return np.array([cast(float, measure_path(pose, muscle.path)[0]) for muscle in model.muscles])
+    return np.array([cast(float, measure_path(pose, muscle.path).length) for muscle in model.muscles])

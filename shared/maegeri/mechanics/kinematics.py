@@ -109,6 +109,11 @@ class Tree:
                 slopes[index] = slopes.get(index, 0.0) + share * slope
         return slopes
 
+    def body_of_link(self, number: int) -> str:
+        """The name of the body that a link is the frame of."""
+        body = None if number == GROUND_LINK else self.links[number].body
+        return body.name if body else GROUND
+
     @cached_property
     def signature(self) -> str:
         """The same for trees with the same skeleton and markers."""

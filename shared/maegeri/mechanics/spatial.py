@@ -20,6 +20,9 @@ class Wrench:
     def __add__(self, other: "Wrench") -> "Wrench":
         return Wrench(self.moment + other.moment, self.force + other.force)
 
+    def __sub__(self, other: "Wrench") -> "Wrench":
+        return Wrench(self.moment - other.moment, self.force - other.force)
+
     def in_parent(self, link: Placement) -> "Wrench":
         force = link.rotation.times(self.force)
         return Wrench(link.rotation.times(self.moment) + link.origin.cross(force), force)

@@ -3,24 +3,21 @@
 import graphlib
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from maegeri.documents import Location, reject, require_known
+from maegeri.model.figure import Figure
 from maegeri.model.library import PARTS
 from maegeri.model.muscle import VirtualMuscle
+from maegeri.model.parts import Parts
 from maegeri.model.paths import AnyPath, FunctionPath, PointPath, PolynomialPath
 from maegeri.model.skeleton import GROUND, Curve
-
-if TYPE_CHECKING:
-    from maegeri.model.model import Model
+from maegeri.model.values import Reference
 
 MAX_MOTOR_UNITS = 400
 MAX_WRAP_TRIALS = 20_000
-Reference = tuple[Location, str, str | None]
-"""Where a part is named, what kind of part, and the name."""
 
 
-def check_parts(model: "Model") -> None:
+def check_parts(model: Parts) -> None:
     _check_names(model)
     known = {
         "body": dict.fromkeys([GROUND, *(body.name for body in model.bodies)]),
@@ -36,10 +33,11 @@ def check_parts(model: "Model") -> None:
     _check_muscles(model)
 
 
-def _check_names(model: "Model") -> None:
+def _check_names(model: Parts) -> None:
     # Tables match these to their columns whatever the letter case.
     pulling = {"time"}
-    shared = {"muscles": pulling, "actuators": pulling, "idle_paths": pulling, "coordinates": {"time"}}
+    shared = dict.fromkeys(("muscles", "actuators", "forces", "idle_paths"), pulling)
+    shared["coordinates"] = {"time"}
     for key in PARTS:
         seen = shared.get(key, {GROUND} if key == "bodies" else set())
         for index, part in enumerate(getattr(model, key)):
@@ -48,53 +46,63 @@ def _check_names(model: "Model") -> None:
             seen.add(name)
 
 
-def _references(model: "Model") -> Iterator[Reference]:
+def _references(model: Parts) -> Iterator[Reference]:
     for index, body in enumerate(model.bodies):
-        yield ("bodies", index, "parent"), "body", body.parent
+        yield Reference(("bodies", index, "parent"), "body", body.parent)
     for location, curve in _joint_curves(model):
-        yield (*location, "coordinate"), "coordinate", curve.coordinate
-    for kind, keys in (
-        ("body", ("markers", "surfaces", "contacts")),
-        ("coordinate", ("actuators", "limits")),
-    ):
-        for key in keys:
-            for index, part in enumerate(getattr(model, key)):
-                yield (key, index, kind), kind, getattr(part, kind)
+        yield Reference((*location, "coordinate"), "coordinate", curve.coordinate)
+    for key in ("markers", "surfaces", "contacts"):
+        for index, part in enumerate(getattr(model, key)):
+            yield Reference((key, index, "body"), "body", part.body)
+    for key in ("actuators", "limits"):
+        for index, part in enumerate(getattr(model, key)):
+            yield Reference((key, index, "coordinate"), "coordinate", part.coordinate)
     for index, contact in enumerate(model.contacts):
-        yield ("contacts", index, "against", "body"), "body", contact.against.body
-    figure = model.figure
-    yield from ((("figure", "reluctance", name), "coordinate", name) for name in figure.reluctance)
-    yield from ((("figure", "plumb", name), "body", name) for name in figure.plumb)
-    yield ("figure", "eye", "body"), "body", figure.eye.body if figure.eye else None
-    for key in ("feet", "capsules"):
-        for index, part in enumerate(getattr(figure, key)):
-            yield ("figure", key, index, "body"), "body", part.body
+        yield Reference(("contacts", index, "against", "body"), "body", contact.against.body)
+    for index, force in enumerate(model.forces):
+        for location, kind, name in force.references():
+            yield Reference(("forces", index, *location), kind, name)
+    yield from _figure_references(model.figure)
     for key in ("muscles", "idle_paths"):
         for index, part in enumerate(getattr(model, key)):
             yield from _path_references((key, index, "path"), part.path)
             for place, units in enumerate(part.units if isinstance(part, VirtualMuscle) else ()):
-                yield (key, index, "units", place, "type"), "fibre type", units.type
+                yield Reference((key, index, "units", place, "type"), "fibre type", units.type)
+
+
+def _figure_references(figure: Figure) -> Iterator[Reference]:
+    for name in figure.reluctance:
+        yield Reference(("figure", "reluctance", name), "coordinate", name)
+    for name in figure.plumb:
+        yield Reference(("figure", "plumb", name), "body", name)
+    if figure.eye:
+        yield Reference(("figure", "eye", "body"), "body", figure.eye.body)
+    for key in ("feet", "capsules"):
+        for index, part in enumerate(getattr(figure, key)):
+            yield Reference(("figure", key, index, "body"), "body", part.body)
 
 
 def _path_references(at: Location, path: AnyPath) -> Iterator[Reference]:
     if isinstance(path, PolynomialPath):
-        yield from (((*at, "terms", name), "coordinate", name) for name in path.terms)
+        for term in path.terms:
+            yield Reference((*at, "terms", term), "coordinate", term)
     elif isinstance(path, FunctionPath):
-        curves = [
-            function for function in (path.length, *(path.moment_arms or ())) if isinstance(function, Curve)
-        ]
-        for name in [*path.coordinates, *(curve.coordinate for curve in curves)]:
-            yield (*at, "coordinates"), "coordinate", name
+        functions = [path.length, *(path.moment_arms or ())]
+        of_curves = [function.coordinate for function in functions if isinstance(function, Curve)]
+        for name in [*path.coordinates, *of_curves]:
+            yield Reference((*at, "coordinates"), "coordinate", name)
     else:
         for place, point in enumerate(path.points):
-            yield (*at, "points", place, "body"), "body", point.body
-            yield (*at, "points", place, "when"), "coordinate", point.when.coordinate if point.when else None
-            yield from (((*at, "points", place, "moves"), "coordinate", m.coordinate) for m in point.moves)
+            yield Reference((*at, "points", place, "body"), "body", point.body)
+            if point.when:
+                yield Reference((*at, "points", place, "when"), "coordinate", point.when.coordinate)
+            for move in point.moves:
+                yield Reference((*at, "points", place, "moves"), "coordinate", move.coordinate)
         for place, wrap in enumerate(path.wraps):
-            yield (*at, "wraps", place, "surface"), "surface", wrap.surface
+            yield Reference((*at, "wraps", place, "surface"), "surface", wrap.surface)
 
 
-def _joint_curves(model: "Model") -> Iterator[tuple[Location, Curve]]:
+def _joint_curves(model: Parts) -> Iterator[tuple[Location, Curve]]:
     for index, body in enumerate(model.bodies):
         for key in ("translations", "rotations"):
             for place, axis in enumerate(getattr(body.joint, key)):
@@ -104,7 +112,7 @@ def _joint_curves(model: "Model") -> Iterator[tuple[Location, Curve]]:
             yield ("coordinates", index, "follows"), coordinate.follows
 
 
-def _check_tree(model: "Model") -> None:
+def _check_tree(model: Parts) -> None:
     try:
         model.bodies_from_root()
     except graphlib.CycleError as error:
@@ -113,7 +121,7 @@ def _check_tree(model: "Model") -> None:
         reject(("bodies", [body.name for body in model.bodies].index(cycle[0]), "parent"), message)
 
 
-def _check_coordinates(model: "Model") -> None:
+def _check_coordinates(model: Parts) -> None:
     try:
         model.followers()
     except graphlib.CycleError as error:
@@ -128,7 +136,7 @@ def _check_coordinates(model: "Model") -> None:
         reject(("coordinates",), "At least one coordinate should be free to move.")
 
 
-def _check_muscles(model: "Model") -> None:
+def _check_muscles(model: Parts) -> None:
     angles = model.angles()
     for index, path in enumerate(muscle.path for muscle in model.muscles):
         if isinstance(path, PolynomialPath) and path.per == "degree":

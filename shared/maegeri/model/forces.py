@@ -1,13 +1,14 @@
-"""Forces other than muscles': actuators, limits of coordinates, and contact."""
+"""Forces other than muscles': actuators, limits of coordinates, contact, and kinds that plug in."""
 
 import math
-from typing import Annotated, Self
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
-from maegeri.documents import Document, Number, reject
+from maegeri.documents import Document, Number, reject, require_known
 from maegeri.model.skeleton import GROUND
-from maegeri.model.values import Bounded, Fraction, Name, NonNegative, Point, Positive, Range
+from maegeri.model.values import Bounded, Fraction, Name, NonNegative, Point, Positive, Range, Reference
 
 
 class Actuator(Document):
@@ -71,3 +72,39 @@ class Contact(Document):
     viscous_friction: NonNegative = 0
     transition_speed: Positive = 0.1
     smoothing: Smoothing | None = None
+
+
+class ForcePart(Document):
+    """An entry of a model's `forces`. Each kind is a subclass, entered with `force_kind`."""
+
+    name: Name
+    kind: str
+
+    @property
+    def excitation_range(self) -> tuple[float, float] | None:
+        """That of its excitation, if it takes one."""
+        return None
+
+    def references(self) -> Iterator[Reference]:
+        """The other parts that it names, each at a location below itself."""
+        return iter(())
+
+
+FORCE_KINDS: dict[str, type[ForcePart]] = {}
+Part = TypeVar("Part", bound=ForcePart)
+
+
+def force_kind(part: type[Part]) -> type[Part]:
+    """A decorator that lets models hold a class of part, by the default of its `kind`."""
+    FORCE_KINDS[part.model_fields["kind"].default] = part
+    return part
+
+
+def _part_by_its_kind(data: Any) -> Any:
+    if not isinstance(data, Mapping) or "kind" not in data:
+        return data  # a part already, or `ForcePart` says what is wrong
+    require_known(("kind",), "kind of force", str(data["kind"]), FORCE_KINDS)
+    return FORCE_KINDS[data["kind"]].model_validate(data)
+
+
+AnyForce = Annotated[SerializeAsAny[ForcePart], BeforeValidator(_part_by_its_kind)]

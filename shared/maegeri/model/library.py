@@ -20,6 +20,7 @@ PARTS = (
     "actuators",
     "limits",
     "contacts",
+    "forces",
     "idle_paths",
 )
 """A model's lists of named parts."""

@@ -19,7 +19,8 @@ def overridden(model: Model, overrides: Any, location: Location) -> Model:
         if key not in PARTS:
             document = overlay(document, {key: _scaled(document[key], changes, (*location, key))})
             continue
-        names, by_name = [part["name"] for part in document[key]], _mapping(changes, (*location, key))
+        names = [part["name"] for part in document.get(key, [])]
+        by_name = _mapping(changes, (*location, key))
         # What is said of all comes first, so that a part's own entry has the last word.
         for name in sorted(by_name, key=lambda name: name != _EVERY):
             require_known(where := (*location, key, name), "name", name, [_EVERY, *names])

@@ -1,11 +1,11 @@
 """Kinds of value that the parts of a model share."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, Field
 
-from maegeri.documents import Number, Text
+from maegeri.documents import Location, Number, Text
 
 
 def _usable_name(name: str) -> str:
@@ -33,3 +33,11 @@ Point = tuple[Bounded, Bounded, Bounded]
 Coefficients = Annotated[list[Bounded], Field(min_length=1, max_length=20)]
 Range = Annotated[tuple[Bounded, Bounded], AfterValidator(_low_to_high)]
 AngleUnit = Literal["degree", "radian"]
+
+
+class Reference(NamedTuple):
+    """Where one part of a model names another, such as a body or a coordinate."""
+
+    location: Location
+    kind: str
+    name: str | None

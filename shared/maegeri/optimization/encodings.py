@@ -10,9 +10,10 @@ from pydantic import AfterValidator, Field, TypeAdapter, field_validator
 
 from maegeri.documents import Count, Document, Location, Number, reject, require_known
 from maegeri.errors import listed, unknown
-from maegeri.model.model import Accuracy, Model
+from maegeri.mechanics.muscles.motor_units import FULL_RECRUITMENT
+from maegeri.model.model import Model
+from maegeri.model.parts import Accuracy
 from maegeri.model.values import Name
-from maegeri.simulation.steppers.motor_unit import FULL_RECRUITMENT
 from maegeri.simulation.waveforms import Held, Interpolated, Spline, Triangles, Waveform
 
 # A unit is recruited part of the way up a triangle, so a pulse needs many steps. With multiples of

@@ -11,9 +11,9 @@ from maegeri.compiler import functions as f
 from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Scalar, apply
 from maegeri.errors import InputError, quoted, unknown
-from maegeri.mechanics.vectors import IDENTITY, Vector
+from maegeri.mechanics.system import Mechanics
 from maegeri.model.model import Model
-from maegeri.model.skeleton import Marker
+from maegeri.simulation.channels import channel_table, dotted
 from maegeri.simulation.movement import Movement
 
 MAX_LENGTH, MAX_DEPTH = 1000, 50
@@ -71,43 +71,33 @@ def parse_formula(text: str, model: Model) -> Formula:
 
 
 def _variables(model: Model) -> dict[str, Formula]:
-    """By their spelling in a formula, less any quotes."""
-    found: dict[str, Formula] = {"time": lambda m: m.grid.times, "pi": lambda _: math.pi}
+    """Every channel by its spelling in a formula, less any quotes. Short spellings come first, and win."""
+    channels = _short_spellings(model)
+    for name in channel_table(Mechanics(model)):
+        channels.setdefault(dotted(name), name)
+    variables: dict[str, Formula] = {"pi": lambda _: math.pi}
+    return variables | {spelling: partial(Movement.channel, name=name) for spelling, name in channels.items()}
+
+
+def _short_spellings(model: Model) -> dict[str, str]:
+    """The channels that most formulas are about."""
+    channels = {"time": "time"}
     for name in model.coordinate_names:
-        found[name] = partial(Movement.coordinate, name=name)
-        found[f"{name}.speed"] = partial(Movement.speed, name=name)
+        channels[name] = name
+        channels[f"{name}.speed"] = f"{name}/speed"
     for marker in model.markers:
-        for axis, direction in zip("xyz", IDENTITY, strict=True):
-            found[f"{marker.name}.{axis}"] = partial(_position, marker=marker, direction=direction)
-            found[f"{marker.name}.v{axis}"] = partial(
-                Movement.velocity, body=marker.body, location=marker.location, direction=direction
-            )
+        for part in ("x", "vx", "y", "vy", "z", "vz"):
+            channels[f"{marker.name}.{part}"] = f"marker/{marker.name}/{part}"
     for name in model.muscle_names:
-        for word, channel in (("force", "tendon_force"), ("activation",) * 2, ("fiber_length",) * 2):
-            found[f"{name}.{word}"] = partial(_reading, muscle=name, channel=channel)
+        channels[f"{name}.force"] = f"{name}/tendon_force"
+        channels[f"{name}.activation"] = f"{name}/activation"
+        channels[f"{name}.fiber_length"] = f"{name}/fiber_length"
     for actuator in model.actuators:
-        found[f"{actuator.name}.force"] = partial(_actuation, name=actuator.name)
+        channels[f"{actuator.name}.force"] = f"{actuator.name}/force"
     for contact in model.contacts:
-        for axis, direction in zip("xyz", IDENTITY, strict=True):
-            found[f"{contact.name}.f{axis}"] = partial(_contact_force, name=contact.name, direction=direction)
-    return found
-
-
-def _actuation(movement: Movement, name: str) -> Scalar:
-    return movement.actuators[name]
-
-
-def _contact_force(movement: Movement, name: str, direction: Vector) -> Scalar:
-    return movement.contacts[name].dot(direction)
-
-
-def _position(movement: Movement, marker: Marker, direction: Vector) -> Scalar:
-    return movement.position(marker.body, marker.location).dot(direction)
-
-
-def _reading(movement: Movement, muscle: str, channel: str) -> Scalar:
-    value: Scalar = getattr(movement.muscles[muscle], channel)
-    return value
+        for axis in "xyz":
+            channels[f"{contact.name}.f{axis}"] = f"contact/{contact.name}/force/{axis}"
+    return channels
 
 
 def _translate(node: ast.expr, variables: Mapping[str, Formula], depth: int) -> Formula:
@@ -169,9 +159,12 @@ def _number(node: ast.expr) -> float | None:
 
 
 def _name(node: ast.expr) -> str | None:
-    """`hip`, `ball.x`, or with quotes for an awkward name, `'left toe'.x`."""
-    owner, attribute = (node.value, f".{node.attr}") if isinstance(node, ast.Attribute) else (node, "")
-    match owner:
+    """`hip`, `ball.x`, `contact.heel.force.y`, or with quotes for an awkward name, `'left toe'.x`."""
+    attributes = ""
+    while isinstance(node, ast.Attribute):
+        attributes = f".{node.attr}{attributes}"
+        node = node.value
+    match node:
         case ast.Name(name) | ast.Constant(str() as name):
-            return name + attribute
+            return dotted(name) + attributes
     return None

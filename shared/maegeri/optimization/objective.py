@@ -2,19 +2,20 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from maegeri.compiler.functions import absolute, where
-from maegeri.compiler.loop import lane_constant, parameter
+from maegeri.compiler.loop import lane_parameter, parameter
 from maegeri.compiler.trace import Scalar
 from maegeri.errors import Fault, InputError
-from maegeri.model.model import Accuracy
+from maegeri.model.parts import Accuracy
 from maegeri.optimization.parameters import Parameter, substituted
 from maegeri.optimization.reflexes.circuit import connect, control_times
 from maegeri.optimization.reflexes.controller import Reflexes
 from maegeri.optimization.task import Task
-from maegeri.simulation.movement import Circumstances, Movement
+from maegeri.simulation.movement import Movement, trace_movement
 from maegeri.simulation.recording import check_recording_size
 
 _MOST_TERM_STEPS = 10_000_000  # each term keeps a weight for every step
@@ -27,54 +28,60 @@ class Traced(NamedTuple):
     measures: dict[str, Scalar]
 
 
-def trace_movement(
+def trace_task(
     task: Task, accuracy: Accuracy, instants: Sequence[float] = (), until: float | None = None
 ) -> Movement:
-    """With each searched parameter read from the lane's input, and any controllers connected."""
-    waveform, duration = task.waveform(accuracy), until or task.duration
-    first = waveform.row_count * len(task.model.inputs)
+    """The task's movement, with its controllers connected and each searched number as a lane parameter."""
+    duration = until or task.duration
+    has_reflexes = isinstance(task.encoding, Reflexes)
     if isinstance(task.encoding, Reflexes):
         instants = [*instants, *control_times(task.encoding, duration)]
+    at_means = replace(
+        task.scenario(task.waveform(accuracy), accuracy),
+        duration=duration,
+        instants=instants,
+        has_feedback=has_reflexes,
+        fall=task.fall,
+    )
+    # All lanes share one grid, which is chosen for the means of the searched numbers.
+    grid = at_means.grid()
 
     def traced(parameters: Sequence[Parameter]) -> Movement:
-        varied = substituted(
-            task, parameters, [lane_constant(first + task.parameters.index(p)) for p in parameters]
-        )
-        controllers = varied.encoding if isinstance(varied.encoding, Reflexes) else None
-        changed = (varied.model, varied.initial) if parameters else None
-        circumstances = Circumstances(
-            task.disturbances, bool(controllers), task.fall, changed, len(task.parameters)
-        )
-        movement = Movement(
-            task.model, task.initial, waveform, duration, accuracy, instants, task.saved, circumstances
-        )
-        if controllers and isinstance(longest := task.at_upper_bounds().encoding, Reflexes):
-            connect(controllers, longest, movement)
+        varied = substituted(task, parameters, [lane_parameter(parameter.name) for parameter in parameters])
+        scenario = replace(at_means, model=varied.model, initial=varied.initial) if parameters else at_means
+        movement = trace_movement(scenario, grid)
+        longest = task.at_upper_bounds().encoding
+        if isinstance(varied.encoding, Reflexes) and isinstance(longest, Reflexes):
+            connect(varied.encoding, longest, movement)
         return movement
 
     try:
         return traced(task.parameters)
-    except TypeError:
-        for searched in task.parameters:
-            try:
-                traced([searched])
-            except TypeError:
-                message = (
-                    f"'{searched.name}' shapes a curve or the model's structure, so it cannot be searched."
-                )
-                raise InputError([Fault("overrides", message)]) from None
+    except TypeError:  # an equation asked a traced number for its value
+        _refuse_unsearchable(task.parameters, traced)
         raise
 
 
+def _refuse_unsearchable(
+    parameters: Sequence[Parameter], traced: Callable[[Sequence[Parameter]], Movement]
+) -> None:
+    for searched in parameters:
+        try:
+            traced([searched])
+        except TypeError:
+            message = f"'{searched.name}' shapes a curve or the model's structure, so it cannot be searched."
+            raise InputError([Fault("overrides", message)]) from None
+
+
 def trace_objective(task: Task, accuracy: Accuracy) -> Traced:
-    movement = trace_movement(task, accuracy, [time for term in task.objective for time in term.window or ()])
+    movement = trace_task(task, accuracy, [time for term in task.objective for time in term.window or ()])
     if movement.loop.steps * len(task.objective) > _MOST_TERM_STEPS:
         raise InputError(f"objective: Its terms times the steps pass the limit of {_MOST_TERM_STEPS:,}.")
     scores = [term.trace(movement) for term in task.objective]
     total: Scalar = sum(
         parameter(t.weight) * score.value for t, score in zip(task.objective, scores, strict=True)
     )
-    usable = where(absolute(total) < math.inf, movement.sound, 0.0)
+    usable = where(absolute(total) < math.inf, movement.ending.sound, 0.0)
 
     # A measure that several terms report is told apart by its term's place in the objective.
     reported = Counter(name for score in scores for name in score.measures)

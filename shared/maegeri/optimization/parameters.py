@@ -1,6 +1,5 @@
 """Numbers of a job that are searched. Each is written `{mean, spread, bounds}` in a number's place."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Self, TypeVar
@@ -114,13 +113,18 @@ def sorting_key(location: Location) -> list[str]:
 
 def with_distinct_names(parameters: list[Any]) -> list[Any]:
     """The second of a name becomes `NAME#2`."""
-    counts, distinct = Counter[str](), []
+    taken = set()
+    distinct = []
     for parameter in parameters:
-        name = str(parameter.get("name")) if isinstance(parameter, Mapping) else ""
-        counts[name] += 1
-        distinct.append(
-            {**parameter, "name": f"{name}#{counts[name]}"} if name and counts[name] > 1 else parameter
-        )
+        if isinstance(parameter, Mapping) and "name" in parameter:
+            name = first_choice = str(parameter["name"])
+            count = 1
+            while name in taken:
+                count += 1
+                name = f"{first_choice}#{count}"
+            taken.add(name)
+            parameter = {**parameter, "name": name} if count > 1 else parameter
+        distinct.append(parameter)
     return distinct
 
 

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maegeri.compiler.kernel import Kernel
-from maegeri.compiler.stages import STAGE, run_in_stages, staged_kernel
+from maegeri.compiler.stages import STAGE, nudged_one_by_one, run_in_stages, staged_kernel
 from maegeri.compiler.trace import Array
 from maegeri.errors import InputError
 from maegeri.formats.motion import Motion
 from maegeri.gait.strides import gait_measures
 from maegeri.mechanics.kinematics import Tree
 from maegeri.optimization.genome import Genome
-from maegeri.optimization.objective import trace_movement, trace_objective, trace_replay
+from maegeri.optimization.objective import trace_objective, trace_replay, trace_task
 from maegeri.optimization.perturbing import nearby_genomes, pose_changes
 from maegeri.optimization.replay import Replay, Robustness, TermValue
 from maegeri.optimization.task import Task
@@ -25,6 +25,7 @@ from maegeri.simulation.accuracy import PRECISIONS
 from maegeri.simulation.recording import record, recorder
 
 _LANES = 16
+_OBJECTIVE = "the objective"  # among a replay's results, beside its terms and measures
 # Muscle steps per call of the kernel, about a fifth of a second. It bounds the memory that a large
 # batch takes, and lets Ctrl-C through.
 _WORK_PER_CALL = 20_000_000
@@ -69,61 +70,71 @@ class Problem:
 
     def replay(self, genome: ArrayLike) -> Replay:
         """Simulates one genome of shape (size,) at `fine` accuracy, keeping every channel."""
-        genomes, task = self._checked([genome]), self._task
+        genomes = self._checked([genome])
+        task = self._task
         solved = self._genome.task_with(genomes[0])
-        inputs = self._genome.inputs(genomes)[0].astype(float)
-        recording = record(self._recorder, Tree(solved.model), task.waveform("fine"), inputs)
-        verified, *rest = recording.results.values()
+        [inputs] = self._genome.inputs(genomes).astype(float)
+        [parameters] = self._genome.values(genomes)
+        recording = record(self._recorder, solved.scenario(task.waveform("fine"), "fine"), inputs, parameters)
         motion = Motion.of(task.model, recording.channels, recording.outcome)
+        robustness = self._robustness(genomes)
+
+        results = dict(recording.results)
+        verified = results.pop(_OBJECTIVE)
         if not math.isfinite(verified):
-            return Replay(
-                verified, {}, [], self._robustness(genomes), motion, verdict(solved, motion, verified, {})
-            )
-        terms = [TermValue(t.kind, t.weight, value) for t, value in zip(task.objective, rest, strict=False)]
-        measures = list(recording.results.items())[1 + len(terms) :]
-        measured = {name: value for name, value in measures if math.isfinite(value)}
+            return Replay(verified, {}, [], robustness, motion, verdict(solved, motion, verified, {}))
+        terms = [
+            TermValue(term.kind, term.weight, results.pop(_term_key(index)))
+            for index, term in enumerate(task.objective)
+        ]
+        measures = {name: value for name, value in results.items() if math.isfinite(value)}
         if any(term.kind == "gait" for term in task.objective):
-            measured |= gait_measures(task.model, motion)
-        warnings = verdict(solved, motion, verified, measured)
-        return Replay(verified, measured, terms, self._robustness(genomes), motion, warnings)
+            measures |= gait_measures(task.model, motion)
+        return Replay(
+            verified, measures, terms, robustness, motion, verdict(solved, motion, verified, measures)
+        )
 
     def _search_kernel(self) -> Kernel:
-        movement, objective, *_ = trace_objective(self._task, self._task.accuracy)
+        traced = trace_objective(self._task, self._task.accuracy)
+        movement = traced.movement
         options: dict[str, Any] = {
             "input_shape": movement.input_shape,
+            "lane_parameters": self._task.parameter_names,
             "precision": PRECISIONS[self._task.accuracy],
             "lanes": _LANES,
             "adjustable": movement.nudges,
             "cache_folder": self._cache_folder,
         }
         if self._task.fall:
-            return staged_kernel(movement.loop, objective, movement.ended, **options)
-        return Kernel(movement.loop, [objective], **options)
+            return staged_kernel(movement.loop, traced.objective, movement.ending.ended, **options)
+        return Kernel(movement.loop, [traced.objective], **options)
 
-    def _score(self, genomes: NDArray[Any]) -> NDArray[Any]:
+    def _score(self, genomes: NDArray[Any], nudges: Array | None = None) -> NDArray[Any]:
+        """(n,) objectives. `nudges`, (n, free coordinates), change where each genome starts."""
         inputs = self._genome.inputs(genomes)
-        return run_in_stages(self._kernel, inputs) if self._task.fall else self._kernel(inputs)[0][0]
-
-    def _score_from_other_starts(self, genomes: NDArray[Any], changes: Array) -> list[float]:
-        """One genome, (1, size), from each of the changed poses, (poses, free coordinates)."""
-        inputs = self._genome.inputs(genomes)
+        parameters = self._genome.values(genomes)
         if self._task.fall:
-            return list(map(float, run_in_stages(self._kernel, inputs.repeat(len(changes), axis=0), changes)))
-        return [float(self._kernel(inputs, change)[0][0, 0]) for change in changes]
+            return run_in_stages(self._kernel, inputs, parameters, nudges)
+        if nudges is None:
+            [objectives], _ = self._kernel(inputs, parameters=parameters)
+            return np.asarray(objectives)
+        return nudged_one_by_one(self._kernel, inputs, parameters, nudges).ravel()
 
     @cached_property
     def _recorder(self) -> Kernel:
         def build() -> Kernel:
-            movement, objective, values, measures = trace_replay(self._task)
-            terms = {f"term {index}": value for index, value in enumerate(values)}
-            return recorder(movement, self._cache_folder, {"the objective": objective} | terms | measures)
+            traced = trace_replay(self._task)
+            terms = {_term_key(index): value for index, value in enumerate(traced.values)}
+            results = {_OBJECTIVE: traced.objective} | terms | traced.measures
+            return recorder(traced.movement, self._cache_folder, results, self._task.parameter_names)
 
         return Kernel.remembered(self._cache_folder, self._task.signature("replay"), build)
 
     def _robustness(self, genomes: NDArray[Any]) -> Robustness:
         rng = np.random.default_rng(0)
         by_genome = self.evaluate(nearby_genomes(genomes[0], self._task.space, rng)).tolist()
-        by_start = self._score_from_other_starts(genomes, pose_changes(Tree(self._task.model), rng))
+        nudges = pose_changes(Tree(self._task.model), rng)
+        by_start = self._score(genomes.repeat(len(nudges), axis=0), nudges).tolist()
         [unchanged], *changed = (
             [value if math.isfinite(value) else None for value in values]
             for values in (self.evaluate(genomes).tolist(), by_genome, by_start)
@@ -156,12 +167,24 @@ class Problem:
         return genes
 
 
+def _term_key(index: int) -> str:
+    return f"term {index}"
+
+
 def state_at(task: Task, genome: NDArray[Any], time: float) -> dict[str, float]:
     """The whole state of the body and its muscles at a time of a genome's movement, at `fine` accuracy."""
-    movement = trace_movement(task, "fine", until=max(time, 1e-8))
-    results = [movement.sound, movement.at_end(movement.grid.times), movement.ended, *movement.state.values()]
-    kernel = Kernel(movement.loop, results, input_shape=movement.input_shape, cache_folder=kernel_cache())
-    sound, lasted, ended, *values = kernel(Genome(task).inputs(genome[None]))[0][:, 0].tolist()
+    movement = trace_task(task, "fine", until=max(time, 1e-8))
+    ending = movement.ending
+    kernel = Kernel(
+        movement.loop,
+        [ending.sound, movement.at_end(movement.grid.times), ending.ended, *movement.state.values()],
+        input_shape=movement.input_shape,
+        lane_parameters=task.parameter_names,
+        cache_folder=kernel_cache(),
+    )
+    decoding = Genome(task)
+    results, _ = kernel(decoding.inputs(genome[None]), parameters=decoding.values(genome[None]))
+    sound, lasted, ended, *values = results[:, 0].tolist()
     if ended and lasted < time:
         raise InputError(f"That movement ends after {lasted:.3f} s. Give an earlier `time`.")
     if not sound:

@@ -7,7 +7,9 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from maegeri.documents import Location, Number, reject
-from maegeri.model.model import Accuracy
+from maegeri.mechanics.muscles.motor_units import one_unit_warning
+from maegeri.mechanics.whole_body import floor_contacts
+from maegeri.model.parts import Accuracy
 from maegeri.names.sources import sources_of
 from maegeri.optimization.encodings import ControlPoints, Encoding, Pulses
 from maegeri.optimization.parameters import (
@@ -26,9 +28,7 @@ from maegeri.optimization.reflexes.controller import Reflexes, with_preset
 from maegeri.optimization.terms import AnyTerm
 from maegeri.optimization.terms.term import Setting, Term
 from maegeri.search.region import Space
-from maegeri.simulation.disturbances import floor_contacts
 from maegeri.simulation.setup import Setup, named_model
-from maegeri.simulation.steppers.motor_unit import one_unit_warning
 from maegeri.simulation.waveforms import Held, Waveform
 
 _USUAL_FALL = 0.85
@@ -122,6 +122,10 @@ class Task(Setup):
         signals, seeds = self.signals, tuple(parameter.seed for parameter in self.parameters)
         size = signals.genome_size(self.model, self.duration) if signals else 0
         return Space(size + len(seeds), signals.gene_levels if signals else None, seeds)
+
+    @property
+    def parameter_names(self) -> list[str]:
+        return [parameter.name for parameter in self.parameters]
 
     @property
     def genome_size(self) -> int:

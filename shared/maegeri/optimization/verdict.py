@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from maegeri.formats.motion import Motion
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.paths.departures import wrap_warnings
+from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.optimization.task import Task
 from maegeri.optimization.terms.term import Achieved
-from maegeri.simulation.disturbances import floor_contacts
-from maegeri.simulation.movement import Outcome
+from maegeri.simulation.endings import Outcome
 from maegeri.simulation.plausibility import beyond_ranges, free_coordinates
 
 _COLLAPSED = 0.5  # of its first height, at which a body has fallen although no `fall` was watched for

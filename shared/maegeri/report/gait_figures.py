@@ -5,10 +5,9 @@ from collections.abc import Mapping
 from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion
 from maegeri.gait.strides import CYCLE, ground_force, over_cycle, strides
-from maegeri.mechanics.whole_body import SIDES
+from maegeri.mechanics.whole_body import SIDES, floor_contacts
 from maegeri.model.model import Model
 from maegeri.report.plots import Figure, curve, plot, thinned
-from maegeri.simulation.disturbances import floor_contacts
 
 
 def ground_force_figures(model: Model, motion: Motion) -> list[Figure]:

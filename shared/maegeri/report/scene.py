@@ -7,12 +7,13 @@ import numpy as np
 from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion
 from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.model.model import Model
 from maegeri.optimization.task import Task
 from maegeri.optimization.terms.aimed import Aimed
 from maegeri.optimization.terms.strike import Strike
 from maegeri.report.stick_figure import StickFigure, unit
-from maegeri.simulation.disturbances import Disturbances, floor_contacts
+from maegeri.simulation.disturbances import Disturbances
 
 _MOST_FRAMES, _MOST_MUSCLE_FRAMES = 251, 8000
 _LEAST_RATE = 50  # frames a second

@@ -9,7 +9,7 @@ from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.paths.route import Route
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.vectors import Vector
-from maegeri.model.model import Muscle
+from maegeri.model.parts import Muscle
 from maegeri.model.paths import PointPath
 from maegeri.model.skeleton import GROUND
 
@@ -55,7 +55,8 @@ class StickFigure:
         It passes each joint that the muscle turns, on the side that it pulls from and at a distance
         that grows with its moment arm. Muscles attach at different heights, to be told apart.
         """
-        slopes, along = measure_path(self._at_rest, muscle.path)[1], 0.3 + 0.13 * (place % 4)
+        slopes = measure_path(self._at_rest, muscle.path).slopes
+        along = 0.3 + 0.13 * (place % 4)
         line: list[Array] = []
         for name, body in self._bodies.items():
             turning = [

@@ -5,11 +5,15 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from maegeri.compiler.trace import Array
+from maegeri.compiler.loop import parameter
+from maegeri.compiler.trace import Array, Scalar
 from maegeri.documents import Count, Document, Location, Number, reject, require_known
-from maegeri.mechanics.vectors import Vector, fixed_rotation
+from maegeri.mechanics.force import Action, Force, Instant, State, by_axis
+from maegeri.mechanics.loads import AtPoint, Load
+from maegeri.mechanics.vectors import Matrix, Vector, fixed_rotation
+from maegeri.mechanics.whole_body import floor_contacts
+from maegeri.model.forces import Contact
 from maegeri.model.model import Model
-from maegeri.model.skeleton import GROUND
 from maegeri.model.values import Name, NonNegative, Point
 from maegeri.simulation.grid import Grid, check_step_count
 
@@ -45,6 +49,25 @@ class Push(Document):
 
         seconds = acted(grid.times + grid.half_ahead) - acted(grid.times - grid.half_behind)
         return np.asarray(seconds * grid.per_around)
+
+
+class PushForce(Force):
+    """A push's mechanics. Its excitation is the share of the push that acts."""
+
+    def __init__(self, push: Push, model: Model) -> None:
+        [body] = [body for body in model.bodies if body.name == push.body]
+        self.name = push.body
+        self._location = push.point or body.center_of_mass
+        self._force = push.force
+
+    def channel(self, output: str) -> str:
+        return f"push/{self.name}/{output}"
+
+    def act(self, instant: Instant, state: State, excitation: Scalar) -> Action:
+        point = instant.pose.point(self.name, self._location)
+        force = Vector(*(excitation * parameter(part) for part in self._force))
+        # The line has the force's size in its direction, which spares a push of zero from having none.
+        return Action([Load(AtPoint(instant.pose, self.name, point, force), 1.0)], by_axis("force", force))
 
 
 class Noise(Document):
@@ -86,27 +109,26 @@ class Disturbances(Document):
     def edges(self, end: float) -> list[Array]:
         return [part.edges(end) for part in (*self.pushes, self.noise) if part]
 
-    def tilted(self, vector: Vector) -> Vector:
-        return fixed_rotation((0, 0, self.slope)).times(vector)
+    @property
+    def pushed_bodies(self) -> set[str]:
+        return {push.body for push in self.pushes}
+
+    @property
+    def floor_tilt(self) -> Matrix:
+        return fixed_rotation((0, 0, self.slope))
 
     def with_floor(self, model: Model) -> Model:
         """The model with its floor at the slope."""
         if not self.slope:
             return model
-        contacts = list(model.contacts)
-        for place, contact in enumerate(contacts):
-            if contact.name in floor_contacts(model):
-                plane = {
-                    key: tuple(self.tilted(Vector(*getattr(contact.against, key))))
-                    for key in ("location", "normal")
-                }
-                contacts[place] = contact.model_copy(
-                    update={"against": contact.against.model_copy(update=plane)}
-                )
+        on_floor = floor_contacts(model)
+        contacts = [
+            self._tilted(contact) if contact.name in on_floor else contact for contact in model.contacts
+        ]
         return model.model_copy(update={"contacts": contacts})
 
-
-def floor_contacts(model: Model, side: str = "") -> list[str]:
-    """The contacts with a plane of the ground, of the bodies whose names end in `side`."""
-    on_floor = [c for c in model.contacts if c.against.body == GROUND and c.against.radius is None]
-    return [contact.name for contact in on_floor if contact.body.endswith(side)]
+    def _tilted(self, contact: Contact) -> Contact:
+        location = self.floor_tilt.times(Vector(*contact.against.location))
+        normal = self.floor_tilt.times(Vector(*contact.against.normal))
+        floor = contact.against.model_copy(update={"location": tuple(location), "normal": tuple(normal)})
+        return contact.model_copy(update={"against": floor})

@@ -1,98 +1,117 @@
-"""Joins each kind of muscle to its excitation and its path."""
+"""Each force's excitation as a pass of the loop sees it: the waveform, with any feedback and noise added."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
 from maegeri.compiler.functions import clamp
 from maegeri.compiler.loop import lane_input
 from maegeri.compiler.trace import Array, Scalar
-from maegeri.mechanics.loads import Loads
-from maegeri.mechanics.paths import measure_path, path_speed
-from maegeri.mechanics.pose import Pose, Slopes
-from maegeri.model.model import Model, Muscle
-from maegeri.model.muscle import VirtualMuscle
 from maegeri.simulation.disturbances import Noise
 from maegeri.simulation.grid import Grid
-from maegeri.simulation.state import StateLoop
-from maegeri.simulation.steppers.hill import law_of, step_elastic, step_rigid
-from maegeri.simulation.steppers.motor_unit import motor_units
-from maegeri.simulation.steppers.virtual_muscle import MuscleReading, step_muscle
 from maegeri.simulation.waveforms import Rows, Waveform
 
-_Weighted = list[tuple[Rows, Array | float]]
+
+class Ramp(NamedTuple):
+    """A quantity at both ends of the step behind. If it is known to be level, they are one object."""
+
+    start: Scalar
+    end: Scalar
 
 
-class Excitations:
-    """A waveform's channels, as each pass sees them, with any `feedback` and `noise` added."""
+class Excitation(Protocol):
+    def over_step(self) -> Ramp: ...
 
-    def __init__(
-        self, waveform: Waveform, grid: Grid, model: Model, feedback: Sequence[Scalar], noise: Noise | None
-    ) -> None:
-        self._ranges = list(model.control_ranges.values())
-        self._feedback, self._noise = feedback, noise
-        self._draws = [noise.draws(grid, channel) for channel in range(len(model.muscles))] if noise else []
-
-        def weighted(rows: list[Rows], times: Array, share: Array | float = 1.0) -> _Weighted:
-            return [(row, share * w) for row, w in zip(rows, waveform.weights(times, rows), strict=True)]
-
-        behind, ahead = waveform.rows(grid.middle_behind), waveform.rows(grid.times + grid.half_ahead)
-        self._ends = weighted(behind, grid.times - grid.behind), weighted(behind, grid.times)
-        self._middle = weighted(behind, grid.middle_behind)
-        self._around = weighted(behind, grid.times, grid.half_behind * grid.per_around)
-        self._around += weighted(ahead, grid.times, grid.half_ahead * grid.per_around)
-
-    def at_ends(self, channel: int) -> tuple[Scalar, Scalar]:
-        """At the start and at the end of the step behind. They are one object if the waveform is level."""
-        values = [lane_input(row, channel) for row, _ in self._middle]
-        start, end = (sum(v * w for v, (_, w) in zip(values, parts, strict=True)) for parts in self._ends)
-        first = self._whole(channel, start)
-        return first, first if start is end else self._whole(channel, end)
-
-    def behind(self, channel: int) -> Scalar:
+    def behind(self) -> Scalar:
         """In the middle of the step behind."""
-        return self._whole(channel, sum(lane_input(row, channel) * weight for row, weight in self._middle))
 
-    def around(self, channel: int) -> Scalar:
+    def around(self) -> Scalar:
         """At the pass itself; on an edge, the mean of both sides."""
-        return self._whole(channel, sum(lane_input(row, channel) * weight for row, weight in self._around))
 
-    def _whole(self, channel: int, signal: Scalar) -> Scalar:
-        if self._feedback:
-            signal = clamp(signal + self._feedback[channel], *self._ranges[channel])
-        if self._noise and channel < len(self._draws):
-            signal = clamp(
-                signal + (self._noise.base + self._noise.proportional * signal) * self._draws[channel],
-                0.0,
-                1.0,
-            )
+
+@dataclass(frozen=True)
+class Given:
+    """An excitation that is the same however it is looked at."""
+
+    value: Scalar
+
+    def over_step(self) -> Ramp:
+        return Ramp(self.value, self.value)
+
+    def behind(self) -> Scalar:
+        return self.value
+
+    def around(self) -> Scalar:
+        return self.value
+
+
+class _WeightedRow(NamedTuple):
+    """For each pass, a row of the waveform's table and its weight."""
+
+    rows: Rows
+    weights: Array | float
+
+
+class Sampling:
+    """Which rows of a waveform's table make its value at the times that steppers ask for."""
+
+    def __init__(self, waveform: Waveform, grid: Grid) -> None:
+        def weighted(rows: list[Rows], times: Array, share: Array | float = 1.0) -> list[_WeightedRow]:
+            weights = waveform.weights(times, rows)
+            return [_WeightedRow(row, share * weight) for row, weight in zip(rows, weights, strict=True)]
+
+        behind = waveform.rows(grid.middle_behind)
+        ahead = waveform.rows(grid.times + grid.half_ahead)
+        self.start = weighted(behind, grid.times - grid.behind)
+        self.middle = weighted(behind, grid.middle_behind)
+        self.end = weighted(behind, grid.times)
+        self.around = [
+            *weighted(behind, grid.times, grid.half_behind * grid.per_around),
+            *weighted(ahead, grid.times, grid.half_ahead * grid.per_around),
+        ]
+
+
+class Feedback(NamedTuple):
+    """What controllers add to a signal, and the range that the sum is kept in."""
+
+    value: Scalar
+    range: tuple[float, float]
+
+
+class NoiseDraws(NamedTuple):
+    noise: Noise
+    draws: Array  # of unit variance, one for each pass
+
+
+@dataclass(frozen=True)
+class Signal:
+    """One `column` of each lane's table of the waveform."""
+
+    sampling: Sampling
+    column: int
+    feedback: Feedback | None
+    noise: NoiseDraws | None
+
+    def over_step(self) -> Ramp:
+        # Both ends are made of the same values, so that those of a level waveform come out as one object.
+        values = [lane_input(part.rows, self.column) for part in self.sampling.middle]
+        start = sum(value * part.weights for value, part in zip(values, self.sampling.start, strict=True))
+        end = sum(value * part.weights for value, part in zip(values, self.sampling.end, strict=True))
+        whole_start = self._with_additions(start)
+        return Ramp(whole_start, whole_start if start is end else self._with_additions(end))
+
+    def behind(self) -> Scalar:
+        return self._sampled(self.sampling.middle)
+
+    def around(self) -> Scalar:
+        return self._sampled(self.sampling.around)
+
+    def _sampled(self, parts: list[_WeightedRow]) -> Scalar:
+        return self._with_additions(sum(lane_input(part.rows, self.column) * part.weights for part in parts))
+
+    def _with_additions(self, signal: Scalar) -> Scalar:
+        if self.feedback:
+            signal = clamp(signal + self.feedback.value, *self.feedback.range)
+        if self.noise:
+            noise, draws = self.noise
+            signal = clamp(signal + (noise.base + noise.proportional * signal) * draws, 0.0, 1.0)
         return signal
-
-
-class Muscles:
-    """Steps muscles to `pose`, where the skeleton is predicted to have `speeds`."""
-
-    def __init__(
-        self, loop: StateLoop, grid: Grid, pose: Pose, start: Pose, speeds: Sequence[Scalar]
-    ) -> None:
-        self._loop, self._grid, self._pose, self._start, self._speeds = loop, grid, pose, start, speeds
-        self.slopes: dict[str, Slopes] = {}
-
-    def step(self, loads: Loads, muscle: Muscle, excitations: Excitations, channel: int) -> MuscleReading:
-        """Takes the muscle through the step behind, and adds its pull to `loads`."""
-        loop, grid = self._loop, self._grid
-        length, slopes = measure_path(self._pose, muscle.path)
-        damping: Scalar = 0.0
-        if isinstance(muscle, VirtualMuscle):
-            units = motor_units(muscle, self._pose.tree.model.fiber_types)
-            start_length = measure_path(self._start, muscle.path)[0]
-            reading = step_muscle(
-                loop, grid, muscle, units, excitations.at_ends(channel), length, start_length
-            )
-        elif muscle.rigid_tendon:
-            excitation = (excitations.around if muscle.instant_activation else excitations.behind)(channel)
-            path = length, path_speed(self._pose, muscle.path, slopes, self._speeds)
-            reading, damping = step_rigid(loop, grid, muscle, law_of(muscle), excitation, path)
-        else:
-            reading = step_elastic(loop, grid, muscle, law_of(muscle), excitations.behind(channel), length)
-        loads.add(slopes, -reading.tendon_force, damping)
-        self.slopes[muscle.name] = slopes
-        return reading

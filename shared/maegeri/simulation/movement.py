@@ -1,215 +1,222 @@
-"""A whole simulation, traced: excitations drive the muscles and the muscles drive the skeleton."""
+"""One pass of a simulation's loop, traced: excitations drive the forces, and those the skeleton."""
 
-import math
 from collections.abc import Mapping, Sequence
-from enum import StrEnum
-from functools import cached_property
-from typing import NamedTuple, cast
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
-from maegeri.compiler.functions import absolute, flag, maximum, where
+from maegeri.compiler.functions import where
 from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Array, Expr, Scalar
-from maegeri.mechanics.forces.contact import add_contact
-from maegeri.mechanics.forces.limit import add_limit
+from maegeri.mechanics.force import Action, Force, Instant
+from maegeri.mechanics.forces.limit import LimitForce
 from maegeri.mechanics.kinematics import Tree
-from maegeri.mechanics.loads import Loads
-from maegeri.mechanics.paths import measure_path
-from maegeri.mechanics.pose import Pose, rate_of
+from maegeri.mechanics.loads import GeneralizedForces, moments_of, wrenches_of
+from maegeri.mechanics.pose import rate_of
 from maegeri.mechanics.vectors import ZERO, Vector
 from maegeri.mechanics.whole_body import WholeBody
-from maegeri.model.model import Accuracy, Model
-from maegeri.model.muscle import VirtualMuscle
-from maegeri.simulation.accuracy import longest_step
-from maegeri.simulation.disturbances import Disturbances, Push
-from maegeri.simulation.excitations import Excitations, Muscles
+from maegeri.model.model import Model
+from maegeri.model.skeleton import GROUND
+from maegeri.simulation.channels import Channel, Sample, channel_table
+from maegeri.simulation.disturbances import PushForce
+from maegeri.simulation.endings import Ending, at_first_pass, watch_for_a_fall, watch_for_divergence
+from maegeri.simulation.excitations import Excitation, Feedback, Given, NoiseDraws, Sampling, Signal
 from maegeri.simulation.grid import Grid
+from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.state import StateLoop
-from maegeri.simulation.steppers.leapfrog import Skeleton
-from maegeri.simulation.steppers.virtual_muscle import check_proportions
-from maegeri.simulation.waveforms import Waveform
+from maegeri.simulation.steppers import hill, virtual_muscle  # noqa: F401  (each registers its stepper)
+from maegeri.simulation.steppers.leapfrog import Leapfrog
+from maegeri.simulation.steppers.stepping import Pass, step_force
 
-# A step in which a coordinate moves further (radians or metres) no longer follows the equations.
-_LONGEST_MOVE = 0.5
-
-
-class Outcome(StrEnum):
-    """How a simulation ended."""
-
-    COMPLETED = "completed"
-    DIVERGED = "diverged"
-    FELL = "fell"
+Actions = Mapping[Force, Action]
 
 
-class Circumstances(NamedTuple):
-    """What only some movements have."""
-
-    disturbances: Disturbances | None = None
-    controlled: bool = False  # a controller will update `Movement.feedback`
-    fall: float = 0  # the share of its first height below which the centre of mass has fallen
-    # The model and initial values with traced numbers in them. The plain ones then only choose the step.
-    varied: tuple[Model, dict[str, float]] | None = None
-    parameters: int = 0  # values that follow the waveform's table in a lane's input
-
-
+@dataclass(frozen=True)
 class Movement:
-    """The traced values of one pass of a simulation's loop, in SI units.
+    """The traced values of one pass. Objective terms, controllers and recorders build on them.
 
-    Each lane's input is the waveform's table of (rows, inputs). Objective terms and recorders
-    build on these values, and what none of them uses is never computed.
-
-    It starts with the `initial` coordinates, at rest unless that has their speeds, and the others as default,
-    or else from a `saved` copy of another movement's `state`. There is a pass at each of the `instants`.
+    What none of those uses is never computed. Each lane's input is the waveform's table, of `input_shape`.
     """
 
-    def __init__(
-        self,
-        model: Model,
-        initial: dict[str, float],
-        waveform: Waveform,
-        duration: float,
-        accuracy: Accuracy,
-        instants: Sequence[float] = (),
-        saved: Mapping[str, float] | None = None,
-        circumstances: Circumstances = Circumstances(),  # noqa: B008
-    ) -> None:
-        disturbances = circumstances.disturbances or Disturbances()
-        tree = Tree(disturbances.with_floor(model))
-        _check_muscles(tree)
-        edges = np.concatenate([waveform.edges, instants, *disturbances.edges(duration)])
-        self.grid = Grid(duration, edges, longest_step(tree, tree.pose(dict(saved or initial)), accuracy))
-        if circumstances.varied:
-            model, initial = circumstances.varied
-            tree = Tree(disturbances.with_floor(model))
-        self.model, self.tree, self.waveform, self.accuracy = tree.model, tree, waveform, accuracy
-        self.loop, model, channels = StateLoop(len(self.grid.times), saved), tree.model, len(model.inputs)
-        self.input_shape = (
-            waveform.row_count + math.ceil(circumstances.parameters / max(channels, 1)),
-            channels,
-        )
+    scenario: Scenario
+    grid: Grid
+    loop: StateLoop
+    nudges: list[Expr]  # of each free coordinate's start, for a call of the kernel to adjust
+    feedback: dict[str, Expr]  # what controllers add to each excitation
+    actions: Actions
+    sample: Sample
+    body: WholeBody
+    ending: Ending
+    state: dict[str, Scalar]  # all that another movement needs to go on from this pass
 
-        pose: Sequence[Scalar] = tree.pose(dict(saved or initial))
-        self.nudges = [parameter(0.0 if isinstance(value, Expr) else float(value)) for value in pose]
-        start_pose = [n + v if isinstance(v, Expr) else n for n, v in zip(self.nudges, pose, strict=True)]
-        start_speeds = [
-            self.loop.start_of(
-                key := f"{c.name}/speed", initial.get(key, 0.0 if c.name in initial else c.default_speed)
-            )
-            * tree.si_factors[c.name]
-            for c in tree.free
+    @property
+    def model(self) -> Model:
+        return self.scenario.mechanics.model
+
+    @property
+    def tree(self) -> Tree:
+        return self.scenario.mechanics.tree
+
+    @property
+    def input_shape(self) -> tuple[int, int]:
+        return self.scenario.waveform.row_count, len(self.model.inputs)
+
+    @cached_property
+    def channels(self) -> dict[str, Channel]:
+        return channel_table(self.scenario.mechanics, self.scenario.disturbances.pushed_bodies)
+
+    def channel(self, name: str) -> Scalar:
+        """A channel's value at this pass, in its own unit."""
+        return self.channels[name].read(self.sample)
+
+    def power(self, name: str) -> Scalar:
+        """Watts that a muscle with its tendon, or another excited force, gives to the skeleton."""
+        [action] = [
+            action for force, action in self.actions.items() if force.is_excited and force.name == name
         ]
-        skeleton = Skeleton(self.loop, self.grid, tree, start_pose, start_speeds)
-        self.q, self._pose, predicted = skeleton.q, skeleton.pose, skeleton.predicted_speeds
-        self.feedback = {name: self.loop.carry(0.0) for name in model.inputs if circumstances.controlled}
-        self._excitations = excitations = Excitations(
-            waveform, self.grid, model, list(self.feedback.values()), disturbances.noise
-        )
-        self.has_own_excitations, loads = bool(self.feedback or disturbances.noise), Loads()
-        self._muscles = Muscles(self.loop, self.grid, self._pose, Pose(tree, start_pose), predicted)
-        self.muscles = {
-            muscle.name: self._muscles.step(loads, muscle, excitations, channel)
-            for channel, muscle in enumerate(model.muscles)
-        }
-        self.actuators: dict[str, Scalar] = {}
-        for channel, actuator in enumerate(model.actuators, start=len(model.muscles)):
-            self.actuators[actuator.name] = actuator.gain * excitations.around(channel)
-            loads.add(tree.force_slopes(actuator.coordinate, self.q), self.actuators[actuator.name])
-        self.muscle_moments = [loads.moments.get(j, 0.0) for j in range(len(pose))]
-        limited = [add_limit(loads, self.grid, self._pose, predicted, limit) for limit in model.limits]
-        self.contacts = {c.name: add_contact(loads, self._pose, predicted, c) for c in model.contacts}
-        self.pushes: dict[str, Vector] = {}
-        for push in disturbances.pushes:
-            self.pushes[push.body] = self.pushes.get(push.body, ZERO) + self._push(loads, push)
-        self.body = WholeBody(self._pose, self.contacts, disturbances)
-        self.speeds, self.accelerations, stopped = skeleton.step(loads)
-        self.stop_moments = [
-            sum((part.get(j, 0.0) for part in limited), stop) for j, stop in enumerate(stopped)
-        ]
-        self.sound = self._soundness()
-        self.fallen, self._ended_before, self.ended = self._watch_for_a_fall(circumstances.fall)
-        self.state = self.loop.latest(
-            {c.name: self.coordinate(c.name) for c in tree.free}
-            | {f"{c.name}/speed": self.speed(c.name) for c in tree.free}
-        )
-
-    def coordinate(self, name: str) -> Scalar:
-        """A coordinate in the user's units: degrees or metres."""
-        return self.tree.coordinates[name].value(self.q) / self.tree.si_factors[name]
-
-    def speed(self, name: str) -> Scalar:
-        """The same per second."""
-        return self.tree.coordinates[name].rate(self.q, self.speeds) / self.tree.si_factors[name]
-
-    def position(self, body: str, location: Sequence[Scalar]) -> Vector:
-        """A point of a body, in the ground's frame."""
-        return self._pose.placement(-1, self.tree.link_of_body[body]).locate(Vector(*location))
-
-    def velocity(self, body: str, location: Sequence[Scalar], direction: Vector) -> Scalar:
-        """How fast that point moves along the unit vector `direction`."""
-        point, twists = self.position(body, location), self._pose.twists(-1, self.tree.link_of_body[body])
-        return rate_of({j: twist.at(point).dot(direction) for j, twist in twists.items()}, self.speeds)
-
-    def muscle_power(self, name: str) -> Scalar:
-        """Watts that a muscle and its tendon give to the skeleton."""
-        return -self.muscles[name].tendon_force * rate_of(self._muscles.slopes[name], self.speeds)
-
-    def excitation(self, name: str) -> Scalar:
-        """Over the step behind."""
-        return self._excitations.behind(list(self.model.inputs).index(name))
+        return sum(load.force * rate_of(load.line.slopes, self.sample.speeds) for load in action.loads)
 
     def rate(self, value: Scalar) -> Scalar:
         """Its change per second over the step behind; zero at the first pass."""
         return (value - self.loop.previous(value)) * self._per_step
 
     def at_start(self, value: Scalar) -> Scalar:
-        kept = self.loop.carry(0.0)
-        return self.loop.update(kept, where(self.grid.first, value, kept))
+        return at_first_pass(self.loop, self.grid, value)
 
     def at_end(self, value: Scalar) -> Scalar:
-        """What it was when the lane `ended`, if it has."""
-        if not isinstance(self._ended_before, Expr):
+        """What it was when the lane ended, if it has."""
+        if not self.scenario.fall:
             return value
         kept = self.loop.carry(0.0)
-        return self.loop.update(kept, where(self._ended_before > 0.0, kept, value))
+        return self.loop.update(kept, where(self.ending.ended_before > 0.0, kept, value))
 
     @cached_property
     def _per_step(self) -> Array:
         return np.asarray((1 - self.grid.first) / self.grid.behind)
 
-    def _push(self, loads: Loads, push: Push) -> Vector:
-        [body] = [body for body in self.model.bodies if body.name == push.body]
-        point, share = self.position(push.body, push.point or body.center_of_mass), push.share(self.grid)
-        force = Vector(*(share * parameter(part) for part in push.force))
-        twists = self._pose.twists(-1, self.tree.link_of_body[push.body])
-        loads.add({j: twist.at(point).dot(force) for j, twist in twists.items()}, 1.0)
-        return force
 
-    def _watch_for_a_fall(self, share: float) -> tuple[Scalar, Scalar, Scalar]:
-        """Flags: it lies too low now; it fell or diverged before this pass; it has by now."""
-        if not share:
-            return 0.0, 0.0, 0.0
-        fallen = flag(self.body.height < parameter(share) * self.at_start(self.body.height))
-        before = self.loop.carry(0.0)
-        return fallen, before, self.loop.update(before, maximum(before, maximum(fallen, 1.0 - self.sound)))
+def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
+    """The scenario's model and initial values may hold traced numbers."""
+    mechanics = scenario.mechanics
+    loop = StateLoop(len(grid.times), scenario.saved)
+    nudges, start = _start(scenario, loop)
+    skeleton = Leapfrog(loop, grid, mechanics, start)
+    feedback = {name: loop.carry(0.0) for name in mechanics.model.inputs} if scenario.has_feedback else {}
+    excitations = _excitations(scenario, grid, feedback)
 
-    def _soundness(self) -> Scalar:
-        """1 while the lane has not diverged, and 0 from then on.
+    at = Pass(loop, grid, skeleton)
+    actions = {}
+    total = GeneralizedForces()
+    for force, excitation in excitations.items():
+        actions[force] = step_force(force, at, excitation)
+        total.add(actions[force].loads)
+    moved = skeleton.step(total)
 
-        A NaN or an infinity in a muscle reaches its force and then the speeds, where it stays.
-        """
-        fastest = self.loop.carry(0.0)
-        so_far: Scalar = fastest
-        for speed in self.speeds:
-            so_far = maximum(so_far, absolute(speed))
-        self.loop.update(fastest, so_far)
-        everything: Scalar = sum(map(absolute, self.speeds))
-        finite = where(everything < float("inf"), 1.0, 0.0)
-        return where(so_far < parameter(_LONGEST_MOVE / self.grid.ahead.max()), finite, 0.0)
+    readings = _outputs(actions) | _moments(mechanics.tree, actions, moved.stop_moments)
+    readings |= {
+        f"{force.name}/excitation": own.behind() for force, own in excitations.items() if force.is_excited
+    }
+    outside_forces = partial(_outside_forces, actions)
+    sample = Sample(
+        grid.times, skeleton.now.pose, moved.speeds, moved.accelerations, readings, outside_forces
+    )
+    body = WholeBody(
+        sample.pose, _contact_forces(mechanics.model, readings), scenario.disturbances.floor_tilt
+    )
+
+    ending = watch_for_divergence(loop, grid, moved.speeds)
+    if scenario.fall:
+        ending = watch_for_a_fall(loop, grid, ending.sound, body.height, scenario.fall)
+    state = loop.latest(_skeleton_state(sample))
+    return Movement(scenario, grid, loop, nudges, feedback, actions, sample, body, ending, state)
 
 
-def _check_muscles(tree: Tree) -> None:
-    at_rest = Pose(tree, tree.pose({}))
-    for muscle in tree.model.muscles:
-        if isinstance(muscle, VirtualMuscle):
-            check_proportions(muscle, cast(float, measure_path(at_rest, muscle.path)[0]))
+def _start(scenario: Scenario, loop: StateLoop) -> tuple[list[Expr], Instant]:
+    """The nudges, and the skeleton at time zero. A nudge holds its start, which then needs no compiling."""
+    tree = scenario.mechanics.tree
+    nudges = []
+    q: list[Scalar] = []
+    given: Sequence[Scalar] = scenario.start_pose()
+    for value in given:
+        if isinstance(value, Expr):
+            nudges.append(parameter(0.0))
+            q.append(nudges[-1] + value)
+        else:
+            nudges.append(parameter(float(value)))
+            q.append(nudges[-1])
+
+    speeds = []
+    for coordinate in tree.free:
+        key = f"{coordinate.name}/speed"
+        default = 0.0 if coordinate.name in scenario.initial else coordinate.default_speed
+        speed = loop.start_of(key, scenario.initial.get(key, default))
+        speeds.append(speed * tree.si_factors[coordinate.name])
+    return nudges, scenario.mechanics.instant(q, speeds)
+
+
+def _excitations(scenario: Scenario, grid: Grid, feedback: Mapping[str, Expr]) -> dict[Force, Excitation]:
+    """Of each of the model's forces, and then of each push."""
+    model = scenario.mechanics.model
+    sampling = Sampling(scenario.waveform, grid)
+    noise = scenario.disturbances.noise
+    signals = {}
+    for column, (name, control_range) in enumerate(model.control_ranges.items()):
+        own_feedback = Feedback(feedback[name], control_range) if feedback else None
+        is_muscle = column < len(model.muscles)
+        own_noise = NoiseDraws(noise, noise.draws(grid, column)) if noise and is_muscle else None
+        signals[name] = Signal(sampling, column, own_feedback, own_noise)
+
+    excitations: dict[Force, Excitation] = {}
+    for force in scenario.mechanics.forces:
+        excitations[force] = signals[force.name] if force.is_excited else Given(0.0)
+    for push in scenario.disturbances.pushes:
+        excitations[PushForce(push, model)] = Given(push.share(grid))
+    return excitations
+
+
+def _outputs(actions: Actions) -> dict[str, Scalar]:
+    """By channel. The pushes on one body share theirs, and add up."""
+    outputs: dict[str, Scalar] = {}
+    for force, action in actions.items():
+        for key, value in action.outputs.items():
+            outputs[force.channel(key)] = outputs.get(force.channel(key), 0.0) + value
+    return outputs
+
+
+def _moments(tree: Tree, actions: Actions, stop_moments: Sequence[Scalar]) -> dict[str, Scalar]:
+    """About each free coordinate: that of the excited forces, and that of its stop and limits."""
+    driving = moments_of(
+        load for force, action in actions.items() if force.is_excited for load in action.loads
+    )
+    limiting = [
+        moments_of(action.loads) for force, action in actions.items() if isinstance(force, LimitForce)
+    ]
+    moments = {}
+    for index, coordinate in enumerate(tree.free):
+        of_limits = (limit.get(index, 0.0) for limit in limiting)
+        moments[f"{coordinate.name}/moment"] = driving.get(index, 0.0)
+        moments[f"{coordinate.name}/stop_moment"] = sum(of_limits, stop_moments[index])
+    return moments
+
+
+def _contact_forces(model: Model, readings: Mapping[str, Scalar]) -> dict[str, Vector]:
+    return {
+        contact.name: Vector(*(readings[f"contact/{contact.name}/force/{axis}"] for axis in "xyz"))
+        for contact in model.contacts
+    }
+
+
+def _outside_forces(actions: Actions) -> dict[str, Vector]:
+    loads = [load for force, action in actions.items() if force.counts_in_net_force for load in action.loads]
+    totals: dict[str, Vector] = {}
+    for wrench in wrenches_of(loads):
+        if wrench.body != GROUND:
+            totals[wrench.body] = totals.get(wrench.body, ZERO) + wrench.force
+    return totals
+
+
+def _skeleton_state(sample: Sample) -> dict[str, Scalar]:
+    names = [coordinate.name for coordinate in sample.pose.tree.free]
+    coordinates = {name: sample.coordinate(name) for name in names}
+    return coordinates | {f"{name}/speed": sample.speed(name) for name in names}

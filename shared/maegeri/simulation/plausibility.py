@@ -12,10 +12,10 @@ from maegeri.formats.motion import Motion
 from maegeri.mechanics.forces.contact import Touch, hertz_factor
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.model.forces import Contact
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND
-from maegeri.simulation.disturbances import floor_contacts
 
 # Running loads a foot with about three body weights, so no intended start presses harder than this.
 _MOST_WEIGHTS, _USUAL_GRAVITY = 10, 9.81

@@ -1,8 +1,12 @@
-"""Runs one movement and keeps every channel, in the user's units."""
+"""Runs one movement and keeps the channels of a motion file.
+
+The kernel records the skeleton's motion and the readings at each pass. Those are interpolated to the file's
+rows, and only then are the channels read, so that markers, for one, fit the coordinates of their row exactly.
+"""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +14,18 @@ import numpy as np
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.trace import Array, Scalar
 from maegeri.errors import InputError
-from maegeri.mechanics.dynamics import Dynamics
-from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.force import by_axis
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.vectors import Vector
+from maegeri.simulation.channels import Sample, channel_table
+from maegeri.simulation.endings import Outcome
 from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL, locate
-from maegeri.simulation.movement import Movement, Outcome
-from maegeri.simulation.steppers.virtual_muscle import MuscleReading
-from maegeri.simulation.waveforms import Waveform, sample
+from maegeri.simulation.movement import Movement
+from maegeri.simulation.scenario import Scenario
+from maegeri.simulation.waveforms import sample as sample_waveform
 
 MAX_RECORDED_VALUES = 50_000_000
+_UNCOUNTED = ("com/", "push/")  # so that pushing a body never takes it over the limit
 
 
 @dataclass(frozen=True)
@@ -34,144 +40,132 @@ class Recording:
 def check_recording_size(
     movement: Movement, interval: float = SAMPLE_INTERVAL, limit: int = MAX_RECORDED_VALUES
 ) -> None:
-    model = movement.model
-    channels = (
-        1
-        + 4 * len(model.coordinates)
-        + 4 * len(model.inputs)
-        + 3 * len(model.contacts)
-        + 3 * len(model.markers)
-        + 3 * len(model.bodies)
-    )
-    if channels * max(movement.loop.steps, movement.grid.times[-1] / interval) > limit:
+    count = sum(c.in_files and not c.name.startswith(_UNCOUNTED) for c in movement.channels.values())
+    rows = max(movement.loop.steps, movement.grid.times[-1] / interval)
+    if count * rows > limit:
         raise InputError(
-            f"Recording {channels} channels for this long would pass the limit of "
+            f"Recording {count} channels for this long would pass the limit of "
             f"{limit:,} values. Shorten the duration."
         )
 
 
 def recorder(
-    movement: Movement, cache_folder: Path | None, results: Mapping[str, Scalar] | None = None
+    movement: Movement,
+    cache_folder: Path | None,
+    results: Mapping[str, Scalar] | None = None,
+    lane_parameters: Sequence[str] = (),
 ) -> Kernel:
-    """The kernel for `record`, in float64."""
-    readings = {
-        f"{name}/{key}": value
-        for name, reading in movement.muscles.items()
-        for key, value in vars(reading).items()
-    }
-    for j, coordinate in enumerate(movement.tree.free):
-        readings[f"{coordinate.name}/moment"] = movement.muscle_moments[j]
-        readings[f"{coordinate.name}/stop_moment"] = movement.stop_moments[j]
-    for name, force in movement.contacts.items():
-        readings |= _by_axis(f"contact/{name}/force", force)
-    for name, force in movement.pushes.items():
-        readings |= _by_axis(f"push/{name}/force", force)
-    if movement.has_own_excitations:
-        readings |= {f"{name}/excitation": movement.excitation(name) for name in movement.model.inputs}
-    if movement.model.contacts:
-        readings |= _by_axis("com", movement.body.centre)
-    skeleton = [
-        movement.grid.times,
-        movement.sound,
-        movement.fallen,
-        *movement.q,
-        *movement.speeds,
-        *movement.accelerations,
-    ]
+    """The kernel for `record`, in float64. Its `results` are taken after the last pass."""
+    results = results or {}
+    sample = movement.sample
+    readings = {name: sample.readings[name] for name in _recorded_readings(movement)}
+    outside_forces = sample.outside_forces()
+
+    # No channel's name has a colon at its start.
+    records = {":time": sample.time, ":sound": movement.ending.sound, ":fallen": movement.ending.fallen}
+    for index, position in enumerate(sample.pose.q):
+        records[f":q/{index}"] = position
+        records[f":speed/{index}"] = sample.speeds[index]
+        records[f":acceleration/{index}"] = sample.accelerations[index]
+    for body, force in outside_forces.items():
+        records |= by_axis(f":outside/{body}", force)
+    records |= readings
+    notes = {"records": list(records), "readings": list(readings), "loaded": list(outside_forces)}
     return Kernel(
         movement.loop,
-        list((results or {}).values()),
-        [*skeleton, *readings.values()],
+        list(results.values()),
+        list(records.values()),
         input_shape=movement.input_shape,
-        notes={"readings": list(readings), "results": list(results or {})},
+        lane_parameters=lane_parameters,
+        notes=notes | {"results": list(results)},
         cache_folder=cache_folder,
     )
 
 
+def _recorded_readings(movement: Movement) -> list[str]:
+    """Excitations that are just the waveform are left out: that gives them exactly, jumps included."""
+    scenario = movement.scenario
+    names = [name for name in movement.sample.readings if movement.channels[name].in_files]
+    if scenario.has_feedback or scenario.disturbances.noise:
+        return names
+    excitations = {f"{name}/excitation" for name in movement.model.inputs}
+    return [name for name in names if name not in excitations]
+
+
 @np.errstate(all="ignore")  # a movement can diverge in its very first row
 def record(
-    kernel: Kernel, tree: Tree, waveform: Waveform, inputs: Array, interval: float = SAMPLE_INTERVAL
+    kernel: Kernel,
+    scenario: Scenario,
+    inputs: Array,
+    parameters: Array | None = None,
+    interval: float = SAMPLE_INTERVAL,
 ) -> Recording:
-    """Simulates the waveform's table `inputs` (rows, inputs), with a row every `interval` seconds."""
-    finals, records = kernel(inputs[None])
-    size = len(tree.free)
-    [passes, sound, fallen], positions, speeds, accelerations, read = np.split(
-        records[:, :, 0].T, [3, 3 + size, 3 + 2 * size, 3 + 3 * size]
-    )
+    """Simulates the waveform's table `inputs` (rows, inputs), with a row every `interval` seconds.
 
-    sound_passes = max(1, int(np.logical_and.accumulate(sound > 0).sum()))
-    outcome = Outcome.COMPLETED if sound.all() else Outcome.DIVERGED
-    if fallen[:sound_passes].any():
-        sound_passes, outcome = int(fallen.argmax()) + 1, Outcome.FELL
-    times = _sample_times(passes[sound_passes - 1], interval)
-    between = _Interpolator(passes, times, sound_passes)
-    q = [between.cubic(position, speed) for position, speed in zip(positions, speeds, strict=True)]
-    w, a = ([between.linear(rate) for rate in rates] for rates in (speeds, accelerations))
-    recorded = dict(zip(kernel.notes["readings"], map(between.linear, read), strict=True))
-    channels = _channels(tree, times, q, w, a, sample(waveform, inputs, times), recorded)
+    `parameters` are the values of the kernel's `lane_parameters`, and the scenario has them in place.
+    """
+    finals, values = kernel(inputs[None], parameters=None if parameters is None else parameters[None])
+    records = dict(zip(kernel.notes["records"], values[:, :, 0].T, strict=True))
+    outcome, last_pass = _ending(records[":sound"], records[":fallen"])
+    times = _row_times(records[":time"][last_pass], interval)
+    between = _Interpolator(records[":time"], times, last_pass)
+
+    excitations = sample_waveform(scenario.waveform, inputs, times)
+    readings = {f"{name}/excitation": u for name, u in zip(scenario.model.inputs, excitations.T, strict=True)}
+    readings |= {name: between.linear(records[name]) for name in kernel.notes["readings"]}
+    outside_forces = {
+        body: Vector(*(between.linear(records[f":outside/{body}/{axis}"]) for axis in "xyz"))
+        for body in kernel.notes["loaded"]
+    }
+    tree = scenario.mechanics.tree
+    free = range(len(tree.free))
+    sample = Sample(
+        time=times,
+        pose=Pose(tree, [between.cubic(records[f":q/{j}"], records[f":speed/{j}"]) for j in free]),
+        speeds=[between.linear(records[f":speed/{j}"]) for j in free],
+        accelerations=[between.linear(records[f":acceleration/{j}"]) for j in free],
+        readings=readings,
+        outside_forces=lambda: outside_forces,
+    )
+    table = channel_table(scenario.mechanics, scenario.disturbances.pushed_bodies)
     return Recording(
-        channels={name: np.full(len(times), values, dtype=float) for name, values in channels.items()},
+        channels={c.name: np.full(len(times), c.read(sample), float) for c in table.values() if c.in_files},
         outcome=outcome,
         results=dict(zip(kernel.notes["results"], finals[:, 0].tolist(), strict=True)),
     )
 
 
-def _channels(
-    tree: Tree,
-    times: Array,
-    q: list[Array],
-    w: list[Array],
-    a: list[Array],
-    excitations: Array,
-    recorded: dict[str, Array],
-) -> dict[str, Scalar]:
-    """A motion file's columns in their order. Whatever follows from the skeleton's state is computed here."""
-    names, keys = tree.model.coordinate_names, [field.name for field in fields(MuscleReading)]
-    channels: dict[str, Scalar] = {"time": times}
-    channels |= {name: tree.coordinates[name].value(q) / tree.si_factors[name] for name in names}
-    channels |= {f"{name}/speed": tree.coordinates[name].rate(q, w) / tree.si_factors[name] for name in names}
-    for name, excitation in zip(tree.model.inputs, excitations.T, strict=True):
-        channels[f"{name}/excitation"] = excitation
-        channels |= {column: recorded[column] for key in keys if (column := f"{name}/{key}") in recorded}
-    for name, position in Pose(tree, q).markers().items():
-        channels |= _by_axis(f"marker/{name}", position)
-    channels |= recorded  # adds the moments and the contacts
-    pressing = [
-        (c, Vector(*(recorded[f"contact/{c.name}/force/{axis}"] for axis in "xyz")))
-        for c in tree.model.contacts
-    ]
-    outside = [pair for c, force in pressing for pair in ((c.body, force), (c.against.body, force * -1.0))]
-    pushed = [body.name for body in tree.model.bodies if f"push/{body.name}/force/x" in recorded]
-    outside += [(name, Vector(*(recorded[f"push/{name}/force/{axis}"] for axis in "xyz"))) for name in pushed]
-    for name, force in Dynamics(Pose(tree, q)).joint_forces(w, a, outside).items():
-        channels |= _by_axis(f"joint/{name}/force", force)
-    return channels
+def _ending(sound: Array, fallen: Array) -> tuple[Outcome, int]:
+    """From the flags of each pass: how the movement ended, and its last pass that counts."""
+    sound_passes = max(1, int(np.logical_and.accumulate(sound > 0).sum()))
+    if fallen[:sound_passes].any():
+        return Outcome.FELL, int(fallen.argmax())
+    return (Outcome.COMPLETED if sound.all() else Outcome.DIVERGED), sound_passes - 1
 
 
-def _by_axis(name: str, vector: Vector) -> dict[str, Scalar]:
-    return {f"{name}/{axis}": value for axis, value in zip("xyz", vector, strict=True)}
-
-
-def _sample_times(end: float, interval: float) -> Array:
+def _row_times(end: float, interval: float) -> Array:
     """Every multiple of `interval` before `end`, and `end`."""
     count = math.ceil((end - SAME_INSTANT) / interval)
     return np.round(np.append(np.arange(count) * interval, end), 12)
 
 
 class _Interpolator:
-    """From values at the first `count` of the `passes` to values at `times`."""
+    """From values at the `passes`, up to the one numbered `last`, to values at `times`."""
 
-    def __init__(self, passes: Array, times: Array, count: int) -> None:
+    def __init__(self, passes: Array, times: Array, last: int) -> None:
         self._before, self._fraction = locate(passes, times)
-        self._after = np.minimum(self._before + 1, count - 1)
+        self._after = np.minimum(self._before + 1, last)
         self._step = np.diff(passes)[self._before]
 
     def linear(self, values: Array) -> Array:
-        start, end = values.take(self._before), values.take(self._after)
+        start = values.take(self._before)
+        end = values.take(self._after)
         return np.asarray(start + self._fraction * (end - start))
 
     def cubic(self, values: Array, rates: Array) -> Array:
         """Hermite's cubic, which also matches the `rates` at both ends of a step."""
-        x, rise = self._fraction, values.take(self._after) - values.take(self._before)
-        start, end = (self._step * rates.take(side) - rise for side in (self._before, self._after))
-        return np.asarray(self.linear(values) + x * (1 - x) * ((1 - x) * start - x * end))
+        x = self._fraction
+        rise = values.take(self._after) - values.take(self._before)
+        start_excess = self._step * rates.take(self._before) - rise
+        end_excess = self._step * rates.take(self._after) - rise
+        return np.asarray(self.linear(values) + x * (1 - x) * ((1 - x) * start_excess - x * end_excess))

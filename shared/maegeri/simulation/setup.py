@@ -6,13 +6,14 @@ from typing import Annotated, Any, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from maegeri.documents import Document, Number, Text, reject, rejecting, require_known
-from maegeri.model.model import Accuracy, Model
+from maegeri.model.model import Model
 from maegeri.model.overrides import overridden
+from maegeri.model.parts import Accuracy
 from maegeri.model.values import Bounded
 from maegeri.names.sources import sources_of
 from maegeri.simulation.disturbances import Disturbances
-from maegeri.simulation.movement import Circumstances, Movement
 from maegeri.simulation.plausibility import buried_start
+from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.waveforms import Waveform
 from maegeri.version import source_hash
 
@@ -125,11 +126,9 @@ class Setup(Document):
         )
         return f"{source_hash()} {more} {own}"
 
-    def movement(self, waveform: Waveform, accuracy: Accuracy) -> Movement:
-        circumstances = Circumstances(self.disturbances)
-        return Movement(
-            self.model, self.initial, waveform, self.duration, accuracy, (), self.saved, circumstances
-        )
+    def scenario(self, waveform: Waveform, accuracy: Accuracy) -> Scenario:
+        disturbances = self.disturbances or Disturbances()
+        return Scenario(self.model, waveform, self.duration, accuracy, self.initial, self.saved, disturbances)
 
     def start_warnings(self) -> list[str]:
         """An earlier movement's state is taken as it is, since it may well be that of an impact."""

@@ -16,16 +16,17 @@ from maegeri.formats.models import ModelSource, load_model
 from maegeri.formats.motion import Motion
 from maegeri.formats.table import Table
 from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.muscles.motor_units import FULL_RECRUITMENT, one_unit_warning
 from maegeri.mechanics.paths.departures import wrap_warnings
-from maegeri.model.model import Accuracy
+from maegeri.model.parts import Accuracy
 from maegeri.names.files import FileSources
 from maegeri.settings.folders import kernel_cache
+from maegeri.simulation.endings import Outcome
 from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
-from maegeri.simulation.movement import Outcome
+from maegeri.simulation.movement import trace_movement
 from maegeri.simulation.plausibility import beyond_ranges, free_coordinates
 from maegeri.simulation.recording import MAX_RECORDED_VALUES, check_recording_size, record, recorder
 from maegeri.simulation.setup import Setup
-from maegeri.simulation.steppers.motor_unit import FULL_RECRUITMENT, one_unit_warning
 from maegeri.simulation.waveforms import Held, Interpolated
 
 
@@ -95,19 +96,21 @@ def simulate_table(
         values = np.concatenate([np.zeros((2, inputs)), values])
 
     waveform = Interpolated(times) if interpolate else Held(times)
+    scenario = setup.scenario(waveform, setup.accuracy)
     folder = kernel_cache()
 
     def build() -> Kernel:
-        movement = setup.movement(waveform, setup.accuracy)
+        movement = trace_movement(scenario, scenario.grid())
         check_recording_size(movement, interval, most_values)
         return recorder(movement, folder)
 
     kernel = Kernel.remembered(
         folder, setup.signature(times.tolist(), interpolate, interval, most_values), build
     )
-    recording = record(kernel, tree := Tree(model), waveform, values, interval)
+    recording = record(kernel, scenario, values, interval=interval)
     motion = Motion.of(model, recording.channels, recording.outcome)
-    return motion, [*_faults(setup, tree, motion), *cautions, *model.notes_on("pose", "paths", "forces")]
+    faults = _faults(setup, scenario.mechanics.tree, motion)
+    return motion, [*faults, *cautions, *model.notes_on("pose", "paths", "forces")]
 
 
 def _faults(setup: Setup, tree: Tree, motion: Motion) -> list[str]:

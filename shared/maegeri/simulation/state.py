@@ -1,4 +1,4 @@
-"""The muscles' states by name, so that one movement can go on from where another was."""
+"""The forces' states by name, so that one movement can go on from where another was."""
 
 from collections.abc import Mapping
 

@@ -13,8 +13,9 @@ from maegeri.formats.osim.paths import PathReader, path_element
 from maegeri.formats.osim.properties import LATEST_VERSION, PROPERTIES, Oddity, is_retired, oddities
 from maegeri.formats.osim.skeleton import SkeletonReader
 from maegeri.formats.osim.xml import Element, read_xml
-from maegeri.model.model import Effect, Model
+from maegeri.model.model import Model
 from maegeri.model.overrides import parse_naming_parts
+from maegeri.model.parts import Effect
 
 _OLDEST = 20302
 _NEGLIGIBLE_INERTIA = 1e-5  # kg m², about a toe's

@@ -1,34 +1,52 @@
 """OpenSim's force at the limits of a coordinate, in SI units."""
 
-from collections.abc import Sequence
-
 from maegeri.compiler.functions import absolute, clamp, maximum
 from maegeri.compiler.trace import Scalar
-from maegeri.mechanics.loads import Loads
-from maegeri.mechanics.pose import Pose, Slopes, rate_of
+from maegeri.mechanics.force import Action, Force, Instant, Spring, State, force_of
+from maegeri.mechanics.loads import Load, OnCoordinates
+from maegeri.mechanics.pose import Pose, rate_of
 from maegeri.model.forces import Limit
-from maegeri.simulation.grid import Grid
+from maegeri.model.model import Model
 
 
-def add_limit(loads: Loads, grid: Grid, pose: Pose, speeds: Sequence[Scalar], limit: Limit) -> Slopes:
-    """Adds the limit's force to `loads`, and returns its moment about each free coordinate."""
-    coordinate, unit = pose.tree.coordinates[limit.coordinate], pose.tree.si_factors[limit.coordinate]
-    value, transition = coordinate.value(pose.q), limit.transition * unit
-    slopes = pose.tree.force_slopes(limit.coordinate, pose.q)
-    speed = rate_of(slopes, speeds)
-    # A damper that sets in within a step acts for only that part of it.
-    per_width = 1.0 / maximum(2.0 * grid.around * absolute(speed), transition)
-    force: Scalar = 0.0
-    damping: Scalar = 0.0
-    for outward, end, stiffness in zip((-1.0, 1.0), limit.range, limit.stiffness, strict=True):
-        beyond = outward * (value - end * unit)
-        force = force - outward * stiffness / unit * _smooth_step(beyond / transition) * beyond
-        damping = damping + limit.damping / unit * _smooth_step(0.5 + (beyond - transition / 2) * per_width)
-    force = force - damping * speed
-    loads.add(slopes, force, damping)
-    return {index: slope * force for index, slope in slopes.items()}
+@force_of.register(Limit)
+class LimitForce(Force):
+    """Beyond each end of a range, a spring and a damper that set in smoothly over a `transition`."""
+
+    def __init__(self, limit: Limit, model: Model) -> None:
+        self.name = limit.name
+        self._limit = limit
+
+    def act(self, instant: Instant, state: State, excitation: Scalar) -> Action:
+        return self.act_with_onset(instant, 0.0)
+
+    def act_with_onset(self, instant: Instant, seconds: Scalar) -> Action:
+        """With a damper that takes at least `seconds` to set in, however fast the coordinate moves."""
+        limit = self._limit
+        pose = instant.pose
+        unit = pose.tree.si_factors[limit.coordinate]
+        value = pose.tree.coordinates[limit.coordinate].value(pose.q)
+        transition = limit.transition * unit
+        slopes = pose.tree.force_slopes(limit.coordinate, pose.q)
+        speed = rate_of(slopes, instant.speeds)
+        per_onset_width = 1.0 / maximum(seconds * absolute(speed), transition)
+
+        elastic: Scalar = 0.0
+        damping: Scalar = 0.0
+        for outward, end, stiffness in zip((-1.0, 1.0), limit.range, limit.stiffness, strict=True):
+            beyond = outward * (value - end * unit)
+            elastic = elastic - outward * stiffness / unit * _smooth_step(beyond / transition) * beyond
+            onset = _smooth_step(0.5 + (beyond - transition / 2) * per_onset_width)
+            damping = damping + limit.damping / unit * onset
+        return Action([Load(OnCoordinates(slopes), elastic - damping * speed, damping)])
+
+    def springs(self, pose: Pose) -> list[Spring]:
+        coordinate = self._limit.coordinate
+        stiffness = max(self._limit.stiffness) / pose.tree.si_factors[coordinate]
+        return [Spring(stiffness, pose.tree.force_slopes(coordinate, pose.q))]
 
 
 def _smooth_step(x: Scalar) -> Scalar:
+    """From 0 at x ≤ 0 to 1 at x ≥ 1, with no jump in its first two derivatives."""
     x = clamp(x, 0.0, 1.0)
     return x * x * x * (10.0 + x * (6.0 * x - 15.0))

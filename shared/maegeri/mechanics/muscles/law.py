@@ -1,4 +1,4 @@
-"""What the step needs to know of a muscle. Forces are in maximal forces, lengths in optimal fibre lengths."""
+"""A Hill-type muscle's constants and curves, in maximal forces and optimal fibre lengths."""
 
 import math
 from abc import ABC, abstractmethod
@@ -35,6 +35,13 @@ class Law(ABC):
 
     def __iter__(self) -> Iterator[Any]:
         return iter(vars(self).values())
+
+    def fiber_length(self, x: Scalar) -> Scalar:
+        """Of a fibre of constant width that reaches x along the tendon."""
+        return sqrt(x * x + self.square_width)
+
+    def tendon_strain(self, path: Scalar, x: Scalar) -> Scalar:
+        return (path - x) * self.per_slack_length - 1.0
 
     def activation_rate(self, activation: Scalar, excitation: Scalar) -> Scalar:
         """1/τ in da/dt = (u − a)/τ."""

@@ -1,23 +1,40 @@
-"""The length of a muscle's path, and how pulling on it loads the coordinates. All in SI units."""
+"""The length of a muscle's path, and how pulling on it loads the skeleton. All in SI units."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from maegeri.compiler.trace import Scalar
+from maegeri.mechanics.loads import AppliedWrench
 from maegeri.mechanics.paths.formulas import function_path, function_path_speed, polynomial_path
 from maegeri.mechanics.paths.route import Route
 from maegeri.mechanics.pose import Pose, Slopes, rate_of
 from maegeri.model.paths import AnyPath, FunctionPath, PointPath
 
 
-def measure_path(pose: Pose, path: AnyPath) -> tuple[Scalar, Slopes]:
-    """The path's length, and minus its moment arm about each free coordinate that it crosses."""
+@dataclass(frozen=True)
+class PathLine:
+    """A path at one pose, as a line of action. Its `slopes` are minus its moment arms."""
+
+    pose: Pose
+    path: AnyPath
+    length: Scalar
+    slopes: Slopes
+    route: Route | None = None  # a path that is a formula has none
+
+    def speed(self, speeds: Sequence[Scalar]) -> Scalar:
+        """How fast the path lengthens at the free coordinates' `speeds`."""
+        if isinstance(self.path, FunctionPath) and (self.path.speed or self.pose.tree.balls):
+            return function_path_speed(self.pose, self.path, speeds)
+        return rate_of(self.slopes, speeds)
+
+    def wrenches(self, force: Scalar) -> list[AppliedWrench]:
+        return self.route.wrenches(force) if self.route else []
+
+
+def measure_path(pose: Pose, path: AnyPath) -> PathLine:
     if isinstance(path, PointPath):
-        return Route(pose, path).measure()
-    return function_path(pose, path) if isinstance(path, FunctionPath) else polynomial_path(pose, path)
-
-
-def path_speed(pose: Pose, path: AnyPath, slopes: Slopes, speeds: Sequence[Scalar]) -> Scalar:
-    """How fast the path lengthens at the free coordinates' `speeds`. `slopes` are those of `measure_path`."""
-    if isinstance(path, FunctionPath) and (path.speed or pose.tree.balls):
-        return function_path_speed(pose, path, speeds)
-    return rate_of(slopes, speeds)
+        route = Route(pose, path)
+        return PathLine(pose, path, *route.measure(), route)
+    if isinstance(path, FunctionPath):
+        return PathLine(pose, path, *function_path(pose, path))
+    return PathLine(pose, path, *polynomial_path(pose, path))

@@ -4,6 +4,7 @@ Lanes cannot branch, so the order in which a path visits its nodes is kept as fl
 where b follows a. Flags that are known fold away, and a plain path costs only its straight lines.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from maegeri.compiler.functions import flag, where
 from maegeri.compiler.trace import Scalar, equals
 from maegeri.mechanics.curves import curve_function
 from maegeri.mechanics.kinematics import direction
+from maegeri.mechanics.loads import AppliedWrench
 from maegeri.mechanics.paths.wrapping import wrap_line
 from maegeri.mechanics.pose import Pose, Slopes, add_slopes
 from maegeri.mechanics.spatial import Wrench
@@ -88,6 +90,30 @@ class Route:
                 length = length + follows * distance
                 add_slopes(slopes, part, follows)
         return length, slopes
+
+    def wrenches(self, force: Scalar) -> list[AppliedWrench]:
+        """Where a `force` (N) that would lengthen the path bears on bodies: at the ends of each line."""
+        return [
+            wrench
+            for a, following in self.next.items()
+            for b, follows in following.items()
+            for wrench in self._line_wrenches(self.nodes[a].exit, self.nodes[b].entry, follows * force)
+        ]
+
+    def _line_wrenches(self, a: Spot, b: Spot, force: Scalar) -> Iterator[AppliedWrench]:
+        body_of = self._pose.tree.body_of_link
+        start = self._pose.point(body_of(a.link), a.location)
+        end = self._pose.point(body_of(b.link), b.location)
+        on_end = (end - start).unit() * force
+        for spot, point, own in ((a, start, on_end * -1.0), (b, end, on_end)):
+            if spot.anchor is None:
+                yield AppliedWrench(body_of(spot.link), point, own)
+                continue
+            anchor = self._pose.point(body_of(spot.link), spot.anchor)
+            yield AppliedWrench(body_of(spot.link), anchor, own)
+            # A pull beside its line has a couple. As in `_line`, the link that carries both ends takes it up.
+            base = body_of(self._pose.ancestor(a.link, b.link))
+            yield AppliedWrench(base, point, ZERO, couple=(point - anchor).cross(own))
 
     def _line(self, a: Spot, b: Spot) -> tuple[Scalar, Slopes]:
         base = self._pose.ancestor(a.link, b.link)

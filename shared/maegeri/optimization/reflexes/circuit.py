@@ -52,7 +52,7 @@ class _Circuit:
         if reflex.sensor is not None:
             name = on_side(reflex.sensor, side, self._sensors)
             excess = self._delayed(name, reflex.delay, longest_delay) - reflex.offset
-            of_muscle = name.rpartition(".")[0] in self._movement.muscles
+            of_muscle = name.rpartition(".")[0] in self._movement.model.muscle_names
             is_rectified = of_muscle if reflex.rectify is None else reflex.rectify
             output = output + reflex.gain * (maximum(excess, 0.0) if is_rectified else excess)
         silenced: Scalar = float(bool(reflex.unless))

@@ -10,13 +10,12 @@ from pydantic import Field, field_validator, model_validator
 
 from maegeri.documents import Document, Location, Number, Text, read_document, reject, require_known
 from maegeri.errors import unknown
-from maegeri.mechanics.whole_body import SIDES
+from maegeri.mechanics.whole_body import SIDES, floor_contacts
 from maegeri.model.library import overlay
 from maegeri.model.model import Model
 from maegeri.model.values import Bounded, Name
 from maegeri.optimization.encodings import ControlPoints, Pulses
 from maegeri.optimization.reflexes.sensors import on_side, sensors
-from maegeri.simulation.disturbances import floor_contacts
 
 Phase = Literal["early_stance", "late_stance", "lift_off", "swing", "landing"]
 MAX_TAPS, _MOST_TAPS_IN_ALL = 200, 3000  # control intervals in a delay

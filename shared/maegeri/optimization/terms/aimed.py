@@ -55,4 +55,4 @@ class Aimed(Term):
 
     def offset(self, movement: Movement) -> Vector:
         """From the target to the point."""
-        return movement.position(*self.place(movement.model)) - Vector(*map(parameter, self.target))
+        return movement.sample.pose.point(*self.place(movement.model)) - Vector(*map(parameter, self.target))

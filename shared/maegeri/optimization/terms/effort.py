@@ -30,11 +30,10 @@ class Effort(Term):
             )
 
     def trace(self, movement: Movement) -> Score:
-        names = dict.fromkeys(self.muscles or movement.muscles)
+        names = dict.fromkeys(self.muscles or movement.model.muscle_names)
         if self.measure == "work":
-            work = self.integral(movement, sum(maximum(movement.muscle_power(name), 0.0) for name in names))
+            work = self.integral(movement, sum(maximum(movement.power(name), 0.0) for name in names))
             return Score(work, {"work": work})
-        effort = self.integral(
-            movement, sum(raised(movement.muscles[name].activation, self.power) for name in names)
-        )
+        activations = [movement.channel(f"{name}/activation") for name in names]
+        effort = self.integral(movement, sum(raised(activation, self.power) for activation in activations))
         return Score(effort, {"effort": effort})

@@ -24,7 +24,7 @@ class Hold(Term):
         require_known((*location, "coordinate"), "coordinate", self.coordinate, model.coordinate_names)
 
     def trace(self, movement: Movement) -> Score:
-        error = movement.coordinate(self.coordinate) - parameter(self.target)
+        error = movement.channel(self.coordinate) - parameter(self.target)
         squared = self.integral(movement, error * error)
         start, end = self.span(movement)
         return Score(sqrt(squared), {"rms_error": sqrt(squared * parameter(1 / (end - start)))})

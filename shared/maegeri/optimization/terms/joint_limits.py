@@ -26,15 +26,13 @@ class JointLimits(Term):
             require_known((*location, "coordinates", index), "coordinate with a stop", name, stopped)
 
     def trace(self, movement: Movement) -> Score:
-        chosen = [
-            j
-            for j, c in enumerate(movement.tree.free)
-            if self.coordinates is None or c.name in self.coordinates
-        ]
+        free = [coordinate.name for coordinate in movement.tree.free]
+        chosen = [name for name in free if self.coordinates is None or name in self.coordinates]
+        moments = [movement.channel(f"{name}/stop_moment") for name in chosen]
         # A damper's moment jumps at an impact, so it is summed over the steps, not sampled every millisecond.
         grid, (start, end) = movement.grid, self.span(movement)
         weights = np.clip(grid.times + grid.half_ahead, start, end) - np.clip(
             grid.times - grid.half_behind, start, end
         )
-        load = movement.loop.total(weights * sum(absolute(movement.stop_moments[j]) for j in chosen))
+        load = movement.loop.total(weights * sum(map(absolute, moments)))
         return Score(load, {"stop_load": load})

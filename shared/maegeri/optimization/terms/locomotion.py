@@ -8,11 +8,10 @@ from maegeri.compiler.functions import clamp, flag, maximum, minimum, where
 from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Scalar
 from maegeri.documents import Location, Number, reject
-from maegeri.mechanics.whole_body import SIDES
+from maegeri.mechanics.whole_body import SIDES, floor_contacts
 from maegeri.model.model import Model
 from maegeri.model.values import NonNegative
 from maegeri.optimization.terms.term import Achieved, Score, Term
-from maegeri.simulation.disturbances import floor_contacts
 from maegeri.simulation.movement import Movement
 
 _UNLOADED = 0.01  # body weights
@@ -53,7 +52,7 @@ class Balance(_OnFloor):
         (start, end), seconds = self.span(movement), self.seconds_up(movement)
         ahead = movement.body.centre.dot(movement.body.forward)
         sway = self.peak(movement, abs(ahead - movement.at_start(ahead)))
-        lost = where(movement.fallen > 0.0, 1.0 - seconds * parameter(1 / (end - start)), 0.0)
+        lost = where(movement.ending.fallen > 0.0, 1.0 - seconds * parameter(1 / (end - start)), 0.0)
         return Score(lost, {"time_upright": seconds, "sway": sway})
 
 
@@ -80,7 +79,7 @@ class Gait(_OnFloor):
         smooth = loop.update(earlier, speed + kept * (earlier - speed))
         low, high = parameter(self.speed), parameter(self.max_speed or self.speed)
         miss = self.integral(movement, minimum(abs(smooth - clamp(smooth, low, high)) / low, 1.0))
-        lost = where(movement.fallen > 0.0, parameter(end - start) - seconds, 0.0)
+        lost = where(movement.ending.fallen > 0.0, parameter(end - start) - seconds, 0.0)
         distance = self.integral(movement, speed)
         measures = {"distance": distance, "speed": distance / seconds, "time_upright": seconds}
         return Score((miss + lost) * parameter(1 / (end - start)), measures)

@@ -6,7 +6,8 @@ from typing import Literal
 from maegeri.compiler.functions import maximum, minimum, polynomial
 from maegeri.compiler.trace import Scalar
 from maegeri.documents import Location, reject
-from maegeri.model.model import Model, Muscle
+from maegeri.model.model import Model
+from maegeri.model.parts import Muscle
 from maegeri.model.values import Fraction
 from maegeri.optimization.terms.term import Score, Term
 from maegeri.simulation.movement import Movement
@@ -39,7 +40,11 @@ class CostOfTransport(Term):
 
     def _power(self, movement: Movement, muscle: Muscle) -> Scalar:
         """The heats of activation, maintenance and shortening, and positive work, with the tendon's force."""
-        reading, slow = movement.muscles[muscle.name], self.slow_share
+        excitation = movement.channel(f"{muscle.name}/excitation")
+        activation = movement.channel(f"{muscle.name}/activation")
+        fiber_length = movement.channel(f"{muscle.name}/fiber_length")
+        tendon_force = movement.channel(f"{muscle.name}/tendon_force")
+        slow = self.slow_share
         mass = muscle.max_force / _SPECIFIC_TENSION * _DENSITY * muscle.optimal_fiber_length
 
         def heat(x: Scalar, of_slow: float, of_fast: float) -> Scalar:
@@ -47,8 +52,8 @@ class CostOfTransport(Term):
                 _VERSINE, x * x
             )
 
-        length = reading.fiber_length / muscle.optimal_fiber_length
+        length = fiber_length / muscle.optimal_fiber_length
         overlap = maximum(minimum(maximum(length, 0.5), 3.0 - 2.0 * length), 0.0)
-        heats = heat(movement.excitation(muscle.name), 40, 133) + overlap * heat(reading.activation, 74, 111)
-        shortening = maximum(-movement.rate(reading.fiber_length), 0.0)
-        return mass * heats + (0.25 + 1.0) * reading.tendon_force * shortening
+        heats = heat(excitation, 40, 133) + overlap * heat(activation, 74, 111)
+        shortening = maximum(-movement.rate(fiber_length), 0.0)
+        return mass * heats + (0.25 + 1.0) * tendon_force * shortening

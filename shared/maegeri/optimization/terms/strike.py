@@ -53,7 +53,7 @@ class Strike(Aimed):
         nearest, time, speed = self._approach(movement)
         gap = nearest - parameter(self.radius)
         margin = min(_USUAL_MARGIN, self.radius / 4) if self.margin is None else self.margin
-        steepness = parameter(1e30 if movement.accuracy == "fine" or margin < 1e-30 else 1 / margin)
+        steepness = parameter(1e30 if movement.scenario.accuracy == "fine" or margin < 1e-30 else 1 / margin)
         achieved = time if self.goal == "time" else -speed
         grazing = clamp(1.0 + gap * steepness, 0.0, 1.0)
         hit = gap < 0.0
@@ -76,7 +76,10 @@ class Strike(Aimed):
         """Follows the point in a straight line through each step, within which it can cross the target."""
         loop, grid, squared_radius = movement.loop, movement.grid, parameter(self.radius**2)
         direction = Vector(*self.direction) * (1 / math.hypot(*self.direction))
-        offset, speed = self.offset(movement), movement.velocity(*self.place(movement.model), direction)
+        offset, speed = (
+            self.offset(movement),
+            movement.sample.velocity(*self.place(movement.model), direction),
+        )
         earlier, earlier_speed = Vector(*map(loop.previous, offset)), loop.previous(speed)
 
         # Fractions of the step: where the line passes nearest to the centre, and where it enters the sphere.

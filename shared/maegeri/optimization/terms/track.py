@@ -88,7 +88,7 @@ class Track(Term):
 
     def trace(self, movement: Movement) -> Score:
         errors = [
-            movement.coordinate(name) - np.interp(movement.grid.times, *curve)
+            movement.channel(name) - np.interp(movement.grid.times, *curve)
             for name, curve in self.curves.items()
         ]
         squared: Scalar = self.integral(movement, sum(error * error for error in errors))

@@ -1,199 +1,233 @@
-"""A Hill-type muscle's time step, which is derived in docs/physics.md.
+"""A Hill-type muscle's time step, as docs/physics.md derives it under "The step of a Hill-type muscle".
 
-x is the fibre's length along the tendon and V its rate, in optimal fibre lengths. The fibre's own
-length is l = √(x² + width²), and its velocity v = V·cos α is in maximal contraction velocities.
+The symbols and units are those of `mechanics/muscles/hill.py`. Each step is a subroutine, so it is compiled
+once for all the muscles of a kind.
 """
 
 from functools import cache, partial
 from typing import NamedTuple
 
 from maegeri.compiler.differentiate import with_slope
-from maegeri.compiler.functions import absolute, clamp, flag, maximum, minimum, sqrt, where
+from maegeri.compiler.functions import clamp, maximum, minimum, sqrt, where
 from maegeri.compiler.subroutine import Subroutine
 from maegeri.compiler.trace import Scalar
-from maegeri.mechanics.muscles.degroote_fregly import DeGrooteFreglyLaw
+from maegeri.mechanics.force import Action
+from maegeri.mechanics.muscles.hill import LEAST_DAMPING, NEARLY_STILL, HillForce, balanced_length, rigid_pull
 from maegeri.mechanics.muscles.law import Law
-from maegeri.mechanics.muscles.millard import MillardLaw
-from maegeri.mechanics.muscles.thelen import ThelenLaw
-from maegeri.model.hill import DeGrooteFregly, HillMuscle, Millard, Thelen
-from maegeri.simulation.grid import Grid
-from maegeri.simulation.state import StateLoop
-from maegeri.simulation.steppers.virtual_muscle import MuscleReading
+from maegeri.mechanics.muscles.muscle import MuscleReading, pull
+from maegeri.mechanics.paths import measure_path
+from maegeri.simulation.excitations import Excitation
+from maegeri.simulation.steppers.stepping import Pass, step_force
 
-_NEWTON_STEPS = 1
-_BISECTIONS = 26
-_NEARLY_STILL = 0.003  # the velocity at which the force-velocity curve's slope near zero is taken
-_LONGEST_JUMP = 1.0  # of the velocity in one Newton step
+_LONGEST_JUMP = 1.0  # of v in one step, beyond which the hyperbola says nothing of the curve
+_MOST_BENT = 1e-4  # the least slope of the hyperbola against its chord, where the curve is flat
 
 
-class _Step(NamedTuple):
-    """A step's coefficients, as in `Grid`, and a flag for the pass in which the muscle finds its balance."""
-
-    behind: Scalar
+class _ElasticInputs(NamedTuple):
+    excitation: Scalar  # the mean over the step
+    path_length: Scalar  # m, at its end
+    # The state at its start:
+    drive: Scalar  # the activation, before `min_activation` is applied
+    x: Scalar
+    rate: Scalar  # V
+    change: Scalar  # of x over the step before
+    # The step's coefficients, as in `Grid`:
+    seconds: Scalar
     momentum: Scalar
     gain: Scalar
     per_gain: Scalar
-    settling: Scalar
+    is_settling: Scalar  # a flag for the pass in which the fibre first finds its balance
 
 
-def law_of(muscle: Thelen | Millard | DeGrooteFregly) -> Law:
-    if isinstance(muscle, Thelen):
-        return ThelenLaw.of(muscle)
-    return MillardLaw.of(muscle) if isinstance(muscle, Millard) else DeGrooteFreglyLaw.of(muscle)
+class _ElasticResults(NamedTuple):
+    activation: Scalar
+    fiber_length: Scalar  # m
+    force: Scalar  # N
+    drive: Scalar
+    x: Scalar
+    rate: Scalar
+    change: Scalar
 
 
-def stiffness(muscle: Thelen | Millard | DeGrooteFregly) -> float:
-    """N/m of the whole muscle under its maximal force, roughly."""
-    if muscle.rigid_tendon:
-        return 4 * muscle.max_force / muscle.optimal_fiber_length
-    strain = muscle.tendon_curve.strain if isinstance(muscle, Millard) else muscle.tendon_strain
-    return 1.7 * muscle.max_force / (strain * muscle.tendon_slack_length)
+class _RigidResults(NamedTuple):
+    activation: Scalar
+    fiber_length: Scalar  # m
+    force: Scalar  # N
+    damping: Scalar  # N s/m
+    drive: Scalar
 
 
-def step_elastic(
-    loop: StateLoop, grid: Grid, muscle: HillMuscle, law: Law, excitation: Scalar, path_length: Scalar
-) -> MuscleReading:
-    """Takes a muscle through the step behind, under its mean `excitation`, to a `path_length` in metres."""
-    drive = _drive(loop, muscle, excitation)
-    x, velocity = loop.state(f"{muscle.name}/length", 1.0), loop.state(f"{muscle.name}/velocity", 0.0)
-    states = [drive, x, velocity, loop.carry(0.0)]
-    step = _Step(grid.behind, grid.momentum, grid.gain, grid.per_gain, 0.0 if loop.resumed else grid.first)
-    activation, length, force, *updates = _elastic(muscle.instant_activation)(
-        law, excitation, path_length, *states, *step
+class _Prediction(NamedTuple):
+    """The fibre and tendon at the end of a step, were V to stay as it is."""
+
+    x: Scalar
+    rate: Scalar  # V
+    tendon: Scalar
+    tendon_give: Scalar  # the tendon force that is lost per unit by which V rises
+
+
+class _Hyperbola(NamedTuple):
+    """φ(v) ≈ v/(p + q·v), where φ is the force-velocity factor less one."""
+
+    p: Scalar
+    q: Scalar
+
+
+@step_force.register
+def _step_hill(force: HillForce, at: Pass, excitation: Excitation) -> Action:
+    if force.muscle.rigid_tendon:
+        return _step_rigid(force, at, excitation)
+    return _step_elastic(force, at, excitation)
+
+
+def _step_elastic(force: HillForce, at: Pass, excitation: Excitation) -> Action:
+    loop = at.loop
+    is_instant = force.muscle.instant_activation
+    path = measure_path(at.now.pose, force.muscle.path)
+    mean_excitation = excitation.behind()
+    old = _ElasticInputs(
+        excitation=mean_excitation,
+        path_length=path.length,
+        drive=_drive(force, at, mean_excitation),
+        x=loop.state(f"{force.name}/length", 1.0),
+        rate=loop.state(f"{force.name}/velocity", 0.0),
+        change=loop.carry(0.0),
+        seconds=at.grid.behind,
+        momentum=at.grid.momentum,
+        gain=at.grid.gain,
+        per_gain=at.grid.per_gain,
+        is_settling=0.0 if loop.resumed else at.grid.first,
     )
-    for state, update in list(zip(states, updates, strict=True))[muscle.instant_activation :]:
-        loop.update(state, update)
-    return MuscleReading(activation, length, force)
+    new = _ElasticResults(*_elastic_routine(is_instant)(force.law, *old))
+    if not is_instant:
+        loop.update(old.drive, new.drive)
+    loop.update(old.x, new.x)
+    loop.update(old.rate, new.rate)
+    loop.update(old.change, new.change)
+    return pull(path, MuscleReading(new.activation, new.fiber_length, new.force))
 
 
-def step_rigid(
-    loop: StateLoop, grid: Grid, muscle: HillMuscle, law: Law, excitation: Scalar, path: tuple[Scalar, Scalar]
-) -> tuple[MuscleReading, Scalar]:
-    """The same with a rigid tendon, on a `path` of some length and speed. Also gives its damping in N s/m."""
-    drive = _drive(loop, muscle, excitation)
-    routine = _rigid(muscle.instant_activation)
-    activation, length, force, damping, new_drive = routine(law, excitation, *path, drive, grid.behind)
-    if not muscle.instant_activation:
-        loop.update(drive, new_drive)
-    return MuscleReading(activation, length, force), damping
+def _step_rigid(force: HillForce, at: Pass, excitation: Excitation) -> Action:
+    is_instant = force.muscle.instant_activation
+    path = measure_path(at.now.pose, force.muscle.path)
+    # With no state between them, the force follows the excitation at the pass itself.
+    signal = excitation.around() if is_instant else excitation.behind()
+    path_speed = path.speed(at.now.speeds)
+    drive = _drive(force, at, signal)
+    routine = _rigid_routine(is_instant)
+    new = _RigidResults(*routine(force.law, signal, path.length, path_speed, drive, at.grid.behind))
+    if not is_instant:
+        at.loop.update(drive, new.drive)
+    return pull(path, MuscleReading(new.activation, new.fiber_length, new.force), new.damping)
 
 
-def _drive(loop: StateLoop, muscle: HillMuscle, excitation: Scalar) -> Scalar:
-    if muscle.instant_activation:
+def _drive(force: HillForce, at: Pass, excitation: Scalar) -> Scalar:
+    if force.muscle.instant_activation:
         return excitation
-    return loop.state(f"{muscle.name}/activation", maximum(muscle.default_activation, muscle.min_activation))
+    return at.loop.state(f"{force.name}/activation", force.default_activation)
 
 
 @cache
-def _elastic(instant: bool) -> Subroutine:
-    return Subroutine(partial(_elastic_step, instant))
+def _elastic_routine(is_instant: bool) -> Subroutine:
+    return Subroutine(lambda law, *inputs: _elastic_step(is_instant, law, _ElasticInputs(*inputs)))
 
 
 @cache
-def _rigid(instant: bool) -> Subroutine:
-    return Subroutine(partial(_rigid_step, instant))
+def _rigid_routine(is_instant: bool) -> Subroutine:
+    return Subroutine(partial(_rigid_step, is_instant))
 
 
-def _activate(
-    law: Law, drive: Scalar, excitation: Scalar, step: Scalar, instant: bool
-) -> tuple[Scalar, Scalar]:
-    """The new state and activation. As in OpenSim, the state itself may sink below the least activation."""
-    if not instant:
-        start = maximum(drive, law.min_activation)
-        half = 0.5 * step * law.activation_rate(start, excitation)
-        middle = maximum(start + (excitation - start) * half / (1.0 + 0.5 * half), law.min_activation)
-        z = step * law.activation_rate(clamp(middle, 0.0, 1.0), excitation)
-        growth = z * (1.0 + z * (0.5 + z / 6))  # eᶻ − 1
-        drive = drive + (excitation - start) * growth / (1.0 + growth)
-    return drive, maximum(drive, law.min_activation)
+def _rigid_step(
+    is_instant: bool,
+    law: Law,
+    excitation: Scalar,
+    path_length: Scalar,
+    path_speed: Scalar,
+    drive: Scalar,
+    seconds: Scalar,
+) -> _RigidResults:
+    if not is_instant:
+        drive = _relaxed_drive(law, drive, excitation, seconds)
+    activation = maximum(drive, law.min_activation)
+    rigid = rigid_pull(law, activation, path_length, path_speed)
+    return _RigidResults(activation, rigid.fiber_length, rigid.force, rigid.damping, drive)
 
 
-def _elastic_step(
-    instant: bool, law: Law, excitation: Scalar, path_length: Scalar, *rest: Scalar
-) -> list[Scalar]:
-    (drive, x, velocity, change), step = rest[:4], _Step(*rest[4:])
-    path = path_length * law.per_optimal_length
-    drive, activation = _activate(law, drive, excitation, step.behind, instant)
-    x = where(step.settling > 0.0, _balanced_length(law, path, activation, when=step.settling)[0], x)
+def _elastic_step(is_instant: bool, law: Law, old: _ElasticInputs) -> _ElasticResults:
+    """Backward differences of second order: x′ = x + momentum·Δx + gain·V′, with V′ from the balance."""
+    path = old.path_length * law.per_optimal_length
+    drive = old.drive if is_instant else _relaxed_drive(law, old.drive, old.excitation, old.seconds)
+    activation = maximum(drive, law.min_activation)
+    [settled] = balanced_length(law, path, activation, when=old.is_settling)
+    x = where(old.is_settling > 0.0, settled, old.x)
 
-    coasted = step.momentum * change
-    slowest = minimum((law.shortest - x - coasted) * step.per_gain, 0.0)
-    for _ in range(_NEWTON_STEPS):
-        velocity = maximum(velocity, slowest)
-        predicted = maximum(x + coasted + step.gain * velocity, law.shortest)
-        tendon, tendon_slope = with_slope(law.tendon, (path - predicted) * law.per_slack_length - 1.0)
-        give = tendon_slope * law.per_slack_length * step.gain  # tendon force lost per unit of V
-        new_velocity = _fiber_velocity(law, activation, predicted, velocity, tendon, give, step.gain)
-        new_velocity = maximum(new_velocity, slowest)
-        force, velocity = tendon - give * (new_velocity - velocity), new_velocity
-    change = coasted + step.gain * velocity
+    coasted = old.momentum * old.change
+    # Any faster shortening would take the fibre below its shortest length.
+    least_rate = minimum((law.shortest - x - coasted) * old.per_gain, 0.0)
+    predicted = _predict(law, path, x + coasted, maximum(old.rate, least_rate), old.gain)
+    rate = maximum(_balancing_rate(law, activation, predicted, old.gain), least_rate)
+
+    tendon = predicted.tendon - predicted.tendon_give * (rate - predicted.rate)
+    change = coasted + old.gain * rate
     x = maximum(x + change, law.shortest)
-    force = maximum(force, minimum(tendon, 0.0))  # no more of a push than the tendon's own curve allows
-    length = law.optimal_length * sqrt(x * x + law.square_width)
-    return [activation, length, law.max_force * force, drive, x, velocity, change]
+    # The straight line may push where the tendon's own curve does not.
+    tendon = maximum(tendon, minimum(predicted.tendon, 0.0))
+    fiber_length = law.optimal_length * law.fiber_length(x)
+    return _ElasticResults(activation, fiber_length, law.max_force * tendon, drive, x, rate, change)
 
 
-def _fiber_velocity(
-    law: Law, activation: Scalar, x: Scalar, velocity: Scalar, tendon: Scalar, give: Scalar, gain: Scalar
-) -> Scalar:
-    """The V at which the fibre balances the tendon, with elastic forces linear about the old `velocity`."""
-    length = sqrt(x * x + law.square_width)
-    secant = length / x
-    rate = law.max_velocity * secant  # V per unit of v
+def _relaxed_drive(law: Law, drive: Scalar, excitation: Scalar, seconds: Scalar) -> Scalar:
+    """da/dt = (u − a)/τ, solved as an exponential with the τ of the middle of the step."""
+    start = maximum(drive, law.min_activation)
+    half_z = 0.5 * seconds * law.activation_rate(start, excitation)
+    middle = maximum(start + (excitation - start) * half_z / (1.0 + 0.5 * half_z), law.min_activation)
+    z = seconds * law.activation_rate(clamp(middle, 0.0, 1.0), excitation)
+    growth = z * (1.0 + z * (0.5 + z / 6))  # eᶻ − 1
+    return drive + (excitation - start) * growth / (1.0 + growth)
+
+
+def _predict(law: Law, path: Scalar, coasted_x: Scalar, rate: Scalar, gain: Scalar) -> _Prediction:
+    x = maximum(coasted_x + gain * rate, law.shortest)
+    tendon, tendon_slope = with_slope(law.tendon, law.tendon_strain(path, x))
+    return _Prediction(x, rate, tendon, tendon_give=tendon_slope * law.per_slack_length * gain)
+
+
+def _balancing_rate(law: Law, activation: Scalar, predicted: _Prediction, gain: Scalar) -> Scalar:
+    """V′ from surplus = resistance·v′ + isometric·φ(v′), with elastic forces linear about the prediction."""
+    length = law.fiber_length(predicted.x)
+    sec_pennation = length / predicted.x
+    rate_per_v = law.max_velocity * sec_pennation
     passive, passive_slope = with_slope(law.passive, length)
     isometric = activation * law.active(length)
-    elastic = give * secant * rate + passive_slope * gain * law.max_velocity
-    v = velocity / rate
-    # surplus = resistance·v′ + isometric·φ(v′), where φ is the force-velocity factor less one.
-    surplus = tendon * secant - passive - isometric + elastic * v
-    resistance = elastic + law.damping + 1e-6
+    elastic = predicted.tendon_give * sec_pennation * rate_per_v + passive_slope * gain * law.max_velocity
+    old_v = predicted.rate / rate_per_v
+    surplus = predicted.tendon * sec_pennation - passive - isometric + elastic * old_v
+    resistance = elastic + law.damping + LEAST_DAMPING
 
-    # The surplus tells the side. There, φ is replaced by the hyperbola v/(p + qv) that touches it.
+    # Both terms on the right have the sign of v′, so the surplus tells on which side of the curve that lies.
     side = where(surplus < 0.0, -1.0, 1.0)
-    touch = side * maximum(side * v, _NEARLY_STILL)
-    phi, phi_slope = with_slope(lambda v: law.velocity_gain(v, activation), touch)
-    per_chord = touch / phi
-    p = per_chord * clamp(phi_slope * per_chord, 1e-4, 1.0)
-    q = (per_chord - p) / touch
+    hyperbola = _touching_hyperbola(law, activation, side * maximum(side * old_v, NEARLY_STILL))
+    new_v = _root_through_zero(hyperbola, surplus, resistance, isometric)
+    slowest = minimum(old_v, 0.0) - _LONGEST_JUMP
+    fastest = 2.0 * maximum(old_v, 0.0) + _LONGEST_JUMP
+    return rate_per_v * clamp(new_v, slowest, fastest)
+
+
+def _touching_hyperbola(law: Law, activation: Scalar, v: Scalar) -> _Hyperbola:
+    """The one through the origin that has φ's value and slope at `v`."""
+    phi, phi_slope = with_slope(lambda velocity: law.velocity_gain(velocity, activation), v)
+    per_chord = v / phi
+    p = per_chord * clamp(phi_slope * per_chord, _MOST_BENT, 1.0)
+    return _Hyperbola(p, q=(per_chord - p) / v)
+
+
+def _root_through_zero(
+    hyperbola: _Hyperbola, surplus: Scalar, resistance: Scalar, isometric: Scalar
+) -> Scalar:
+    """Of resistance·q·v² + b·v − surplus·p = 0, in whichever of its two forms does not cancel."""
+    p, q = hyperbola
     b = resistance * p + isometric - surplus * q
     root = sqrt(b * b + 4.0 * resistance * q * surplus * p)
-    balanced = where(b > 0.0, 2.0 * surplus * p, root - b) / where(b > 0.0, b + root, 2.0 * resistance * q)
-    return rate * clamp(balanced, minimum(v, 0.0) - _LONGEST_JUMP, 2.0 * maximum(v, 0.0) + _LONGEST_JUMP)
-
-
-@Subroutine
-def _balanced_length(law: Law, path: Scalar, activation: Scalar) -> list[Scalar]:
-    """The x at which a still fibre balances the tendon, by bisection."""
-    x, width = law.shortest, maximum(path - law.slack_length - law.shortest, 0.0)
-    for _ in range(_BISECTIONS):
-        x, width = _bisect(law, path, activation, x, width)
-    return [x]
-
-
-@Subroutine
-def _bisect(law: Law, path: Scalar, activation: Scalar, low: Scalar, width: Scalar) -> list[Scalar]:
-    x = low + 0.5 * width
-    length = sqrt(x * x + law.square_width)
-    fiber = activation * law.active(length) + law.passive(length)
-    too_short = law.tendon((path - x) * law.per_slack_length - 1.0) * length > fiber * x
-    return [where(too_short, x, low), 0.5 * width]
-
-
-def _rigid_step(instant: bool, law: Law, excitation: Scalar, *rest: Scalar) -> list[Scalar]:
-    path_length, path_speed, drive, step = rest
-    drive, activation = _activate(law, drive, excitation, step, instant)
-    x = path_length * law.per_optimal_length - law.slack_length
-    taut: Scalar = 1.0
-    if law.only_pulls:
-        taut, x = flag(x > law.shortest), maximum(x, law.shortest)
-    length = sqrt(x * x + law.square_width + 1e-20)
-    cosine = x / length
-    per_speed = cosine * law.per_optimal_length / law.max_velocity
-    v = path_speed * per_speed
-    isometric = activation * law.active(length)
-    moving = where(absolute(v) < _NEARLY_STILL, where(v < 0.0, -_NEARLY_STILL, _NEARLY_STILL), v)
-    resistance = isometric * law.velocity_gain(moving, activation) / moving + law.damping
-    fiber = isometric + law.passive(length) + resistance * v
-    scale = law.max_force * cosine * taut
-    force = scale * (maximum(fiber, 0.0) if law.only_pulls else fiber)
-    return [activation, law.optimal_length * length, force, scale * resistance * per_speed, drive]
+    numerator = where(b > 0.0, 2.0 * surplus * p, root - b)
+    denominator = where(b > 0.0, b + root, 2.0 * resistance * q)
+    return numerator / denominator

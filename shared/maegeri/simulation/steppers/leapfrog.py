@@ -1,123 +1,151 @@
 """The skeleton's time step: leapfrog, with stops and other dampers taken implicitly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from maegeri.compiler.functions import absolute, clamp, where
+import numpy as np
+
+from maegeri.compiler.functions import absolute, where
 from maegeri.compiler.loop import Loop
-from maegeri.compiler.trace import Scalar
+from maegeri.compiler.trace import Array, Scalar
 from maegeri.mechanics.dynamics import Dynamics
-from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.force import Instant
+from maegeri.mechanics.forces.stop import StopForce
 from maegeri.mechanics.linear import solve
-from maegeri.mechanics.loads import Loads
-from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.loads import GeneralizedForces
+from maegeri.mechanics.system import Mechanics
 from maegeri.simulation.grid import Grid
 
-# The second pass corrects which stops are touched; with one, a light foot chatters on its stop.
-_STOP_PASSES = 2
+# The second round corrects which stops are touched; with one, a light foot chatters on its stop.
+_STOP_ROUNDS = 2
 # Dampers see the speed after this part of a step at the new acceleration in place of the old. At a half,
 # the speed is that of the pass itself, but a stiff damper would ring. A little more is as exact, and calm.
 _IMPLICIT = 0.5 + 1 / 16
 
 
-@dataclass(frozen=True)
-class JointStop:
-    """A coordinate's range, with the spring and damper beyond it, in SI units."""
-
-    low: float
-    high: float
-    stiffness: float
-    damping: float
-
-    def overshoot(self, q: Scalar) -> Scalar:
-        return q - clamp(q, self.low, self.high)
-
-
 class SkeletonReading(NamedTuple):
-    """For each free coordinate."""
+    """At a pass, for each free coordinate."""
 
     speeds: list[Scalar]
     accelerations: list[Scalar]
     stop_moments: list[Scalar]
 
 
-def joint_stops(tree: Tree) -> dict[int, JointStop]:
-    """The stop of each free coordinate that has one."""
-    stops = {}
-    for index, coordinate in enumerate(tree.free):
-        if (stop := coordinate.stop) and coordinate.range:
-            factor = tree.si_factors[coordinate.name]
-            per = factor if stop.per == "degree" else 1.0
-            low, high = coordinate.range
-            stops[index] = JointStop(low * factor, high * factor, stop.stiffness / per, stop.damping / per)
-    return stops
+class _Equations(NamedTuple):
+    """mass·accelerations = moments."""
+
+    mass: list[list[Scalar]]
+    moments: list[Scalar]
 
 
-class Skeleton:
-    """The skeleton's state in a loop, which starts in `pose` at `speeds`."""
+class _StopAhead(NamedTuple):
+    """A stop in the middle of the step ahead."""
 
-    def __init__(
-        self, loop: Loop, grid: Grid, tree: Tree, pose: Sequence[Scalar], speeds: Sequence[Scalar]
-    ) -> None:
-        self._loop, self._grid = loop, grid
-        self._stops = joint_stops(tree)
-        self.q = [loop.carry(value) for value in pose]
-        # Speeds and overshoots are those of the middle of the step behind.
-        self._speeds = [loop.carry(speed) for speed in speeds]
-        self._overshoots = {j: loop.carry(stop.overshoot(pose[j])) for j, stop in self._stops.items()}
-        self._accelerations = [loop.carry(0.0) for _ in pose]
-        self.pose = Pose(tree, self.q)
-        self.predicted_speeds = self._speeds_now(self._accelerations)
+    is_touched: Scalar
+    coasting_overshoot: Scalar  # as it would be with no acceleration
 
-    def step(self, loads: Loads) -> SkeletonReading:
-        """Moves on to the next pass under `loads`, and returns how it moves at this one."""
-        loop, grid = self._loop, self._grid
-        dynamics = Dynamics(self.pose)
-        bias, mass = dynamics.bias(self.predicted_speeds), dynamics.mass_matrix()
-        moments = [loads.moments.get(j, 0.0) - held for j, held in enumerate(bias)]
-        reach = _IMPLICIT * grid.behind
-        for (i, j), damping in loads.damping.items():
-            mass[i][j] = mass[i][j] + (added := reach * damping)
-            for row, column in dict.fromkeys([(i, j), (j, i)]):
-                moments[row] = moments[row] + added * self._accelerations[column]
-        accelerations, stop_moments = self._accelerate(mass, moments)
-        for j, a in enumerate(accelerations):
-            loop.update(self._accelerations[j], a)
-            speed_ahead = loop.update(self._speeds[j], self._speeds[j] + grid.around * a)
-            loop.update(self.q[j], self.q[j] + grid.ahead * speed_ahead)
-        return SkeletonReading(self._speeds_now(accelerations), accelerations, stop_moments)
 
-    def _speeds_now(self, accelerations: Sequence[Scalar]) -> list[Scalar]:
+class Leapfrog:
+    """The skeleton's state in a loop. Coordinates belong to the passes, and speeds to the steps' middles.
+
+    `now` is the skeleton at the pass, with speeds that are predicted from the last accelerations.
+    """
+
+    def __init__(self, loop: Loop, grid: Grid, mechanics: Mechanics, start: Instant) -> None:
+        self._loop = loop
+        self._grid = grid
+        self._mechanics = mechanics
+        self.start = start
+        self._q = [loop.carry(value) for value in start.pose.q]
+        self._speeds = [loop.carry(speed) for speed in start.speeds]
+        self._overshoots = {
+            stop: loop.carry(stop.overshoot(start.pose.q[stop.index])) for stop in mechanics.stops
+        }
+        self._accelerations = [loop.carry(0.0) for _ in self._q]
+        self.now = mechanics.instant(self._q, self._speeds_at_pass(self._accelerations))
+
+    @cached_property
+    def midway(self) -> Instant:
+        """In the middle of the step behind."""
+        q = [value - self._grid.half_behind * w for value, w in zip(self._q, self._speeds, strict=True)]
+        return self._mechanics.instant(q, self._speeds)
+
+    def step(self, forces: GeneralizedForces) -> SkeletonReading:
+        """Moves on to the next pass under the stops and `forces`, and returns how it moves at this one."""
+        loop = self._loop
+        grid = self._grid
+        accelerations, stop_moments = self._accelerate(self._damped_equations(forces))
+        for j, acceleration in enumerate(accelerations):
+            loop.update(self._accelerations[j], acceleration)
+            speed_ahead = loop.update(self._speeds[j], self._speeds[j] + grid.around * acceleration)
+            loop.update(self._q[j], self._q[j] + grid.ahead * speed_ahead)
+        return SkeletonReading(self._speeds_at_pass(accelerations), accelerations, stop_moments)
+
+    def _speeds_at_pass(self, accelerations: Sequence[Scalar]) -> list[Scalar]:
         return [w + self._grid.half_behind * a for w, a in zip(self._speeds, accelerations, strict=True)]
 
-    def _accelerate(
-        self, mass: list[list[Scalar]], moments: list[Scalar]
-    ) -> tuple[list[Scalar], list[Scalar]]:
+    def _damped_equations(self, forces: GeneralizedForces) -> _Equations:
+        """(M + τ·D)·a = moments − bias + τ·D·a_old.
+
+        The forces were taken at speeds predicted with a_old. The terms in their damping D correct that, and
+        keep stiff dampers stable.
+        """
+        dynamics = Dynamics(self.now.pose)
+        bias = dynamics.bias(self.now.speeds)
+        mass = dynamics.mass_matrix()
+        moments = [forces.moments.get(j, 0.0) - held for j, held in enumerate(bias)]
+        tau = _IMPLICIT * self._grid.behind
+        for (i, j), damping in forces.damping.items():
+            added_mass = tau * damping
+            mass[i][j] = mass[i][j] + added_mass
+            moments[i] = moments[i] + added_mass * self._accelerations[j]
+            if i != j:
+                moments[j] = moments[j] + added_mass * self._accelerations[i]
+        return _Equations(mass, moments)
+
+    def _accelerate(self, equations: _Equations) -> tuple[list[Scalar], list[Scalar]]:
         """The accelerations with the stops' moments added, and those moments.
 
         A stop's damper acts on the change of overshoot from the middle of the step behind to the
         middle of the step ahead. That is right also for a step in which contact begins or ends.
         """
-        grid = self._grid
-        reach = grid.around * grid.half_ahead  # how far unit acceleration moves the middle of the step ahead
-        accelerations: list[Scalar] = [0.0] * len(moments)
-        for _ in range(_STOP_PASSES if self._stops else 1):
-            damped, loaded, contacts = [list(row) for row in mass], list(moments), {}
-            for j, stop in self._stops.items():
-                pushed = reach * accelerations[j]
-                ahead = stop.overshoot(self.q[j] + grid.half_ahead * self._speeds[j] + pushed)
-                touching = absolute(ahead) > 0.0
-                unpushed = where(touching, ahead - pushed, 0.0)
-                rate = (unpushed - self._overshoots[j]) * grid.per_around
-                loaded[j] = loaded[j] - stop.stiffness * stop.overshoot(self.q[j]) - stop.damping * rate
-                damped[j][j] = damped[j][j] + where(touching, stop.damping * grid.half_ahead, 0.0)
-                contacts[j] = touching, unpushed
-            accelerations = solve(damped, loaded)
-        stop_moments: list[Scalar] = [0.0] * len(moments)
-        for j, (touching, unpushed) in contacts.items():
-            stop, behind = self._stops[j], self._overshoots[j]
-            ahead = self._loop.update(behind, where(touching, unpushed + reach * accelerations[j], 0.0))
-            damping = stop.damping * (ahead - behind) * grid.per_around
-            stop_moments[j] = -stop.stiffness * stop.overshoot(self.q[j]) - damping
+        accelerations: list[Scalar] = [0.0] * len(self._q)
+        ahead: dict[StopForce, _StopAhead] = {}
+        for _ in range(_STOP_ROUNDS if self._overshoots else 1):
+            stopped = _Equations([list(row) for row in equations.mass], list(equations.moments))
+            for stop in self._overshoots:
+                ahead[stop] = self._add_stop(stopped, stop, accelerations[stop.index])
+            accelerations = solve(stopped.mass, stopped.moments)
+
+        stop_moments: list[Scalar] = [0.0] * len(self._q)
+        for stop, expected in ahead.items():
+            stop_moments[stop.index] = self._settle_stop(stop, expected, accelerations[stop.index])
         return accelerations, stop_moments
+
+    @cached_property
+    def _reach(self) -> Array:
+        """How far a unit acceleration moves the middle of the step ahead."""
+        return np.asarray(self._grid.around * self._grid.half_ahead)
+
+    def _add_stop(self, equations: _Equations, stop: StopForce, acceleration: Scalar) -> _StopAhead:
+        """Adds a stop to the equations, as touched or not at this guess of its `acceleration`."""
+        grid = self._grid
+        j = stop.index
+        pushed = self._reach * acceleration
+        overshoot = stop.overshoot(self._q[j] + grid.half_ahead * self._speeds[j] + pushed)
+        is_touched = absolute(overshoot) > 0.0
+        coasting = where(is_touched, overshoot - pushed, 0.0)
+        rate = (coasting - self._overshoots[stop]) * grid.per_around
+        spring = stop.stiffness * stop.overshoot(self._q[j])
+        equations.moments[j] = equations.moments[j] - spring - stop.damping * rate
+        equations.mass[j][j] = equations.mass[j][j] + where(is_touched, stop.damping * grid.half_ahead, 0.0)
+        return _StopAhead(is_touched, coasting)
+
+    def _settle_stop(self, stop: StopForce, expected: _StopAhead, acceleration: Scalar) -> Scalar:
+        """Keeps the overshoot in the middle of the step ahead, and returns the stop's moment."""
+        behind = self._overshoots[stop]
+        ahead = where(expected.is_touched, expected.coasting_overshoot + self._reach * acceleration, 0.0)
+        self._loop.update(behind, ahead)
+        damper: Scalar = stop.damping * (ahead - behind) * self._grid.per_around
+        return -stop.stiffness * stop.overshoot(self._q[stop.index]) - damper

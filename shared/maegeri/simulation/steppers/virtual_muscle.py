@@ -1,98 +1,74 @@
-"""Virtual Muscle's tendon and fascicle, with an implicit step for the fascicle's stiff velocity.
+"""The time step of Virtual Muscle, which is implicit in the fascicle's stiff velocity.
 
-The symbols and the derivation of the step are in docs/physics.md. Inside this module forces are in
-maximal isometric forces, lengths in optimal fibre lengths and velocities in those per second.
+The symbols and units are those of `mechanics/muscles/virtual.py`.
 """
 
-import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from maegeri.compiler.functions import absolute, exp, maximum, minimum, power, sigmoid, softplus, sqrt, where
+from maegeri.compiler.functions import maximum, minimum, sigmoid, sqrt, where
 from maegeri.compiler.trace import Scalar
-from maegeri.errors import Fault, InputError
+from maegeri.mechanics.force import Action
+from maegeri.mechanics.muscles import virtual
+from maegeri.mechanics.muscles.motor_units import SHORTEST
+from maegeri.mechanics.muscles.muscle import MuscleReading, pull
+from maegeri.mechanics.muscles.virtual import C2, C_T, ETA, K2, LR2, Hyperbola, VirtualMuscleForce
+from maegeri.mechanics.paths import measure_path
 from maegeri.model.muscle import FiberType, VirtualMuscle
+from maegeri.simulation.excitations import Excitation
 from maegeri.simulation.grid import Grid
-from maegeri.simulation.state import StateLoop
-from maegeri.simulation.steppers.motor_unit import SHORTEST, Fascicle, MotorUnit, firing_rate, step_unit
-
-C_T, K_T, LR_T = 27.8, 0.0047, 0.964  # tendon
-C1, K1, LR1, ETA = 23.0, 0.046, 1.17, 0.01  # PE1, which resists stretch
-C2, K2, LR2 = -0.02, -21.0375, 0.70222  # PE2, which resists compression
-DENSITY = 1060.0  # kg/m³
-SPECIFIC_TENSION = 318_000.0  # N/m²
+from maegeri.simulation.steppers.motor_unit import Fascicle, step_unit
+from maegeri.simulation.steppers.stepping import Pass, step_force
 
 
-@dataclass(frozen=True)
-class MuscleReading:
-    activation: Scalar  # Σ p·Af, from 0 to 1
-    fiber_length: Scalar  # m
-    tendon_force: Scalar  # N
+class _Prediction(NamedTuple):
+    """The fascicle at the end of a step, before its balance is known."""
+
+    length: Scalar  # were the velocity to stay as it is
+    old_velocity: Scalar
+    coasting_velocity: Scalar  # were no force to act
 
 
-def resting_length(muscle: VirtualMuscle, path_length: Scalar) -> Scalar:
-    """The fascicle length at which tendon and PE1 balance while both are nearly slack."""
-    tendon = muscle.tendon_length * (LR_T + K_T * math.log(C1 * K1 / (C_T * K_T)) - K_T * LR1 / K1)
-    return (path_length - tendon) / (
-        muscle.optimal_fiber_length + K_T * muscle.tendon_length / (K1 * muscle.longest_fiber)
-    )
+class _Balanced(NamedTuple):
+    velocity: Scalar
+    tendon_force: Scalar
 
 
-def check_proportions(muscle: VirtualMuscle, path_length: float) -> None:
-    """Refuses lengths that no muscle could have in its default pose, which mostly means a wrong unit."""
-    fiber, tendon = muscle.optimal_fiber_length, muscle.tendon_length
-    if not -fiber < path_length - tendon < 4 * fiber or fiber > 2 * path_length:
-        message = (
-            f"The default pose gives '{muscle.name}' a path of {path_length:.3g} m, which does not fit "
-            f"a tendon of {tendon:g} m and a fibre of {fiber:g} m. Are all three in metres?"
-        )
-        raise InputError([Fault("model", message)])
-
-
-def tendon_stiffness(muscle: VirtualMuscle) -> float:
-    """N/m, once the tendon is taut."""
-    return muscle.max_force * C_T / muscle.tendon_length
-
-
-def step_muscle(
-    loop: StateLoop,
-    grid: Grid,
-    muscle: VirtualMuscle,
-    units: list[MotorUnit],
-    excitation: tuple[Scalar, Scalar],
-    path_length: Scalar,
-    start_path_length: Scalar,
-) -> MuscleReading:
-    """Takes a muscle through the step behind.
-
-    `excitation` is at the step's start and end, and `path_length` (m) at its end.
-    `start_path_length` is the path's length at time zero, for a muscle that starts at rest.
-    """
-    length = loop.state(f"{muscle.name}/length", resting_length(muscle, start_path_length))
+@step_force.register
+def _step_virtual_muscle(force: VirtualMuscleForce, at: Pass, excitation: Excitation) -> Action:
+    """Backward differences of second order, for both the length and the velocity."""
+    loop = at.loop
+    grid = at.grid
+    muscle = force.muscle
+    path = measure_path(at.now.pose, muscle.path)
+    ramp = excitation.over_step()
+    length = loop.state(f"{muscle.name}/length", force.resting_length(at.skeleton.start.pose))
     velocity = loop.state(f"{muscle.name}/velocity", 0.0)
-    length_change, velocity_change = loop.carry(0.0), loop.carry(0.0)
+    length_change = loop.carry(0.0)
+    velocity_change = loop.carry(0.0)
+
     coasted = grid.momentum * length_change
     fascicle = Fascicle(
         length=length + coasted + grid.gain * velocity,
         middle_length=maximum(length + grid.half_stretch * length_change, SHORTEST),
         middle_velocity=velocity + grid.half_stretch * velocity_change,
     )
-
     activations: dict[FiberType, Scalar] = {}
-    for index, unit in enumerate(units):
-        f_env = firing_rate(unit.threshold, *excitation)
-        af = step_unit(loop, grid, f"{muscle.name}/{index}", unit.fiber, f_env, fascicle)
+    for number, unit in enumerate(force.units):
+        af = step_unit(at, f"{muscle.name}/{number}", unit, ramp, fascicle)
         activations[unit.fiber] = activations.get(unit.fiber, 0.0) + unit.share * af
 
-    coasting_velocity = velocity + grid.momentum * velocity_change
-    new_velocity, force = _balance(
-        grid, muscle, activations, path_length, fascicle.length, velocity, coasting_velocity
+    predicted = _Prediction(fascicle.length, velocity, velocity + grid.momentum * velocity_change)
+    balanced = _balance(grid, muscle, activations, path.length, predicted)
+    loop.update(velocity, balanced.velocity)
+    loop.update(velocity_change, balanced.velocity - velocity)
+    new_change = loop.update(length_change, coasted + grid.gain * balanced.velocity)
+    new_length = loop.update(length, length + new_change)
+    reading = MuscleReading(
+        activation=sum(activations.values()),
+        fiber_length=muscle.optimal_fiber_length * new_length,
+        tendon_force=muscle.max_force * balanced.tendon_force,
     )
-    loop.update(velocity, new_velocity)
-    loop.update(velocity_change, new_velocity - velocity)
-    new_length = loop.update(length, length + loop.update(length_change, coasted + grid.gain * new_velocity))
-    return MuscleReading(
-        sum(activations.values()), muscle.optimal_fiber_length * new_length, muscle.max_force * force
-    )
+    return pull(path, reading)
 
 
 def _balance(
@@ -100,60 +76,55 @@ def _balance(
     muscle: VirtualMuscle,
     activations: dict[FiberType, Scalar],
     path_length: Scalar,
-    length: Scalar,
-    velocity: Scalar,
-    coasting_velocity: Scalar,
-) -> tuple[Scalar, Scalar]:
+    predicted: _Prediction,
+) -> _Balanced:
     """The new velocity V′ and tendon force, from Newton's law for the mass between tendon and fascicle.
 
-    Elastic forces are linearised about the predicted `length`, which assumed the old `velocity`.
-    The force-velocity curve is a ratio of linear terms, so the law is a quadratic in V′.
+    Elastic forces are linearised about the predicted length. The force-velocity curve is a ratio of linear
+    terms, so the law is a quadratic in V′.
     """
-    l0, guarded = muscle.optimal_fiber_length, maximum(length, SHORTEST)
-    stretch = (path_length - l0 * length) / (muscle.tendon_length * K_T) - LR_T / K_T
-    tendon = C_T * K_T * softplus(stretch)
-    pe1 = C1 * K1 * softplus(length / (muscle.longest_fiber * K1) - LR1 / K1)
-    compression = exp(maximum(K2 * guarded - K2 * LR2, 0.0))
-    pe2 = C2 * compression - C2
-    pe2_slope = where(length < LR2, where(length > SHORTEST, C2 * K2 * compression, 0.0), 0.0)
+    length, velocity, coasting_velocity = predicted
+    guarded = maximum(length, SHORTEST)
+    stretch = virtual.tendon_stretch(muscle, path_length, length)
+    tendon = virtual.tendon_force(stretch)
+    pe1 = virtual.stretch_resistance(muscle, length)
+    compressed = virtual.compression(guarded)
+    pe2 = virtual.compression_resistance(compressed)
+    pe2_slope = where(length < LR2, where(length > SHORTEST, C2 * K2 * compressed, 0.0), 0.0)
 
     activation: Scalar = sum(activations.values())
-    isometric = {fiber: share * _force_length(fiber, guarded) for fiber, share in activations.items()}
+    isometric = {fiber: share * virtual.force_length(fiber, guarded) for fiber, share in activations.items()}
     # Each of these is a force per unit of V′.
-    inertia = (0.5 * DENSITY * l0 * l0 / SPECIFIC_TENSION) * grid.per_gain
-    tendon_give = (C_T * l0 / muscle.tendon_length) * sigmoid(stretch) * grid.gain
+    inertia = virtual.fascicle_inertia(muscle) * grid.per_gain
+    tendon_give = (C_T * muscle.optimal_fiber_length / muscle.tendon_length) * sigmoid(stretch) * grid.gain
     pe2_give = pe2_slope * grid.gain * activation
 
-    pull = inertia * coasting_velocity + tendon + tendon_give * velocity
+    drawing = inertia * coasting_velocity + tendon + tendon_give * velocity
     resistance = inertia + tendon_give + ETA + pe2_give
-    surplus = pull - pe1 + pe2_give * velocity - activation * pe2 - sum(isometric.values())
-    slope, bend = _force_velocity(isometric, guarded, velocity, shortening=surplus < 0.0)
+    surplus = drawing - pe1 + pe2_give * velocity - activation * pe2 - sum(isometric.values())
+    slope, bend = _mixed_force_velocity(isometric, guarded, velocity, is_shortening=surplus < 0.0)
     # surplus = resistance·V′ + slope·V′/(1 + bend·V′), by the root that passes through zero.
     b = resistance + slope - surplus * bend
-    balanced = 2.0 * surplus / (b + sqrt(maximum(b * b + 4.0 * resistance * bend * surplus, 0.0)))
+    root = 2.0 * surplus / (b + sqrt(maximum(b * b + 4.0 * resistance * bend * surplus, 0.0)))
     # A fascicle cannot push, so it lengthens no faster than the tendon alone would make it.
-    new_velocity = minimum(balanced, pull / (inertia + tendon_give))
-    return new_velocity, maximum(tendon - tendon_give * (new_velocity - velocity), 0.0)
+    new_velocity = minimum(root, drawing / (inertia + tendon_give))
+    return _Balanced(new_velocity, maximum(tendon - tendon_give * (new_velocity - velocity), 0.0))
 
 
-def _force_length(fiber: FiberType, length: Scalar) -> Scalar:
-    return exp(-power(absolute((power(length, fiber.beta) - 1.0) / fiber.omega), fiber.rho))
+def _mixed_force_velocity(
+    isometric: dict[FiberType, Scalar], length: Scalar, velocity: Scalar, is_shortening: Scalar
+) -> Hyperbola:
+    """The active force less the isometric one, of all fibre types together.
 
-
-def _force_velocity(
-    isometric: dict[FiberType, Scalar], length: Scalar, velocity: Scalar, shortening: Scalar
-) -> tuple[Scalar, Scalar]:
-    """S and Q in: active force = isometric force + S·V/(1 + Q·V).
-
-    This is exact for one fibre type. For several, Q is the average that is exact at the old `velocity`.
+    This is exact for one type. For several, the bend is the average that is exact at the old `velocity`.
     """
-    slopes, bends = [], []
+    slopes = []
+    bends = []
     for fiber, force in isometric.items():
-        cv = maximum(fiber.cv0 + fiber.cv1 * length, 0.0)
-        av = fiber.av0 + (fiber.av1 + fiber.av2 * length) * length
-        slopes.append(force * where(shortening, (1.0 + cv) / -fiber.v_max, (1.0 + av) / -fiber.bv))
-        bends.append(where(shortening, cv / fiber.v_max, 1 / fiber.bv))
+        curve = virtual.force_velocity(fiber, length, is_shortening)
+        slopes.append(force * curve.slope)
+        bends.append(curve.bend)
     if len(isometric) == 1:
-        return slopes[0], bends[0]
+        return Hyperbola(slopes[0], bends[0])
     weights = [(s + 1e-12) / (1.0 + maximum(q * velocity, 0.0)) for s, q in zip(slopes, bends, strict=True)]
-    return sum(slopes), sum(w * q for w, q in zip(weights, bends, strict=True)) / sum(weights)
+    return Hyperbola(sum(slopes), sum(w * q for w, q in zip(weights, bends, strict=True)) / sum(weights))

@@ -1,0 +1,30 @@
+"""What all kinds of muscle have in common: an excitation, a path to pull along, and what they report."""
+
+from collections.abc import Mapping
+from typing import ClassVar, NamedTuple
+
+from maegeri.compiler.trace import Scalar
+from maegeri.mechanics.force import Action, Force, Output, State
+from maegeri.mechanics.loads import Load
+from maegeri.mechanics.paths import PathLine
+
+
+class MuscleReading(NamedTuple):
+    activation: Scalar  # from 0 to 1
+    fiber_length: Scalar  # m
+    tendon_force: Scalar  # N
+
+
+class MuscleForce(Force):
+    is_excited = True
+    counts_in_net_force = False
+    outputs: ClassVar[Mapping[str, Output]] = {
+        "activation": Output("fraction of full"),
+        "fiber_length": Output("metres", in_reports=False),
+        "tendon_force": Output("newtons"),
+    }
+
+
+def pull(path: PathLine, reading: MuscleReading, damping: Scalar = 0.0, rates: State | None = None) -> Action:
+    """A muscle's action. Its tension shortens the path, and rises by `damping` (N s/m) as that lengthens."""
+    return Action([Load(path, -reading.tendon_force, damping)], reading._asdict(), rates or {})

@@ -1,0 +1,55 @@
+"""All that is given of one movement, and the times at which it is computed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.system import Mechanics
+from maegeri.model.model import Model
+from maegeri.model.parts import Accuracy
+from maegeri.simulation.accuracy import longest_step
+from maegeri.simulation.disturbances import Disturbances
+from maegeri.simulation.grid import Grid
+from maegeri.simulation.waveforms import Waveform
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """The movement starts from `initial`, or else from a `saved` copy of another movement's state.
+
+    `initial` has coordinates and their speeds in the user's units. A coordinate that it names starts at rest
+    unless it also names the speed, and the others start at their defaults.
+    """
+
+    model: Model
+    waveform: Waveform
+    duration: float
+    accuracy: Accuracy
+    initial: Mapping[str, float] = field(default_factory=dict)
+    saved: Mapping[str, float] | None = None
+    disturbances: Disturbances = field(default_factory=Disturbances)
+    instants: Sequence[float] = ()  # at each of which there must be a pass
+    has_feedback: bool = False  # controllers will update the movement's `feedback`
+    fall: float = 0  # the share of its first height below which the centre of mass has fallen
+
+    @cached_property
+    def mechanics(self) -> Mechanics:
+        """Of the model, with its floor at the slope."""
+        return Mechanics(self.disturbances.with_floor(self.model))
+
+    def start_pose(self) -> list[float]:
+        """The free coordinates, in SI units."""
+        return self.mechanics.tree.pose(dict(self.saved or self.initial))
+
+    def grid(self) -> Grid:
+        """Raises `InputError` if the model cannot be simulated. Its numbers must be plain, not traced."""
+        tree = self.mechanics.tree
+        default_pose = Pose.default(tree)
+        for force in self.mechanics.forces:
+            force.check(default_pose)
+        edges = np.concatenate([self.waveform.edges, self.instants, *self.disturbances.edges(self.duration)])
+        longest = longest_step(self.mechanics, Pose(tree, self.start_pose()), self.accuracy)
+        return Grid(self.duration, edges, longest)
