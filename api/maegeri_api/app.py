@@ -4,13 +4,12 @@ from typing import Any
 
 from fastapi import Depends, FastAPI
 from prometheus_client import CollectorRegistry, ProcessCollector
-from pydantic.json_schema import models_json_schema
 
 from maegeri.version import VERSION
 from maegeri_api import cluster, files, history, ik, jobs, monitoring, pages, postures, results, simulations
 from maegeri_api.access import admit
-from maegeri_api.bodies import DOCUMENTS
 from maegeri_api.context import Service
+from maegeri_api.description import complete
 from maegeri_api.errors import answer_errors, failures
 
 _ABOUT = """Finds optimal human movements. Post a job, poll its progress, and fetch its result.
@@ -22,14 +21,9 @@ x is forward, y up and z to the right. Objectives are minimised.
 
 class _Api(FastAPI):
     def openapi(self) -> dict[str, Any]:
-        """Adds the documents, which routes check by themselves and FastAPI therefore does not see."""
-        description = super().openapi()
-        template = "#/components/schemas/{model}"
-        schemas = models_json_schema(
-            [(document, "validation") for document in DOCUMENTS], ref_template=template
-        )[1]
-        description["components"]["schemas"] |= schemas["$defs"]
-        return description
+        if self.openapi_schema is None:
+            complete(super().openapi())
+        return super().openapi()
 
 
 def create_app(service: Service) -> FastAPI:

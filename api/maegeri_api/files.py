@@ -11,12 +11,13 @@ from starlette.formparsers import MultiPartException, MultiPartParser
 from maegeri.errors import Fault, InputError
 from maegeri.formats.models import load_model
 from maegeri.model.library import builtin_names
-from maegeri.names.uploads import MAX_UPLOAD_BYTES, Upload, describe, upload
 from maegeri.store import files
+from maegeri.store.files import MAX_UPLOAD_BYTES
 from maegeri_api.bodies import limited_stream
 from maegeri_api.context import Served
 from maegeri_api.errors import failures
 from maegeri_api.paging import Before, Limit, Page, page_of
+from maegeri_api.uploads import Upload, describe, upload
 
 router = APIRouter(prefix="/v1", tags=["Files and models"])
 _FORM_OVERHEAD = 10_000  # bytes of boundaries and headers around the file

@@ -1,4 +1,4 @@
-"""How a search went, as documents and as a stream."""
+"""How a job's regions have evolved, as documents and as a stream."""
 
 import json
 from collections.abc import AsyncIterator
@@ -6,19 +6,24 @@ from dataclasses import asdict, dataclass
 from typing import Annotated, Any
 
 import anyio
-from fastapi import APIRouter, Header, Response
+from fastapi import APIRouter, Header, Query, Response
 from fastapi.responses import StreamingResponse
+from sqlalchemy import Connection
 
-from maegeri.errors import DatabaseError, NotFoundError
-from maegeri.optimization.work.stored import job_of
-from maegeri.queue.progress import Progress, progress_of
-from maegeri.store import history, jobs
+from maegeri.errors import DatabaseError, Fault, InputError, NotFoundError
+from maegeri.queue.progress import Progress
+from maegeri.queue.registry import kind_named
+from maegeri.queue.status import progress_of
+from maegeri.search.plan import Plan
+from maegeri.store import history, jobs, runs
 from maegeri.store.history import Epoch, Migrant
+from maegeri.store.values import finite_or_none
 from maegeri_api.context import JobId, Served, Service
 from maegeri_api.errors import failures
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["History"], responses=failures(404))
 _POLL_SECONDS = 0.5
+_MOST_GENES_SHOWN = 2_000_000
 LastEventId = Annotated[
     str | None,
     Header(pattern=r"^([0-9]{1,18}(,[0-9]{1,18})*)?$", description="The `id` of the last event received."),
@@ -35,11 +40,33 @@ class Migrations:
     items: list[Migrant]
 
 
+@dataclass(frozen=True)
+class Population:
+    """A region's members, best first. An objective is null if the candidate diverged."""
+
+    region: int
+    generation: int
+    size: int
+    objectives: list[float | None]
+    genomes: list[list[int | float]]
+
+
+@dataclass(frozen=True)
+class Populations:
+    run: int
+    items: list[Population]
+
+
+def _plan_of(connection: Connection, job_id: str) -> Plan:
+    row = jobs.get(connection, job_id)
+    return kind_named(row.kind).search_plan(connection, row)
+
+
 @router.get("/history", responses=failures(409))
 def get_history(job_id: JobId, service: Served) -> History:
     """Each region's best at each migration. A long run keeps its latest and up to 512 evenly spaced ones."""
     with service.database.read() as connection:
-        return History(history.epochs(connection, job_id, job_of(connection, jobs.get(connection, job_id))))
+        return History(history.epochs(connection, job_id, _plan_of(connection, job_id)))
 
 
 @router.get("/migrations")
@@ -47,6 +74,35 @@ def get_migrations(job_id: JobId, service: Served) -> Migrations:
     """Each run's latest 1,000 migrants, and whether they were accepted."""
     with service.database.read() as connection:
         return Migrations(history.migrants(connection, jobs.get(connection, job_id).id))
+
+
+@router.get("/population", responses=failures(409))
+def get_population(
+    job_id: JobId,
+    service: Served,
+    run: Annotated[int, Query(ge=0, description="Which of the job's runs.")] = 0,
+    limit: Annotated[int | None, Query(ge=1, description="The most members of each region.")] = None,
+) -> Populations:
+    """The latest members of each region of a run, as many of the best as fit in 2,000,000 genes."""
+    with service.database.read() as connection:
+        plan = _plan_of(connection, job_id)
+        if run >= plan.runs:
+            raise InputError([Fault("run", f"The job's runs are numbered from 0 to {plan.runs - 1}.")])
+        regions = runs.load_regions(connection, job_id, plan, run)
+    genome_size = max(1, *(region.genomes.shape[-1] for region in regions.values()))
+    room = max(1, _MOST_GENES_SHOWN // (len(regions) * genome_size))
+    shown = min(room, limit or room)
+    items = [
+        Population(
+            region=place,
+            generation=region.generation,
+            size=len(region.objectives),
+            objectives=list(map(finite_or_none, region.objectives[:shown].tolist())),
+            genomes=region.genomes[:shown].tolist(),
+        )
+        for place, region in regions.items()
+    ]
+    return Populations(run, items)
 
 
 @router.get("/events", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}})
@@ -64,10 +120,10 @@ def _news(service: Service, job_id: str, seen: dict[int, int]) -> tuple[Progress
     with service.database.read() as connection:
         if not (progress := progress_of(connection, job_id)).runs:
             return progress, []
-        job = job_of(connection, jobs.get(connection, job_id))
+        plan = _plan_of(connection, job_id)
         moved = [number for number, run in enumerate(progress.runs) if run.epoch > seen.get(number, 0)]
         return progress, [
-            e for n in moved for e in history.epochs(connection, job_id, job, n, seen.get(n, 0))
+            e for n in moved for e in history.epochs(connection, job_id, plan, n, seen.get(n, 0))
         ]
 
 

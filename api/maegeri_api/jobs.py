@@ -8,28 +8,21 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Header, Query, Response
 
 from maegeri.documents import Document, check_size
+from maegeri.names.resolving import parse_resolved
 from maegeri.names.uploads import UploadedSources
-from maegeri.optimization.job import Job
-from maegeri.optimization.work.stored import job_of
 from maegeri.queue import lifecycle
-from maegeri.queue.progress import Progress, Summary, list_jobs, progress_of, summary_of
+from maegeri.queue.progress import Progress, Summary
+from maegeri.queue.registry import kind_name_in, kind_named
+from maegeri.queue.status import list_jobs, progress_of, summary_of
 from maegeri.search.stopping import Stop
 from maegeri.store import jobs
-from maegeri.store.jobs import JobKind, State
+from maegeri.store.jobs import State
 from maegeri_api.bodies import JsonBody, described
 from maegeri_api.context import JobId, Served, Service
 from maegeri_api.errors import failures
 from maegeri_api.paging import Before, Limit, Page, page_of
 
 router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])
-_EXAMPLE = {
-    "name": "Static thigh",
-    "model": "thigh",
-    "duration": 1.0,
-    "encoding": {"kind": "pulses", "frequency": 40, "levels": 2},
-    "objective": [{"kind": "hold", "coordinate": "hip", "target": 10, "window": [0.75, 1.0]}],
-    "stop": {"evaluations": 200_000},
-}
 IdempotencyKey = Annotated[
     str | None,
     Header(
@@ -40,7 +33,7 @@ IdempotencyKey = Annotated[
 ]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class JobDetails(Summary):
     """`job` is the document with its model and every default filled in."""
 
@@ -53,27 +46,15 @@ class Resumption(Document):
     stop: Stop | None = None
 
 
-@router.post(
-    "", status_code=201, responses=failures(409, 413, 415, 429), openapi_extra=described(Job, _EXAMPLE)
-)
+@router.post("", status_code=201, responses=failures(409, 413, 415, 429))
 async def submit_job(
     document: JsonBody, service: Served, response: Response, idempotency_key: IdempotencyKey = None
 ) -> Summary:
-    """Stores a job. Once this is answered, the job will be done even if the broker is down now.
+    """Stores a job of any `kind`. Once this is answered, the job will be done even if the broker is down now.
 
     `model` is a built-in name, an uploaded file's id, or the model itself.
     """
-
-    def submit() -> Summary:
-        receipt = receipt_for(document, idempotency_key)
-        job = Job.parse(document, sources=UploadedSources(service.database))
-        return announced(
-            service, lifecycle.submit(service.database, job, receipt, service.settings.max_active_jobs)
-        )
-
-    summary = await service.compute(submit)
-    response.headers["Location"] = f"{router.prefix}/{summary.id}"
-    return summary
+    return await accept_job(service, response, document, idempotency_key)
 
 
 @router.get("")
@@ -93,11 +74,7 @@ def get_job(job_id: JobId, service: Served) -> JobDetails:
     """A job's state and its document."""
     with service.database.read() as connection:
         row = jobs.get(connection, job_id)
-        job = (
-            jobs.document(connection, row, dict)
-            if row.kind == JobKind.IK
-            else job_of(connection, row).to_dict()
-        )
+        job = kind_named(row.kind).stored_document(connection, row)
         return JobDetails(**vars(summary_of(connection, job_id)), job=job)
 
 
@@ -109,7 +86,7 @@ def delete_job(job_id: JobId, service: Served) -> None:
 
 @router.get("/{job_id}/progress", responses=failures(404))
 def get_progress(job_id: JobId, service: Served) -> Progress:
-    """How far a job has come, each region's best, and how many workers it can use."""
+    """How far a job has come, what it waits for, and how many workers it can use."""
     with service.database.read() as connection:
         return progress_of(connection, job_id)
 
@@ -134,7 +111,26 @@ def resume_job(job_id: JobId, document: JsonBody, service: Served) -> Summary:
     return announced(service, job_id)
 
 
-def receipt_for(document: Any, idempotency_key: str | None) -> lifecycle.Receipt | None:
+async def accept_job(
+    service: Service,
+    response: Response,
+    document: Any,
+    idempotency_key: str | None,
+    only_kind: str | None = None,
+) -> Summary:
+    def submit() -> Summary:
+        receipt = _receipt_for(document, idempotency_key)
+        kind = kind_named(only_kind or kind_name_in(document))
+        job = parse_resolved(kind.document, document, UploadedSources(service.database))
+        job_id = lifecycle.submit(service.database, job, receipt, service.settings.max_active_jobs)
+        return announced(service, job_id)
+
+    summary = await service.compute(submit)
+    response.headers["Location"] = f"{router.prefix}/{summary.id}"
+    return summary
+
+
+def _receipt_for(document: Any, idempotency_key: str | None) -> lifecycle.Receipt | None:
     check_size(document)
     digest = hashlib.sha256(_canonical(document).encode()).hexdigest()
     return lifecycle.Receipt(idempotency_key, digest) if idempotency_key else None

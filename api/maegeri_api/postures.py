@@ -12,7 +12,7 @@ from maegeri.errors import InputError, MaegeriError
 from maegeri.names.uploads import UploadedSources
 from maegeri.posture.answer import Posture
 from maegeri.posture.poser import Poser
-from maegeri.posture.predicting import MODEL_KEYS, PostureRequest
+from maegeri.posture.predicting import MODEL_KEYS, PostureRequest, parse_request
 from maegeri.posture.request import checked_goals
 from maegeri_api.access import check_key, refuse_other_sites
 from maegeri_api.bodies import JsonBody, described
@@ -33,7 +33,7 @@ async def predict_posture(document: JsonBody, service: Served) -> Posture:
     """Predicts a posture. For dragging, open a WebSocket at the same address."""
 
     def work() -> Posture:
-        asked = PostureRequest.parse(document, sources=UploadedSources(service.database))
+        asked = parse_request(document, UploadedSources(service.database))
         return asked.poser().find(asked)
 
     return await service.compute(work)
@@ -142,7 +142,7 @@ class _Session:
         is_reset, before = changes.pop("reset", False), self.request or {}
         request = {key: value for key, value in (before | changes).items() if value is not None}
         if self.poser is None or any(request.get(key) != before.get(key) for key in MODEL_KEYS):
-            goals: Any = PostureRequest.parse(request, sources=self.sources)
+            goals: Any = parse_request(request, self.sources)
             self.poser = goals.poser()
         else:
             goals = checked_goals({k: v for k, v in request.items() if k not in MODEL_KEYS}, self.poser.model)

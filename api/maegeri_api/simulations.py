@@ -2,16 +2,16 @@
 
 import json
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from fastapi import APIRouter, Query, Response
-from pydantic import Field, StrictBool
+from pydantic import Field, InstanceOf, StrictBool, field_validator
 
-from maegeri.documents import Number
-from maegeri.errors import Fault, InputError
+from maegeri.documents import Names, Number
 from maegeri.formats.excitations import table_of_columns
-from maegeri.formats.motion import csv_text, json_document, mot_text
+from maegeri.formats.motion import MotionDocument, csv_text, json_document, mot_text
 from maegeri.formats.table import Table
+from maegeri.names.resolving import parse_resolved
 from maegeri.names.uploads import UploadedSources
 from maegeri.simulation.setup import Setup
 from maegeri.simulation.simulating import simulate_table
@@ -29,20 +29,19 @@ _TABLES = {"csv": (csv_text, "text/csv"), "mot": (mot_text, "text/plain")}
 class Simulation(Setup):
     """`excitations` is an uploaded table's id, or its columns: `time`, and values from 0 to 1 by muscle."""
 
-    excitations: str | dict[str, Any] | None = None
+    NAMES: ClassVar[Names] = {**Setup.NAMES, "excitations": "table"}
+
+    excitations: InstanceOf[Table] | dict[str, Any] | None = None
     emg: StrictBool | float | dict[str, float] = False
     interpolate: bool = False
     interval: Annotated[Number, Field(ge=1e-6)] = 0.001
 
-
-@dataclass(frozen=True)
-class MotionDocument:
-    """`channels` are the columns of a motion file. `outcome` is `completed`, or `diverged` where they end."""
-
-    channels: dict[str, list[float | None]]
-    coordinates: list[str]
-    outcome: str
-    radians_in_mot: list[str]  # angles that OpenSim's files hold in radians
+    @field_validator("excitations", mode="plain", json_schema_input_type=str | dict[str, Any] | None)
+    @classmethod
+    def _a_table_or_columns(cls, excitations: Any) -> Any:
+        if not isinstance(excitations, Table | dict | None):
+            raise ValueError("Give an uploaded table's id, or its columns.")
+        return excitations
 
 
 @dataclass(frozen=True)
@@ -67,8 +66,8 @@ async def simulate(
     """Simulates a model. A table's answer has the headers `Maegeri-Outcome` and `Maegeri-Warnings`."""
 
     def work() -> Simulated | Response:
-        asked = Simulation.parse(document, sources=(sources := UploadedSources(service.database)))
-        table = _table(sources, asked.excitations)
+        asked = parse_resolved(Simulation, document, UploadedSources(service.database))
+        table = _table(asked.excitations)
         motion, warnings = simulate_table(
             asked, table, asked.emg, asked.interpolate, asked.interval, MAX_ANSWER_VALUES
         )
@@ -82,10 +81,5 @@ async def simulate(
     return await service.compute(work)
 
 
-def _table(sources: UploadedSources, excitations: str | dict[str, Any] | None) -> Table | None:
-    if not isinstance(excitations, str):
-        return None if excitations is None else table_of_columns(excitations)
-    try:
-        return sources.table(excitations)
-    except InputError as error:
-        raise InputError([Fault("excitations", str(error))]) from None
+def _table(excitations: Table | dict[str, Any] | None) -> Table | None:
+    return table_of_columns(excitations) if isinstance(excitations, dict) else excitations

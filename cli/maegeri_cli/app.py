@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from maegeri.version import engine
-from maegeri_cli import inspecting, measuring, posing, searching, serving, simulating
+from maegeri_cli import inspecting, measuring, posing, running, serving, simulating
 
 app = typer.Typer(
     help="Finds optimal human movements.",
@@ -15,9 +15,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
-    searching.run,
-    searching.jobs,
-    searching.resume,
+    running.run,
+    running.jobs,
+    running.resume,
     simulating.simulate,
     inspecting.analyze,
     posing.posture,

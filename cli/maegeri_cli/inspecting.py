@@ -77,7 +77,17 @@ def show(model: ModelName, as_json: Json = False) -> None:
 
 def _summary(model: "Model") -> dict[str, Any]:
     angles = model.angles()
-    lists = ("bodies", "muscles", "actuators", "limits", "contacts", "surfaces", "idle_paths", "markers")
+    lists = (
+        "bodies",
+        "muscles",
+        "actuators",
+        "limits",
+        "contacts",
+        "forces",
+        "surfaces",
+        "idle_paths",
+        "markers",
+    )
     return {
         "name": model.name,
         "mass": sum(body.mass for body in model.bodies),

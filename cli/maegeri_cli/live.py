@@ -4,9 +4,9 @@ import contextlib
 import sys
 import time
 from collections.abc import Callable, Iterator
-from datetime import timedelta
 
 from maegeri.queue.progress import Progress
+from maegeri.queue.registry import kind_named
 from maegeri_cli.output import say
 
 _LOG_SECONDS = 2.0
@@ -34,15 +34,9 @@ def live_progress() -> Iterator[Callable[[Progress], None]]:
 
 
 def describe(progress: Progress) -> str:
-    if not progress.evaluations:
-        return "compiling" if progress.state == "running" else str(progress.state)
-    best = "none yet" if progress.best_objective is None else f"{progress.best_objective:.4g}"
-    parts = [f"best {best}", f"{progress.evaluations:,} evaluations", f"{progress.rate or 0:,.0f}/s"]
-    if progress.active and all(run.stopped_by for run in progress.runs):
-        parts.append("verifying")
-    elif progress.active and progress.seconds_left is not None:
-        parts.append(f"{timedelta(seconds=round(min(progress.seconds_left, 1e10)))} left")
-    return ", ".join(parts)
+    if progress.waiting_for:
+        return f"waits for {progress.waiting_for}"
+    return kind_named(progress.kind).describe_progress(progress)
 
 
 class _Log:

@@ -48,6 +48,7 @@ def ik(
     """Find a model's pose in every frame of a recording."""
     import maegeri
     from maegeri.formats.motion import writer_for
+    from maegeri.ik.result import fit_in_words
 
     writer_for(out)
     report = report or out.with_suffix(".html")
@@ -70,10 +71,7 @@ def ik(
     )
     with writing_to(out):
         result.save(out, report)
-    say(
-        f"{result.frames:,} frames, {len(result.markers)} markers: "
-        f"mean RMS error {1000 * result.rms_error:.1f} mm, largest {1000 * result.max_error:.1f} mm"
-    )
+    say(fit_in_words(result))
     say(f"Wrote {out} and {report}")
     if as_json:
         print_json(result.to_dict())

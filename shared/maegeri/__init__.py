@@ -24,17 +24,19 @@ from maegeri.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from maegeri.analysis.analyzing import analyze
+    from maegeri.client.loading import load_job
     from maegeri.client.local import optimize
     from maegeri.client.remote import Client
     from maegeri.formats.markers import read_markers
     from maegeri.formats.markers.trial import Trial
     from maegeri.formats.models import load_model
     from maegeri.formats.motion import Motion
+    from maegeri.ik.batch import IkBatch
     from maegeri.ik.measuring import inverse_kinematics, scale
     from maegeri.ik.result import IkResult
     from maegeri.ik.scaling import Scaled
     from maegeri.model.model import Model
-    from maegeri.optimization.job import Job, load_job
+    from maegeri.optimization.job import Job
     from maegeri.optimization.problem import Problem
     from maegeri.optimization.replay import Replay
     from maegeri.optimization.result import Result
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
 # Loaded on first use, so that a command pays only for the packages that it needs.
 _MODULES = {
     "Client": "client.remote",
+    "IkBatch": "ik.batch",
     "IkResult": "ik.result",
     "Job": "optimization.job",
     "Model": "model.model",
@@ -60,7 +63,7 @@ _MODULES = {
     "Trial": "formats.markers.trial",
     "analyze": "analysis.analyzing",
     "inverse_kinematics": "ik.measuring",
-    "load_job": "optimization.job",
+    "load_job": "client.loading",
     "load_model": "formats.models",
     "optimize": "client.local",
     "predict_posture": "posture.predicting",
@@ -73,6 +76,7 @@ __all__ = [
     "BusyError",
     "Client",
     "DatabaseError",
+    "IkBatch",
     "IkResult",
     "InputError",
     "Job",

@@ -5,8 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, NoReturn, Self
+from typing import Annotated, Any, ClassVar, Literal, NoReturn, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +15,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
     ValidationError,
     model_validator,
 )
@@ -27,7 +29,11 @@ MAX_VALUES = 400_000
 _MOST_FAULTS_SHOWN = 10
 _DEFAULT_TAGS = ("pulses", "genetic", "virtual")  # the kinds that need not be written
 
+T = TypeVar("T")
 Location = tuple[str | int, ...]
+Named = Literal["model", "table", "trials", "weights", "posture", "result", "state"]
+"""What a document can name instead of holding it."""
+Names = Mapping[str, Named]
 
 
 def _not_a_switch(value: Any) -> Any:
@@ -49,6 +55,9 @@ Text = Annotated[str, AfterValidator(_printable)]
 
 class Document(BaseModel):
     """An immutable part of a job or model that knows all its keys and holds finite numbers."""
+
+    NAMES: ClassVar[Names] = {}
+    """Where it may have names, such as at `objective.*.motion`. They are resolved before it is parsed."""
 
     model_config = ConfigDict(
         extra="forbid",
@@ -84,6 +93,15 @@ class Document(BaseModel):
     def to_dict(self) -> dict[str, Any]:
         """Plain data, fit for JSON or YAML, that reads back as this document."""
         return self.model_dump(mode="json", exclude_none=True)
+
+
+def typed(record: type[T], data: Any) -> T:
+    """A dataclass from the plain data that Maegeri itself has made of one."""
+    value: T = _adapter(record).validate_python(data)
+    return value
+
+
+_adapter: Any = cache(TypeAdapter)
 
 
 def optional(default: Any) -> Any:
@@ -176,7 +194,7 @@ def check_size(data: Any) -> None:
 
 
 def _fault(detail: ErrorDetails, data: Any) -> Fault:
-    field, context, given = _field_name(detail["loc"], data), detail.get("ctx", {}), detail["input"]
+    field, context, given = field_name(detail["loc"], data), detail.get("ctx", {}), detail["input"]
     match detail["type"]:
         case "missing":
             message = "This is required."
@@ -203,7 +221,7 @@ def _fault(detail: ErrorDetails, data: Any) -> Fault:
     return Fault(field, message)
 
 
-def _field_name(location: Location, data: Any) -> str:
+def field_name(location: Location, data: Any = None) -> str:
     """`objective[0].window`, without the tags that pydantic adds for the members of a union."""
     name = ""
     for part in location:

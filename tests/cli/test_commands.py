@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 
-from maegeri.queue.progress import list_jobs
+from maegeri.queue.status import list_jobs
 from tests.support.commands import MAEGERI, essence, maegeri, maegeri_json, wait_for, write_json
 from tests.support.samples import INDEX, golden, small_job, thigh_job
 

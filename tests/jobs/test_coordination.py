@@ -5,15 +5,14 @@ from sqlalchemy import func, select, update
 
 import maegeri
 from maegeri.errors import JobError
-from maegeri.optimization.result import result_of
-from maegeri.optimization.work.cutting import choose_cut, share_bounds, usable_workers
+from maegeri.optimization.work.cutting import Cut, choose_cut, share_bounds, usable_workers
+from maegeri.optimization.work.results import result_of
 from maegeri.queue import lifecycle
 from maegeri.queue.coordinator import MOST_LOSSES, Coordinator
-from maegeri.queue.progress import progress_of
+from maegeri.queue.status import progress_of
 from maegeri.queue.worker import Worker
 from maegeri.search.plan import Plan
 from maegeri.store import history, tables
-from maegeri.store.slices import Kind
 from tests.support.driving import drive, plain_search
 from tests.support.samples import HOLD, small_job, thigh_job
 
@@ -149,14 +148,14 @@ def test_a_job_in_which_everything_diverges_fails_with_the_reason(database, stop
 @pytest.mark.parametrize(
     ("regions", "interval", "cost", "workers", "cut", "usable"),
     [
-        (4, 5, None, 16, Kind.EPOCHS, 1),
-        (4, 5, 3e-6, 16, Kind.EPOCHS, 1),
-        (4, 1000, 1e-5, 1, Kind.EPOCHS, 4),
-        (4, 1000, 1e-5, 2, Kind.REGION, 4),
-        (4, 5, 1e-2, 1, Kind.REGION, 64),
-        (4, 5, 1e-2, 16, Kind.SHARE, 64),
-        (1, 5, 1e-2, 2, Kind.SHARE, 16),
-        (1, 5, 1.0, 1, Kind.SHARE, 16),
+        (4, 5, None, 16, Cut.EPOCHS, 1),
+        (4, 5, 3e-6, 16, Cut.EPOCHS, 1),
+        (4, 1000, 1e-5, 1, Cut.EPOCHS, 4),
+        (4, 1000, 1e-5, 2, Cut.REGION, 4),
+        (4, 5, 1e-2, 1, Cut.REGION, 64),
+        (4, 5, 1e-2, 16, Cut.SHARE, 64),
+        (1, 5, 1e-2, 2, Cut.SHARE, 16),
+        (1, 5, 1.0, 1, Cut.SHARE, 16),
     ],
 )
 def test_the_cut_follows_the_cost(regions, interval, cost, workers, cut, usable):

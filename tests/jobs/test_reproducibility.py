@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 import maegeri
-from maegeri.optimization.result import result_of
-from maegeri.queue import coordinator, lifecycle
+from maegeri.optimization.work import planning
+from maegeri.optimization.work.cutting import Cut
+from maegeri.optimization.work.results import result_of
+from maegeri.queue import lifecycle
 from maegeri.search.stopping import Stop
 from maegeri.store import history, runs
-from maegeri.store.slices import Kind
 from tests.support.driving import drive, plain_search
 from tests.support.samples import real_job, small_job, thigh_job
 
@@ -44,19 +45,19 @@ def test_threads(database, document, threads):
 
 
 @pytest.mark.parametrize(
-    "cuts", [[Kind.EPOCHS], [Kind.REGION], [Kind.SHARE], [Kind.EPOCHS, Kind.REGION, Kind.SHARE]]
+    "cuts", [[Cut.EPOCHS], [Cut.REGION], [Cut.SHARE], [Cut.EPOCHS, Cut.REGION, Cut.SHARE]]
 )
 @pytest.mark.parametrize("sample", [small_job, real_job])
 def test_cuts_and_interruptions(each_database, monkeypatch, cuts, sample):
     database, chance = each_database, random.Random(0)
-    monkeypatch.setattr(coordinator, "choose_cut", lambda *_: chance.choice(cuts))
+    monkeypatch.setattr(planning, "choose_cut", lambda *_: chance.choice(cuts))
     job = maegeri.load_job(sample(runs=2, stop={"generations": 15}))
     job_id, kinds = lifecycle.submit(database, job), set()
     while done := drive(database, slices=7, workers=12, slice_seconds=0):
         kinds.update(done)
         lifecycle.cancel(database, job_id)
         lifecycle.resume(database, job_id)
-    assert kinds == {*cuts, Kind.REPLAY}
+    assert kinds == {*cuts, Cut.REPLAY}
     assert_as_plain(database, job_id, job)
 
 
@@ -70,5 +71,5 @@ def test_extending_a_finished_job(database):
 def test_stop_rules_that_are_already_met_search_no_further(database):
     job_id = maegeri.optimize(JOB).id
     lifecycle.resume(database, job_id, Stop(evaluations=5))
-    assert drive(database) == [Kind.REPLAY]
+    assert drive(database) == [Cut.REPLAY]
     assert_as_plain(database, job_id, maegeri.load_job(JOB))

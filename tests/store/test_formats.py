@@ -5,13 +5,13 @@ import pytest
 from sqlalchemy import select, text, update
 
 import maegeri
-from maegeri.optimization.result import result_of
-from maegeri.optimization.work import stored
-from maegeri.queue import coordinator, lifecycle
-from maegeri.queue.progress import progress_of
+from maegeri.optimization.work import planning, stored
+from maegeri.optimization.work.cutting import Cut
+from maegeri.optimization.work.results import result_of
+from maegeri.queue import coordinator, documents, lifecycle
+from maegeri.queue.status import progress_of
 from maegeri.search.stopping import Stop
-from maegeri.store import formats, jobs, tables
-from maegeri.store.slices import Kind
+from maegeri.store import formats, tables
 from maegeri.store.values import pack, unpack
 from tests.support.commands import maegeri as command
 from tests.support.driving import drive
@@ -24,7 +24,7 @@ def alter(database, column, change):
     with database.write() as connection:
         value = connection.scalars(select(column).where(column.is_not(None))).first()
         connection.execute(update(column.table).values({column: change(value)}))
-    stored._jobs.clear()
+    documents._documents._kept.clear()
 
 
 def progress(database, job_id):
@@ -41,8 +41,8 @@ def test_a_retired_key_is_the_work_of_one_upgrader(each_database, monkeypatch):
     with pytest.raises(maegeri.StoredDataError, match=f"job {before.id} .* Unknown key 'retired'"):
         result_of(each_database, before.id)
 
-    upgraders = (*formats.SEARCH_JOB.upgraders, lambda job: {k: job[k] for k in job.keys() - {"retired"}})
-    monkeypatch.setitem(jobs._FORMATS, "search", formats.Format("document", upgraders))
+    upgraders = (*stored.SEARCH_JOB.upgraders, lambda job: {k: job[k] for k in job.keys() - {"retired"}})
+    monkeypatch.setattr(stored, "SEARCH_JOB", formats.Format("document", upgraders))
     assert result_of(each_database, before.id) == before
 
 
@@ -113,7 +113,7 @@ def test_text_that_is_no_longer_json_is_a_plain_error(database):
 
 
 def test_a_damaged_share_fails_its_job_and_holds_up_no_other(database, monkeypatch):
-    monkeypatch.setattr(coordinator, "choose_cut", lambda *_: Kind.SHARE)
+    monkeypatch.setattr(planning, "choose_cut", lambda *_: Cut.SHARE)
     damaged = lifecycle.submit(database, maegeri.load_job(JOB))
     coordinator.Coordinator(database).plan()
     alter(database, tables.slices.c.candidates, lambda content: content[:50])

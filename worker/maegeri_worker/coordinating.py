@@ -31,7 +31,9 @@ def run_coordinator(settings: Settings) -> None:
         try:
             if time.monotonic() >= next_sweep:
                 coordinator.reclaim_lost()
-                workers, next_sweep = _count_workers(database), time.monotonic() + _SWEEP_SECONDS / 2
+                coordinator.take_over_abandoned()
+                workers = _count_workers(database)
+                next_sweep = time.monotonic() + _SWEEP_SECONDS / 2
             more_news = coordinator.plan(workers)
             with database.read() as connection:
                 waiting = slices.count_waiting(connection, engine())

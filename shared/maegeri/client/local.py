@@ -1,31 +1,32 @@
 """Running jobs on this machine."""
 
-import os
 import warnings
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
+from maegeri.client.loading import JobSource, load_job
 from maegeri.errors import JobError, MaegeriWarning
-from maegeri.optimization.job import Job, load_job
-from maegeri.optimization.result import Result, result_of
 from maegeri.queue import lifecycle
 from maegeri.queue.embedded import Embedded
-from maegeri.queue.progress import Progress, Summary, list_jobs, progress_of
+from maegeri.queue.progress import Progress, Summary
+from maegeri.queue.registry import kind_named
+from maegeri.queue.status import list_jobs, progress_of
 from maegeri.search.stopping import Stop
 from maegeri.settings.environment import load_settings
 from maegeri.settings.threads import thread_count
 from maegeri.store.database import Database
 from maegeri.store.jobs import State
 
-JobSource = Job | Mapping[str, Any] | str | os.PathLike[str]
 Watcher = Callable[[Progress], object]
 
 
-def optimize(job: JobSource, *, threads: int | None = None, on_progress: Watcher | None = None) -> Result:
-    """Searches for the job's best movement on `threads` threads, by default one for each processor.
+def optimize(job: JobSource, *, threads: int | None = None, on_progress: Watcher | None = None) -> Any:
+    """Does a job of any kind on `threads` threads, by default one for each processor.
 
-    The result does not depend on `threads`. The job is stored as it runs, so `maegeri resume` can
-    continue it after an interruption. `on_progress` is called about once a second.
+    A search gives a `Result`, which does not depend on `threads`. The job is stored as it runs, so
+    `maegeri resume` can continue it after an interruption. `on_progress` is called about once a second.
     """
     with Local(threads) as local:
         result = local.wait(local.submit(job), on_progress=on_progress)
@@ -49,10 +50,10 @@ class Local:
         self._database.close()
 
     def submit(self, job: JobSource, *, seed: int | None = None) -> str:
-        job = load_job(job)
-        return lifecycle.submit(
-            self._database, job if seed is None else Job.parse(dict(job) | {"seed": seed})
-        )
+        loaded = load_job(job)
+        if seed is not None:
+            loaded = loaded.parse(dict(loaded) | {"seed": seed})
+        return lifecycle.submit(self._database, loaded)
 
     def jobs(self) -> list[Summary]:
         with self._database.read() as connection:
@@ -64,7 +65,7 @@ class Local:
     def resume(self, job_id: str, stop: Mapping[str, Any] | None = None) -> None:
         lifecycle.resume(self._database, job_id, Stop.parse(stop) if stop else None)
 
-    def wait(self, job_id: str, *, on_progress: Watcher | None = None) -> Result:
+    def wait(self, job_id: str, *, on_progress: Watcher | None = None) -> Any:
         """Works on a queued job until it ends. If that is interrupted, the job is left cancelled."""
         try:
             with Embedded(self._database, self.threads, self._settings.lease_seconds, only=job_id) as service:
@@ -74,12 +75,14 @@ class Local:
             raise
         if progress.state is State.FAILED:
             raise JobError(f"Job {job_id} failed: {progress.error}")
-        return result_of(self._database, job_id)
+        kind = kind_named(progress.kind)
+        return kind.result(progress, partial(kind.part, self._database, job_id))
 
     def _watch(self, service: Embedded, job_id: str, on_progress: Watcher) -> Progress:
         while True:
             with self._database.read() as connection:
-                progress = progress_of(connection, job_id)
+                # This process is the job's worker, though the database does not know of it.
+                progress = replace(progress_of(connection, job_id), waiting_for=None)
             on_progress(progress)
             if not progress.active:
                 return progress

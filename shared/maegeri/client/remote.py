@@ -6,16 +6,16 @@ import time
 import uuid
 import warnings
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from urllib.parse import quote
 
 import httpx
-from pydantic import TypeAdapter
 
-from maegeri.client.local import JobSource, Watcher
-from maegeri.documents import Document, check_size, read_bytes
+from maegeri.client.loading import JobSource, read_job
+from maegeri.client.local import Watcher
+from maegeri.client.sending import with_uploads
+from maegeri.documents import Document, check_size, read_bytes, typed
 from maegeri.errors import (
     BusyError,
     Fault,
@@ -27,18 +27,12 @@ from maegeri.errors import (
     ServerError,
     quoted,
 )
-from maegeri.formats.motion import Motion
-from maegeri.model.library import builtin_names
-from maegeri.names.files import FileSources
-from maegeri.names.uploads import MAX_UPLOAD_BYTES
-from maegeri.optimization.job import Job, read_job
-from maegeri.optimization.result import Findings, Result
 from maegeri.queue.progress import Progress, Summary
+from maegeri.queue.registry import document_class, kind_name_in, kind_named
 from maegeri.settings.environment import load_settings
-from maegeri.store.history import Epoch, Migrant
+from maegeri.store.files import MAX_UPLOAD_BYTES
 from maegeri.store.jobs import State
 
-T = TypeVar("T")
 _REFUSALS: dict[int, type[MaegeriError]] = {404: NotFoundError, 409: JobError, 429: BusyError}
 _PASSING_TROUBLE = (502, 503, 504)
 _LONGEST_POLL = 0.5
@@ -72,7 +66,7 @@ class Client:
     def __exit__(self, *_: object) -> None:
         self._http.close()
 
-    def optimize(self, job: JobSource, *, on_progress: Watcher | None = None) -> Result:
+    def optimize(self, job: JobSource, *, on_progress: Watcher | None = None) -> Any:
         """Like `maegeri.optimize`, on the server."""
         result = self.wait(self.submit(job), on_progress=on_progress)
         for warning in result.warnings:
@@ -81,23 +75,22 @@ class Client:
 
     def submit(self, job: JobSource, *, seed: int | None = None) -> str:
         """Queues a job, after uploading the files that it names, and returns the job's id."""
-        if isinstance(job, str | os.PathLike):
-            document, sources = read_job(Path(job)), FileSources(Path(job).parent)
-        else:
-            document, sources = _plain(job), FileSources(Path())
-        check_size(document)
-        document = json.loads(json.dumps(document, default=_plain, skipkeys=True))  # a copy to change
+        written, sources = read_job(job)
+        check_size(written)
+        document = json.loads(json.dumps(written, default=_plain, skipkeys=True))
         if isinstance(document, dict):
-            self._replace_paths(document, sources)
-            document |= {} if seed is None else {"seed": seed}
+            names = document_class(kind_name_in(document)).NAMES
+            document = with_uploads(document, names, sources, self.upload)
+            if seed is not None:
+                document["seed"] = seed
         return str(self._post("/v1/jobs", document, {"Idempotency-Key": uuid.uuid4().hex})["id"])
 
     def upload(self, path: str | os.PathLike[str]) -> str:
-        """Sends a model or a table, and returns the id that documents can name it by."""
+        """Sends a model, a table, a recording or weights, and returns the id that documents name it by."""
         content = read_bytes(path := Path(path), MAX_UPLOAD_BYTES)
         return str(self._request("POST", "/v1/files", files={"file": (path.name, content)})["id"])
 
-    def wait(self, job_id: str, *, on_progress: Watcher | None = None) -> Result:
+    def wait(self, job_id: str, *, on_progress: Watcher | None = None) -> Any:
         """The job's result, once it has ended. The job goes on if this is interrupted."""
         pause = 0.05
         while True:
@@ -111,25 +104,24 @@ class Client:
             time.sleep(pause := min(1.5 * pause, _LONGEST_POLL))
 
     def progress(self, job_id: str) -> Progress:
-        return _read(Progress, self._request("GET", _route(job_id, "/progress")))
+        return typed(Progress, self._request("GET", _route(job_id, "/progress")))
 
-    def result(self, job_id: str) -> Result:
-        """The best so far."""
-        whole = self._request("GET", _route(job_id, "/bundle"))
-        return Result(
-            **vars(_read(Findings, whole["result"])),
-            job=Job.parse(whole["job"]),
-            motion=Motion(**whole["motion"]),
-            history=[_read(Epoch, epoch) for epoch in whole["history"]],
-            migrants=[_read(Migrant, migrant) for migrant in whole["migrants"]],
-        )
+    def result(self, job_id: str) -> Any:
+        """What the job has found so far, as `maegeri.optimize` gives it."""
+        progress = self.progress(job_id)
+        kind = kind_named(progress.kind)
+
+        def part(number: int) -> Any:
+            return kind.part_from(self._request("GET", _route(job_id, "/bundle"), params={"trial": number}))
+
+        return kind.result(progress, part)
 
     def jobs(self) -> list[Summary]:
         """All the server's jobs, newest first."""
         found, query = [], {"limit": 500}
         while True:
             page = self._request("GET", "/v1/jobs", params=query)
-            found += [_read(Summary, item) for item in page["items"]]
+            found += [typed(Summary, item) for item in page["items"]]
             if page["next"] is None:
                 return found
             query["before"] = page["next"]
@@ -143,25 +135,6 @@ class Client:
 
     def delete(self, job_id: str) -> None:
         self._request("DELETE", _route(job_id, ""))
-
-    def _replace_paths(self, job: dict[str, Any], sources: FileSources) -> None:
-        """Puts ids in place of whatever the job names on this machine."""
-        terms = job["objective"] if isinstance(job.get("objective"), list) else []
-        for part, key in [(job, "model"), *((term, "motion") for term in terms)]:
-            name = part.get(key) if isinstance(part, dict) else None
-            if (
-                isinstance(name, str)
-                and name.lower() not in builtin_names()
-                and os.path.isfile(sources.path(name))
-            ):
-                part[key] = self.upload(sources.path(name))
-        if isinstance(initial := job.get("initial"), str):
-            job["initial"] = sources.posture(initial)
-        elif hasattr(initial, "coordinates"):
-            job["initial"] = job["initial"].coordinates
-        for part, key in [(job, "warm_start"), (job, "start"), (job.get("start"), "result")]:
-            if isinstance(part, dict) and isinstance(part.get(key), str):
-                part[key] = sources.job_id(part[key])
 
     def _post(self, route: str, document: Any, headers: dict[str, str]) -> Any:
         content = json.dumps(document, default=_plain)
@@ -213,11 +186,3 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     return value.tolist() if hasattr(value, "tolist") else str(value)
-
-
-def _read(kind: type[T], data: Any) -> T:
-    value: T = _adapter(kind).validate_python(data)
-    return value
-
-
-_adapter: Any = cache(TypeAdapter)

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -58,8 +59,18 @@ class Motion(Mapping[str, Channel]):
         save_together({Path(path): writer_for(Path(path))(self)})
 
 
+@dataclass(frozen=True)
+class MotionDocument:
+    """`channels` are the columns of a motion file. `outcome` is `completed`, or `diverged` where they end."""
+
+    channels: dict[str, list[float | None]]
+    coordinates: list[str]
+    outcome: str
+    radians_in_mot: list[str]  # angles that OpenSim's files hold in radians
+
+
 def json_document(motion: Motion) -> dict[str, Any]:
-    """`Motion`'s own arguments, as plain data."""
+    """A `MotionDocument` as plain data. Those are `Motion`'s own arguments."""
     channels = {name: values.tolist() for name, values in motion.items()}
     return {"channels": channels} | facts_of(motion)
 

@@ -6,17 +6,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from maegeri.documents import MAX_FILE_BYTES, read_bytes
 from maegeri.errors import InputError, MaegeriWarning
 from maegeri.formats.markers import open_trial
 from maegeri.formats.markers.trial import Trial
 from maegeri.formats.models import ModelSource, load_model
-from maegeri.formats.weights import read_weights
 from maegeri.ik.fitting import fit_trial
 from maegeri.ik.options import Options
 from maegeri.ik.result import IkResult
 from maegeri.ik.scaling import Scaled, scale_model
 from maegeri.model.model import Model
+from maegeri.names.files import FileSources
 from maegeri.settings.threads import thread_count
 
 TrialSource = str | os.PathLike[str] | Trial
@@ -82,11 +81,7 @@ def scale(
 
 def _options(model: Model, weights: WeightsSource, **choices: Any) -> Options:
     if isinstance(weights, str | os.PathLike):
-        path = Path(weights)
-        content = read_bytes(path, MAX_FILE_BYTES)
-        weights = read_weights(
-            content, path.name, model.angles(), lambda name: read_bytes(path.parent / name, MAX_FILE_BYTES)
-        )
+        weights = FileSources(Path()).weights(os.fspath(weights), model)
     return Options.parse({"weights": weights or {}, **choices})
 
 

@@ -1,15 +1,18 @@
 """What inverse kinematics has found, and the files that it is saved as."""
 
 import os
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from maegeri.compiler.trace import Array
-from maegeri.formats.motion import Motion, writer_for
+from maegeri.formats.motion import Motion, csv_text, mot_text, writer_for
 from maegeri.formats.saving import save_together
 from maegeri.ik.fitting import IkFindings
+from maegeri.ik.view import ik_view
 from maegeri.model.model import Model
+from maegeri.report.page import View
 
 
 @dataclass(frozen=True)
@@ -26,11 +29,29 @@ class IkResult(IkFindings):
 
     def report(self) -> str:
         """One HTML page that needs no network."""
-        from maegeri.ik.view import ik_view
-
-        return ik_view(self, self.skeleton, self.motion, self.measured).page()
+        return view_of(self).page()
 
     def save(self, path: str | os.PathLike[str], report: str | os.PathLike[str] | None = None) -> None:
         """Writes the motion to a `.mot`, `.csv` or `.sto` file, and the report if it is given a place."""
         texts = {} if report is None else {Path(report): self.report()}
         save_together(texts | {Path(path): writer_for(Path(path))(self.motion)})
+
+
+def view_of(result: IkResult) -> View:
+    return ik_view(result, result.skeleton, result.motion, result.measured)
+
+
+def files_of(result: IkResult) -> dict[str, Callable[[], str]]:
+    """What makes the text of each file that a job has of the trial."""
+    return {
+        "motion.csv": lambda: csv_text(result.motion),
+        "motion.mot": lambda: mot_text(result.motion),
+        "report.html": result.report,
+    }
+
+
+def fit_in_words(result: IkResult) -> str:
+    return (
+        f"{result.frames:,} frames, {len(result.markers)} markers: "
+        f"mean RMS error {1000 * result.rms_error:.1f} mm, largest {1000 * result.max_error:.1f} mm"
+    )

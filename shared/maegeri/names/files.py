@@ -1,20 +1,26 @@
-"""What a document on this machine may name: files, and the results of stored jobs."""
+"""What a document on this machine may name: built-in models, files, and the results of stored jobs."""
 
 import contextlib
 import os
+import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from maegeri.documents import read_bytes, read_document
+from maegeri.documents import MAX_FILE_BYTES, read_bytes, read_document
 from maegeri.errors import InputError
+from maegeri.formats.markers import open_trial
 from maegeri.formats.models import find_model
 from maegeri.formats.table import MAX_TABLE_BYTES, Table, read_table
+from maegeri.formats.weights import read_weights
 from maegeri.model.model import Model
-from maegeri.names.sources import Sources
+from maegeri.names.sources import JOB_PART, NamedTrial
+
+if TYPE_CHECKING:
+    from maegeri.store.database import Database
 
 
-class FileSources(Sources):
-    """Paths are relative to `folder`."""
+class FileSources:
+    """Paths are relative to `folder`. The database is slow to import, so that waits until a job is named."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -26,7 +32,25 @@ class FileSources(Sources):
         return find_model(name, self._folder)
 
     def table(self, name: str) -> Table:
+        named_job = re.fullmatch(JOB_PART, name)
+        if named_job and not os.path.exists(self.path(name)):
+            from maegeri.names.stored import stored_table
+
+            with _database() as database:
+                return stored_table(database, named_job)
         return read_table(read_bytes(self.path(name), MAX_TABLE_BYTES), name)
+
+    def trial(self, name: str, units: str | None) -> NamedTrial:
+        path = self.path(name)
+        return NamedTrial(os.path.abspath(path), open_trial(path, units).markers_only())
+
+    def weights(self, name: str, model: Model) -> Any:
+        path = self.path(name)
+
+        def beside(other: str) -> bytes:
+            return read_bytes(path.parent / other, MAX_FILE_BYTES)
+
+        return read_weights(read_bytes(path, MAX_FILE_BYTES), path.name, model.angles(), beside)
 
     def posture(self, name: str) -> Any:
         answer = read_document(self.path(name))
@@ -37,7 +61,7 @@ class FileSources(Sources):
     def job_id(self, result: str) -> str:
         """A result is named by its job's id, its `result.json` or that file's folder."""
         path = self.path(result)
-        if not os.path.exists(path):
+        if not result or not os.path.exists(path):
             return result
         saved = read_document(path / "result.json" if path.is_dir() else path)
         if not isinstance(saved, dict) or "id" not in saved:
@@ -45,10 +69,14 @@ class FileSources(Sources):
         return str(saved["id"])
 
     def state(self, job_id: str, time: float | None) -> dict[str, float]:
-        # Only here does reading a document need the database, which is slow to import.
-        from maegeri.optimization.work.warm_start import state_of
-        from maegeri.settings.environment import load_settings
-        from maegeri.store.database import Database
+        from maegeri.names.stored import stored_state
 
-        with contextlib.closing(Database(load_settings())) as database:
-            return state_of(database, job_id, time)
+        with _database() as database:
+            return stored_state(database, job_id, time)
+
+
+def _database() -> contextlib.closing["Database"]:
+    from maegeri.settings.environment import load_settings
+    from maegeri.store.database import Database
+
+    return contextlib.closing(Database(load_settings()))

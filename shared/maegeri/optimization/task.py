@@ -1,16 +1,15 @@
 """The question that a job asks, apart from how it is searched."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from maegeri.documents import Location, Number, reject
+from maegeri.documents import Location, Names, Number, reject
 from maegeri.mechanics.muscles.motor_units import one_unit_warning
 from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.model.parts import Accuracy
-from maegeri.names.sources import sources_of
 from maegeri.optimization.encodings import ControlPoints, Encoding, Pulses
 from maegeri.optimization.parameters import (
     MAX_PARAMETERS,
@@ -28,7 +27,7 @@ from maegeri.optimization.reflexes.controller import Reflexes, with_preset
 from maegeri.optimization.terms import AnyTerm
 from maegeri.optimization.terms.term import Setting, Term
 from maegeri.search.region import Space
-from maegeri.simulation.setup import Setup, named_model
+from maegeri.simulation.setup import Setup, model_in
 from maegeri.simulation.waveforms import Held, Waveform
 
 _USUAL_FALL = 0.85
@@ -36,6 +35,8 @@ MAX_GENES = 100_000
 
 
 class Task(Setup):
+    NAMES: ClassVar[Names] = {**Setup.NAMES, "objective.*.motion": "table"}
+
     encoding: Annotated[Pulses | ControlPoints | Reflexes, Field(discriminator="kind")]
     objective: list[AnyTerm] = Field(min_length=1, max_length=100)
     fall: Annotated[Number, Field(ge=0, lt=1)] = 0
@@ -43,7 +44,7 @@ class Task(Setup):
 
     @model_validator(mode="before")
     @classmethod
-    def _gather_parameters(cls, data: Any, info: ValidationInfo) -> Any:
+    def _gather_parameters(cls, data: Any) -> Any:
         if not isinstance(data, Mapping) or "model" not in data:
             return data
         data, own = dict(data), dict[Location, Searched]()
@@ -67,7 +68,7 @@ class Task(Setup):
         if data.get("overrides"):
             of_model: dict[Location, Searched] = {}
             data["overrides"] = take_searched(data["overrides"], ("overrides",), of_model)
-            data["model"], data["drop"] = named_model(data, info), None
+            data["model"] = model_in(data)
             found += model_parameters(data["model"], data["overrides"], of_model)
         data["parameters"] = with_distinct_names(found)
         terms = data["objective"] if isinstance(data.get("objective"), list) else []
@@ -86,10 +87,7 @@ class Task(Setup):
         if not {"model", "duration"} <= info.data.keys():
             return terms  # their own errors will be reported
         model, duration = info.data["model"], info.data["duration"]
-        return [
-            term.fitted(Setting(model, duration, sources_of(info), (index,)))
-            for index, term in enumerate(terms)
-        ]
+        return [term.fitted(Setting(model, duration, (index,))) for index, term in enumerate(terms)]
 
     @model_validator(mode="after")
     def _encoding_fits(self) -> Self:
@@ -150,7 +148,7 @@ class Task(Setup):
         start_is_searched = any(path[0] != "encoding" for path in paths)
         return [
             *([] if start_is_searched else self.start_warnings()),
-            *(caution for term in self.objective for caution in term.input_warnings()),
+            *(warning for term in self.objective for warning in term.input_warnings()),
             *model.notes_on("pose", "paths", "forces"),
             *(signals.input_warnings(model) if signals else []),
             *one_unit_warning([muscle for muscle in model.muscles if muscle.name in graded]),

@@ -7,16 +7,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from maegeri.documents import Text, read_document, reject, rejecting
-from maegeri.errors import MaegeriWarning
+from maegeri.documents import Names, Text, check_size, read_document, rejecting
+from maegeri.errors import Fault, InputError, MaegeriWarning
 from maegeri.model.human import Build
 from maegeri.model.model import Model
 from maegeri.names.files import FileSources
-from maegeri.names.sources import sources_of
+from maegeri.names.resolving import parse_resolved
+from maegeri.names.sources import Sources
 from maegeri.posture.answer import Posture
 from maegeri.posture.mannequin import Mannequin
 from maegeri.posture.poser import Poser
@@ -28,25 +29,10 @@ MODEL_KEYS = frozenset({"model", "drop", *Build.model_fields})
 class PostureRequest(Goals, Build):
     """`stature`, `mass` and `sex` shape the model `human`. See docs/posture.md."""
 
-    model: Model
-    drop: list[Text] = Field(default=[], max_length=5000)
+    NAMES: ClassVar[Names] = {"model": "model"}
 
-    @model_validator(mode="before")
-    @classmethod
-    def _with_model(cls, data: Any, info: ValidationInfo) -> Any:
-        if not isinstance(data, Mapping) or "model" not in data:
-            return data
-        model = data["model"]
-        if build := {key: data[key] for key in Build.model_fields if data.get(key) is not None}:
-            if not isinstance(model, str) or model.lower() != "human":
-                reject((min(build),), "This shapes only the model `human`.")
-            model = {"base": "human", **Build.model_validate(build).to_dict()}
-        with rejecting(("model",)):
-            if isinstance(model, str | os.PathLike):
-                model = sources_of(info).model(os.fspath(model))
-            elif isinstance(model, dict) and model.keys() <= {"base", *Build.model_fields}:
-                model = _built(json.dumps(model, default=str))
-        return {**data, "model": model}
+    model: Model
+    drop: list[Text] = Field(default=[], max_length=5000)  # it goes into `model`
 
     @field_validator("model", mode="wrap", json_schema_input_type=str | Model)
     @classmethod
@@ -56,10 +42,8 @@ class PostureRequest(Goals, Build):
 
     @model_validator(mode="after")
     def _fits_model(self) -> Self:
-        with rejecting(("drop",)):
-            kept = self.model.without(self.drop) if self.drop else self.model
         with rejecting(("model",)):
-            kept.require_support("pose")
+            self.model.require_support("pose")
         check_goals(self, self.model)
         return self
 
@@ -83,11 +67,34 @@ def _built(document: str) -> Model:
     return Model.parse(json.loads(document))
 
 
+def parse_request(data: Any, sources: Sources) -> PostureRequest:
+    check_size(data)
+    if isinstance(data, Mapping) and "model" in data:
+        data = {**data, "model": _shaped_model(data)}
+    return parse_resolved(PostureRequest, data, sources)
+
+
+def _shaped_model(request: Mapping[str, Any]) -> Any:
+    """`human` in the request's build. A body is kept once built, since a drag asks for it again."""
+    model = request["model"]
+    build = {key: request[key] for key in Build.model_fields if request.get(key) is not None}
+    if build:
+        if not isinstance(model, str) or model.lower() != "human":
+            raise InputError([Fault(min(build), "This shapes only the model `human`.")])
+        model = {"base": "human", **Build.parse(build).to_dict()}
+    if not (isinstance(model, dict) and model.keys() <= {"base", *Build.model_fields}):
+        return model
+    try:
+        return _built(json.dumps(model, default=str))
+    except InputError as error:
+        raise InputError([Fault("model", str(error))]) from None
+
+
 def load_request(source: str | os.PathLike[str] | Mapping[str, Any]) -> PostureRequest:
     if isinstance(source, Mapping):
-        asked = PostureRequest.parse(source, sources=FileSources(Path()))
+        asked = parse_request(source, FileSources(Path()))
     else:
-        asked = PostureRequest.parse(read_document(Path(source)), sources=FileSources(Path(source).parent))
+        asked = parse_request(read_document(Path(source)), FileSources(Path(source).parent))
     for note in asked.model.notes_on("pose"):
         warnings.warn(note, MaegeriWarning, stacklevel=3)
     return asked

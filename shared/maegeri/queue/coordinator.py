@@ -1,29 +1,24 @@
-"""The coordinator: it passes barriers, plans the next slices and takes back lost ones.
+"""The coordinator: it has jobs' next slices planned, takes back lost ones, and takes over abandoned jobs.
 
 It keeps nothing in memory and acts only while it holds a job's lock, so several may run at once.
 """
 
 import contextlib
 import logging
-from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
-from sqlalchemy import Connection, Row
 
 from maegeri.errors import DatabaseError, NotFoundError, StoredDataError
-from maegeri.optimization.work.cutting import choose_cut, share_bounds
-from maegeri.optimization.work.stored import job_of
-from maegeri.search.islands import advance
-from maegeri.store import history, jobs, runs, slices
-from maegeri.store.database import Database, now
-from maegeri.store.jobs import JobKind, JobRow, State
-from maegeri.store.slices import Kind
+from maegeri.queue.attendance import Attendance, is_earlier
+from maegeri.queue.lifecycle import take_over
+from maegeri.queue.registry import kind_named
+from maegeri.store import jobs, slices
+from maegeri.store.database import Database
+from maegeri.store.jobs import State
 from maegeri.version import engine
 
 MOST_LOSSES = 5
 _JOBS_PER_ROUND = 32  # between rounds, workers are told of the slices planned so far
+_TAKEOVERS_PER_SWEEP = 200  # so that a long backlog does not hold up planning
 logger = logging.getLogger(__name__)
 
 
@@ -43,8 +38,10 @@ class Coordinator:
         for job_id in job_ids:
             try:
                 with self.database.write() as connection:
-                    if (row := jobs.get(connection, job_id, lock=True)).active and row.engine == engine():
-                        _plan(connection, row, workers)
+                    row = jobs.get(connection, job_id, lock=True)
+                    if row.active and row.engine == engine():
+                        jobs.change(connection, job_id, needs_planning=False)
+                        kind_named(row.kind).plan(connection, row, workers)
             except NotFoundError:
                 continue  # deleted meanwhile
             except DatabaseError:
@@ -72,100 +69,20 @@ class Coordinator:
                         )
                         jobs.end(connection, row, State.FAILED, reason)
 
+    def take_over_abandoned(self) -> None:
+        """Queues for this engine the unfinished jobs of earlier ones that have no process left."""
+        with self.database.read() as connection:
+            attendance = Attendance(connection)
+            earlier = filter(is_earlier, jobs.engines_of_active(connection))
+            gone = [name for name in earlier if not attendance.has_processes(name)]
+            job_ids = jobs.active_of_engines(connection, gone, _TAKEOVERS_PER_SWEEP) if gone else []
+        for job_id in job_ids:
+            with contextlib.suppress(NotFoundError), self.database.write() as connection:
+                row = jobs.get(connection, job_id, lock=True)
+                if Attendance(connection, only=job_id).is_abandoned(row):
+                    logger.info("Taking the job over", extra={"job": job_id, "from": row.engine})
+                    take_over(connection, row)
+
     def _fail(self, job_id: str, reason: str) -> None:
         with contextlib.suppress(NotFoundError), self.database.write() as connection:
             jobs.end(connection, jobs.get(connection, job_id, lock=True), State.FAILED, reason)
-
-
-def _plan(connection: Connection, row: JobRow, workers: int) -> None:
-    if row.kind == JobKind.IK:
-        from maegeri.ik.job import plan_trials  # a search need not wait for this import
-
-        plan_trials(connection, row)
-    else:
-        _Planner(connection, row, workers).plan()
-
-
-class _Planner:
-    """Brings one locked search up to date."""
-
-    def __init__(self, connection: Connection, row: JobRow, workers: int) -> None:
-        self._connection, self._row, self._workers = connection, row, workers
-        self._job = job_of(connection, row)
-
-    def plan(self) -> None:
-        connection, job_id = self._connection, self._row.id
-        jobs.change(connection, job_id, needs_planning=False)
-        outstanding: dict[int | None, list[Row[Any]]] = defaultdict(list)
-        for work in slices.of_job(connection, job_id):
-            outstanding[work.run].append(work)
-        saved, regions = runs.run_rows(connection, job_id), runs.region_rows(connection, job_id)
-        going = [
-            number for number in range(self._job.runs) if not (number in saved and saved[number].stopped_by)
-        ]
-        self._workers = max(1, self._workers // max(1, len(going)))
-
-        still_going = False
-        for number in going:
-            places = range(len(self._job.regions))
-            generations = [regions[number, p].generation if (number, p) in regions else 0 for p in places]
-            epoch = saved[number].epoch if number in saved else 0
-            still_going |= self._plan_run(number, epoch, generations, outstanding[number])
-        if not still_going and not outstanding[None]:
-            self._add(Kind.REPLAY)
-
-    def _plan_run(self, number: int, epoch: int, generations: list[int], outstanding: list[Row[Any]]) -> bool:
-        """Gives every idle region its next work. Returns whether the run goes on."""
-        if any(work.kind == Kind.EPOCHS for work in outstanding):
-            return True
-        busy = {work.region for work in outstanding if not work.done}
-        for place in {work.region for work in outstanding} - busy:
-            self._end_generation(number, place)
-            generations[place] += 1
-
-        interval = self._job.migration.interval
-        if min(generations) == (epoch + 1) * interval:
-            if not self._pass_barrier(number):
-                return False
-            epoch += 1
-        idle = [p for p, done in enumerate(generations) if done < (epoch + 1) * interval and p not in busy]
-        cut = choose_cut(self._job, self._row.cost, self._workers)
-        if cut is Kind.EPOCHS and not busy:
-            self._add(Kind.EPOCHS, number)
-            return True
-        for place in idle:
-            if cut is Kind.SHARE:
-                self._share_generation(number, place)
-            else:
-                self._add(Kind.REGION, number, place)
-        return True
-
-    def _pass_barrier(self, number: int) -> bool:
-        connection, job_id, job = self._connection, self._row.id, self._job
-        run, regions = (
-            runs.load_run(connection, job_id, job, number),
-            runs.load_regions(connection, job_id, job, number),
-        )
-        barrier = advance(job, run, list(regions.values()), self._row.seconds_at(now(connection)))
-        runs.save_run(connection, job_id, number, run)
-        runs.save_regions(connection, job_id, job, number, regions)
-        history.append(connection, job_id, job, number, [barrier])
-        return run.stopped_by is None
-
-    def _share_generation(self, number: int, place: int) -> None:
-        connection, job_id, job = self._connection, self._row.id, self._job
-        regions = runs.load_regions(connection, job_id, job, number, [place])
-        candidates = job.regions[place].ask(regions[place], job.space)
-        shares = np.split(candidates, share_bounds(job, place, self._row.cost or 0.0, self._workers))
-        slices.add_shares(connection, job_id, number, place, shares)
-        runs.save_regions(connection, job_id, job, number, regions)
-
-    def _end_generation(self, number: int, place: int) -> None:
-        connection, job_id, job = self._connection, self._row.id, self._job
-        regions = runs.load_regions(connection, job_id, job, number, [place])
-        candidates, objectives = zip(*slices.take_shares(connection, job_id, number, place), strict=True)
-        job.regions[place].tell(regions[place], np.concatenate(candidates), np.concatenate(objectives))
-        runs.save_regions(connection, job_id, job, number, regions)
-
-    def _add(self, kind: Kind, run: int | None = None, region: int | None = None) -> None:
-        slices.add(self._connection, self._row.id, kind, run, region)

@@ -56,6 +56,8 @@ class Embedded:
             try:
                 self._collect_finished()
                 self._coordinator.reclaim_lost()
+                if self._coordinator.only is None:
+                    self._coordinator.take_over_abandoned()
                 if self._coordinator.plan():
                     self.wake()
                 self._start_slices()

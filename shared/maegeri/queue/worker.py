@@ -9,13 +9,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from maegeri.errors import DatabaseError, MaegeriError, NotFoundError
-from maegeri.optimization.work.computing import Computation, Computed
-from maegeri.optimization.work.cutting import SLICE_SECONDS
+from maegeri.queue.kind import SLICE_SECONDS, Assignment, Computed
+from maegeri.queue.registry import kind_named
 from maegeri.store import jobs, slices
 from maegeri.store.database import Database, now
 from maegeri.store.jobs import State
 from maegeri.store.processes import own_name
-from maegeri.store.slices import Claim, Kind
+from maegeri.store.slices import Claim
 from maegeri.version import engine
 
 _RATE_SECONDS = 6.0
@@ -62,16 +62,13 @@ class Worker:
             self._commit_patiently(claim, computed, threads * (time.monotonic() - started))
 
     def _compute(self, claim: Claim, threads: int, lost: threading.Event) -> Computed:
-        if claim.kind is Kind.TRIAL:
-            from maegeri.ik.job import solve_trial  # a search need not wait for this import
+        def is_interrupted() -> bool:
+            return lost.is_set() or self.hurry.is_set()
 
-            return Computed(solve_trial(self.database, claim, threads))
         started = time.monotonic()
-        computation = Computation(
-            self.database, claim, threads, self.slice_seconds, lambda: lost.is_set() or self.hurry.is_set()
-        )
-        computed = computation.run()
-        self._lately.append((started, time.monotonic(), computation.evaluations))
+        assignment = Assignment(self.database, claim, threads, self.slice_seconds, is_interrupted)
+        computed = kind_named(claim.job_kind).compute(assignment)
+        self._lately.append((started, time.monotonic(), computed.evaluations))
         return computed
 
     def _commit_patiently(self, claim: Claim, computed: Computed, seconds: float) -> None:

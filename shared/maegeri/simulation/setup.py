@@ -1,16 +1,16 @@
 """What every simulation needs: a model, how long, from where, and how accurately."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from maegeri.documents import Document, Number, Text, reject, rejecting, require_known
+from maegeri.documents import Document, Names, Number, Text, reject, rejecting, require_known
 from maegeri.model.model import Model
 from maegeri.model.overrides import overridden
 from maegeri.model.parts import Accuracy
 from maegeri.model.values import Bounded
-from maegeri.names.sources import sources_of
+from maegeri.names.start import Start
 from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.plausibility import buried_start
 from maegeri.simulation.scenario import Scenario
@@ -20,21 +20,10 @@ from maegeri.version import source_hash
 MAX_DURATION = 300.0
 
 
-class Start(Document):
-    """The body's and muscles' whole state in an earlier `result` at `time`, by default its end."""
-
-    result: Text
-    time: Annotated[Number, Field(ge=0)] | None = None
-    state: dict[Text, Bounded] | None = None  # copied from the result when the document is read
-
-    @model_validator(mode="before")
-    @classmethod
-    def _result_alone(cls, data: Any) -> Any:
-        return {"result": data} if isinstance(data, str) else data
-
-
 class Setup(Document):
-    """What is named rather than given is looked up in the `sources` passed to `parse`."""
+    """`initial` may be a predicted posture, and `start` a time of an earlier result."""
+
+    NAMES: ClassVar[Names] = {"model": "model", "initial": "posture", "start": "state"}
 
     # They go into `model` and are not kept, or reading a document back would apply them twice.
     overrides: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
@@ -48,13 +37,11 @@ class Setup(Document):
 
     @model_validator(mode="before")
     @classmethod
-    def _with_final_model(cls, data: Any, info: ValidationInfo) -> Any:
-        if not isinstance(data, Mapping) or "model" not in data:
+    def _with_overrides_applied(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping) or "model" not in data or not data.get("overrides"):
             return data
-        model = named_model(data, info)
-        if data.get("overrides"):
-            model = overridden(model, data["overrides"], ("overrides",))
-        return {**data, "model": model, "overrides": None, "drop": None}
+        model = overridden(model_in(data), data["overrides"], ("overrides",))
+        return {**data, "model": model, "overrides": None}
 
     @field_validator("model", mode="before", json_schema_input_type=str | Model)
     @classmethod
@@ -73,9 +60,6 @@ class Setup(Document):
     @classmethod
     def _from_posture(cls, initial: Any, info: ValidationInfo) -> Any:
         """A predicted posture lists every coordinate, also those that cannot be set."""
-        if isinstance(initial, str):
-            with rejecting(()):
-                initial = sources_of(info).posture(initial)
         initial = getattr(initial, "coordinates", initial)
         if not isinstance(initial, Mapping) or "model" not in info.data:
             return initial
@@ -88,12 +72,10 @@ class Setup(Document):
 
     @field_validator("start")
     @classmethod
-    def _copy_state(cls, start: Start | None, info: ValidationInfo) -> Start | None:
-        if start is None or start.state is not None:
-            return start
-        with rejecting(()):
-            job_id = sources_of(info).job_id(start.result)
-            return Start(result=job_id, time=start.time, state=sources_of(info).state(job_id, start.time))
+    def _has_its_state(cls, start: Start | None) -> Start | None:
+        if start and start.state is None:
+            reject(("state",), "This is required, once the result has been looked up.")
+        return start
 
     @model_validator(mode="after")
     def _initial_fits_model(self) -> Self:
@@ -145,15 +127,9 @@ class Setup(Document):
         return self.start.state if self.start else None
 
 
-def named_model(data: Mapping[str, Any], info: ValidationInfo) -> Any:
-    """A document's model, before its overrides. One that needs no change may still be plain data."""
-    model = data["model"]
+def model_in(data: Mapping[str, Any]) -> Model:
+    """A document's model, before its overrides."""
+    if isinstance(data["model"], Model):
+        return data["model"]
     with rejecting(("model",)):
-        if isinstance(model, str):
-            model = sources_of(info).model(model)
-        elif (data.get("overrides") or data.get("drop")) and not isinstance(model, Model):
-            model = Model.parse(model)
-    if dropped := data.get("drop"):
-        with rejecting(("drop",)):
-            model = model.without(map(str, dropped) if isinstance(dropped, list | tuple) else [str(dropped)])
-    return model
+        return Model.parse(data["model"])

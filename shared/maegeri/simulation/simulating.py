@@ -20,6 +20,7 @@ from maegeri.mechanics.muscles.motor_units import FULL_RECRUITMENT, one_unit_war
 from maegeri.mechanics.paths.departures import wrap_warnings
 from maegeri.model.parts import Accuracy
 from maegeri.names.files import FileSources
+from maegeri.names.resolving import parse_resolved
 from maegeri.settings.folders import kernel_cache
 from maegeri.simulation.endings import Outcome
 from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
@@ -58,19 +59,21 @@ def simulate(
         "model": load_model(model, drop=drop),
         "duration": duration,
         "initial": initial or {},
+        "start": start,
+        "overrides": overrides,
         "disturbances": disturbances,
         "accuracy": accuracy,
     }
     sources = FileSources(Path())
-    setup = Setup.parse(document | {"start": start, "overrides": overrides}, sources=sources)
+    setup = parse_resolved(Setup, document, sources)
     table: Table | None
     if isinstance(excitations, str | os.PathLike):
         table = sources.table(os.fspath(excitations))
     else:
         table = None if excitations is None else table_of_columns(excitations)
-    motion, cautions = simulate_table(setup, table, emg, interpolate, interval)
-    for caution in cautions:
-        warnings.warn(caution, MaegeriWarning, stacklevel=2)
+    motion, doubts = simulate_table(setup, table, emg, interpolate, interval)
+    for doubt in doubts:
+        warnings.warn(doubt, MaegeriWarning, stacklevel=2)
     return motion
 
 
@@ -87,11 +90,11 @@ def simulate_table(
         raise InputError(f"interval: It should be at least 0.000001 seconds, not {interval}.")
     model, inputs = setup.model, len(setup.model.inputs)
     at_rest = Excitations(np.zeros(1), np.zeros((1, inputs)), [])
-    times, values, cautions = excitations_from(table, model, emg) if table else at_rest
+    times, values, doubts = excitations_from(table, model, emg) if table else at_rest
     is_graded = (values > 0) & (values < FULL_RECRUITMENT)
-    cautions += one_unit_warning([m for j, m in enumerate(model.muscles) if is_graded[:, j].any()])
+    doubts += one_unit_warning([m for j, m in enumerate(model.muscles) if is_graded[:, j].any()])
     if table and times[0] > SAME_INSTANT:
-        cautions.append(f"{table.source} starts at {times[0]:g} s; every excitation is zero before then.")
+        doubts.append(f"{table.source} starts at {times[0]:g} s; every excitation is zero before then.")
         times = np.concatenate([[0.0, times[0] - SAME_INSTANT / 2], times])
         values = np.concatenate([np.zeros((2, inputs)), values])
 
@@ -110,7 +113,7 @@ def simulate_table(
     recording = record(kernel, scenario, values, interval=interval)
     motion = Motion.of(model, recording.channels, recording.outcome)
     faults = _faults(setup, scenario.mechanics.tree, motion)
-    return motion, [*faults, *cautions, *model.notes_on("pose", "paths", "forces")]
+    return motion, [*faults, *doubts, *model.notes_on("pose", "paths", "forces")]
 
 
 def _faults(setup: Setup, tree: Tree, motion: Motion) -> list[str]:

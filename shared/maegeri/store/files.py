@@ -10,6 +10,8 @@ from maegeri.errors import NotFoundError, quoted
 from maegeri.store.database import take_turn
 from maegeri.store.tables import files
 
+MAX_UPLOAD_BYTES = 32_000_000
+
 
 def is_file_id(text: str) -> bool:
     return re.fullmatch("file-[0-9a-f]{32}", text) is not None

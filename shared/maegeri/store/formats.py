@@ -2,7 +2,7 @@
 
 What is stored is never rewritten; it is upgraded each time that it is read. To change what a kind of
 document holds, append an upgrader to its `Format`. Upgraders work on plain data alone, since the classes
-that read it will have moved on.
+that read it will have moved on. Each kind of job keeps the formats of what only it stores.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -57,11 +57,6 @@ def damaged(job_id: str, what: str, cause: str) -> StoredDataError:
     )
 
 
-def _allow_few_markers(job: Data) -> Data:
-    """Version 1 took a recording however few of its markers matched. A job that was accepted stays so."""
-    return job | {"allow_few_markers": True}
-
-
 def _triangular_factor(region: Data) -> Data:
     """Version 1 kept CMA-ES's covariance as axes B and spreads D; version 2 keeps L, with LLᵀ = BD²Bᵀ."""
     region = dict(region)
@@ -78,11 +73,6 @@ def _triangular_factor(region: Data) -> Data:
     return region
 
 
-SEARCH_JOB = Format("document")
-IK_JOB = Format("document", (_allow_few_markers,))
 STOP_RULES = Format("stop rules")
 RUN = Format("state of a run")
 REGION = Format("population", (_triangular_factor,))
-REPLAY = Format("best movement")
-TRIAL = Format("recording")
-FIT = Format("fit")

@@ -27,13 +27,7 @@ class State(StrEnum):
     FAILED = "failed"
 
 
-class JobKind(StrEnum):
-    SEARCH = "search"
-    IK = "ik"
-
-
 ACTIVE = (State.QUEUED, State.RUNNING)
-_FORMATS: dict[str, formats.Format] = {JobKind.SEARCH: formats.SEARCH_JOB, JobKind.IK: formats.IK_JOB}
 
 
 @dataclass(frozen=True)
@@ -54,6 +48,7 @@ class JobRow:
     clock_at: float | None
     served: float
     cost: float | None
+    needs_planning: bool
 
     @property
     def active(self) -> bool:
@@ -69,7 +64,8 @@ _COLUMNS = [jobs.c[field.name] for field in fields(JobRow)]
 
 def add(
     connection: Connection,
-    kind: JobKind,
+    kind: str,
+    stored_as: formats.Format,
     document: dict[str, Any],
     engine: str,
     warnings: list[str],
@@ -88,7 +84,7 @@ def add(
     started = {"created_at": now(connection), "seconds": 0.0}
     connection.execute(insert(jobs), described | started | request | _queued(connection))
     connection.execute(
-        insert(documents), {"job_id": job_id, "format": _FORMATS[kind].latest, "document": document}
+        insert(documents), {"job_id": job_id, "format": stored_as.latest, "document": document}
     )
     return job_id
 
@@ -111,15 +107,22 @@ def get(connection: Connection, job_id: str, lock: bool = False) -> JobRow:
     row = connection.execute(query).first() if re.fullmatch("[0-9a-f]{16}", job_id) else None
     if row is None:
         raise NotFoundError(f"There is no job {quoted(job_id)}.")
-    return JobRow(*row)
+    return row_of(row)
 
 
-def document(connection: Connection, job: JobRow, parse: Callable[[dict[str, Any]], T]) -> T:
+def row_of(found: Row[Any]) -> JobRow:
+    """From a query that starts with its columns."""
+    return JobRow(*found[: len(_COLUMNS)])
+
+
+def document(
+    connection: Connection, job: JobRow, stored_as: formats.Format, parse: Callable[[dict[str, Any]], T]
+) -> T:
     """What `parse` makes of the job's document, once that is upgraded to the latest version."""
     row = connection.execute(select(documents).where(documents.c.job_id == job.id)).first()
     if row is None:
         raise formats.damaged(job.id, "document", "It is missing.")
-    with _FORMATS[job.kind].opened(job.id, row.document, row.format) as upgraded:
+    with stored_as.opened(job.id, row.document, row.format) as upgraded:
         return parse(upgraded)
 
 
@@ -178,6 +181,16 @@ def awaiting_plans(connection: Connection, engine: str, limit: int, only: str | 
     return list(connection.scalars(query.order_by(jobs.c.state == State.QUEUED, jobs.c.number).limit(limit)))
 
 
+def engines_of_active(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(jobs.c.engine).where(jobs.c.state.in_(ACTIVE)).distinct()))
+
+
+def active_of_engines(connection: Connection, engines: Sequence[str], limit: int) -> list[str]:
+    """The oldest first."""
+    query = select(jobs.c.id).where(jobs.c.state.in_(ACTIVE), jobs.c.engine.in_(engines))
+    return list(connection.scalars(query.order_by(jobs.c.number).limit(limit)))
+
+
 def summaries(
     connection: Connection, limit: int | None = None, before: int | None = None, state: State | None = None
 ) -> list[Row[Any]]:
@@ -187,7 +200,7 @@ def summaries(
         return select(value).where(table.c.job_id == jobs.c.id).scalar_subquery().label(label)
 
     query = select(
-        *(jobs.c[name] for name in ("number", "id", "kind", "name", "state", "error", "created_at")),
+        *_COLUMNS,
         over(populations, func.sum(populations.c.evaluations), "evaluations"),
         over(populations, func.min(populations.c.best_objective), "best_in_regions"),
         over(best_solutions, func.min(best_solutions.c.objective), "best_at_barriers"),

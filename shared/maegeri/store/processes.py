@@ -10,7 +10,7 @@ from maegeri.store.database import clock, now
 from maegeri.store.tables import processes
 
 BEAT_SECONDS = 3.0
-_SILENCE = 4 * BEAT_SECONDS  # after which a process counts as gone
+SILENCE_SECONDS = 4 * BEAT_SECONDS  # after which a process counts as gone
 
 
 @dataclass(frozen=True)
@@ -45,5 +45,5 @@ def alive(connection: Connection) -> list[Process]:
     )
     return [
         Process(*row)
-        for row in connection.execute(query.where(processes.c.seen_at > clock(connection) - _SILENCE))
+        for row in connection.execute(query.where(processes.c.seen_at > clock(connection) - SILENCE_SECONDS))
     ]

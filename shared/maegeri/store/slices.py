@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
@@ -14,20 +13,13 @@ from maegeri.store.tables import jobs, slices
 from maegeri.store.values import pack, unpack
 
 
-class Kind(StrEnum):
-    EPOCHS = "epochs"  # all regions of one run, barriers included
-    REGION = "region"  # one region, up to its barrier
-    SHARE = "share"  # some candidates of one generation, to be scored
-    REPLAY = "replay"  # the job's best solution, at fine accuracy
-    TRIAL = "trial"  # inverse kinematics of one recording, whose number is `run`
-
-
 @dataclass(frozen=True)
 class Claim:
     id: int
     token: int
     job_id: str
-    kind: Kind
+    job_kind: str
+    kind: str  # a word of the job's own kind, for what there is to do
     run: int
     region: int
     share: bytes | None  # unpacked by the worker, so that damage fails its job and does not block the queue
@@ -42,17 +34,19 @@ def _values(content: bytes, job_id: str) -> Genomes | Objectives:
 
 
 def add(
-    connection: Connection, job_id: str, kind: Kind, run: int | None = None, region: int | None = None
+    connection: Connection, job_id: str, kind: str, run: int | None = None, region: int | None = None
 ) -> None:
     connection.execute(insert(slices), _new(job_id, kind, run, region))
 
 
-def add_shares(connection: Connection, job_id: str, run: int, region: int, shares: Sequence[Genomes]) -> None:
-    rows = [_new(job_id, Kind.SHARE, run, region) | {"candidates": pack(values=share)} for share in shares]
+def add_shares(
+    connection: Connection, job_id: str, kind: str, run: int, region: int, shares: Sequence[Genomes]
+) -> None:
+    rows = [_new(job_id, kind, run, region) | {"candidates": pack(values=share)} for share in shares]
     connection.execute(insert(slices), rows)
 
 
-def _new(job_id: str, kind: Kind, run: int | None, region: int | None) -> dict[str, Any]:
+def _new(job_id: str, kind: str, run: int | None, region: int | None) -> dict[str, Any]:
     return {
         "job_id": job_id,
         "kind": kind,
@@ -97,7 +91,7 @@ def claim(
 ) -> Claim | None:
     """Leases the oldest waiting slice of the least-served job, or of the job `only`, for `lease` seconds."""
     query = (
-        select(slices, jobs.c.state)
+        select(slices, jobs.c.state, jobs.c.kind.label("job_kind"))
         .join(jobs)
         .where(*_waiting(engine, only))
         .order_by(jobs.c.served, slices.c.id)
@@ -108,14 +102,15 @@ def claim(
     leased = {"token": row.token + 1, "lease_until": clock(connection) + lease, "worker": worker}
     connection.execute(update(slices).where(slices.c.id == row.id).values(leased))
     return Claim(
-        row.id,
-        row.token + 1,
-        row.job_id,
-        Kind(row.kind),
-        row.run,
-        row.region,
-        row.candidates,
-        row.state == State.QUEUED,
+        id=row.id,
+        token=row.token + 1,
+        job_id=row.job_id,
+        job_kind=row.job_kind,
+        kind=row.kind,
+        run=row.run,
+        region=row.region,
+        share=row.candidates,
+        starts_job=row.state == State.QUEUED,
     )
 
 
@@ -145,6 +140,11 @@ def release(connection: Connection, held: Claim, objectives: Objectives | None =
 
 def _held(held: Claim) -> list[ColumnElement[bool]]:
     return [slices.c.id == held.id, slices.c.token == held.token, ~slices.c.done]
+
+
+def jobs_under_lease(connection: Connection, only: str | None = None) -> set[str]:
+    query = select(slices.c.job_id).where(slices.c.lease_until >= clock(connection))
+    return set(connection.scalars(query.where(slices.c.job_id == only) if only else query))
 
 
 def jobs_with_lapsed_leases(connection: Connection, only: str | None = None) -> list[str]:

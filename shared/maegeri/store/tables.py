@@ -146,16 +146,18 @@ replays = Table(
     _required("arrays", LargeBinary),
 )
 
-trials = Table(
+# The parts of any kind of batch. Its names in the database are those that suit a trial's markers and their
+# fit.
+parts = Table(
     "trials",
     metadata,
     _job_id(),
     _key("number"),
-    _required("facts", JSON),  # labels, unit and warnings; the numbers are in `markers`
-    _required("markers", LargeBinary),
+    Column("facts", JSON, key="given", nullable=False),
+    Column("markers", LargeBinary, key="given_arrays", nullable=False),
     _required("solved", Boolean),
-    Column("fit", JSON),  # the findings, and the names of the channels in `arrays`
-    Column("arrays", LargeBinary),
+    Column("fit", JSON, key="found"),
+    Column("arrays", LargeBinary, key="found_arrays"),
 )
 
 slices = Table(

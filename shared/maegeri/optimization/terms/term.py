@@ -17,7 +17,6 @@ from maegeri.formats.motion import Motion
 from maegeri.mechanics.kinematics import Tree
 from maegeri.model.model import Model
 from maegeri.model.values import Bounded
-from maegeri.names.sources import Sources
 from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
 from maegeri.simulation.movement import Movement
 
@@ -41,7 +40,6 @@ class Setting(NamedTuple):
 
     model: Model
     duration: float
-    sources: Sources
     location: Location
 
 
@@ -74,7 +72,7 @@ class Term(Document):
         return self
 
     def fitted(self, setting: Setting) -> Self:
-        """The term with whatever it names outside the job copied in. Rejects what does not fit."""
+        """The term with what it needs of any table that it was given. Rejects what does not fit."""
         if self.window and self.window[1] > setting.duration * (1 + 1e-12):
             message = (
                 f"{list(self.window)} lies outside the movement, which runs from 0 to {setting.duration:g} s."

@@ -4,7 +4,7 @@ import itertools
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, TypeAdapter, field_validator
+from pydantic import Field, InstanceOf, TypeAdapter, field_validator
 
 from maegeri.compiler.functions import sqrt
 from maegeri.compiler.loop import parameter
@@ -12,6 +12,7 @@ from maegeri.compiler.trace import Scalar
 from maegeri.documents import Location, optional, reject, rejecting, require_known
 from maegeri.errors import listed
 from maegeri.formats.coordinates import coordinates_from
+from maegeri.formats.table import Table
 from maegeri.model.values import Bounded, Name
 from maegeri.optimization.terms.term import Achieved, Score, Setting, Term
 from maegeri.simulation.movement import Movement
@@ -27,16 +28,16 @@ class Track(Term):
     """
 
     kind: Literal["track"] = "track"
-    motion: str | Columns
+    motion: Columns | InstanceOf[Table]  # a file's table, until the term is `fitted`
     coordinates: Annotated[list[Name], Field(min_length=1)] | None = None
     start: Bounded = 0
     warnings: list[str] = optional([])  # of the file, from when it was read
 
-    @field_validator("motion", mode="before")
+    @field_validator("motion", mode="before", json_schema_input_type=str | Columns)
     @classmethod
     def _one_reading(cls, motion: Any) -> Any:
         """Spares the user an error from each member of the union."""
-        return motion if isinstance(motion, str) else TypeAdapter(Columns).validate_python(motion)
+        return motion if isinstance(motion, Table) else TypeAdapter(Columns).validate_python(motion)
 
     def fitted(self, setting: Setting) -> Self:
         super().fitted(setting)
@@ -45,9 +46,9 @@ class Track(Term):
             require_known(
                 (*setting.location, "coordinates", index), "coordinate", name, setting.model.coordinate_names
             )
-        if isinstance(self.motion, str):
+        if isinstance(self.motion, Table):
             with rejecting(where):
-                columns, warnings = coordinates_from(setting.sources.table(self.motion), setting.model)
+                columns, warnings = coordinates_from(self.motion, setting.model)
         else:
             columns, warnings = self.motion, self.warnings
             for name in columns:
@@ -81,8 +82,8 @@ class Track(Term):
     @property
     def curves(self) -> dict[str, tuple[list[float], list[float]]]:
         """Each tracked coordinate's times, on the movement's clock, and values."""
-        if isinstance(self.motion, str):
-            raise TypeError("The term's file has not been read yet.")
+        if isinstance(self.motion, Table):
+            raise TypeError("The term has not been fitted to a job yet.")
         times = [time - self.start for time in self.motion["time"]]
         return {name: (times, self.motion[name]) for name in sorted(self.motion.keys() - {"time"})}
 

@@ -1,66 +1,55 @@
-"""What each kind of slice computes. It reads first, computes outside any transaction, and writes last."""
+"""What each cut of a search computes."""
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 from sqlalchemy import Connection
 
 from maegeri.errors import JobError
 from maegeri.optimization.work import replays
-from maegeri.optimization.work.cutting import BLOCK
+from maegeri.optimization.work.cutting import BLOCK, Cut
 from maegeri.optimization.work.stored import job_of, problem_of
 from maegeri.optimization.work.threads import SliceThreads
+from maegeri.queue.kind import Assignment, Computed
 from maegeri.search.islands import advance
 from maegeri.search.region import Genomes, Objectives
 from maegeri.store import history, jobs, runs
-from maegeri.store.database import Database, now
+from maegeri.store.database import now
 from maegeri.store.jobs import State
-from maegeri.store.slices import Claim, Kind
 
 _FIRST_SLICE_SECONDS = 0.25  # short, so that the next ones can be cut by the measured cost
 
 
-@dataclass(frozen=True)
-class Computed:
-    """What a slice leaves to be committed, if its claim still holds."""
-
-    save: Callable[[Connection], None] = lambda _: None
-    objectives: Objectives | None = None  # of a share
-    cost: float | None = None
-
-
 class Computation:
-    """One claimed slice. It aims to end after `seconds`, and as soon as it can once `interrupted` is true."""
+    """One claimed slice."""
 
-    def __init__(
-        self, database: Database, claim: Claim, threads: int, seconds: float, interrupted: Callable[[], bool]
-    ) -> None:
-        self._database, self._claim, self._threads, self._interrupted = database, claim, threads, interrupted
-        with database.read() as connection:
-            self._row = jobs.get(connection, claim.job_id)
+    def __init__(self, assignment: Assignment) -> None:
+        self._database = assignment.database
+        self._claim = assignment.claim
+        self._threads = assignment.threads
+        self._is_interrupted = assignment.is_interrupted
+        with self._database.read() as connection:
+            self._row = jobs.get(connection, self._claim.job_id)
             self._job = job_of(connection, self._row)
             self._job_started = time.monotonic() - self._row.seconds_at(now(connection))
-        self._seconds = min(seconds, _FIRST_SLICE_SECONDS) if self._row.cost is None else seconds
+        self._seconds = assignment.seconds
+        if self._row.cost is None:
+            self._seconds = min(self._seconds, _FIRST_SLICE_SECONDS)
         if self._job.stop.seconds:  # every run should get its turn before the time is over
             self._seconds = min(self._seconds, self._job.stop.seconds / (2 * self._job.runs))
-        self._problem = problem_of(claim.job_id, self._job)
+        self._problem = problem_of(self._row.id, self._job)
         self._timings: list[tuple[float, int]] = []
         self._deadline = time.monotonic() + self._seconds
 
-    @property
-    def evaluations(self) -> int:
-        return sum(count for _, count in self._timings)
-
     def run(self) -> Computed:
-        if self._claim.kind is Kind.REPLAY:
+        if self._claim.kind == Cut.REPLAY:
             return self._replay()
         cost = self._row.cost or self._probe()
         with SliceThreads(self._threads, self._evaluate, self._job.space, cost) as threads:
             if (candidates := self._claim.candidates()) is not None:
-                return Computed(objectives=threads.evaluate(candidates), cost=self._cost())
-            if self._claim.kind is Kind.REGION:
+                return self._measured(Computed(objectives=threads.evaluate(candidates)))
+            if self._claim.kind == Cut.REGION:
                 return self._region(threads)
             if self._row.cost is None and cost * self._job.population > self._seconds * self._threads:
                 return Computed(cost=cost)
@@ -69,11 +58,10 @@ class Computation:
     def _epochs(self, threads: SliceThreads) -> Computed:
         job_id, job, number = self._row.id, self._job, self._claim.run
         with self._database.read() as connection:
-            run, regions = (
-                runs.load_run(connection, job_id, job, number),
-                runs.load_regions(connection, job_id, job, number),
-            )
-        islands, barriers = list(zip(job.regions, regions.values(), strict=True)), []
+            run = runs.load_run(connection, job_id, job, number)
+            regions = runs.load_regions(connection, job_id, job, number)
+        islands = list(zip(job.regions, regions.values(), strict=True))
+        barriers = []
         while True:
             threads.evolve(islands, run.next_barrier(job), self._time_is_up)
             if all(region.generation == run.next_barrier(job) for region in regions.values()):
@@ -88,7 +76,7 @@ class Computation:
             runs.save_regions(connection, job_id, job, number, regions)
             history.append(connection, job_id, job, number, barriers)
 
-        return Computed(save, cost=self._cost())
+        return self._measured(Computed(save))
 
     def _region(self, threads: SliceThreads) -> Computed:
         job_id, job, number, place = self._row.id, self._job, self._claim.run, self._claim.region
@@ -97,9 +85,11 @@ class Computation:
         interval = job.migration.interval
         barrier = (regions[place].generation // interval + 1) * interval
         threads.evolve([(job.regions[place], regions[place])], barrier, self._time_is_up)
-        return Computed(
-            lambda connection: runs.save_regions(connection, job_id, job, number, regions), cost=self._cost()
-        )
+
+        def save(connection: Connection) -> None:
+            runs.save_regions(connection, job_id, job, number, regions)
+
+        return self._measured(Computed(save))
 
     def _replay(self) -> Computed:
         job_id = self._row.id
@@ -129,12 +119,11 @@ class Computation:
         self._problem.evaluate(self._job.space.draw(np.random.default_rng(0), BLOCK))
         return (time.perf_counter() - started) / BLOCK
 
-    def _cost(self) -> float | None:
-        return (
-            sum(seconds for seconds, _ in self._timings) / sum(n for _, n in self._timings)
-            if self._timings
-            else None
-        )
+    def _measured(self, computed: Computed) -> Computed:
+        """With the evaluations of this slice, and their cost."""
+        evaluations = sum(count for _, count in self._timings)
+        seconds = sum(spent for spent, _ in self._timings)
+        return replace(computed, evaluations=evaluations, cost=seconds / evaluations if evaluations else None)
 
     def _time_is_up(self) -> bool:
-        return time.monotonic() > self._deadline or self._interrupted()
+        return time.monotonic() > self._deadline or self._is_interrupted()

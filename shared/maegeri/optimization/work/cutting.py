@@ -1,11 +1,11 @@
 """How finely to cut a run's work. The cut never changes a result, so it follows measured cost."""
 
 import math
+from enum import StrEnum
 
+from maegeri.queue.kind import SLICE_SECONDS
 from maegeri.search.plan import Plan
-from maegeri.store.slices import Kind
 
-SLICE_SECONDS = 2.0
 BLOCK = 16
 """Candidates that the simulator scores at once; no share is smaller."""
 _ROUND_SECONDS = 0.03  # through the queue and the database, for one slice
@@ -13,10 +13,19 @@ _LONGEST_GENERATION = 2 * SLICE_SECONDS  # a slice can only end between generati
 _WORTHWHILE = 0.9  # a finer cut must promise this fraction of the time, or less
 
 
-def choose_cut(plan: Plan, cost: float | None, workers: int) -> Kind:
+class Cut(StrEnum):
+    """What one slice of a search is."""
+
+    EPOCHS = "epochs"  # all regions of one run, barriers included
+    REGION = "region"  # one region, up to its barrier
+    SHARE = "share"  # some candidates of one generation, to be scored
+    REPLAY = "replay"  # the job's best solution, at fine accuracy
+
+
+def choose_cut(plan: Plan, cost: float | None, workers: int) -> Cut:
     """The kind of slice with which `workers` pass one epoch soonest, at `cost` seconds per evaluation."""
     if cost is None:
-        return Kind.EPOCHS
+        return Cut.EPOCHS
     interval, count = plan.migration.interval, len(plan.regions)
     all_regions, largest = cost * plan.population, cost * max(region.size for region in plan.regions)
 
@@ -27,8 +36,8 @@ def choose_cut(plan: Plan, cost: float | None, workers: int) -> Kind:
     as_shares = interval * (max(all_regions / workers, cost * BLOCK) + (1 + count / workers) * _ROUND_SECONDS)
 
     if as_shares < _WORTHWHILE * min(as_epochs, as_regions):
-        return Kind.SHARE
-    return Kind.REGION if as_regions < _WORTHWHILE * as_epochs else Kind.EPOCHS
+        return Cut.SHARE
+    return Cut.REGION if as_regions < _WORTHWHILE * as_epochs else Cut.EPOCHS
 
 
 def share_bounds(plan: Plan, place: int, cost: float, workers: int) -> list[int]:
@@ -44,7 +53,7 @@ def usable_workers(plan: Plan, cost: float | None) -> int:
     """The most workers that one run could keep busy."""
     blocks = sum(math.ceil(region.size / BLOCK) for region in plan.regions)
     cut = choose_cut(plan, cost, blocks)
-    if cut is Kind.SHARE and cost is not None:
+    if cut is Cut.SHARE and cost is not None:
         # Beyond this, a worker would spend longer fetching its share than scoring it.
         return max(1, min(blocks, math.ceil(cost * plan.population / _ROUND_SECONDS)))
-    return len(plan.regions) if cut is Kind.REGION else 1
+    return len(plan.regions) if cut is Cut.REGION else 1

@@ -8,9 +8,11 @@ from sqlalchemy import Connection, delete, insert, select
 from maegeri.formats.motion import Motion, facts_of
 from maegeri.optimization.replay import Replay, Robustness, TermValue
 from maegeri.search.region import Genomes
-from maegeri.store.formats import REPLAY
+from maegeri.store.formats import Format
 from maegeri.store.tables import replays
 from maegeri.store.values import finite_or_none, or_infinity, pack, unpack
+
+REPLAY = Format("best movement")
 
 
 def save(connection: Connection, job_id: str, genome: Genomes, replay: Replay) -> None:

@@ -61,9 +61,12 @@ def warm_start(connection: Connection, job_id: str, job: Job, earlier_id: str) -
 
 def _best_of(connection: Connection, job_id: str) -> tuple[Job, Solution]:
     try:
-        job = job_of(connection, jobs.get(connection, job_id))
+        row = jobs.get(connection, job_id)
     except NotFoundError as error:
         raise InputError(f"{error} Give a stored job's id or, in a job file, its results' folder.") from None
+    if row.kind != Job.model_fields["kind"].default:
+        raise InputError(f"Job {job_id} is of the kind `{row.kind}`, and has no populations to start from.")
+    job = job_of(connection, row)
     if (best := runs.best_so_far(connection, job_id)) is None:
         raise InputError(f"Job {job_id} has no solution yet.")
     return job, best[1]

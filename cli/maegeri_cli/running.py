@@ -1,4 +1,4 @@
-"""The commands that start, list and continue searches."""
+"""The commands that start, list and continue jobs of any kind."""
 
 import os
 import signal
@@ -14,11 +14,10 @@ from maegeri_cli.output import Json, print_json, say, writing_to
 if TYPE_CHECKING:
     from maegeri.client.local import Local
     from maegeri.client.remote import Client
-    from maegeri.optimization.result import Result
     from maegeri.queue.progress import Progress
 
 Server = Annotated[str | None, typer.Option(metavar="URL", help="Use this server instead of this machine.")]
-Threads = Annotated[int | None, typer.Option(help="Threads to search on; by default one per processor.")]
+Threads = Annotated[int | None, typer.Option(help="Threads to work on; by default one per processor.")]
 Out = Annotated[Path | None, typer.Option(help="Folder for the result files; by default results/ID.")]
 _NEW_RULE = "New stop rules (they replace all the old ones, and count from the job's start)"
 
@@ -31,7 +30,7 @@ def run(
     server: Server = None,
     as_json: Json = False,
 ) -> None:
-    """Optimise a movement, and write result.json, motion.csv, motion.mot and report.html."""
+    """Do a job of any kind, and write result.json and its other files."""
     with _place(server, threads) as place:
         _prepare(out)
         _finish(place, place.submit(job, seed=seed), out, server, as_json)
@@ -77,6 +76,8 @@ def jobs(server: Server = None, as_json: Json = False) -> None:
             best = "" if job.best_objective is None else f"{job.best_objective:.4g}"
             created = job.created[:16].replace("T", " ")
             print(f"{job.id}  {job.state:9}  {created}  {job.evaluations:13,}  {best:>10}  {job.name}")
+            if job.waiting_for:
+                print(f"{'':16}  waits for {job.waiting_for}")
 
 
 def _place(server: str | None, threads: int | None) -> "Local | Client":
@@ -86,14 +87,14 @@ def _place(server: str | None, threads: int | None) -> "Local | Client":
 
         return Local(threads)
     if threads is not None:
-        raise InputError("--threads: With --server, the server's workers do the search.")
+        raise InputError("--threads: With --server, the server's workers do the job.")
     from maegeri.client.remote import Client
 
     return Client(server)
 
 
 def _prepare(out: Path | None) -> None:
-    """Finds out before the search, not after it, if its results would have nowhere to go."""
+    """Finds out before the work, not after it, if its results would have nowhere to go."""
     folder = out or Path("results")
     nearest = next(place for place in (folder, *folder.parents) if os.path.lexists(place))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
@@ -103,9 +104,11 @@ def _prepare(out: Path | None) -> None:
 def _finish(
     place: "Local | Client", job_id: str, out: Path | None, server: str | None, as_json: bool
 ) -> None:
+    from maegeri.queue.registry import kind_named
     from maegeri_cli.live import live_progress
 
     said: list[str] = []
+    seen: list[Progress] = []
 
     def warn(warnings: list[str]) -> None:
         for warning in (warning for warning in warnings if warning not in said):
@@ -118,6 +121,7 @@ def _finish(
         with live_progress() as show:
 
             def watch(progress: "Progress") -> None:
+                seen[:] = [progress]
                 warn(progress.warnings)
                 show(progress)
 
@@ -133,18 +137,7 @@ def _finish(
     if as_json:
         print_json(result.to_dict())
     else:
-        _print_summary(result, folder)
+        print(*kind_named(seen[-1].kind).describe_result(result, folder), sep="\n")
     if result.state != "finished":
-        say(f"Error: The job was {result.state} from elsewhere. This is its best so far.")
+        say(f"Error: The job was {result.state} from elsewhere. This is what it has found so far.")
         raise typer.Exit(1)
-
-
-def _print_summary(result: "Result", folder: Path) -> None:
-    verified = (
-        "diverged" if result.best.verified_objective is None else f"{result.best.verified_objective:.4g}"
-    )
-    print(f"{result.name}: objective {result.best.objective:.4g}, verified {verified}")
-    print(", ".join(f"{name} {value:.4g}" for name, value in result.best.measures.items()))
-    ending = f"stopped by {result.stopped_by}" if result.stopped_by else result.state
-    print(f"{result.evaluations:,} evaluations in {result.seconds:.1f} s, {ending}")
-    print(f"Report: {folder / 'report.html'}")

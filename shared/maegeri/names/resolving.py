@@ -1,0 +1,157 @@
+"""Puts what a document names in the place of each name, before the document is parsed.
+
+All reading of files and of the database happens here, so parsing needs neither and compiles nothing. What was
+named is copied into the document, and a stored job therefore needs nothing else. A value that is no name is
+left as it is, for parsing to judge.
+"""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from maegeri.documents import Document, Location, Named, Names, check_size, field_name
+from maegeri.errors import Fault, InputError
+from maegeri.formats.markers.trial import MAX_SAMPLES, METRES
+from maegeri.model.model import Model
+from maegeri.names.sources import Sources
+from maegeri.names.start import Start
+
+D = TypeVar("D", bound=Document)
+MAX_TRIALS = 200
+_EACH_ITEM = "*"
+
+
+def parse_resolved(document: type[D], data: Any, sources: Sources) -> D:
+    """The document that a user's plain `data` describes."""
+    check_size(data)
+    return document.parse_stored(resolve(data, document.NAMES, sources))
+
+
+def resolve(data: Any, names: Names, sources: Sources) -> Any:
+    """A copy of `data` in which each of the `names` has been looked up. The model comes first among them."""
+    if not isinstance(data, Mapping):
+        return data
+    for path, what in names.items():
+        data = replaced(data, path, _Lookup(sources, data).of(what))
+        if what == "model":
+            data.pop("drop", None)  # it has gone into the model
+    return data
+
+
+def replaced(data: Any, path: str, replace: Callable[[Any, Location], Any]) -> Any:
+    """A copy of `data` with what is at `path`, such as `objective.*.motion`, passed through `replace`."""
+
+    def below(value: Any, keys: list[str], location: Location) -> Any:
+        if not keys:
+            return replace(value, location)
+        key, *rest = keys
+        if key == _EACH_ITEM and isinstance(value, list | tuple):
+            return [below(item, rest, (*location, index)) for index, item in enumerate(value)]
+        if isinstance(value, Mapping):
+            found = {key: below(value[key], rest, (*location, key))} if key in value else {}
+            return {**value, **found}
+        return value
+
+    return below(data, path.split("."), ())
+
+
+def as_name(value: Any) -> str | None:
+    return os.fspath(value) if isinstance(value, str | os.PathLike) else None
+
+
+class _Lookup:
+    """How each kind of name is looked up, for one `document`."""
+
+    def __init__(self, sources: Sources, document: Mapping[str, Any]) -> None:
+        self._sources = sources
+        self._document = document
+
+    def of(self, what: Named) -> Callable[[Any, Location], Any]:
+        lookups: dict[Named, Callable[[Any, Location], Any]] = {
+            "model": self._model,
+            "table": _by_name(self._sources.table),
+            "posture": _by_name(self._sources.posture),
+            "result": self._result,
+            "state": self._state,
+            "weights": self._weights,
+            "trials": self._trials,
+        }
+        return lookups[what]
+
+    def _model(self, model: Any, location: Location) -> Any:
+        model = _by_name(self._sources.model)(model, location)
+        dropped = self._document.get("drop")
+        if not dropped:
+            return model
+        model = _parsed_model(model)
+        with _blaming(("drop",)):
+            return model.without(map(str, dropped) if isinstance(dropped, list | tuple) else [str(dropped)])
+
+    def _result(self, result: Any, location: Location) -> Any:
+        """YAML reads an id or a folder's name as a number, if it is all digits."""
+        return _by_name(self._sources.job_id)(str(result) if type(result) is int else result, location)
+
+    def _state(self, start: Any, location: Location) -> Any:
+        try:
+            asked = Start.parse(as_name(start) or start)
+        except InputError:
+            return start
+        if asked.state is not None:
+            return asked
+        with _blaming(location):
+            job_id = self._sources.job_id(asked.result)
+            return {"result": job_id, "time": asked.time, "state": self._sources.state(job_id, asked.time)}
+
+    def _weights(self, weights: Any, location: Location) -> Any:
+        name = as_name(weights)
+        if name is None:
+            return weights
+        model = _parsed_model(self._document.get("model"))
+        with _blaming(location):
+            return self._sources.weights(name, model)
+
+    def _trials(self, given: Any, location: Location) -> Any:
+        """One name, or a list. The limits are applied as they are read, before much has been."""
+        listed = given if isinstance(given, list | tuple) else [given]
+        if len(listed) > MAX_TRIALS:
+            raise InputError([Fault(field_name(location), f"A job has at most {MAX_TRIALS} trials.")])
+        names = [name for name in map(as_name, listed) if name is not None]
+        units = self._document.get("units")
+        if len(names) < len(listed) or units not in (None, *METRES):
+            return given
+        trials = []
+        samples = 0
+        for index, name in enumerate(names):
+            with _blaming(location if len(names) == 1 else (*location, index)):
+                named = self._sources.trial(name, units)
+                samples += named.trial.positions.size // 3 if named.trial else 0
+                if samples > MAX_SAMPLES:
+                    raise InputError(f"The trials up to this one pass the limit of {MAX_SAMPLES:,} samples.")
+            trials.append(named)
+        return trials
+
+
+def _by_name(find: Callable[[str], Any]) -> Callable[[Any, Location], Any]:
+    def look_up(value: Any, location: Location) -> Any:
+        name = as_name(value)
+        if name is None:
+            return value
+        with _blaming(location):
+            return find(name)
+
+    return look_up
+
+
+def _parsed_model(model: Any) -> Model:
+    with _blaming(("model",)):
+        return model if isinstance(model, Model) else Model.parse(model)
+
+
+@contextmanager
+def _blaming(location: Location) -> Iterator[None]:
+    """Reports an `InputError` of its block at a field."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError([Fault(field_name(location), str(error))]) from None

@@ -1,0 +1,112 @@
+"""What the coordinator does for a search: it passes barriers, and gives each idle region its next slice."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, Row
+
+from maegeri.optimization.job import Job
+from maegeri.optimization.work.cutting import Cut, choose_cut, share_bounds
+from maegeri.optimization.work.stored import job_of
+from maegeri.search.islands import advance
+from maegeri.search.stopping import Stop
+from maegeri.store import history, jobs, runs, slices
+from maegeri.store.database import now
+from maegeri.store.formats import STOP_RULES
+from maegeri.store.jobs import JobRow
+
+
+class Planner:
+    """Brings one locked search up to date."""
+
+    def __init__(self, connection: Connection, row: JobRow, workers: int) -> None:
+        self._connection = connection
+        self._row = row
+        self._workers = workers
+        self._job = job_of(connection, row)
+
+    def plan(self) -> None:
+        connection, job_id = self._connection, self._row.id
+        outstanding: dict[int | None, list[Row[Any]]] = defaultdict(list)
+        for work in slices.of_job(connection, job_id):
+            outstanding[work.run].append(work)
+        saved = runs.run_rows(connection, job_id)
+        regions = runs.region_rows(connection, job_id)
+        going = [
+            number for number in range(self._job.runs) if not (number in saved and saved[number].stopped_by)
+        ]
+        self._workers = max(1, self._workers // max(1, len(going)))
+
+        still_going = False
+        for number in going:
+            places = range(len(self._job.regions))
+            generations = [regions[number, p].generation if (number, p) in regions else 0 for p in places]
+            epoch = saved[number].epoch if number in saved else 0
+            still_going |= self._plan_run(number, epoch, generations, outstanding[number])
+        if not still_going and not outstanding[None]:
+            self._add(Cut.REPLAY)
+
+    def _plan_run(self, number: int, epoch: int, generations: list[int], outstanding: list[Row[Any]]) -> bool:
+        """Gives every idle region its next work. Returns whether the run goes on."""
+        if any(work.kind == Cut.EPOCHS for work in outstanding):
+            return True
+        busy = {work.region for work in outstanding if not work.done}
+        for place in {work.region for work in outstanding} - busy:
+            self._end_generation(number, place)
+            generations[place] += 1
+
+        interval = self._job.migration.interval
+        if min(generations) == (epoch + 1) * interval:
+            if not self._pass_barrier(number):
+                return False
+            epoch += 1
+        idle = [p for p, done in enumerate(generations) if done < (epoch + 1) * interval and p not in busy]
+        cut = choose_cut(self._job, self._row.cost, self._workers)
+        if cut is Cut.EPOCHS and not busy:
+            self._add(Cut.EPOCHS, number)
+            return True
+        for place in idle:
+            if cut is Cut.SHARE:
+                self._share_generation(number, place)
+            else:
+                self._add(Cut.REGION, number, place)
+        return True
+
+    def _pass_barrier(self, number: int) -> bool:
+        connection, job_id, job = self._connection, self._row.id, self._job
+        run = runs.load_run(connection, job_id, job, number)
+        regions = runs.load_regions(connection, job_id, job, number)
+        barrier = advance(job, run, list(regions.values()), self._row.seconds_at(now(connection)))
+        runs.save_run(connection, job_id, number, run)
+        runs.save_regions(connection, job_id, job, number, regions)
+        history.append(connection, job_id, job, number, [barrier])
+        return run.stopped_by is None
+
+    def _share_generation(self, number: int, place: int) -> None:
+        connection, job_id, job = self._connection, self._row.id, self._job
+        regions = runs.load_regions(connection, job_id, job, number, [place])
+        candidates = job.regions[place].ask(regions[place], job.space)
+        shares = np.split(candidates, share_bounds(job, place, self._row.cost or 0.0, self._workers))
+        slices.add_shares(connection, job_id, Cut.SHARE, number, place, shares)
+        runs.save_regions(connection, job_id, job, number, regions)
+
+    def _end_generation(self, number: int, place: int) -> None:
+        connection, job_id, job = self._connection, self._row.id, self._job
+        regions = runs.load_regions(connection, job_id, job, number, [place])
+        candidates, objectives = zip(*slices.take_shares(connection, job_id, number, place), strict=True)
+        job.regions[place].tell(regions[place], np.concatenate(candidates), np.concatenate(objectives))
+        runs.save_regions(connection, job_id, job, number, regions)
+
+    def _add(self, kind: Cut, run: int | None = None, region: int | None = None) -> None:
+        slices.add(self._connection, self._row.id, kind, run, region)
+
+
+def apply_stop_rules(connection: Connection, row: JobRow, job: Job, stop: Stop) -> None:
+    """Gives a locked search these rules. Each run that had stopped goes on, unless it meets one of them."""
+    jobs.change(connection, row.id, stop=STOP_RULES.stamped(stop.to_dict()))
+    for number, saved in runs.run_rows(connection, row.id).items():
+        if saved.stopped_by:
+            run = runs.load_run(connection, row.id, job, number)
+            run.stopped_by = stop.rule_met(run.tally(job, row.seconds))
+            runs.save_run(connection, row.id, number, run)
