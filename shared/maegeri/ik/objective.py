@@ -2,8 +2,12 @@
 
     cost = Σ wᵢ·|model markerᵢ − measured markerᵢ|² + Σ pullⱼ·(qⱼ − targetⱼ)²
 
-As in OpenSim, the weights w of the markers that are present add up to 1. The matrix JᵀWJ is the mass
-matrix of a skeleton that carries a mass wᵢ at each marker, so the Jacobian is never written out.
+It is in m². As in OpenSim, the weights w of the markers that are present add up to 1. J is the
+Jacobian of the model's markers by the free coordinates q. It is never written out, since mechanics
+gives both products that are needed:
+
+- JᵀW·errors are the generalised forces of springs, of stiffness wᵢ, that are stretched by the errors.
+- JᵀWJ is the mass matrix of a skeleton that carries a mass wᵢ at each marker.
 """
 
 from collections.abc import Sequence
@@ -12,7 +16,7 @@ from functools import cached_property
 
 from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.dynamics import Dynamics
-from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.kinematics import GROUND_LINK, Tree
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.spatial import Inertia, Wrench
 from maegeri.mechanics.vectors import IDENTITY, Vector, outer
@@ -20,61 +24,82 @@ from maegeri.model.skeleton import Marker
 
 
 @dataclass(frozen=True)
-class Frame:
-    """A lane's data, in the order of its input."""
+class FrameTargets:
+    """What the pose should fit in one frame."""
 
-    pulls: Sequence[Scalar]
-    pulled_to: Sequence[Scalar]
-    weights: Sequence[Scalar]
-    positions: Sequence[Vector]
+    pulls: Sequence[Scalar]  # for each free coordinate, the weight that draws it to its target
+    pulled_to: Sequence[Scalar]  # those targets, in radians or metres
+    weights: Sequence[Scalar]  # for each marker; 0 if it is missing
+    positions: Sequence[Vector]  # the measured markers in the ground's frame, in metres
 
 
+@dataclass(frozen=True)
 class Cost:
-    """At the pose `q`. The gradient and the matrix are those of half the cost."""
+    """A frame's cost at one pose. `gradient` and `matrix` are those of half the cost."""
 
-    def __init__(self, tree: Tree, markers: list[Marker], frame: Frame, q: Sequence[Scalar]) -> None:
-        self._pose, self._frame = Pose(tree, q), frame
-        self._points = [(tree.link_of_body[marker.body], Vector(*marker.location)) for marker in markers]
-        self.placed = [self._pose.placement(-1, link).locate(point) for link, point in self._points]
-        self._misses = [
-            placed - measured for placed, measured in zip(self.placed, frame.positions, strict=True)
-        ]
-        self._offsets = [value - target for value, target in zip(q, frame.pulled_to, strict=True)]
-        self.value: Scalar = sum(
-            w * miss.dot(miss) for w, miss in zip(frame.weights, self._misses, strict=True)
-        )
-        self.value += sum(
-            pull * offset * offset for pull, offset in zip(frame.pulls, self._offsets, strict=True)
-        )
+    value: Scalar
+    pose: Pose
+    markers: Sequence[Marker]
+    frame: FrameTargets
+    placed: Sequence[Vector]  # the model's markers in the ground's frame
+    errors: Sequence[Vector]  # model less measured
+    offsets: Sequence[Scalar]  # each coordinate less its target
 
     @cached_property
     def gradient(self) -> list[Scalar]:
-        """The moments of springs from the measured markers to the model's."""
-        pose, links = self._pose, self._pose.tree.links
-        wrenches = dict.fromkeys(range(-1, len(links)), Wrench())
-        for (link, _), placed, miss, w in zip(
-            self._points, self.placed, self._misses, self._frame.weights, strict=True
-        ):
-            wrenches[link] += Wrench(placed.cross(force := miss * w), force)
-        moments = [pull * offset for pull, offset in zip(self._frame.pulls, self._offsets, strict=True)]
-        for number in reversed(range(len(links))):
-            if number in pose.freedoms:
-                index, freedom = pose.freedoms[number]
-                moments[index] += freedom.in_parent(pose.placement(-1, links[number].parent)).power(
-                    wrenches[number]
-                )
-            wrenches[links[number].parent] += wrenches[number]
-        return moments
+        """(free,): JᵀW·errors + pulls·offsets."""
+        pose = self.pose
+        links = pose.tree.links
+        wrenches = self._spring_wrenches()
+        gradient = [pull * offset for pull, offset in zip(self.frame.pulls, self.offsets, strict=True)]
+        # From the leaves inwards, so that each joint bears the springs of all the links beyond it.
+        for link in reversed(range(len(links))):
+            if link in pose.freedoms:
+                coordinate, _ = pose.freedoms[link]
+                gradient[coordinate] += pose.freedom_in(GROUND_LINK, link).power(wrenches[link])
+            wrenches[links[link].parent] += wrenches[link]
+        return gradient
 
-    def matrix(self, diagonal: Sequence[Scalar], pulled: bool = True) -> list[list[Scalar]]:
-        """With the pulls and `diagonal` added."""
-        inertias = [Inertia.of(None) for _ in self._pose.tree.links]
-        for (link, point), w in zip(self._points, self._frame.weights, strict=True):
-            if link >= 0:
-                inertias[link] += Inertia(
-                    w, point * w, (IDENTITY * point.dot(point) - outer(point, point)) * w
-                )
-        matrix = Dynamics(self._pose, inertias).mass_matrix()
-        for j, (pull, added) in enumerate(zip(self._frame.pulls, diagonal, strict=True)):
-            matrix[j][j] = matrix[j][j] + pull * pulled + added
+    def matrix(self, damping: Sequence[Scalar], *, with_pulls: bool = True) -> list[list[Scalar]]:
+        """(free, free): JᵀWJ + diag(pulls) + diag(damping)."""
+        matrix = Dynamics(self.pose, self._marker_inertias()).mass_matrix()
+        for j, (pull, added) in enumerate(zip(self.frame.pulls, damping, strict=True)):
+            if with_pulls:
+                matrix[j][j] = matrix[j][j] + pull
+            matrix[j][j] = matrix[j][j] + added
         return matrix
+
+    def _spring_wrenches(self) -> dict[int, Wrench]:
+        """For each link, the sum of its markers' forces wᵢ·errorᵢ, about the ground's origin."""
+        tree = self.pose.tree
+        wrenches = dict.fromkeys([GROUND_LINK, *range(len(tree.links))], Wrench())
+        springs = zip(self.markers, self.placed, self.errors, self.frame.weights, strict=True)
+        for marker, point, error, weight in springs:
+            force = error * weight
+            wrenches[tree.link_of_body[marker.body]] += Wrench(point.cross(force), force)
+        return wrenches
+
+    def _marker_inertias(self) -> list[Inertia]:
+        """For each link, in its own frame, the inertia of a point mass wᵢ at each of its markers."""
+        tree = self.pose.tree
+        inertias = [Inertia.of(None) for _ in tree.links]
+        for marker, weight in zip(self.markers, self.frame.weights, strict=True):
+            link = tree.link_of_body[marker.body]
+            if link != GROUND_LINK:
+                inertias[link] += _point_mass(weight, Vector(*marker.location))
+        return inertias
+
+
+def frame_cost(tree: Tree, markers: Sequence[Marker], frame: FrameTargets, q: Sequence[Scalar]) -> Cost:
+    """At the free coordinates `q`, in radians and metres."""
+    pose = Pose(tree, q)
+    placed = [pose.point(marker.body, marker.location) for marker in markers]
+    errors = [point - measured for point, measured in zip(placed, frame.positions, strict=True)]
+    offsets = [value - target for value, target in zip(q, frame.pulled_to, strict=True)]
+    of_markers = sum(weight * error.dot(error) for weight, error in zip(frame.weights, errors, strict=True))
+    of_pulls = sum(pull * offset * offset for pull, offset in zip(frame.pulls, offsets, strict=True))
+    return Cost(of_markers + of_pulls, pose, markers, frame, placed, errors, offsets)
+
+
+def _point_mass(mass: Scalar, point: Vector) -> Inertia:
+    return Inertia(mass, point * mass, (IDENTITY * point.dot(point) - outer(point, point)) * mass)

@@ -1,130 +1,145 @@
-"""Lowers the costs of many frames at once, a frame in each lane."""
+"""Lowers the costs of many frames at once, each from a given start to the nearest minimum.
 
-from collections.abc import Callable
+`objective` defines the cost and `methods` the steps. `path` chooses the starts.
+"""
+
+import copy
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from maegeri.compiler.functions import maximum
-from maegeri.compiler.kernel import Kernel
-from maegeri.compiler.loop import Loop, lane_input
-from maegeri.compiler.trace import Array, Scalar
-from maegeri.ik.freedoms import Freedoms
-from maegeri.ik.methods import METHODS, Search
-from maegeri.ik.objective import Cost, Frame
+from maegeri.compiler.trace import Array
+from maegeri.ik.freedoms import freedoms_of
+from maegeri.ik.kernels import Columns, RoundKernel, VarianceKernel
 from maegeri.ik.targets import Targets
-from maegeri.mechanics.linear import Factors
-from maegeri.mechanics.vectors import Vector
-from maegeri.settings.folders import kernel_cache
-from maegeri.version import source_hash
 
-_LANES = 8
-BATCH = 512  # frames at a time, which bounds the memory
-_freedoms = lru_cache(maxsize=16)(Freedoms)
+_BATCH = 512  # frames at a time, which bounds the memory
+_FIRM_PULL = 1e3  # far outweighs the markers, whose weights add up to 1
+_TINY = 1e-300  # in place of a zero divisor
 
 
 class Effort(NamedTuple):
-    """A solve starts with this `caution`, and ends when less than a share plus an amount is left to gain."""
+    """A solve ends when less than `relative_tolerance`·cost + `absolute_tolerance` is left to gain."""
 
-    caution: float
-    relative: float
-    absolute: float  # m²
-    rounds: int
+    damping: float  # of the first round; see `FrameProblem`
+    relative_tolerance: float
+    absolute_tolerance: float  # m²
+    max_rounds: int
+
+
+# From a guess and from a nearby frame's pose, just far enough to tell which start leads to the best fit.
+COLD_START = Effort(damping=1e-2, relative_tolerance=1e-3, absolute_tolerance=1e-9, max_rounds=6)
+WARM_START = Effort(damping=1e-5, relative_tolerance=1e-3, absolute_tolerance=1e-9, max_rounds=6)
+# From that best fit to the answer.
+POLISH = Effort(damping=1e-7, relative_tolerance=1e-9, absolute_tolerance=1e-18, max_rounds=60)
+
+
+class Solutions(NamedTuple):
+    """A pose for each of n frames."""
+
+    q: Array  # (n, free), in radians and metres
+    costs: Array  # (n,), in m²
+
+    def at(self, rows: np.ndarray) -> "Solutions":
+        return Solutions(self.q[rows], self.costs[rows])
+
+    def put(self, rows: np.ndarray, others: "Solutions") -> None:
+        """Overwrites those rows."""
+        self.q[rows] = others.q
+        self.costs[rows] = others.costs
+
+    @staticmethod
+    def joined(parts: "list[Solutions]") -> "Solutions":
+        q = np.concatenate([part.q for part in parts])
+        costs = np.concatenate([part.costs for part in parts])
+        return Solutions(q, costs)
 
 
 class Solver:
+    """For one trial's `targets`, by one of the `METHODS`. `frames` are always (n,) numbers of its frames."""
+
     def __init__(self, targets: Targets, method: str, threads: int = 1) -> None:
-        self.targets, self.freedoms, self._threads = targets, _freedoms(targets.tree), threads
-        self._size = len(targets.tree.free)
-        described = f"{source_hash()} {targets.tree.signature} {[marker.name for marker in targets.markers]}"
-        self._round, self._measure = (
-            Kernel.remembered(
-                kernel_cache(), f"{described} {name}", partial(self._build, *recipe), always=True
-            )
-            for name, recipe in ((method, METHODS[method]), ("measure", (_measurement, 1)))
-        )
+        self.targets = targets
+        self.freedoms = freedoms_of(targets.tree)
+        self._threads = threads
+        self._columns = Columns.of(targets)
+        self._round = RoundKernel(targets, method)
+        self._variances = VarianceKernel(targets)
 
-    def data(self, frames: np.ndarray) -> Array:
-        """(frames, channels): each frame's input, with room for a pose and a caution."""
-        targets, size = self.targets, self._size
-        positions = targets.positions[frames]
-        weights = targets.weights * (present := ~np.isnan(positions[..., 0]))
-        rows = np.zeros((len(frames), 3 * size + 1 + 4 * len(targets.markers)))
-        rows[:, size + 1 : 3 * size + 1] = np.concatenate([targets.pulls, targets.pulled_to])
-        rows[:, 3 * size + 1 :] = np.hstack(
-            [
-                weights / np.maximum(weights.sum(axis=1, keepdims=True), 1e-300),
-                np.where(present[..., None], positions, 0.0).reshape(len(frames), -1),
-            ]
-        )
-        return rows
+    def with_targets(self, targets: Targets) -> "Solver":
+        """For other positions or weights of the same markers on the same skeleton."""
+        other = copy.copy(self)
+        other.targets = targets
+        return other
 
-    def lower(self, data: Array, starts: Array, effort: Effort) -> tuple[Array, Array]:
-        """Poses (n, free) and their costs (n,), from `starts`. It writes into `data`."""
-        size, costs, going = self._size, np.empty(len(data)), np.arange(len(data))
-        data[:, :size], data[:, size] = starts, effort.caution
-        for _ in range(effort.rounds):
-            results = self._round(data[going, None])[0]
-            data[going, :size], costs[going], data[going, size] = (
-                results[:size].T,
-                results[size],
-                results[size + 1],
-            )
-            going = going[results[size + 2] > effort.relative * results[size] + effort.absolute]
-            if not len(going):
-                break
-        return data[:, :size].copy(), np.fmin(costs, np.inf)
+    def solve(self, frames: np.ndarray, starts: Array, effort: Effort) -> Solutions:
+        """From `starts` (n, free), for any number of frames, on all threads."""
 
-    def holding(self, data: Array, held: np.ndarray, at: Array) -> Array:
-        """A copy of `data` in which the `held` coordinates are pulled firmly to the poses `at`."""
-        size, data = self._size, data.copy()
-        data[:, size + 1 : 2 * size + 1][:, held] = 1e3
-        data[:, 2 * size + 1 : 3 * size + 1][:, held] = at[:, held]
-        return data
+        def solve_batch(rows: slice) -> Solutions:
+            return self.minimise(self.inputs(frames[rows]), starts[rows], effort)
 
-    def solve(self, frames: np.ndarray, starts: Array, effort: Effort) -> tuple[Array, Array]:
-        """The same for any number of frames, on all threads."""
-
-        def part(rows: slice) -> tuple[Array, Array]:
-            return self.lower(self.data(frames[rows]), starts[rows], effort)
-
-        parts = [slice(first, first + BATCH) for first in range(0, max(len(frames), 1), BATCH)]
+        if len(frames) <= _BATCH:
+            return self.minimise(self.inputs(frames), starts, effort)
         with ThreadPoolExecutor(self._threads) as pool:
-            poses, costs = zip(*(pool.map if len(parts) > 1 else map)(part, parts), strict=True)
-        return np.concatenate(poses), np.concatenate(costs)
+            return Solutions.joined(list(pool.map(solve_batch, batches(len(frames), _BATCH))))
+
+    def inputs(self, frames: np.ndarray) -> Array:
+        """(n, columns): each frame's targets as `minimise` takes them. A missing marker weighs nothing."""
+        targets = self.targets
+        columns = self._columns
+        positions = targets.positions[frames]
+        present = targets.present[frames]
+        weights = targets.weights * present
+
+        inputs = np.zeros((len(frames), columns.count))
+        inputs[:, columns.pulls] = targets.pulls
+        inputs[:, columns.pulled_to] = targets.pulled_to
+        inputs[:, columns.weights] = weights / np.maximum(weights.sum(axis=1, keepdims=True), _TINY)
+        inputs[:, columns.positions] = np.where(present[..., None], positions, 0.0).reshape(len(frames), -1)
+        return inputs
+
+    def holding(self, inputs: Array, held: np.ndarray, q: Array) -> Array:
+        """A copy of `inputs` that pulls the coordinates flagged as `held` firmly to `q` (n, free)."""
+        inputs = inputs.copy()
+        pulls = inputs[:, self._columns.pulls]
+        pulled_to = inputs[:, self._columns.pulled_to]
+        pulls[:, held] = _FIRM_PULL
+        pulled_to[:, held] = q[:, held]
+        return inputs
+
+    def minimise(self, inputs: Array, starts: Array, effort: Effort) -> Solutions:
+        """From `starts` (n, free), in one batch. It overwrites the pose and the damping in `inputs`."""
+        columns = self._columns
+        inputs[:, columns.q] = starts
+        inputs[:, columns.damping] = effort.damping
+        costs = np.empty(len(inputs))
+        unconverged = np.arange(len(inputs))
+        for _ in range(effort.max_rounds):
+            reached = self._round(inputs[unconverged])
+            inputs[unconverged, columns.q] = reached.q
+            inputs[unconverged, columns.damping] = reached.damping
+            costs[unconverged] = reached.costs
+            tolerance = effort.relative_tolerance * reached.costs + effort.absolute_tolerance
+            unconverged = unconverged[reached.remaining > tolerance]
+            if len(unconverged) == 0:
+                break
+        costs[np.isnan(costs)] = np.inf  # so that a failed solve loses every comparison
+        return Solutions(inputs[:, columns.q].copy(), costs)
 
     def uncertainty(self, frames: np.ndarray, q: Array) -> Array:
-        """(frames, free): how far each coordinate would wander per unit of noise in the markers present."""
-        size, spreads = self._size, np.empty_like(q)
-        for first in range(0, len(frames), BATCH):
-            rows = slice(first, first + BATCH)
-            data = self.data(frames[rows])
-            weights = data[:, 3 * size + 1 : 3 * size + 1 + len(self.targets.markers)]
-            data[:, :size], weights[:] = q[rows], weights > 0
-            spreads[rows] = np.sqrt(self._measure(data[:, None])[0].T)
-        return spreads
-
-    def _build(self, method: Callable[[Loop, Search], list[Scalar]], steps: int) -> Kernel:
-        targets, size, loop = self.targets, self._size, Loop(steps)
-        count, rows = len(targets.markers), np.zeros(steps, int)
-        values = [lane_input(rows, channel) for channel in range(3 * size + 1 + 4 * count)]
-        pulls, markers = values[size + 1 : 3 * size + 1], values[3 * size + 1 :]
-        points = [Vector(*markers[count + 3 * k : count + 3 * k + 3]) for k in range(count)]
-        cost_at = partial(
-            Cost, targets.tree, targets.markers, Frame(pulls[:size], pulls[size:], markers[:count], points)
-        )
-        search = Search(
-            cost_at, values[:size], values[size], self.freedoms.low.tolist(), self.freedoms.high.tolist()
-        )
-        results = method(loop, search)
-        return Kernel(loop, results, input_shape=(1, len(values)), lanes=_LANES, cache_folder=kernel_cache())
+        """(n, free): how far each coordinate would wander from `q`, per metre of noise in the markers."""
+        columns = self._columns
+        deviations = np.empty_like(q)
+        for rows in batches(len(frames), _BATCH):
+            inputs = self.inputs(frames[rows])
+            inputs[:, columns.q] = q[rows]
+            # Every marker that is present is taken to be equally noisy, whatever its weight.
+            inputs[:, columns.weights] = inputs[:, columns.weights] > 0
+            deviations[rows] = np.sqrt(self._variances(inputs))
+        return deviations
 
 
-def _measurement(loop: Loop, search: Search) -> list[Scalar]:
-    """The diagonal of the matrix's inverse. A coordinate that only its pull holds counts as loose."""
-    cost, size = search.cost_at(search.start), len(search.start)
-    variances = Factors(cost.matrix([1e-9] * size)).inverse_diagonal()
-    unpulled = cost.matrix([1e-9] * size, pulled=False)
-    return [maximum(variance, 1.0 / unpulled[j][j]) for j, variance in enumerate(variances)]
+def batches(count: int, size: int) -> list[slice]:
+    """Slices of at most `size` that cover `count` items."""
+    return [slice(first, first + size) for first in range(0, count, size)]
