@@ -1,5 +1,6 @@
 """What to distrust in a fit. Distances are in metres and angles in degrees; frames count from 0."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,15 +9,27 @@ from maegeri.compiler.trace import Array
 from maegeri.formats.markers import TURNS
 from maegeri.ik.fit import Fit, mean_where
 from maegeri.ik.freedoms import Freedoms
-from maegeri.ik.segments import Segments, neighbours, turn_between
+from maegeri.ik.rigid import turn_between
+from maegeri.ik.segments import Segments, neighbours
 from maegeri.mechanics.pose import Pose
 
 # A coordinate is unobservable if a millimetre of noise in the markers could move it by 15°, or by 5 cm.
-_UNOBSERVABLE_ANGLE, _UNOBSERVABLE_DISTANCE = np.radians(15) / 1e-3, 50.0
-_JUMP_ANGLE, _JUMP_DISTANCE = 20.0, 0.1
-_MOST_JUMPS = 1000
-_CLEAR_ANGLE, _CLEAR_GAP = 10.0, 0.03
-_NOISE = 0.002  # no marker is trusted beyond this
+_UNOBSERVABLE_ANGLE = np.radians(15) / 0.001  # radians per metre
+_UNOBSERVABLE_DISTANCE = 0.05 / 0.001  # metres per metre
+
+# From one frame to the next, no real movement changes its pace by this much.
+_JUMP_ANGLE = 20.0
+_JUMP_DISTANCE = 0.1
+_JUMP_NEIGHBOURS = 3  # changes on each side, whose median is not swayed by a jump back
+_MOST_JUMPS = 1000  # keeps the findings of a hopeless trial small
+
+# A segment that disagrees with its joint by more than this does so beyond the usual skin movement.
+_CLEAR_ANGLE = 10.0
+_CLEAR_GAP = 0.03
+
+_MARKER_NOISE = 0.002  # no marker is trusted beyond this, however well it fits
+_UPRIGHT = 0.5  # the cosine of 60°; a root that mostly leans further is lying down
+_LARGE_RMS = 0.06  # more than even an unscaled model misses by
 
 
 @dataclass(frozen=True)
@@ -67,100 +80,139 @@ class Disagreement:
 
 def frame_errors(fit: Fit) -> FrameErrors:
     present = fit.targets.present
-    worst = np.where(present.any(axis=1), np.nan_to_num(fit.distances).max(axis=1), np.nan)
     rms = np.sqrt(mean_where(fit.distances**2, present, axis=1))
-    return FrameErrors(
-        fit.targets.times.tolist(), *([None if x != x else x for x in v.tolist()] for v in (rms, worst))
-    )
+    largest = np.where(present.any(axis=1), np.nan_to_num(fit.distances).max(axis=1), np.nan)
+    return FrameErrors(time=fit.targets.times.tolist(), rms=_none_for_nan(rms), max=_none_for_nan(largest))
+
+
+def _none_for_nan(values: Array) -> list[float | None]:
+    return [None if math.isnan(value) else value for value in values.tolist()]
 
 
 def marker_errors(fit: Fit, good: np.ndarray) -> dict[str, MarkerErrors]:
     """Over the `good` frames, or all in which the marker is seen if it is in none of those."""
-    targets, counted = fit.targets, fit.targets.present & good[:, None]
+    targets = fit.targets
+    counted = targets.present & good[:, None]
     counted |= targets.present & ~counted.any(axis=0)
-    squares = mean_where(fit.distances**2, counted, axis=0)
-    offsets = mean_where(fit.residuals, counted[..., None], axis=0).tolist()
-    trust = 1 / (squares + _NOISE**2)
-    columns = (
-        targets.weights,
-        (~targets.present).sum(axis=0),
-        np.sqrt(squares),
-        np.where(counted, fit.distances, 0).max(axis=0),
-    )
-    rows = zip(
-        targets.markers,
-        *(c.tolist() for c in columns),
-        offsets,
-        (trust / np.median(trust)).tolist(),
-        strict=True,
-    )
-    return {marker.name: MarkerErrors(marker.body, *rest) for marker, *rest in rows}
+    missing = (~targets.present).sum(axis=0)
+    mean_squares = mean_where(fit.distances**2, counted, axis=0)
+    largest = np.where(counted, fit.distances, 0).max(axis=0)
+    offsets = mean_where(fit.residuals, counted[..., None], axis=0)
+    inverse_variances = 1 / (mean_squares + _MARKER_NOISE**2)
+    residual_weights = inverse_variances / np.median(inverse_variances)
+    return {
+        marker.name: MarkerErrors(
+            segment=marker.body,
+            weight=targets.weights[place].item(),
+            missing=int(missing[place]),
+            rms=math.sqrt(mean_squares[place]),
+            max=float(largest[place]),
+            offset=offsets[place].tolist(),
+            residual_weight=float(residual_weights[place]),
+        )
+        for place, marker in enumerate(targets.markers)
+    }
 
 
 def unobservable(fit: Fit, freedoms: Freedoms, uncertainty: Array) -> dict[str, list[list[int]]]:
-    loose = uncertainty > np.where(freedoms.is_angle, _UNOBSERVABLE_ANGLE, _UNOBSERVABLE_DISTANCE)
-    return {c.name: stretches(loose[:, j]) for j, c in enumerate(fit.targets.tree.free) if loose[:, j].any()}
+    """By coordinate, the stretches in which its `uncertainty` (frames, free) is too large."""
+    too_loose = uncertainty > np.where(freedoms.is_angle, _UNOBSERVABLE_ANGLE, _UNOBSERVABLE_DISTANCE)
+    return {
+        coordinate.name: stretches(flags)
+        for coordinate, flags in zip(fit.targets.tree.free, too_loose.T, strict=True)
+        if flags.any()
+    }
 
 
 def stretches(flags: np.ndarray) -> list[list[int]]:
     """The first and last frame of each run of true flags."""
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
-    pairs: list[list[int]] = (edges - [0, 1]).tolist()
-    return pairs
+    switches = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return [[first, end - 1] for first, end in switches.reshape(-1, 2).tolist()]
 
 
 def jumps(fit: Fit, freedoms: Freedoms) -> list[Jump]:
     """Changes from one frame to the next that are far from those just before and after."""
-    tree, times = fit.targets.tree, fit.targets.times
-    changes = np.diff(fit.q, axis=0) / [tree.si_factors[c.name] for c in tree.free]
+    tree = fit.targets.tree
+    changes = np.diff(fit.q, axis=0) / [tree.si_factors[coordinate.name] for coordinate in tree.free]
     limits = np.where(freedoms.is_angle, _JUMP_ANGLE, _JUMP_DISTANCE)
     found = []
-    for frame, j in np.argwhere(np.abs(changes) > limits).tolist():
-        around = np.delete(changes[max(frame - 3, 0) : frame + 4, j], min(frame, 3))
-        if abs(changes[frame, j] - (np.median(around) if len(around) else 0)) > limits[j]:
-            found.append(
-                Jump(frame + 1, float(times[frame + 1]), tree.free[j].name, float(changes[frame, j]))
-            )
+    for before, j in np.argwhere(np.abs(changes) > limits).tolist():
+        change = float(changes[before, j])
+        if abs(change - _median_around(changes[:, j], before)) > limits[j]:
+            frame = before + 1
+            found.append(Jump(frame, float(fit.targets.times[frame]), tree.free[j].name, change))
             if len(found) == _MOST_JUMPS:
                 break
     return found
 
 
-def disagreements(fit: Fit, segments: Segments, good: np.ndarray) -> list[Disagreement]:
-    """`fit` is the linked one."""
-    found, bodies = [], {body.name: body for body in fit.targets.tree.model.bodies}
-    for inner, outer, rows in neighbours(fit, segments):
-        if (rows := rows & good).any():
-            own, linked = (poses[outer].seen_from(poses[inner]) for poses in (segments.bodies, fit.bodies))
-            angles = np.degrees(np.linalg.norm(turn_between(linked.rotation, own.rotation), axis=1))
-            centre = bodies[outer].joint.location_in_child
-            gaps = np.linalg.norm(own.locate(centre) - linked.locate(centre), axis=1)
-            figures = [
-                float(x) for v in (angles[rows], gaps[rows]) for x in (np.sqrt(np.mean(v * v)), v.max())
-            ]
-            clear = stretches(rows & ((angles > _CLEAR_ANGLE) | (gaps > _CLEAR_GAP)))
-            found.append(Disagreement(outer, inner, figures[0], figures[1], figures[2], figures[3], clear))
+def _median_around(changes: Array, place: int) -> float:
+    """Of the changes on both sides of `place`, without that one itself."""
+    earlier = changes[max(place - _JUMP_NEIGHBOURS, 0) : place]
+    later = changes[place + 1 : place + 1 + _JUMP_NEIGHBOURS]
+    around = np.concatenate([earlier, later])
+    return float(np.median(around)) if len(around) else 0.0
+
+
+def disagreements(linked: Fit, segments: Segments, good: np.ndarray) -> list[Disagreement]:
+    """For each two neighbouring segments, over the `good` frames in which both are posed."""
+    joints = {body.name: body.joint for body in linked.targets.tree.model.bodies}
+    found = []
+    for pair in neighbours(linked, segments):
+        counted = pair.both_posed & good
+        if not counted.any():
+            continue
+        free = segments.bodies[pair.outer].seen_from(segments.bodies[pair.inner])
+        jointed = linked.bodies[pair.outer].seen_from(linked.bodies[pair.inner])
+        angles = np.degrees(np.linalg.norm(turn_between(jointed.rotation, free.rotation), axis=1))
+        centre = joints[pair.outer].location_in_child
+        gaps = np.linalg.norm(free.locate(centre) - jointed.locate(centre), axis=1)
+        is_clear = (angles > _CLEAR_ANGLE) | (gaps > _CLEAR_GAP)
+        disagreement = Disagreement(
+            segment=pair.outer,
+            parent=pair.inner,
+            angle=root_mean_square(angles[counted]),
+            max_angle=float(angles[counted].max()),
+            gap=root_mean_square(gaps[counted]),
+            max_gap=float(gaps[counted].max()),
+            frames=stretches(counted & is_clear),
+        )
+        found.append(disagreement)
     return found
 
 
+def root_mean_square(values: Array) -> float:
+    return float(np.sqrt(np.mean(values**2)))
+
+
 def posture_warnings(fit: Fit, freedoms: Freedoms, rms: float, up: str) -> list[str]:
-    """Of signs that the trial's axes or labels are not the model's."""
-    if freedoms.root_body:
-        at_rest = Pose.default(fit.targets.tree).body(freedoms.root_body).rotation
-        upward = np.median(fit.bodies[freedoms.root_body].rotation @ list(at_rest.y), axis=0)
-        if upward[1] < 0.5:
-            own_axes = upward @ np.array(TURNS[up])
-            axis = int(np.abs(own_axes).argmax())
-            likely = "-" * bool(own_axes[axis] < 0) + "xyz"[axis]
-            return [
-                f"The subject seems to be lying down, with the head towards {likely}. "
-                f"If that axis is up in the recording, use `--up {likely}`."
-            ]
-    if rms > 0.06:
+    """Of signs that the trial, read with the axis `up`, has other axes or labels than the model."""
+    likely_up = _head_axis_if_lying(fit, freedoms.root_body, up) if freedoms.root_body else None
+    if likely_up:
         return [
+            f"The subject seems to be lying down, with the head towards {likely_up}. "
+            f"If that axis is up in the recording, use `--up {likely_up}`."
+        ]
+    if rms > _LARGE_RMS:
+        warning = (
             f"The markers miss the model by {100 * rms:.0f} cm. Check the up axis (`--up z`?), the labels "
             "and the model's scale."
-            + " The model is fixed in space, so the trial needs its origin too."
-            * (not freedoms.root_body)
-        ]
+        )
+        if not freedoms.root_body:
+            warning += " The model is fixed in space, so the trial needs its origin too."
+        return [warning]
     return []
+
+
+def _head_axis_if_lying(fit: Fit, root_body: str, up: str) -> str | None:
+    """The recording's axis, such as `-x`, towards which the head points. None if the subject is upright."""
+    at_rest = Pose.default(fit.targets.tree).body(root_body).rotation
+    headward_in_body = np.array(list(at_rest.y))  # a rotation's row y is the vertical in the body's axes
+    headward = np.median(fit.bodies[root_body].rotation @ headward_in_body, axis=0)
+    _, height, _ = headward
+    if height < _UPRIGHT:
+        in_recording = headward @ np.array(TURNS[up])
+        axis = int(np.abs(in_recording).argmax())
+        sign = "-" if in_recording[axis] < 0 else ""
+        return sign + "xyz"[axis]
+    return None

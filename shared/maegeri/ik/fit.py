@@ -12,65 +12,78 @@ from maegeri.mechanics.vectors import Placement, Vector
 
 
 @dataclass(frozen=True)
-class Frames:
-    """One body in every frame: `rotation` (frames, 3, 3) and `origin` (frames, 3)."""
+class BodyPoses:
+    """One body's pose in every frame: `rotation` (frames, 3, 3) and `origin` (frames, 3), in metres."""
 
     rotation: Array
     origin: Array
 
     @staticmethod
-    def of(placement: Placement, count: int) -> "Frames":
-        rows = [stacked(row, count) for row in placement.rotation]
-        return Frames(np.stack(rows, axis=1), stacked(placement.origin, count))
+    def of(placement: Placement, frame_count: int) -> "BodyPoses":
+        rows = [stacked(row, frame_count) for row in placement.rotation]
+        return BodyPoses(np.stack(rows, axis=1), stacked(placement.origin, frame_count))
 
     def locate(self, point: Array | tuple[float, float, float]) -> Array:
-        return np.asarray(self.origin + (self.rotation.reshape(-1, 3) @ point).reshape(-1, 3))
+        """(frames, 3): where a point of the body lies."""
+        # As one tall matrix, which NumPy multiplies much faster than a stack of small ones.
+        turned = (self.rotation.reshape(-1, 3) @ point).reshape(-1, 3)
+        return np.asarray(self.origin + turned)
 
-    def seen_from(self, other: "Frames") -> "Frames":
+    def seen_from(self, other: "BodyPoses") -> "BodyPoses":
+        """This body's poses in the axes of the `other`."""
         back = other.rotation.transpose(0, 2, 1)
-        return Frames(back @ self.rotation, np.einsum("fij,fj->fi", back, self.origin - other.origin))
+        return BodyPoses(back @ self.rotation, np.einsum("fij,fj->fi", back, self.origin - other.origin))
 
 
 def stacked(vector: Vector, count: int) -> Array:
     """(count, 3), from entries that are arrays or constants."""
     result = np.empty((count, 3))
-    result[:, 0], result[:, 1], result[:, 2] = vector  # type: ignore[assignment]
+    for axis, entry in enumerate(vector):
+        result[:, axis] = np.asarray(entry)
     return result
-
-
-def linked_bodies(targets: Targets, q: Array) -> dict[str, Frames]:
-    pose = Pose(targets.tree, list(np.ascontiguousarray(q.T)))
-    return {name: Frames.of(pose.body(name), len(q)) for name in targets.tree.link_of_body}
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`q` is (frames, free). `bodies` follow from it, unless each was fitted on its own."""
+    """`q` (frames, free) is in radians and metres. `bodies` follow from it, unless each was fitted alone."""
 
     targets: Targets
     q: Array
-    bodies: dict[str, Frames]
+    bodies: dict[str, BodyPoses]
+
+    @staticmethod
+    def linked(targets: Targets, q: Array) -> "Fit":
+        """With the bodies where their joints put them."""
+        pose = Pose(targets.tree, list(np.ascontiguousarray(q.T)))
+        bodies = {name: BodyPoses.of(pose.body(name), len(q)) for name in targets.tree.link_of_body}
+        return Fit(targets, q, bodies)
 
     @cached_property
     def placed(self) -> Array:
         """The model's markers, (frames, markers, 3)."""
-        return np.stack([self.bodies[m.body].locate(m.location) for m in self.targets.markers], axis=1)
+        paths = [self.bodies[marker.body].locate(marker.location) for marker in self.targets.markers]
+        return np.stack(paths, axis=1)
 
     @cached_property
     def residuals(self) -> Array:
         """Measured less model, each in its segment's frame: (frames, markers, 3), NaN where missing."""
-        misses = self.targets.positions - self.placed
-        rotations = [self.bodies[marker.body].rotation for marker in self.targets.markers]
-        return np.stack([np.einsum("fji,fj->fi", r, misses[:, k]) for k, r in enumerate(rotations)], axis=1)
+        in_ground = self.targets.positions - self.placed
+        in_segments = [
+            np.einsum("fji,fj->fi", self.bodies[marker.body].rotation, in_ground[:, place])
+            for place, marker in enumerate(self.targets.markers)
+        ]
+        return np.stack(in_segments, axis=1)
 
     @cached_property
     def distances(self) -> Array:
+        """(frames, markers): the residuals' lengths, in metres."""
         return np.asarray(np.sqrt(np.einsum("fmi,fmi->fm", self.residuals, self.residuals)))
 
     @cached_property
     def coordinates(self) -> dict[str, Array]:
-        """All the model's, in degrees and metres."""
-        tree, q = self.targets.tree, list(self.q.T)
+        """All the model's, free or not, each (frames,) in degrees or metres."""
+        tree = self.targets.tree
+        q = list(self.q.T)
         return {
             name: np.full(len(self.q), tree.coordinates[name].value(q) / factor)
             for name, factor in tree.si_factors.items()
@@ -78,6 +91,7 @@ class Fit:
 
 
 def mean_where(values: Array, counted: np.ndarray, axis: int) -> Array:
-    """NaN where nothing is counted."""
+    """The mean of the values that are flagged as `counted`, and NaN where none is."""
     counts = counted.sum(axis=axis)
-    return np.asarray(np.where(counted, values, 0.0).sum(axis=axis) / np.where(counts > 0, counts, np.nan))
+    totals = np.where(counted, values, 0.0).sum(axis=axis)
+    return np.asarray(totals / np.where(counts > 0, counts, np.nan))

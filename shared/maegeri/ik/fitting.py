@@ -11,17 +11,20 @@ from maegeri.formats.markers.trial import Trial
 from maegeri.formats.motion import Motion
 from maegeri.ik import diagnosis
 from maegeri.ik.diagnosis import Disagreement, FrameErrors, Jump, MarkerErrors
-from maegeri.ik.fit import Fit, Frames, linked_bodies
+from maegeri.ik.fit import BodyPoses, Fit
+from maegeri.ik.freedoms import Freedoms
 from maegeri.ik.options import Options
-from maegeri.ik.path import Path, find_path, settle
-from maegeri.ik.segments import coordinates_of, pose_segments
+from maegeri.ik.path import find_path, settle
+from maegeri.ik.segments import Segments, coordinates_of, pose_segments
 from maegeri.ik.skin import Skin, corrected_positions, skin_movement
+from maegeri.ik.smoothing import smoothed
 from maegeri.ik.solver import Solver
 from maegeri.ik.targets import Targets, targets_of
 from maegeri.mechanics.kinematics import bare_tree
 from maegeri.model.model import Model
 
 FINDINGS_FORMAT = 1
+_HIGHEST_CUTOFF = 0.499  # cycles per frame; the filter cannot be designed at the Nyquist frequency itself
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class IkFindings:
 def checked_targets(model: Model, trial: Trial, options: Options) -> Targets:
     """Raises `InputError`, without solving anything, if the trial cannot be fitted."""
     model.require_support("pose")
-    if options.lowpass and options.lowpass > 0.499 * trial.rate:
+    if options.lowpass and options.lowpass > _HIGHEST_CUTOFF * trial.rate:
         raise InputError(f"lowpass: It should be below half the trial's {trial.rate:.4g} frames per second.")
     targets = targets_of(bare_tree(model), trial, options)
     return dataclasses.replace(targets, warnings=[*targets.warnings, *model.notes_on("pose")])
@@ -69,107 +72,143 @@ def fit_trial(
 ) -> tuple[IkFindings, Motion, Array]:
     """The findings, the motion, and the measured markers (frames, markers, 3) in the model's axes."""
     targets = checked_targets(model, trial, options)
+    # Free segments also need the linked fit, for the coordinates that their own markers leave open.
     solver = Solver(targets, "lm" if options.method == "6dof" else options.method, threads)
-    freedoms, path = solver.freedoms, find_path(solver)
-    first = fit = Fit(targets, path.q, linked_bodies(targets, path.q))
-    skin, second_pass = skin_movement(fit, ~path.bad, freedoms.root), None
+    freedoms = solver.freedoms
+    path = find_path(solver)
+    linked = Fit.linked(targets, path.q)
+    skin = skin_movement(linked, path.good, freedoms)
+
+    second_pass = None
     if options.correct_skin or options.reweight:
-        solver.targets = _revised(fit, path, options, freedoms.root)
-        path = settle(solver, path.q)
-        fit = Fit(solver.targets, path.q, linked_bodies(targets, path.q))
-        change = np.degrees(np.abs(fit.q - first.q)[~path.bad][:, freedoms.is_angle].max(initial=0))
-        second_pass = SecondPass(_mean_rms(first), _mean_rms(fit), float(change))
+        first = linked
+        revised = _revised_targets(first, path.good, freedoms, options)
+        path = settle(solver.with_targets(revised), path.q)
+        linked = Fit.linked(revised, path.q)
+        second_pass = _compare_passes(first, linked, path.good, freedoms)
 
-    good, segments = ~path.bad, pose_segments(fit)
-    disagreements = diagnosis.disagreements(fit, segments, good)
-    q = coordinates_of(fit, segments, freedoms) if options.method == "6dof" else fit.q
-    if options.lowpass:
-        q = np.clip(_smoothed(q, good, options.lowpass / trial.rate), freedoms.low, freedoms.high)
-    if options.method == "6dof":
-        fit = Fit(fit.targets, q, segments.bodies)
-    elif options.lowpass:
-        fit = Fit(fit.targets, q, linked_bodies(targets, q))
-
+    segments = pose_segments(linked)
+    fit = _reported_fit(linked, segments, path.good, freedoms, options, trial.rate)
+    errors = diagnosis.frame_errors(fit)
     findings = IkFindings(
         format=FINDINGS_FORMAT,
         trial=trial.name,
         model=model.name,
         method=options.method,
-        frames=len(q),
-        rms_error=_mean_rms(fit),
+        frames=len(fit.q),
+        rms_error=_mean_rms(errors),
         max_error=float(np.nanmax(fit.distances)),
-        errors=diagnosis.frame_errors(fit),
-        markers=diagnosis.marker_errors(fit, good),
+        errors=errors,
+        markers=diagnosis.marker_errors(fit, path.good),
         unobservable=diagnosis.unobservable(fit, freedoms, path.uncertainty),
         bad_frames=diagnosis.stretches(path.bad),
         jumps=diagnosis.jumps(fit, freedoms),
-        disagreements=disagreements,
+        disagreements=diagnosis.disagreements(linked, segments, path.good),
         skin=skin,
         second_pass=second_pass,
         warnings=[*targets.warnings],
     )
     findings.warnings.extend(diagnosis.posture_warnings(fit, freedoms, findings.rms_error, options.up))
-    findings.warnings.extend(_summaries(findings))
+    findings.warnings.extend(_summary_warnings(findings))
+
     channels = {"time": targets.times} | fit.coordinates
     if options.method == "6dof":
-        if unposed := [body.name for body in model.bodies if body.name not in segments.posed]:
-            findings.warnings.append(
-                f"Without three markers of their own, these keep the linked pose: {listed(unposed)}."
-            )
-        for name in (body.name for body in model.bodies if body.name in segments.posed):
-            channels |= _segment_channels(name, fit.bodies[name])
-    for place, marker in enumerate(targets.markers):
-        channels |= {f"marker/{marker.name}/{axis}": fit.placed[:, place, k] for k, axis in enumerate("xyz")}
+        findings.warnings.extend(_unposed_warnings(model, segments))
+        channels |= _segment_channels(model, segments)
+    channels |= _marker_channels(fit)
     return findings, Motion.of(model, channels), targets.positions
 
 
-def _revised(fit: Fit, path: Path, options: Options, root: np.ndarray) -> Targets:
+def _revised_targets(fit: Fit, good: np.ndarray, freedoms: Freedoms, options: Options) -> Targets:
+    """For the second pass. The new weights go by what is left after the skin's correction."""
     targets = fit.targets
     if options.correct_skin:
-        targets = dataclasses.replace(targets, positions=corrected_positions(fit, ~path.bad, root))
+        targets = dataclasses.replace(targets, positions=corrected_positions(fit, good, freedoms))
     if options.reweight:
-        errors = diagnosis.marker_errors(Fit(targets, fit.q, fit.bodies), ~path.bad)
-        targets = dataclasses.replace(targets, weights=np.array([e.residual_weight for e in errors.values()]))
+        errors = diagnosis.marker_errors(Fit(targets, fit.q, fit.bodies), good)
+        weights = np.array([marker.residual_weight for marker in errors.values()])
+        targets = dataclasses.replace(targets, weights=weights)
     return targets
 
 
-def _mean_rms(fit: Fit) -> float:
-    return float(np.mean([rms for rms in diagnosis.frame_errors(fit).rms if rms is not None]))
-
-
-def _smoothed(q: Array, good: np.ndarray, cutoff: float) -> Array:
-    """By a Butterworth filter run both ways, which is 3 dB down at `cutoff` cycles per frame."""
-    from scipy.signal import butter, sosfiltfilt
-
-    frames = np.arange(len(q))
-    bridged = np.column_stack([np.interp(frames, frames[good], column[good]) for column in q.T])
-    each_way = np.arctan(np.tan(np.pi * cutoff) / (np.sqrt(2) - 1) ** 0.25) / np.pi
-    padding = min(len(q) - 1, round(3 / cutoff))
-    return np.asarray(sosfiltfilt(butter(2, 2 * each_way, output="sos"), bridged, axis=0, padlen=padding))
-
-
-def _segment_channels(name: str, body: Frames) -> dict[str, Array]:
-    """Its origin, and its turns about z, the new x and the new y."""
-    r = body.rotation
-    turns = (
-        np.arctan2(-r[:, 0, 1], r[:, 1, 1]),
-        np.arcsin(r[:, 2, 1].clip(-1, 1)),
-        np.arctan2(-r[:, 2, 0], r[:, 2, 2]),
+def _compare_passes(first: Fit, second: Fit, good: np.ndarray, freedoms: Freedoms) -> SecondPass:
+    angle_changes = np.abs(second.q - first.q)[good][:, freedoms.is_angle]
+    return SecondPass(
+        rms_before=_mean_rms(diagnosis.frame_errors(first)),
+        rms_after=_mean_rms(diagnosis.frame_errors(second)),
+        largest_change=float(np.degrees(angle_changes.max(initial=0))),
     )
-    columns = [*body.origin.T, *np.degrees(np.unwrap(turns))]
+
+
+def _reported_fit(
+    linked: Fit, segments: Segments, good: np.ndarray, freedoms: Freedoms, options: Options, frame_rate: float
+) -> Fit:
+    """The linked fit or that of the free segments, with its coordinates smoothed if that is asked for."""
+    q = coordinates_of(linked, segments, freedoms) if options.method == "6dof" else linked.q
+    if options.lowpass:
+        q = smoothed(q, good, options.lowpass / frame_rate)
+        q = np.clip(q, freedoms.low, freedoms.high)  # the filter overshoots where a joint meets its bound
+    if options.method == "6dof":
+        return Fit(linked.targets, q, segments.bodies)
+    if options.lowpass:
+        return Fit.linked(linked.targets, q)
+    return linked
+
+
+def _mean_rms(errors: FrameErrors) -> float:
+    return float(np.mean([rms for rms in errors.rms if rms is not None]))
+
+
+def _marker_channels(fit: Fit) -> dict[str, Array]:
     return {
-        f"segment/{name}/{key}": c for key, c in zip(("x", "y", "z", "rz", "rx", "ry"), columns, strict=True)
+        f"marker/{marker.name}/{axis}": fit.placed[:, place, k]
+        for place, marker in enumerate(fit.targets.markers)
+        for k, axis in enumerate("xyz")
     }
 
 
-def _summaries(findings: IkFindings) -> list[str]:
-    bad = [str(first) if first == last else f"{first}-{last}" for first, last in findings.bad_frames]
-    messages = {
-        "No pose fits the frames {}; their markers may be swapped.": bad,
-        "In some or all frames the markers cannot observe {}.": list(findings.unobservable),
-        "Sudden jumps in {}.": list(dict.fromkeys(jump.coordinate for jump in findings.jumps)),
-        "Signs of skin movement: {}.": [
-            f"{s.marker} with {s.coordinate}" for s in findings.skin if s.is_clear
-        ],
+def _segment_channels(model: Model, segments: Segments) -> dict[str, Array]:
+    """Each posed segment's origin in metres, and its turns in degrees."""
+    channels: dict[str, Array] = {}
+    for body in model.bodies:
+        if body.name in segments.posed:
+            poses = segments.bodies[body.name]
+            columns = dict(zip("xyz", poses.origin.T, strict=True)) | _cardan_angles(poses)
+            channels |= {f"segment/{body.name}/{key}": column for key, column in columns.items()}
+    return channels
+
+
+def _cardan_angles(poses: BodyPoses) -> dict[str, Array]:
+    """The turns about z, the new x and the new y, each (frames,), unwrapped and in degrees."""
+    r = poses.rotation
+    radians = {
+        "rz": np.arctan2(-r[:, 0, 1], r[:, 1, 1]),
+        "rx": np.arcsin(r[:, 2, 1].clip(-1, 1)),
+        "ry": np.arctan2(-r[:, 2, 0], r[:, 2, 2]),
     }
-    return [text.format(listed(names)) for text, names in messages.items() if names]
+    return {key: np.degrees(np.unwrap(angles)) for key, angles in radians.items()}
+
+
+def _unposed_warnings(model: Model, segments: Segments) -> list[str]:
+    unposed = [body.name for body in model.bodies if body.name not in segments.posed]
+    if not unposed:
+        return []
+    return [f"Without three markers of their own, these keep the linked pose: {listed(unposed)}."]
+
+
+def _summary_warnings(findings: IkFindings) -> list[str]:
+    """A sentence for each kind of finding that the user should not overlook."""
+    bad_frames = [str(first) if first == last else f"{first}-{last}" for first, last in findings.bad_frames]
+    jumping = list(dict.fromkeys(jump.coordinate for jump in findings.jumps))
+    sliding = [f"{skin.marker} with {skin.coordinate}" for skin in findings.skin if skin.is_clear]
+    warnings = []
+    if bad_frames:
+        warnings.append(f"No pose fits the frames {listed(bad_frames)}; their markers may be swapped.")
+    if findings.unobservable:
+        unobservable = listed(list(findings.unobservable))
+        warnings.append(f"In some or all frames the markers cannot observe {unobservable}.")
+    if jumping:
+        warnings.append(f"Sudden jumps in {listed(jumping)}.")
+    if sliding:
+        warnings.append(f"Signs of skin movement: {listed(sliding)}.")
+    return warnings

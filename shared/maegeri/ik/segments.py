@@ -1,123 +1,140 @@
 """Each segment's own pose from its own markers, with no joint to hold it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from maegeri.compiler.trace import Array
-from maegeri.ik.fit import Fit, Frames, stacked
+from maegeri.ik.fit import BodyPoses, Fit, stacked
 from maegeri.ik.freedoms import Freedoms
+from maegeri.ik.rigid import FEWEST_MARKERS, fixes_rotation, rigid_fit, turn_between
 from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.spatial import Twist
+from maegeri.mechanics.vectors import Placement
 from maegeri.model.skeleton import GROUND
 
-_LEAST_WIDTH = 0.003  # m; markers that lie closer than this to one line leave a rotation open
-_STEPS, _MOST_STEPS = 8, 40
+_ANGLE_STEPS = 8  # of Gauss-Newton, which starts near the answer at the linked fit
+_DISTANCE_STEPS = 2  # fewer, since a position is linear in them unless they follow a curve
+_DAMPING = 1e-6  # keeps a step finite where two of a joint's axes line up
 
 
 class Segments(NamedTuple):
     """A segment has its linked pose in the frames in which it is not `posed` by three markers."""
 
-    bodies: dict[str, Frames]
-    posed: dict[str, np.ndarray]
+    bodies: dict[str, BodyPoses]
+    posed: dict[str, np.ndarray]  # (frames,) flags, for the ground and each segment that is ever posed
+
+
+class Neighbours(NamedTuple):
+    """A posed segment, and the nearest posed one on its way to the ground."""
+
+    inner: str
+    outer: str
+    both_posed: np.ndarray  # (frames,) flags
 
 
 def pose_segments(fit: Fit) -> Segments:
-    targets, bodies = fit.targets, dict(fit.bodies)
+    """`fit` is the linked one."""
+    targets = fit.targets
+    bodies = dict(fit.bodies)
     posed = {GROUND: np.ones(len(fit.q), bool)}
-    for name in (body.name for body in targets.tree.model.bodies):
-        own = [k for k, marker in enumerate(targets.markers) if marker.body == name]
-        if len(own) >= 3:
-            local = np.array([targets.markers[k].location for k in own])
-            found, usable = _rigid_fit(local, targets.positions[:, own], targets.weights[own])
-            if usable.any():
-                rotation = np.where(usable[:, None, None], found.rotation, bodies[name].rotation)
-                bodies[name] = Frames(rotation, np.where(usable[:, None], found.origin, bodies[name].origin))
-                posed[name] = usable
+    for body in targets.tree.model.bodies:
+        places = [place for place, marker in enumerate(targets.markers) if marker.body == body.name]
+        if len(places) < FEWEST_MARKERS:
+            continue
+        local = np.array([targets.markers[place].location for place in places])
+        usable = fixes_rotation(local, targets.present[:, places])
+        if usable.any():
+            own = rigid_fit(local, targets.positions[:, places], targets.weights[places])
+            linked = fit.bodies[body.name]
+            bodies[body.name] = BodyPoses(
+                rotation=np.where(usable[:, None, None], own.rotation, linked.rotation),
+                origin=np.where(usable[:, None], own.origin, linked.origin),
+            )
+            posed[body.name] = usable
     return Segments(bodies, posed)
 
 
-def _rigid_fit(local: Array, measured: Array, weights: Array) -> tuple[Frames, np.ndarray]:
-    """The weighted least-squares pose, whose rotation is the one nearest to the markers' covariance."""
-    present = ~np.isnan(measured[..., 0])
-    shares = present * weights / np.maximum(present @ weights, 1e-300)[:, None]
-    measured = np.where(present[..., None], measured, 0.0)
-    centre, local_centre = np.einsum("fm,fmi->fi", shares, measured), shares @ local
-    covariance = ((measured - centre[:, None]) * shares[..., None]).transpose(0, 2, 1) @ local
-    rotation = _nearest_rotation(covariance)
-
-    patterns, places = (
-        np.unique(present, axis=0, return_inverse=True) if not present.all() else (present[:1], 0)
-    )
-    widths = [np.linalg.svd(local[p] - local[p].mean(axis=0))[1][1] if p.sum() >= 3 else 0 for p in patterns]
-    usable = np.broadcast_to(np.array(widths)[places] > _LEAST_WIDTH, len(measured))
-    return Frames(rotation, centre - np.einsum("fij,fj->fi", rotation, local_centre)), usable
-
-
-def _nearest_rotation(matrices: Array) -> Array:
-    """(frames, 3, 3). A matrix and its cofactors share their singular vectors, so adding them evens out the
-    singular values and turns a mirror image round. This is several times quicker than decomposing each."""
-    x = np.ascontiguousarray(matrices.transpose(1, 2, 0))
-    x = np.pad(x, ((0, 2), (0, 2), (0, 0)), mode="wrap")  # so that slices give the next rows and columns
-    for _ in range(_MOST_STEPS):
-        x *= np.sqrt(3 / np.maximum(np.einsum("ijf,ijf->f", x[:3, :3], x[:3, :3]), 1e-300))
-        cofactors = x[1:4, 1:4] * x[2:, 2:] - x[1:4, 2:] * x[2:, 1:4]
-        if np.abs(cofactors - x[:3, :3]).max() < 1e-12:
-            break
-        x[:3, :3] += cofactors
-        x[3:] = x[:2]
-        x[:, 3:] = x[:, :2]
-    return np.asarray(x[:3, :3].transpose(2, 0, 1))
-
-
-def neighbours(fit: Fit, segments: Segments) -> Iterator[tuple[str, str, np.ndarray]]:
-    """Each posed segment's nearest posed ancestor, the segment, and the frames in which both are posed."""
+def neighbours(fit: Fit, segments: Segments) -> list[Neighbours]:
+    """The pairs that are posed together in at least one frame."""
     parents = {body.name: body.parent for body in fit.targets.tree.model.bodies}
-    for name in (name for name in parents if name in segments.posed):
-        inner = parents[name]
+    pairs = []
+    for outer in parents:
+        if outer not in segments.posed:
+            continue
+        inner = parents[outer]
         while inner not in segments.posed:
             inner = parents[inner]
-        if (both := segments.posed[name] & segments.posed[inner]).any():
-            yield inner, name, both
-
-
-def turn_between(a: Array, b: Array) -> Array:
-    """(frames, 3): the rotation vector that takes the rotations `a` to `b`, for less than half a turn."""
-    r = b @ a.transpose(0, 2, 1)
-    sines = 0.5 * np.stack(
-        [r[:, 2, 1] - r[:, 1, 2], r[:, 0, 2] - r[:, 2, 0], r[:, 1, 0] - r[:, 0, 1]], axis=1
-    )
-    sine = np.linalg.norm(sines, axis=1, keepdims=True)
-    angle = np.arctan2(sine, (np.trace(r, axis1=1, axis2=2)[:, None] - 1) / 2)
-    return np.asarray(sines * angle / np.maximum(sine, 1e-300))
+        both_posed = segments.posed[outer] & segments.posed[inner]
+        if both_posed.any():
+            pairs.append(Neighbours(inner, outer, both_posed))
+    return pairs
 
 
 def coordinates_of(fit: Fit, segments: Segments, freedoms: Freedoms) -> Array:
-    """Joint by joint, the angles nearest to the segments' relative rotation, then the distances likewise.
+    """(frames, free): joint by joint, the angles nearest to the segments' relative rotation, then the
+    distances nearest to their relative position.
 
-    What no pair of posed segments determines keeps its linked value.
+    What no pair of posed segments determines keeps its value in the linked `fit`.
     """
-    tree, q, count = fit.targets.tree, fit.q.copy(), len(fit.q)
-    pairs = list(neighbours(fit, segments))
-    for turning in (True, False):
-        for _ in range(_STEPS if turning else 2):
-            pose = Pose(tree, list(q.T.copy()))
-            for inner, outer, rows in pairs:
-                ends = tree.link_of_body[inner], tree.link_of_body[outer]
-                twists = {j: t for j, t in pose.twists(*ends).items() if freedoms.is_angle[j] == turning}
-                if not twists:
-                    continue
-                now, wanted = pose.placement(*ends), segments.bodies[outer].seen_from(segments.bodies[inner])
-                if turning:
-                    miss = turn_between(Frames.of(now, count).rotation, wanted.rotation)
-                else:
-                    miss = wanted.origin - stacked(now.origin, count)
-                slopes = np.stack(
-                    [stacked(t.angular if turning else t.at(now.origin), count) for t in twists.values()], 1
-                )
-                normal = slopes @ slopes.transpose(0, 2, 1) + 1e-6 * np.eye(len(twists))
-                q[np.flatnonzero(rows)[:, None], list(twists)] += np.linalg.solve(
-                    normal, slopes @ miss[..., None]
-                )[rows, :, 0]
-            q = np.clip(q, freedoms.low, freedoms.high)
+    q = fit.q
+    for _ in range(_ANGLE_STEPS):
+        q = _step_joints(fit, segments, q, freedoms.is_angle, _rotation_error)
+        q = np.clip(q, freedoms.low, freedoms.high)
+    for _ in range(_DISTANCE_STEPS):
+        q = _step_joints(fit, segments, q, ~freedoms.is_angle, _position_error)
+        q = np.clip(q, freedoms.low, freedoms.high)
     return q
+
+
+class _JointError(NamedTuple):
+    """How far a joint has yet to turn or slide, and how each of its n coordinates moves it."""
+
+    error: Array  # (frames, 3)
+    slopes: Array  # (frames, n, 3)
+
+    def step(self) -> Array:
+        """(frames, n), by Gauss-Newton: (slopes·slopesᵀ + damping)·step = slopes·error."""
+        matrix = self.slopes @ self.slopes.transpose(0, 2, 1) + _DAMPING * np.eye(self.slopes.shape[1])
+        return np.asarray(np.linalg.solve(matrix, self.slopes @ self.error[..., None])[..., 0])
+
+
+def _step_joints(
+    fit: Fit,
+    segments: Segments,
+    q: Array,
+    moving: np.ndarray,
+    error_of: Callable[[Placement, BodyPoses, list[Twist]], _JointError],
+) -> Array:
+    """`q` after one step of the coordinates that are flagged as `moving`, between each two neighbours."""
+    tree = fit.targets.tree
+    pose = Pose(tree, list(q.T.copy()))
+    stepped = q.copy()
+    for pair in neighbours(fit, segments):
+        inner_link = tree.link_of_body[pair.inner]
+        outer_link = tree.link_of_body[pair.outer]
+        twists = {j: twist for j, twist in pose.twists(inner_link, outer_link).items() if moving[j]}
+        if twists:
+            now = pose.placement(inner_link, outer_link)
+            wanted = segments.bodies[pair.outer].seen_from(segments.bodies[pair.inner])
+            step = error_of(now, wanted, list(twists.values())).step()
+            frames = np.flatnonzero(pair.both_posed)
+            stepped[frames[:, None], list(twists)] += step[frames]
+    return stepped
+
+
+def _rotation_error(now: Placement, wanted: BodyPoses, twists: list[Twist]) -> _JointError:
+    frame_count = len(wanted.origin)
+    return _JointError(
+        error=turn_between(BodyPoses.of(now, frame_count).rotation, wanted.rotation),
+        slopes=np.stack([stacked(twist.angular, frame_count) for twist in twists], axis=1),
+    )
+
+
+def _position_error(now: Placement, wanted: BodyPoses, twists: list[Twist]) -> _JointError:
+    frame_count = len(wanted.origin)
+    return _JointError(
+        error=wanted.origin - stacked(now.origin, frame_count),
+        slopes=np.stack([stacked(twist.at(now.origin), frame_count) for twist in twists], axis=1),
+    )

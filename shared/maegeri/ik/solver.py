@@ -75,12 +75,12 @@ class Solver:
 
     def solve(self, frames: np.ndarray, starts: Array, effort: Effort) -> Solutions:
         """From `starts` (n, free), for any number of frames, on all threads."""
+        if len(frames) <= _BATCH:
+            return self.minimise(self.inputs(frames), starts, effort)
 
         def solve_batch(rows: slice) -> Solutions:
             return self.minimise(self.inputs(frames[rows]), starts[rows], effort)
 
-        if len(frames) <= _BATCH:
-            return self.minimise(self.inputs(frames), starts, effort)
         with ThreadPoolExecutor(self._threads) as pool:
             return Solutions.joined(list(pool.map(solve_batch, batches(len(frames), _BATCH))))
 
