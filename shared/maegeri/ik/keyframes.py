@@ -20,6 +20,7 @@ _KEY_RATE = 12  # key frames per second; near enough for each to be a good start
 _SHORTEST_DURATION = 1e-9  # s, in place of the zero of a trial with one frame
 _FEWEST_ANCHORS = 3  # so that one that fits badly is outvoted
 _KEYS_PER_ANCHOR = 50  # a longer trial gets one more anchor about every four seconds
+_STARTS = 3  # of a pass in each key frame: its last good pose, its last pose, and the nearest anchor's
 
 # Markers are probably mislabelled where their distances are off by this many times the usual, plus this.
 _DISTORTED_FACTOR = 3.0
@@ -93,31 +94,28 @@ def _both_passes(
     They advance together, since the solver takes no longer over a few starts than over one.
     """
     key_count, size = fallbacks.shape
-    inputs = solver.inputs(frames)
     forward_keys = np.arange(key_count)
     visits = np.column_stack([forward_keys, forward_keys[::-1]])  # (steps, passes)
     passes = np.arange(2)
-    q = np.empty((len(passes), key_count, size))
+    q = np.empty((len(passes), key_count, size))  # in the order of the visits
     costs = np.empty((len(passes), key_count))
 
-    last = fallbacks[visits[0]]  # (passes, free)
-    last_good = last
-    for keys in visits:
-        # In order of preference, which keeps a pass continuous wherever several poses fit equally well.
-        starts = np.stack([last_good, last, fallbacks[keys]], axis=1)
-        found = _first_good_solution(solver, inputs[keys], starts)
-        q[passes, keys] = found.q
-        costs[passes, keys] = found.costs
-        last = found.q
-        last_good = np.where(found.costs[:, None] <= cost_limit, found.q, last_good)
+    # Each pass tries three starts, and prefers them in this order. That keeps it continuous wherever
+    # several poses fit equally well. The names are views of `starts`, each (passes, free).
+    starts = np.repeat(fallbacks[visits[0], None], _STARTS, axis=1)
+    last_good, last, fallback = starts.swapaxes(0, 1)
+    first_start_of_pass = passes * _STARTS
+
+    inputs = solver.inputs(frames)
+    for step, keys in enumerate(visits):
+        fallback[:] = fallbacks[keys]
+        tried = solver.minimise(inputs[keys.repeat(_STARTS)], starts.reshape(-1, size), WARM_START)
+        chosen = first_of_the_best(scores(solver.freedoms, tried).reshape(-1, _STARTS))
+        found = tried.at(first_start_of_pass + chosen)
+        q[:, step] = found.q
+        costs[:, step] = found.costs
+        last[:] = found.q
+        np.copyto(last_good, found.q, where=found.costs[:, None] <= cost_limit)
 
     forward, backward = map(Solutions, q, costs)
-    return forward, backward
-
-
-def _first_good_solution(solver: Solver, inputs: Array, starts: Array) -> Solutions:
-    """For each of n frames, from the first of its `starts` (n, starts, free) that does as well as any."""
-    frame_count, start_count, size = starts.shape
-    found = solver.minimise(inputs.repeat(start_count, axis=0), starts.reshape(-1, size), WARM_START)
-    chosen = first_of_the_best(scores(solver.freedoms, found).reshape(frame_count, start_count))
-    return found.at(np.arange(frame_count) * start_count + chosen)
+    return forward, backward.at(forward_keys[::-1])
