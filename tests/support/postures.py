@@ -10,6 +10,7 @@ import maegeri
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.vectors import Vector
+from maegeri.posture.mannequin import Attachment
 from maegeri.posture.predicting import load_request
 from maegeri.posture.problem import PostureProblem
 from maegeri.settings.threads import serial_linear_algebra
@@ -72,8 +73,7 @@ def slsqp(request):
     asked = load_request(request)
     mannequin, count = asked.poser().mannequin, len(asked.effectors)
     start = mannequin.joints.neutral
-    problem = PostureProblem(mannequin, asked, [(e.body, e.point) for e in asked.effectors], start)
-    solver, (pins, *rest) = problem.solver, problem.solver.spans
+    problem = PostureProblem(mannequin, asked, [Attachment(e.body, e.point) for e in asked.effectors], start)
     # It needs independent constraints: six for each foot, with the toes held by their bounds.
     wanted = np.zeros(problem.pins.targets.shape, bool)
     wanted[:count] = True
@@ -85,21 +85,21 @@ def slsqp(request):
 
     def points(q):
         if (key := q.tobytes()) not in cached:
-            cached[key] = solver.points.locate(mannequin.rig.place(q[None]))
+            cached[key] = problem.lagrangian.locate(q[None])
         return cached[key]
 
     def misses(q):
-        return (points(q)[0, pins] - problem.pins.targets)[wanted]
+        return (points(q)[problem.pins][0] - problem.pins.targets)[wanted]
 
     def discomfort(q):
-        tilts = np.square(points(q)[0, rest[-1]] - (0, 1, 0)).sum(axis=1) @ mannequin.plumb[3] if rest else 0
+        tilts = sum(term.value(x[0]) for term, x in points(q).items() if term.is_measure)
         return problem.joint_cost(q[None]).cost[0] + tilts
 
     def solve(holding):
         constraints = [holding]
         if problem.support:
             constraints.append(
-                {"type": "ineq", "fun": lambda q: problem.support.gaps(points(q)[:, rest[0]])[0]}
+                {"type": "ineq", "fun": lambda q: problem.support.gaps(points(q)[problem.support])[0]}
             )
         bounds = np.where(is_toe, start, [problem.low, problem.high]).T
         started = time.process_time()

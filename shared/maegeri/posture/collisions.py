@@ -1,16 +1,128 @@
 """Keeps the capsules that fill a body out of each other and out of obstacles."""
 
 import itertools
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maegeri.compiler.trace import Array
 from maegeri.model.figure import Capsule
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND
-from maegeri.posture.terms import Pull, Term, one_sided
+from maegeri.posture.points import BodyPoints
+from maegeri.posture.terms import Term, TermValue, contact_stiffness, inequality, lengths
 
-_SLENDERNESS, _THICKEST = 0.1, 0.06  # of a capsule around a bare bone: its radius in lengths, and in metres
+_RADIUS_PER_LENGTH = 0.1  # of a capsule around a bare bone, about as a limb has it
+_LARGEST_RADIUS = 0.06  # m; a long bone is no thicker than a thigh
+_SHORTEST_BONE = 1e-3  # m; a shorter one only joins two joints at one place, and has no flesh
+_TINY_SQUARED_LENGTH = 1e-18  # m²; lets a segment have no length, as a sphere's has none
+_TINY_DETERMINANT = 1e-24  # m⁴; lets segments be parallel
+_TINY_OFFSET = 1e-12  # m; gives segments that cross a direction in which to part
+
+
+class Segments(NamedTuple):
+    """The line segments `start` + fraction·`along`, for fractions from 0 to 1. Both are (..., 3)."""
+
+    start: Array
+    along: Array
+
+
+def segments_between(ends: Array) -> Segments:
+    """From `ends` (..., 2·n, 3), in which each segment's start is followed by its end."""
+    starts = ends[..., 0::2, :]
+    return Segments(start=starts, along=ends[..., 1::2, :] - starts)
+
+
+def nearest_fractions(a: Segments, b: Segments) -> tuple[Array, Array]:
+    """The fractions s along `a` and t along `b` at which they come nearest to each other."""
+    apart = a.start - b.start
+    aa = _dot(a.along, a.along) + _TINY_SQUARED_LENGTH
+    bb = _dot(b.along, b.along) + _TINY_SQUARED_LENGTH
+    ab = _dot(a.along, b.along)
+    a_apart = _dot(a.along, apart)
+    b_apart = _dot(b.along, apart)
+    # Begin from where the endless lines are nearest. Clipping one fraction moves the other's best place.
+    s = ((ab * b_apart - bb * a_apart) / (aa * bb - ab * ab + _TINY_DETERMINANT)).clip(0, 1)
+    t = ((ab * s + b_apart) / bb).clip(0, 1)
+    s = ((ab * t - a_apart) / aa).clip(0, 1)
+    return s, t
+
+
+def _dot(u: Array, v: Array) -> Array:
+    products: Array = np.einsum("...i,...i->...", u, v)
+    return products
+
+
+class _Separations(NamedTuple):
+    """Where each of m pairs of capsules comes nearest."""
+
+    gaps: Array  # between their surfaces in metres, (poses, m)
+    first_fractions: Array  # along the first capsule, (poses, m)
+    second_fractions: Array
+    normals: Array  # from the second to the first, (poses, m, 3)
+
+
+class Collisions(Term):
+    """Keeps `pairs` (m, 2) of capsules apart. Capsule k has `radii[k]`, and the `ends` 2k and 2k + 1."""
+
+    def __init__(self, ends: BodyPoints, radii: Array, pairs: NDArray[np.int_]) -> None:
+        self.points = ends
+        self.multiplier_count = len(pairs)
+        self._first, self._second = pairs.T
+        self._touching_distances = radii[pairs].sum(axis=1)
+
+    def gaps(self, x: Array) -> Array:
+        """(poses, m) in metres, with the ends at `x` (poses, n, 3)."""
+        return self._separations(x).gaps
+
+    def evaluate(self, x: Array, multipliers: Array, penalty: Array) -> TermValue:
+        separations = self._separations(x)
+        contact = inequality(separations.gaps, multipliers, penalty)
+        # Few pairs touch in any pose, and the others need no derivatives.
+        active = np.flatnonzero(contact.pushes.any(axis=0))
+        jacobian = self._jacobian(separations, active)
+        return TermValue(
+            cost=contact.cost,
+            gradient=(-contact.pushes[:, None, active] @ jacobian).reshape(x.shape),
+            jacobian=jacobian,
+            stiffness=contact_stiffness(contact.pushes[:, active], penalty),
+            multipliers=contact.pushes,
+            violation=contact.violation,
+        )
+
+    def _separations(self, x: Array) -> _Separations:
+        capsules = segments_between(x)
+        a = Segments(capsules.start[:, self._first], capsules.along[:, self._first])
+        b = Segments(capsules.start[:, self._second], capsules.along[:, self._second])
+        s, t = nearest_fractions(a, b)
+        between = a.start - b.start + s[..., None] * a.along - t[..., None] * b.along + _TINY_OFFSET
+        distances = lengths(between)
+        return _Separations(
+            gaps=distances - self._touching_distances,
+            first_fractions=s,
+            second_fractions=t,
+            normals=between / distances[..., None],
+        )
+
+    def _jacobian(self, separations: _Separations, active: NDArray[np.intp]) -> Array:
+        """Of the gaps of the `active` pairs by the ends, (poses, active, 3·n).
+
+        A gap grows along its normal, and a capsule's two ends share that by the lever rule.
+        """
+        s = separations.first_fractions[:, active, None]
+        t = separations.second_fractions[:, active, None]
+        normals = separations.normals[:, active]
+        first_start = 2 * self._first[active]
+        second_start = 2 * self._second[active]
+        pose_count = len(normals)
+        rows = np.arange(len(active))
+        jacobian = np.zeros((pose_count, len(active), self.points.count, 3))
+        jacobian[:, rows, first_start] = (1 - s) * normals
+        jacobian[:, rows, first_start + 1] = s * normals
+        jacobian[:, rows, second_start] = (t - 1) * normals
+        jacobian[:, rows, second_start + 1] = -t * normals
+        return jacobian.reshape(pose_count, len(active), 3 * self.points.count)
 
 
 def capsules_of(model: Model) -> list[Capsule]:
@@ -23,59 +135,14 @@ def capsules_of(model: Model) -> list[Capsule]:
         children = [child for child in model.bodies if child.parent == body.name]
         # A joint that slides along curves may sit far from its nominal place, so it is left out.
         ends = [np.array(child.joint.location) for child in children if not child.joint.translations]
-        for end in ends or [2 * np.array(body.center_of_mass) - start]:
-            if (length := float(np.linalg.norm(end - start))) > 1e-3:
-                radius = min(_SLENDERNESS * length, _THICKEST)
+        if not ends:
+            ends = [2 * np.array(body.center_of_mass) - start]
+        for end in ends:
+            length = float(np.linalg.norm(end - start))
+            if length > _SHORTEST_BONE:
+                radius = min(_RADIUS_PER_LENGTH * length, _LARGEST_RADIUS)
                 capsules.append(Capsule(body=body.name, ends=(start.tolist(), end.tolist()), radius=radius))
     return capsules
-
-
-def nearest_fractions(a: Array, along_a: Array, b: Array, along_b: Array) -> tuple[Array, Array]:
-    """How far along two line segments (..., 3) their nearest points lie, from 0 to 1."""
-    apart = a - b
-    aa, bb, ab, a_apart, b_apart = (
-        np.einsum("...i,...i->...", u, v)
-        for u, v in (
-            (along_a, along_a),
-            (along_b, along_b),
-            (along_a, along_b),
-            (along_a, apart),
-            (along_b, apart),
-        )
-    )
-    aa, bb = aa + 1e-18, bb + 1e-18
-    s = ((ab * b_apart - bb * a_apart) / (aa * bb - ab * ab + 1e-24)).clip(0, 1)
-    t = ((ab * s + b_apart) / bb).clip(0, 1)
-    return ((ab * t - a_apart) / aa).clip(0, 1), t
-
-
-class Collisions(Term):
-    """Its points are the two ends of each capsule. `pairs` (m, 2) are the capsules to keep apart."""
-
-    def __init__(self, bodies: np.ndarray, local: Array, radii: Array, pairs: np.ndarray) -> None:
-        self.bodies, self.local, self.pairs, self.size = bodies, local, pairs, len(pairs)
-        self._apart = radii[pairs].sum(axis=1)
-
-    def gaps(self, x: Array) -> tuple[Array, Array, Array, Array]:
-        """(poses, m), the fractions along both capsules, and the direction from the second to the first."""
-        starts, alongs, (first, second) = x[:, ::2], x[:, 1::2] - x[:, ::2], self.pairs.T
-        a, along_a, b, along_b = starts[:, first], alongs[:, first], starts[:, second], alongs[:, second]
-        s, t = nearest_fractions(a, along_a, b, along_b)
-        between = a - b + s[..., None] * along_a - t[..., None] * along_b + 1e-12
-        distances = np.sqrt(np.einsum("kmi,kmi->km", between, between))
-        return distances - self._apart, s, t, between / distances[..., None]
-
-    def pull(self, x: Array, multipliers: Array, penalty: Array) -> Pull:
-        gaps, s, t, normals = self.gaps(x)
-        cost, pushes, miss = one_sided(gaps, multipliers, penalty)
-        pressed = np.flatnonzero(pushes.any(axis=0))
-        rows, own = np.zeros((len(x), len(pressed), *x.shape[1:])), np.arange(len(pressed))
-        (first, second), s, t = 2 * self.pairs[pressed].T, s[:, pressed, None], t[:, pressed, None]
-        for point, share in ((first, 1 - s), (first + 1, s), (second, t - 1), (second + 1, -t)):
-            rows[:, own, point] = share * normals[:, pressed]
-        rows = rows.reshape(len(x), len(pressed), x[0].size)
-        forces = (-pushes[:, None, pressed] @ rows).reshape(x.shape)
-        return Pull(cost, forces, rows, penalty * (pushes[:, pressed] > 0), pushes, miss)
 
 
 def self_pairs(model: Model, capsules: list[Capsule]) -> list[tuple[int, int]]:

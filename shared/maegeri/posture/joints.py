@@ -1,57 +1,103 @@
-"""The measures that depend on each coordinate alone, in radians and metres."""
+"""The joints' ranges, and the measures that depend on each coordinate alone, in radians and metres."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maegeri.compiler.trace import Array
 from maegeri.mechanics.kinematics import Tree
 from maegeri.model.model import Model
 
-NEAR_LIMIT = 0.1  # of the range
-_AT_LIMIT = 0.15  # the discomfort of an angle at the end of its range
-_MOST_ASYMMETRY = 4.0
+_LIMIT_ZONE = 0.1  # the share of a range, at each end, in which the limit is felt
+_DISCOMFORT_AT_LIMIT = 0.15  # what that zone adds for an angle at the very end of its range
+_MOST_ASYMMETRY = 4.0  # caps the weight of the side with less room, which may have none at all
+_TINY_ROOM = 1e-9  # keeps a side with no room from dividing by 0
 
 
 class JointCost(NamedTuple):
-    """For poses (n, free): (n,), and the first and second derivative by each coordinate."""
+    """A sum of costs of single coordinates, whose Hessian is therefore diagonal."""
 
-    cost: Array
-    slopes: Array
-    bends: Array
+    cost: Array  # (poses,)
+    gradient: Array  # (poses, free)
+    hessian_diagonal: Array  # (poses, free), or (free,) if it is the same in all poses
+
+
+class WeightedCost(NamedTuple):
+    weight: float
+    value: JointCost
+
+
+def weighted_sum(parts: Sequence[WeightedCost]) -> JointCost:
+    if len(parts) == 1 and parts[0].weight == 1:  # the usual request, with one measure
+        return parts[0].value
+    return JointCost(
+        cost=np.asarray(sum(weight * value.cost for weight, value in parts)),
+        gradient=np.asarray(sum(weight * value.gradient for weight, value in parts)),
+        hessian_diagonal=np.asarray(sum(weight * value.hessian_diagonal for weight, value in parts)),
+    )
 
 
 class Joints:
-    """Every array has one entry per free coordinate."""
+    """Every array has one entry per free coordinate. Without a range, `low` and `high` are infinite."""
 
     def __init__(self, tree: Tree, model: Model) -> None:
-        factors = [tree.si_factors[c.name] for c in tree.free]
-        self.low, self.high = (np.array([c.range or (-np.inf, np.inf) for c in tree.free]).T * factors).copy()
-        self.neutral = np.clip(tree.pose({}), self.low, self.high)
-        self.weights = np.array([model.figure.reluctance.get(c.name, 1.0) for c in tree.free])
-        self.is_angle = np.not_equal(factors, 1)
-        limited = np.isfinite(self.low) & (self.low < self.high)
-        self.zone = np.where(limited, NEAR_LIMIT * (self.high - self.low), 1.0)
-        room = np.where(limited, [self.neutral - self.low, self.high - self.neutral], 1.0)
+        factors = [tree.si_factors[coordinate.name] for coordinate in tree.free]
+        ranges = np.array([coordinate.range or (-np.inf, np.inf) for coordinate in tree.free])
+        self.low: Array = ranges[:, 0] * factors
+        self.high: Array = ranges[:, 1] * factors
+        self.neutral: Array = np.clip(tree.pose({}), self.low, self.high)
+        self.is_angle = np.not_equal(factors, 1)  # metres need no conversion
+        self._weights = np.array([model.figure.reluctance.get(c.name, 1.0) for c in tree.free])
+
+        # Without a range, any finite width and any equal rooms will do.
+        has_range = np.isfinite(self.low) & (self.low < self.high)
+        self._zone = np.where(has_range, _LIMIT_ZONE * (self.high - self.low), 1.0)
+        room_below = np.where(has_range, self.neutral - self.low, 1.0)
+        room_above = np.where(has_range, self.high - self.neutral, 1.0)
+        self._weights_below = self._weights * _asymmetry(room_below, room_above)
+        self._weights_above = self._weights * _asymmetry(room_above, room_below)
         # A limit at which the body rests, as a straight knee does, is not uncomfortable.
-        self.counted = limited & self.is_angle & (room > self.zone)
-        self._sided = self.weights * np.minimum(
-            (room.max(axis=0) / np.maximum(room, 1e-9)) ** 2, _MOST_ASYMMETRY
-        )
+        self._feels_low = has_range & self.is_angle & (room_below > self._zone)
+        self._feels_high = has_range & self.is_angle & (room_above > self._zone)
 
     def distance(self, q: Array, origin: Array) -> JointCost:
-        """Σ w·(q − origin)²: displacement from neutral, or effort from the start."""
+        """Σ w·(q − origin)² at `q` (poses, free): displacement from neutral, or effort from the start."""
         offsets = q - origin
-        return JointCost(offsets * offsets @ self.weights, 2 * self.weights * offsets, 2 * self.weights)
+        return JointCost(
+            cost=(offsets * offsets) @ self._weights,
+            gradient=2 * self._weights * offsets,
+            hessian_diagonal=2 * self._weights,
+        )
 
     def discomfort(self, q: Array) -> JointCost:
-        """Displacement, dearer towards the side with less room, plus a cubic in the last tenth of a range."""
+        """Σ w·(q − neutral)² + 0.15·|d|³ at `q` (poses, free).
+
+        w is greater on the side with less room. The depth d is 0 outside the limits' zones, and grows to −1
+        at the lower limit and to 1 at the upper.
+        """
         offsets = q - self.neutral
-        weights = np.where(offsets < 0, self._sided[0], self._sided[1])
-        under = np.maximum(1 - (q - self.low) / self.zone, 0.0) * self.counted[0]
-        into = np.maximum(1 - (self.high - q) / self.zone, 0.0) * self.counted[1] - under
-        depth = _AT_LIMIT * np.abs(into)
-        cost = (weights * offsets * offsets + depth * into * into).sum(axis=1)
+        weights = np.where(offsets < 0, self._weights_below, self._weights_above)
+        low_depth = np.maximum(1 - (q - self.low) / self._zone, 0.0)
+        high_depth = np.maximum(1 - (self.high - q) / self._zone, 0.0)
+        depth = np.where(self._feels_high, high_depth, 0.0) - np.where(self._feels_low, low_depth, 0.0)
+        limit_weights = _DISCOMFORT_AT_LIMIT * np.abs(depth)
         return JointCost(
-            cost, 2 * weights * offsets + 3 * depth * into / self.zone, 2 * weights + 6 * depth / self.zone**2
+            cost=(weights * offsets * offsets + limit_weights * depth * depth).sum(axis=1),
+            gradient=2 * weights * offsets + 3 * limit_weights * depth / self._zone,
+            hessian_diagonal=2 * weights + 6 * limit_weights / self._zone**2,
         )
+
+    def near_limits(self, q: Array) -> NDArray[np.bool_]:
+        """Which coordinates of the pose `q` are in the outer half of the zone of a limit that is felt."""
+        near = self._zone / 2
+        is_near_low = self._feels_low & (q - self.low < near)
+        is_near_high = self._feels_high & (self.high - q < near)
+        return np.asarray(is_near_low | is_near_high)
+
+
+def _asymmetry(room: Array, other_room: Array) -> Array:
+    """The factor on one side's weight that makes its whole `room` cost as much as the larger side's."""
+    ratio = np.maximum(room, other_room) / np.maximum(room, _TINY_ROOM)
+    return np.asarray(np.minimum(ratio**2, _MOST_ASYMMETRY))

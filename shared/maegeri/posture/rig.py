@@ -1,4 +1,7 @@
-"""A skeleton's frames and velocities for a batch of poses, from one kernel that serves every request."""
+"""A skeleton's frames and joint twists for a batch of poses, from one kernel that serves every request.
+
+The kernel is traced from `Pose`, so there is no forward kinematics here of its own.
+"""
 
 from typing import NamedTuple
 
@@ -7,125 +10,117 @@ import numpy as np
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_input
 from maegeri.compiler.trace import Array, Scalar
-from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.kinematics import GROUND_LINK, Tree
 from maegeri.mechanics.pose import Pose
 from maegeri.model.skeleton import GROUND
 from maegeri.settings.folders import kernel_cache
 from maegeri.version import source_hash
 
-_LANES = 8
-# x @ _CROSSING lists x × e for the three axes e.
-_CROSSING = np.cross(np.eye(3)[:, None], np.eye(3)).reshape(3, 9)
+_LANES = 8  # poses that the kernel places side by side
+_FRAME_ENTRIES = 3 * 4  # of the matrix [rotation | origin]
 
 
 class Placed(NamedTuple):
-    """`frames` (poses, 3, 4·bodies) has each body's axes and origin. `twists` (poses, 6, links) has each
-    moving link's angular velocity, and its linear one at the ground's origin, per unit of its coordinate."""
+    """A batch of poses, in the ground's frame.
+
+    `frames` (poses, 3, 4·bodies) has the bodies' matrices [rotation | origin] side by side.
+    `twists` (poses, 6, moving links) has the angular velocity that each moving link adds, and then the linear
+    one at the ground's origin, per unit of its coordinate's speed.
+    """
 
     frames: Array
     twists: Array
 
 
+class _Remembered(NamedTuple):
+    q: bytes
+    placed: Placed
+
+
 class Rig:
-    """Bodies are numbered as in `bodies`, with the ground first."""
+    """Places the bodies of a tree, and knows which links move which.
+
+    `bodies` numbers the bodies by name, with the ground first.
+    `moved_by` (bodies, moving links) is 1 where the link moves the body, and else 0.
+    `carries` (moving links, moving links) is 1 where the row's link moves the column's, and ½ on the
+    diagonal, so that adding its transpose counts every pair once.
+    `drivers` (moving links, free) is 1 where the coordinate drives the link, or None for the identity.
+    """
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self._last: tuple[bytes, Placed] | None = None
-        self.bodies = {
-            name: place for place, name in enumerate([GROUND, *(b.name for b in tree.model.bodies)])
-        }
-        moving = [
-            n
-            for n, link in enumerate(tree.links)
-            if link.displacement and link.displacement.index is not None
-        ]
-        chains = {-1: np.zeros(len(moving))}
-        for number, link in enumerate(tree.links):
-            chains[number] = chains[link.parent] + np.equal(moving, number)
-        self.moved_by = np.array([chains[tree.link_of_body[name]] for name in self.bodies])  # (bodies, links)
-        self.before = np.array([chains[number] for number in moving]).T - np.eye(len(moving)) / 2
-        drivers = [link.displacement.index for n in moving if (link := tree.links[n]).displacement]
-        plain = drivers == list(range(len(tree.free)))
-        self.drivers = (
-            None if plain else np.equal.outer(np.array(drivers), np.arange(len(tree.free))).astype(float)
-        )
-        self._kernel = Kernel.remembered(
-            kernel_cache(), f"{source_hash()} rig {tree.signature}", self._build, always=True
-        )
+        names = [GROUND, *(body.name for body in tree.model.bodies)]
+        self.bodies = {name: number for number, name in enumerate(names)}
+
+        freedoms = Pose.default(tree).freedoms
+        moving_links = list(freedoms)
+        movers = _movers_of_each_link(tree, moving_links)
+        self.moved_by = np.array([movers[tree.link_of_body[name]] for name in names])
+        self.carries = np.array([movers[link] for link in moving_links]).T - np.eye(len(moving_links)) / 2
+        self.drivers = _driver_matrix([coordinate for coordinate, _ in freedoms.values()], len(tree.free))
+
+        key = f"{source_hash()} rig {tree.signature}"
+        self._kernel = Kernel.remembered(kernel_cache(), key, self._trace, always=True)
+        self._last: _Remembered | None = None
 
     def place(self, q: Array) -> Placed:
-        """The last answer is kept, since one posture is looked at many times."""
-        if (last := self._last) and last[0] == q.tobytes():
-            return last[1]
-        values, split = np.ascontiguousarray(self._kernel(q[:, None])[0].T), 12 * len(self.bodies)
-        placed = Placed(values[:, :split].reshape(len(q), 3, -1), values[:, split:].reshape(len(q), 6, -1))
-        self._last = q.tobytes(), placed
+        """At the poses `q` (poses, free). The last answer is kept, as one posture is looked at many times."""
+        key = q.tobytes()
+        last = self._last  # read once, since threads share a rig
+        if last is not None and last.q == key:
+            return last.placed
+        results, _ = self._kernel(q[:, None])
+        by_pose = np.ascontiguousarray(results.T)
+        first_twist = _FRAME_ENTRIES * len(self.bodies)
+        placed = Placed(
+            frames=by_pose[:, :first_twist].reshape(len(q), 3, -1),
+            twists=by_pose[:, first_twist:].reshape(len(q), 6, -1),
+        )
+        self._last = _Remembered(key, placed)
         return placed
 
     def frames_at(self, q: Array) -> Array:
-        """(bodies, 3, 4) in one pose."""
-        return np.asarray(self.place(q[None]).frames[0].reshape(3, -1, 4).transpose(1, 0, 2))
+        """Each body's [rotation | origin], (bodies, 3, 4), in the one pose `q`."""
+        side_by_side = self.place(q[None]).frames[0]
+        return np.asarray(side_by_side.reshape(3, -1, 4).transpose(1, 0, 2))
 
-    def _build(self) -> Kernel:
-        tree, rows = self.tree, np.zeros(1, int)
-        pose = Pose(tree, [lane_input(rows, j) for j in range(len(tree.free))])
-        placed = [pose.placement(-1, tree.link_of_body[name]) for name in self.bodies]
-        by_row = [[[*row, origin] for row, origin in zip(p.rotation, p.origin, strict=True)] for p in placed]
-        twists = [
-            freedom.in_parent(pose.placement(-1, tree.links[n].parent))
-            for n, (_, freedom) in pose.freedoms.items()
-        ]
-        results: list[Scalar] = [entry for row in range(3) for body in by_row for entry in body[row]]
-        results += [
-            entry for row in zip(*([*t.angular, *t.linear] for t in twists), strict=True) for entry in row
-        ]
-        return Kernel(
-            Loop(1), results, input_shape=(1, len(tree.free)), lanes=_LANES, cache_folder=kernel_cache()
-        )
+    def _trace(self) -> Kernel:
+        size = len(self.tree.free)
+        only_row = np.zeros(1, int)
+        pose = Pose(self.tree, [lane_input(only_row, column) for column in range(size)])
+        results = _frame_entries(pose, list(self.bodies)) + _twist_entries(pose)
+        return Kernel(Loop(1), results, input_shape=(1, size), lanes=_LANES, cache_folder=kernel_cache())
 
 
-class Points:
-    """Points and directions fixed in bodies. `local` is (n, 4), ending in 1 for a point and else in 0."""
+def _frame_entries(pose: Pose, bodies: list[str]) -> list[Scalar]:
+    """One pose of `Placed.frames`, row by row."""
+    rows: list[list[Scalar]] = [[], [], []]
+    for name in bodies:
+        frame = pose.body(name)
+        for row, of_rotation, of_origin in zip(rows, frame.rotation, frame.origin, strict=True):
+            row.extend([*of_rotation, of_origin])
+    return [entry for row in rows for entry in row]
 
-    def __init__(self, rig: Rig, bodies: np.ndarray, local: Array) -> None:
-        self._rig, self._moved, self._is_point = rig, rig.moved_by[bodies], local[:, 3:]
-        select = np.zeros((len(bodies), len(rig.bodies), 4))
-        select[np.arange(len(bodies)), bodies] = local
-        self._select = select.reshape(len(bodies), 4 * len(rig.bodies))
-        self._rows_moved = self._moved.repeat(3, axis=0)
-        self._linear = (self._is_point[..., None] * np.eye(3)).reshape(-1, 3)
 
-    def locate(self, placed: Placed) -> Array:
-        """(poses, n, 3)."""
-        return self._select @ placed.frames.transpose(0, 2, 1)
+def _twist_entries(pose: Pose) -> list[Scalar]:
+    """One pose of `Placed.twists`, row by row."""
+    twists = [pose.freedom_in(GROUND_LINK, link) for link in pose.freedoms]
+    columns = [[*twist.angular, *twist.linear] for twist in twists]
+    return [entry for row in zip(*columns, strict=True) for entry in row]
 
-    def jacobian(self, placed: Placed, x: Array) -> Array:
-        """(poses, 3·n, free), given where the points are."""
-        wrenches = np.empty((len(x), len(self._linear), 6))
-        wrenches[..., :3], wrenches[..., 3:] = (x @ _CROSSING).reshape(len(x), -1, 3), self._linear
-        by_link = wrenches @ placed.twists
-        by_link *= self._rows_moved
-        return by_link if self._rig.drivers is None else by_link @ self._rig.drivers
 
-    def curvature(self, placed: Placed, x: Array, forces: Array) -> Array:
-        """(poses, free, free): the second derivatives of Σ force·point, less those of any joint's own curves.
+def _movers_of_each_link(tree: Tree, moving_links: list[int]) -> dict[int, Array]:
+    """For every link: 1 for each of the `moving_links` on its way from the ground, itself included."""
+    movers = {GROUND_LINK: np.zeros(len(moving_links))}
+    for number, link in enumerate(tree.links):
+        movers[number] = movers[link.parent].copy()
+        if number in moving_links:
+            movers[number][moving_links.index(number)] = 1.0
+    return movers
 
-        For a link i that carries j it is ωᵢ·Σ (velocity of the point by j) × force.
-        """
-        turning, sliding = placed.twists[:, :3].transpose(0, 2, 1), placed.twists[:, 3:].transpose(0, 2, 1)
-        each = np.concatenate(
-            [(x[..., None] * forces[:, :, None]).reshape(len(x), -1, 9), forces * self._is_point], axis=2
-        )
-        carried = self._moved.T @ each
-        products, force = carried[..., :9].reshape(len(x), -1, 3, 3), carried[..., 9:]
-        moments = (products * turning[:, :, None]).sum(axis=3) - carried[..., :9:4].sum(
-            axis=2, keepdims=True
-        ) * turning
-        moments += (
-            sliding[..., [1, 2, 0]] * force[..., [2, 0, 1]] - sliding[..., [2, 0, 1]] * force[..., [1, 2, 0]]
-        )
-        half = (turning @ moments.transpose(0, 2, 1)) * self._rig.before
-        if self._rig.drivers is not None:
-            half = self._rig.drivers.T @ half @ self._rig.drivers
-        return np.asarray(half + half.transpose(0, 2, 1))
+
+def _driver_matrix(coordinate_of_link: list[int], coordinate_count: int) -> Array | None:
+    """`Rig.drivers`. Most skeletons have one link for each coordinate, and are spared the product."""
+    if coordinate_of_link == list(range(coordinate_count)):
+        return None
+    return np.asarray(np.eye(coordinate_count)[coordinate_of_link])

@@ -1,198 +1,290 @@
-"""Newton's method on the augmented Lagrangian, within bounds, from several starts at once."""
+"""The augmented Lagrangian method with damped Newton steps, within bounds, from several starts at once.
 
-import functools
-import itertools
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+Each iteration of `Solver.solve` does four things to every attempt:
+
+1. It tries a Newton step on the augmented Lagrangian (see lagrangian.py and newton.py).
+2. It accepts or rejects the step, and adapts the damping, as in the Levenberg–Marquardt method.
+3. Once the steps gain little, it updates the multipliers, and raises the penalty if the constraint violation
+   falls too slowly.
+4. It retires the attempt if that has converged, cannot win, or has met another.
+
+The attempts are the rows of every array, since a call to NumPy costs about the same for one as for several.
+"""
+
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 
 from maegeri.compiler.trace import Array
-from maegeri.posture.joints import JointCost
-from maegeri.posture.rig import Placed, Points, Rig
-from maegeri.posture.terms import Pull, Term
+from maegeri.posture.lagrangian import Evaluation, Lagrangian, Mask, Poses
+from maegeri.posture.newton import newton_steps
 
-_MET, _MET_IN_DRAG = 4e-5, 3e-4  # metres within which a constraint holds
-_SETTLED = 2e-4  # the share of the measure that may be left to gain
-_MOST_PENALTY = 1e8
-_LONGEST_STEP = 0.7  # radians or metres
-_LEAST_DAMPING = 1e-3
-MOST_WORK = 1e6  # a few seconds; a count, so that the answer does not depend on the machine
+# Accepting steps, and the damping.
+_ROUNDING = 1e-12  # the share by which the cost may rise in a step that is still accepted
+_GOOD_GAIN_RATIO = 0.4  # a step that gains this much of what was expected shows that the model holds
+_DAMPING_AFTER_GOOD_STEP = 0.3  # a factor: towards Newton's own step
+_DAMPING_AFTER_POOR_STEP = 1.5  # a factor: a little shorter
+_DAMPING_AFTER_REJECTION = 6.0  # a factor: much shorter
+_DAMPING_ADDED_BY_REJECTION = 0.1  # since a multiple of almost no damping would change nothing
+_LEAST_DAMPING = 1e-3  # keeps the Hessian regular in directions that no measure decides
+_FIRST_DAMPING = 1.0  # for a start that may be far from a solution; the size of a joint's own stiffness
+
+# The penalty.
+_WANTED_VIOLATION_RATIO = 0.2  # between updates of the multipliers; a slower fall needs a greater penalty
+_PENALTY_GROWTH = 5.0  # the violation falls about as 1/penalty, so this makes up for that ratio
+_MOST_PENALTY = 1e8  # per m²; the Hessian's condition number grows with it
+
+# Convergence.
+_VIOLATION_TOLERANCE = 4e-5  # m; well within the millimetre that counts as reached
+_DRAG_VIOLATION_TOLERANCE = 3e-4  # m; still within it, and takes fewer steps
+_GAIN_SHARE_OF_MEASURE = 2e-4  # what may be left to gain
+_LEAST_GAIN = 1e-7  # lets a measure of 0 converge
+_GAIN_SHARE_OF_COST = 1e-7  # for a cost far above the measure, as with a target out of reach
+_STRICT_ITERATIONS = 15  # after these, the tolerances widen with the square of the count
+_MOST_LENIENCE = 8.0  # the factor at which they stop, with the violation still within the millimetre
+
+# Retiring attempts.
+_WORTHWHILE_SHARE = 0.995  # of the best finished cost; an attempt must be below it to be worth finishing
+_GRACE_ITERATIONS = 3  # in which the others may still get ahead of one that has finished
 _SAME_POSE = 0.1  # radians or metres within which two attempts will end alike
-_GRACE_STEPS = 3  # in which the others may still get ahead of one that has finished
+
+# Work, in rows of Jacobians. It is a count and not a time, so the answer does not depend on the machine.
+_MOST_WORK = 1e6  # a few seconds
+_MULTIPLIERS_PER_ROW = 40  # checking so many constraints takes about as long as one row
 
 
 @dataclass
 class Attempts:
-    """Poses on their way to a solution, each with its multipliers, penalty and damping."""
+    """Poses on their way to a solution."""
 
-    q: Array
-    multipliers: Array
-    penalty: Array
-    damping: Array
+    q: Array  # (attempts, free), in radians and metres
+    multipliers: Array  # (attempts, multipliers)
+    penalty: Array  # (attempts,), per m²
+    damping: Array  # (attempts,), added to the Hessian's diagonal
 
-    def take(self, rows: np.ndarray | list[int]) -> "Attempts":
-        return Attempts(*(values[rows] for values in vars(self).values()))
+    def take(self, rows: Mask | list[int]) -> "Attempts":
+        return Attempts(self.q[rows], self.multipliers[rows], self.penalty[rows], self.damping[rows])
+
+    def copy(self) -> "Attempts":
+        return Attempts(self.q.copy(), self.multipliers.copy(), self.penalty.copy(), self.damping.copy())
+
+    def each(self) -> list["Attempts"]:
+        """Each attempt as a batch of one."""
+        return [self.take([row]) for row in range(len(self.q))]
 
 
-class _State(NamedTuple):
-    """All that follows from the poses alone."""
+@dataclass
+class _Batch:
+    """The attempts that are still going."""
 
-    q: Array
-    x: Array
-    frames: Array
-    twists: Array
-    joint_cost: Array
-    slopes: Array
-    bends: Array
+    attempts: Attempts
+    poses: Poses  # at `attempts.q`
+    last_violation: Array  # when each one's multipliers were last updated
+
+    def take(self, rows: Mask) -> "_Batch":
+        return _Batch(self.attempts.take(rows), self.poses.take(rows), self.last_violation[rows])
+
+
+class _Trial(NamedTuple):
+    """Where each attempt's Newton step leads, accepted or not. The arrays are (attempts,)."""
+
+    poses: Poses
+    evaluation: Evaluation
+    violation: Array
+    gain: Array  # by which the cost fell
+    expected_gain: Array
+    is_accepted: Mask
+
+
+class _Tolerances(NamedTuple):
+    violation: float  # metres
+    gain: Array | float  # of one step
+
+
+# What one step of a drag leaves undone, the next one does, so only the constraints need to hold.
+_DRAG_TOLERANCES = _Tolerances(violation=_DRAG_VIOLATION_TOLERANCE, gain=np.inf)
+
+
+@dataclass
+class _Finished:
+    """The attempts that have converged, which the others have to beat."""
+
+    attempts: list[Attempts] = field(default_factory=list)
+    best_cost: float = np.inf
+    grace_left: int = _GRACE_ITERATIONS
+
+    def note_iteration(self, attempts: Attempts, cost: Array, has_converged: Mask) -> None:
+        if has_converged.any():
+            self.attempts += attempts.take(has_converged).each()
+            self.best_cost = min(self.best_cost, cost[has_converged].min())
+        if self.attempts:
+            self.grace_left -= 1
+
+    def outclasses(self, measure: Array, is_settled: Mask) -> Mask:
+        """Which attempts cannot win. Until the grace is over, only those that have settled are judged."""
+        is_behind = measure > _WORTHWHILE_SHARE * self.best_cost
+        if self.grace_left < 0:
+            return is_behind
+        return is_behind & is_settled
 
 
 class Solver:
-    """Minimises `joint_cost` plus the `terms` between `low` and `high`."""
+    """Minimises a `lagrangian` over the poses between `low` and `high` (free,)."""
 
-    def __init__(
-        self,
-        rig: Rig,
-        joint_cost: Callable[[Array], JointCost],
-        terms: Sequence[Term],
-        low: Array,
-        high: Array,
-    ) -> None:
-        self._rig, self.joint_cost, self._terms, self._low, self._high = rig, joint_cost, terms, low, high
-        self.points = Points(
-            rig, *(np.concatenate([getattr(t, key) for t in terms]) for key in ("bodies", "local"))
-        )
-        self.spans = _spans([len(term.bodies) for term in terms])
-        self.work = 0.0  # rows of Jacobians handled, or their worth
-        self._own = _spans([term.size for term in terms])
+    def __init__(self, lagrangian: Lagrangian, low: Array, high: Array) -> None:
+        self._lagrangian = lagrangian
+        self._low = low
+        self._high = high
+        self._work = 0.0
 
-    def fresh(self, q: Array, penalty: Array) -> Attempts:
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether its calls to `solve` have together done all the work that one request may take."""
+        return self._work > _MOST_WORK
+
+    def reset_work(self) -> None:
+        self._work = 0.0
+
+    def start_at(self, q: Array, penalty: Array | float, damping: float = _FIRST_DAMPING) -> Attempts:
+        """An attempt from each of the poses `q` (attempts, free), with multipliers of zero."""
         return Attempts(
-            q.clip(self._low, self._high), np.zeros((len(q), self._own[-1].stop)), penalty, np.ones(len(q))
+            q=q.clip(self._low, self._high),
+            multipliers=np.zeros((len(q), self._lagrangian.multiplier_count)),
+            penalty=np.full(len(q), penalty),
+            damping=np.full(len(q), damping),
         )
 
-    def solve(self, going: Attempts, most_steps: int, is_dragged: bool = False) -> list[Attempts]:
-        """Each attempt as it ended. One that cannot beat a finished one, or has met another, is left out."""
-        ended, best, grace = [], np.inf, _GRACE_STEPS
-        now, last_miss = self._state(going.q), np.full(len(going.q), np.inf)
-        cost, pulls = self._pulls(now, going)
-        for step in range(most_steps):
-            if self.work > MOST_WORK:
+    def solve(self, attempts: Attempts, most_iterations: int, is_dragged: bool = False) -> list[Attempts]:
+        """Each attempt as it ended: first those that converged, and then those that ran out of steps.
+
+        One that cannot beat a finished one, or has met another, is left out. `attempts` is overwritten.
+        """
+        batch = _Batch(
+            attempts=attempts,
+            poses=self._lagrangian.poses_at(attempts.q),
+            last_violation=np.full(len(attempts.q), np.inf),
+        )
+        evaluation = self._evaluate(batch.poses, batch.attempts)
+        finished = _Finished()
+        for iteration in range(most_iterations):
+            if self.is_exhausted:
                 break
-            self.work += len(now.q) * sum(p.stiffness.shape[1] + p.multipliers.shape[1] / 40 for p in pulls)
-            steps, expected = self._steps(going.damping, now, pulls)
-            then = self._state(now.q + steps)
-            new_cost, pulls = self._pulls(then, going)
-            gain = cost - new_cost
-            is_better = gain > -1e-12 * cost
-            factor = np.where(gain > 0.4 * expected, 0.3, np.where(is_better, 1.5, 6.0))
-            going.damping = np.maximum(going.damping * factor, _LEAST_DAMPING) + 0.1 * ~is_better
-            if not (all_better := is_better.all()):
-                then = _State(
-                    *(np.where(is_better, new.T, old.T).T for old, new in zip(now, then, strict=True))
-                )
-            now, going.q, cost = then, then.q, new_cost
+            trial = self._try_newton_step(batch, evaluation)
+            _accept_or_reject(batch, trial)
 
-            # The multipliers move on once a step gains little beside what they would change.
-            miss = np.asarray(functools.reduce(np.maximum, [pull.miss for pull in pulls]))
-            measure = sum(
-                (p.cost for p, term in zip(pulls, self._terms, strict=True) if term.is_measure),
-                now.joint_cost,
-            )
-            # Effectors that leave no freedom make the last digits very slow, and nobody needs them.
-            lenience = min(max(1.0, (step / 15) ** 2), 8.0)
-            met, enough = lenience * _MET, lenience * _SETTLED * measure + 1e-7
-            if is_dragged:  # what one step of a drag leaves undone, the next one does
-                met, enough = _MET_IN_DRAG, enough + np.inf
-            is_due = is_better & (gain < going.penalty * miss * miss + enough)
-            if any_due := is_due.any():
-                going.multipliers[is_due] = np.concatenate([p.multipliers for p in pulls], axis=1)[is_due]
-                is_slow = is_due & (miss > np.maximum(0.2 * last_miss, met))
-                going.penalty = np.minimum(going.penalty * np.where(is_slow, 5.0, 1.0), _MOST_PENALTY)
-                last_miss = np.where(is_due, miss, last_miss)
+            measure = self._lagrangian.measure(batch.poses, trial.evaluation)
+            tolerances = _DRAG_TOLERANCES if is_dragged else _tolerances(iteration, measure)
+            is_settled = _has_settled(trial, batch.attempts.penalty, tolerances)
+            _update_multipliers_and_penalty(batch, trial, is_settled, tolerances)
 
-            is_done = is_better & (miss < met) & (gain < enough + 1e-7 * cost)
-            ended += [going.take([row]) for row in np.flatnonzero(is_done).tolist()]
-            best = min(best, cost[is_done].min(initial=np.inf))
-            grace -= best < np.inf
-            leaving = is_done | ((is_due | (grace < 0)) & (measure > 0.995 * best))
-            if len(now.q) > 1:
-                is_near = np.abs(now.q[:, None] - now.q).max(axis=2) < _SAME_POSE
-                leaving |= (is_near & (miss[:, None] > miss) & ~leaving).any(axis=1)
-            if any_leaving := leaving.any():
-                keep = ~leaving
-                going, last_miss, now = going.take(keep), last_miss[keep], _State(*(v[keep] for v in now))
-                if not keep.any():
-                    break
-            if any_due or any_leaving or not all_better:
-                cost, pulls = self._pulls(now, going)
-        return ended + [going.take([row]) for row in range(len(going.q))]
+            has_converged = _has_converged(trial, tolerances)
+            finished.note_iteration(batch.attempts, trial.evaluation.cost, has_converged)
+            retires = has_converged | finished.outclasses(measure, is_settled)
+            retires = _with_duplicates(retires, batch.poses.q, trial.violation)
+            if retires.all():
+                return finished.attempts
+            if retires.any():
+                batch = batch.take(~retires)
 
-    def _state(self, q: Array) -> _State:
-        placed, (cost, slopes, bends) = self._rig.place(q), self.joint_cost(q)
-        return _State(q, self.points.locate(placed), *placed, cost, slopes, np.full(q.shape, bends))
+            # The trial's evaluation still holds if every attempt simply took its step.
+            is_stale = (is_settled | retires | ~trial.is_accepted).any()
+            evaluation = self._evaluate(batch.poses, batch.attempts) if is_stale else trial.evaluation
+        return finished.attempts + batch.attempts.each()
 
-    def _pulls(self, state: _State, attempts: Attempts) -> tuple[Array, list[Pull]]:
-        """The whole cost, and each term's part."""
-        pulls = [
-            term.pull(state.x[:, span], attempts.multipliers[:, own], attempts.penalty[:, None])
-            for term, span, own in zip(self._terms, self.spans, self._own, strict=True)
-        ]
-        return sum((pull.cost for pull in pulls), state.joint_cost), pulls
+    def _evaluate(self, poses: Poses, attempts: Attempts) -> Evaluation:
+        return self._lagrangian.evaluate(poses, attempts.multipliers, attempts.penalty)
 
-    def _steps(self, damping: Array, now: _State, pulls: list[Pull]) -> tuple[Array, Array]:
-        """Each attempt's step, and the gain that its quadratic model expects."""
-        placed, (count, size) = Placed(now.frames, now.twists), now.q.shape
-        jacobian, forces = (
-            self.points.jacobian(placed, now.x),
-            np.concatenate([p.forces for p in pulls], axis=1),
-        )
-        gradient = now.slopes + (forces.reshape(count, 1, -1) @ jacobian)[:, 0]
-        parts = [jacobian[:, 3 * span.start : 3 * span.stop] for span in self.spans]
-        rows = np.concatenate(
-            [j if p.rows is None else p.rows @ j for p, j in zip(pulls, parts, strict=True)], axis=1
-        )
-        rows *= np.sqrt(np.concatenate([pull.stiffness for pull in pulls], axis=1))[..., None]
-        convex = rows.transpose(0, 2, 1) @ rows
-        convex.reshape(count, -1)[:, :: size + 1] += now.bends + damping[:, None]
-        curvature, low, high = (
-            self.points.curvature(placed, now.x, forces),
-            self._low - now.q,
-            self._high - now.q,
+    def _try_newton_step(self, batch: _Batch, before: Evaluation) -> _Trial:
+        self._work += _work_of_step(before)
+        q = batch.poses.q
+        model = self._lagrangian.quadratic_model(batch.poses, before, batch.attempts.damping)
+        steps = newton_steps(model, self._low - q, self._high - q)
+        poses = self._lagrangian.poses_at(q + steps.change)
+        after = self._evaluate(poses, batch.attempts)
+        gain = before.cost - after.cost
+        return _Trial(
+            poses=poses,
+            evaluation=after,
+            violation=after.violation(),
+            gain=gain,
+            expected_gain=steps.expected_gain,
+            is_accepted=gain > -_ROUNDING * before.cost,
         )
 
-        steps, expected = np.zeros((count, size)), np.zeros(count)
-        for k in range(count):
-            # Far from a minimum the exact matrix is often not positive definite.
-            for share in (1.0, 0.4, 0.0):
-                matrix = convex[k] + share * curvature[k]
-                if (step := _bounded_step(matrix, gradient[k], low[k], high[k])) is not None:
-                    steps[k] = step = step * min(1.0, _LONGEST_STEP / (np.abs(step).max() + 1e-30))
-                    expected[k] = -step @ (gradient[k] + 0.5 * (matrix @ step))
-                    break
-        return steps, expected
+
+def _work_of_step(evaluation: Evaluation) -> float:
+    rows = 0.0
+    for term in evaluation.terms:
+        residual_count = term.stiffness.shape[1]
+        multiplier_count = term.multipliers.shape[1]
+        rows += residual_count + multiplier_count / _MULTIPLIERS_PER_ROW
+    return len(evaluation.cost) * rows
 
 
-def _bounded_step(matrix: Array, gradient: Array, low: Array, high: Array) -> Array | None:
-    """Nearly the least of a quadratic within bounds, or None if it has no minimum."""
-    step, right = np.zeros(len(gradient)), -gradient
-    free = np.where(gradient > 0, low < 0, high > 0).nonzero()[0]
-    for _ in range(4):
-        if not len(free):
-            break
-        # The transpose is the same matrix in Fortran's order, which spares LAPACK a copy.
-        _, solution, failed = dposv(matrix.take(free, 0).take(free, 1).T, right[free], 1, 1, 1)
-        if failed:
-            return None
-        step[free] = bounded = np.minimum(np.maximum(solution, low[free]), high[free])
-        if (inside := bounded == solution).all():
-            break
-        right = right - bounded[~inside] @ matrix[free[~inside]]
-        free = free[inside]
-    return step
+def _accept_or_reject(batch: _Batch, trial: _Trial) -> None:
+    """Moves the attempts whose steps were accepted, and adapts the damping of all."""
+    if trial.is_accepted.all():
+        batch.poses = trial.poses
+    else:
+        batch.poses = batch.poses.replaced(trial.is_accepted, trial.poses)
+    batch.attempts.q = batch.poses.q
+    batch.attempts.damping = _adapted_damping(batch.attempts.damping, trial)
 
 
-def _spans(sizes: list[int]) -> list[slice]:
-    return [slice(*ends) for ends in itertools.pairwise(itertools.accumulate(sizes, initial=0))]
+def _adapted_damping(damping: Array, trial: _Trial) -> Array:
+    """Less where the quadratic model foretold the gain well, and more where it did not."""
+    is_good = trial.gain > _GOOD_GAIN_RATIO * trial.expected_gain
+    factor = np.where(trial.is_accepted, _DAMPING_AFTER_POOR_STEP, _DAMPING_AFTER_REJECTION)
+    factor[is_good] = _DAMPING_AFTER_GOOD_STEP
+    damping = np.maximum(damping * factor, _LEAST_DAMPING)
+    return np.where(trial.is_accepted, damping, damping + _DAMPING_ADDED_BY_REJECTION)
+
+
+def _tolerances(iteration: int, measure: Array) -> _Tolerances:
+    """They widen in time, since effectors that leave no freedom make the needless last digits slow."""
+    lenience = max(1.0, (iteration / _STRICT_ITERATIONS) ** 2)
+    lenience = min(lenience, _MOST_LENIENCE)
+    return _Tolerances(
+        violation=lenience * _VIOLATION_TOLERANCE,
+        gain=lenience * _GAIN_SHARE_OF_MEASURE * measure + _LEAST_GAIN,
+    )
+
+
+def _has_settled(trial: _Trial, penalty: Array, tolerances: _Tolerances) -> Mask:
+    """Whether a step gains less than new multipliers would change the cost, which is about ρ·violation²."""
+    change_by_update = penalty * trial.violation * trial.violation
+    return trial.is_accepted & (trial.gain < change_by_update + tolerances.gain)
+
+
+def _update_multipliers_and_penalty(
+    batch: _Batch, trial: _Trial, is_settled: Mask, tolerances: _Tolerances
+) -> None:
+    """For the attempts that have settled: λ ← λ + ρ·error, and ρ grows if the violation falls too slowly."""
+    if not is_settled.any():
+        return
+    attempts = batch.attempts
+    attempts.multipliers[is_settled] = trial.evaluation.next_multipliers()[is_settled]
+    wanted_violation = np.maximum(_WANTED_VIOLATION_RATIO * batch.last_violation, tolerances.violation)
+    is_slow = is_settled & (trial.violation > wanted_violation)
+    raised_penalty = np.minimum(attempts.penalty * _PENALTY_GROWTH, _MOST_PENALTY)
+    attempts.penalty = np.where(is_slow, raised_penalty, attempts.penalty)
+    batch.last_violation = np.where(is_settled, trial.violation, batch.last_violation)
+
+
+def _has_converged(trial: _Trial, tolerances: _Tolerances) -> Mask:
+    """Whether the constraints hold, and next to nothing is left to gain."""
+    is_feasible = trial.violation < tolerances.violation
+    gains_little = trial.gain < tolerances.gain + _GAIN_SHARE_OF_COST * trial.evaluation.cost
+    return trial.is_accepted & is_feasible & gains_little
+
+
+def _with_duplicates(retires: Mask, q: Array, violation: Array) -> Mask:
+    """Those that retire anyway, and each that is near an attempt which goes on with a smaller violation."""
+    if len(q) == 1:
+        return retires
+    # Each row is an attempt, and each column a rival.
+    is_near = np.abs(q[:, None] - q).max(axis=2) < _SAME_POSE
+    is_worse = violation[:, None] > violation
+    is_duplicate: Mask = np.any(is_near & is_worse & ~retires, axis=1)
+    return retires | is_duplicate

@@ -1,66 +1,122 @@
-"""Balance, and the joint torques that hold a posture still."""
+"""Balance, and the joint torques that hold a posture still. The floor is level, and y points up."""
+
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from maegeri.compiler.trace import Array
-from maegeri.posture.rig import Points, Rig
-from maegeri.posture.terms import HalfSpaces
+from maegeri.posture.half_spaces import HalfSpaces
+from maegeri.posture.mannequin import Mannequin
+from maegeri.posture.points import BodyPoints, PointKinematics, joined
 
+_VERTICAL = 1  # y
+_LEVEL = slice(0, 3, 2)  # x and z
 _MARGIN = 0.03  # m within the edge of the feet; nobody stands at the very point of toppling
+_MOST_MARGIN_SHARE = 0.5  # of the way from an edge to the middle, so that small feet keep some room
+_CORNER_DECIMALS = 6  # corners that agree to a micrometre are one
+_STRAIGHT = 1e-12  # m²; a corner that turns by no more than this lies on an edge
+_REGULARISATION = 1e-12  # lets soles on a line or a point, which cannot take every moment, still be solved
+
+_Corner: TypeAlias = tuple[float, float]
 
 
-def balance(bodies: np.ndarray, local: Array, forces: Array, soles: Array) -> HalfSpaces | None:
-    """Keeps the centre of pressure of `forces` (n, 3) on those points within the `soles` (corners, 3)."""
-    corners, weight = _hull(soles[:, ::2]), -forces[:, 1].sum()
+class Loads(NamedTuple):
+    """`forces` (n, 3) in newtons and in the ground's frame, on n `points`."""
+
+    points: BodyPoints
+    forces: Array
+
+
+class _Edges(NamedTuple):
+    """The outline of the base of support, in x and z."""
+
+    corners: Array  # a point on each edge, (edges, 2)
+    inward: Array  # each edge's unit normal, (edges, 2)
+
+
+def balance(loads: Loads, soles: Array) -> HalfSpaces | None:
+    """Keeps the centre of pressure within the outline of the `soles` (corners, 3). None if nothing presses.
+
+    For forces f at points x and the weight W = −Σ f_y, the centre of pressure is
+    Σ (−f_y·x_level + f_level·(x_y − floor)) / W. It is linear in x, and so is its distance from each edge.
+    """
+    vertical_forces = loads.forces[:, _VERTICAL]
+    weight = -vertical_forces.sum()
     if weight <= 0:
         return None
-    if len(corners) < 2:  # it stands on a point
-        inward, corners = np.vstack([np.eye(2), -np.eye(2)]), soles[:1, ::2].repeat(4, axis=0)
-    else:
-        edges = np.roll(corners, -1, axis=0) - corners
-        # Soles in one line, as a planar body's, only bound it along that line.
-        inward = edges if len(corners) == 2 else np.column_stack([-edges[:, 1], edges[:, 0]])
-        inward = inward / np.linalg.norm(inward, axis=1, keepdims=True)
-    # About the floor, a vertical force acts where it is, and a level one by its height.
-    leaning = inward @ forces[:, ::2].T / weight
-    rows = np.zeros((len(corners), len(bodies), 3))
-    rows[..., ::2], rows[..., 1] = -inward[:, None] * forces[:, 1, None] / weight, leaning
-    edge = np.einsum("ei,ei->e", inward, corners)
-    margin = min(_MARGIN, 0.5 * (inward @ corners.mean(axis=0) - edge).min())
-    offsets = -edge - margin - leaning.sum(axis=1) * soles[:, 1].min()
-    return HalfSpaces(bodies, local, rows.reshape(len(corners), -1), offsets)
+    corners, inward = _base_of_support(soles[:, _LEVEL])
+
+    by_height = inward @ loads.forces[:, _LEVEL].T / weight
+    jacobian = np.zeros((len(corners), loads.points.count, 3))
+    jacobian[..., _LEVEL] = -inward[:, None] * vertical_forces[:, None] / weight
+    jacobian[..., _VERTICAL] = by_height
+
+    edge_offsets = np.einsum("ei,ei->e", inward, corners)
+    middle_to_edges = inward @ corners.mean(axis=0) - edge_offsets
+    margin = min(_MARGIN, _MOST_MARGIN_SHARE * middle_to_edges.min())
+    floor = soles[:, _VERTICAL].min()
+    offsets = -edge_offsets - margin - by_height.sum(axis=1) * floor
+    return HalfSpaces(loads.points, jacobian.reshape(len(corners), -1), offsets)
 
 
-def _hull(points: Array) -> Array:
-    """The corners of the convex hull, anticlockwise, by Andrew's monotone chain."""
-    ordered, hull = sorted(set(map(tuple, points.round(6).tolist()))), []
-    for half in (ordered, ordered[::-1]):
-        chain: list[tuple[float, ...]] = []
-        for x, y in half:
-            while (
-                len(chain) > 1
-                and (chain[-1][0] - chain[-2][0]) * (y - chain[-2][1])
-                <= (chain[-1][1] - chain[-2][1]) * (x - chain[-2][0]) + 1e-12
-            ):
-                chain.pop()
-            chain.append((x, y))
-        hull += chain[:-1]
-    return np.array(hull)
+def _base_of_support(points: Array) -> _Edges:
+    """Around `points` (n, 2) on the floor."""
+    corners = _convex_hull(points)
+    if len(corners) < 2:  # it stands on a point, which is a square of no size
+        return _Edges(corners=points[:1].repeat(4, axis=0), inward=np.vstack([np.eye(2), -np.eye(2)]))
+    sides = np.roll(corners, -1, axis=0) - corners
+    # Soles in one line, as a planar body's, only bound it along that line.
+    is_line = len(corners) == 2
+    inward = sides if is_line else np.column_stack([-sides[:, 1], sides[:, 0]])
+    return _Edges(corners, inward / np.linalg.norm(inward, axis=1, keepdims=True))
 
 
-def joint_torques(rig: Rig, q: Array, loaded: Points, forces: Array, root: np.ndarray) -> Array:
-    """What each coordinate must exert against `forces` (n, 3) on the first of the `loaded` points.
+def _convex_hull(points: Array) -> Array:
+    """Its corners, anticlockwise, by Andrew's monotone chain."""
+    ordered = sorted({(x, y) for x, y in points.round(_CORNER_DECIMALS).tolist()})
+    lower = _left_turning_chain(ordered)
+    upper = _left_turning_chain(ordered[::-1])
+    return np.array(lower[:-1] + upper[:-1])  # each ends where the other begins
 
-    The other points are corners of soles. They take the least forces that leave the `root` coordinates free.
-    """
-    placed = rig.place(q[None])
-    jacobian = loaded.jacobian(placed, loaded.locate(placed))[0]
-    torques, by_soles = -forces.ravel() @ jacobian[: forces.size], jacobian[forces.size :].T
-    if by_soles.size and root.any():
-        on_root = by_soles[root]
-        torques -= (
-            by_soles
-            @ on_root.T
-            @ np.linalg.solve(on_root @ on_root.T + 1e-12 * np.eye(root.sum()), torques[root])
-        )
-    return np.asarray(torques)
+
+def _left_turning_chain(ordered: list[_Corner]) -> list[_Corner]:
+    chain: list[_Corner] = []
+    for corner in ordered:
+        while len(chain) > 1 and not _turns_left(chain[-2], chain[-1], corner):
+            chain.pop()
+        chain.append(corner)
+    return chain
+
+
+def _turns_left(a: _Corner, b: _Corner, c: _Corner) -> bool:
+    """Whether (b − a) × (c − a) is positive."""
+    ax, ay = a
+    bx, by = b
+    cx, cy = c
+    return (bx - ax) * (cy - ay) > (by - ay) * (cx - ax) + _STRAIGHT
+
+
+class Statics:
+    """The joint torques that bear the `loads`, with the body standing on `soles`, which may be none."""
+
+    def __init__(self, mannequin: Mannequin, loads: Loads, soles: BodyPoints) -> None:
+        self._mannequin = mannequin
+        self._forces = loads.forces.ravel()
+        self._kinematics = PointKinematics(mannequin.rig, joined(loads.points, soles))
+
+    def torques(self, q: Array) -> Array:
+        """What each free coordinate exerts to hold the pose `q`, in N m or N: τ = −Jᵀf − J_solesᵀr.
+
+        The ground's reactions r at the corners of the soles are the least that leave τ = 0 at the root.
+        """
+        placed = self._mannequin.rig.place(q[None])
+        [jacobian] = self._kinematics.jacobian(placed, self._kinematics.locate(placed))
+        load_rows = len(self._forces)
+        torques: Array = -self._forces @ jacobian[:load_rows]
+        by_reactions = jacobian[load_rows:].T
+        is_root = self._mannequin.is_root
+        if by_reactions.size and is_root.any():
+            on_root = by_reactions[is_root]
+            normal_matrix = on_root @ on_root.T + _REGULARISATION * np.eye(len(on_root))
+            torques -= by_reactions @ on_root.T @ np.linalg.solve(normal_matrix, torques[is_root])
+        return torques

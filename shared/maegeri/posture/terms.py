@@ -1,6 +1,10 @@
-"""The parts of a posture's cost that depend on where points of the body are.
+"""A term of a posture's cost: a measure or a constraint that depends on where points of the body are.
 
-Constraints enter as an augmented Lagrangian. Every array has the poses of a batch first.
+A term knows nothing of joints. It gives its derivatives by its points, and `Lagrangian` carries them over to
+the coordinates. Constraints take the forms of an augmented Lagrangian that are given here, with multipliers λ
+and a penalty ρ. A "force" is a gradient by a point: cost per metre, not newtons.
+
+Every array has the poses of a batch first.
 """
 
 from abc import ABC, abstractmethod
@@ -9,162 +13,87 @@ from typing import NamedTuple
 import numpy as np
 
 from maegeri.compiler.trace import Array
+from maegeri.posture.points import BodyPoints
 
-# The force with which an effector gives up. Being finite, it lets every other constraint hold exactly.
-MOST_FORCE = 3e4
+LEVER = 0.2  # m that a radian of an orientation or of the gaze counts for, so that one tolerance serves all
+_TINY_FORCE = 1e-30  # keeps the direction of no force from being 0/0
 
 
-class Pull(NamedTuple):
-    """A term's `cost` and its gradient by the term's points, `forces` (poses, n, 3).
+class TermValue(NamedTuple):
+    """A term with n points and m residuals, for a batch of poses.
 
-    Its second derivative is about rowsᵀ·`stiffness`·rows, where `rows` is (poses, m, 3·n), or None for
-    the identity. `multipliers` are the next estimate of them, and `miss` is its worst violation in metres.
+    Its Hessian by the points is about jacobianᵀ·diag(stiffness)·jacobian, as in the Gauss–Newton method.
     """
 
-    cost: Array
-    forces: Array
-    rows: Array | None
-    stiffness: Array
-    multipliers: Array
-    miss: Array | float = 0.0
+    cost: Array  # (poses,)
+    gradient: Array  # by the points, (poses, n, 3)
+    jacobian: Array | None  # of the residuals, (poses, m, 3·n) or (m, 3·n); None for the identity
+    stiffness: Array  # the cost's second derivative by each residual, (poses, m)
+    multipliers: Array  # their next estimate, (poses, multiplier_count)
+    violation: Array | float = 0.0  # the worst constraint violation in metres, (poses,)
 
 
 class Term(ABC):
-    """`bodies` (n,) and `local` (n, 4) are its points, as in `Points`. It has `size` multipliers."""
+    """A measure or a constraint on `points`."""
 
-    bodies: np.ndarray
-    local: Array
-    size = 0
-    is_measure = False  # or a constraint
+    points: BodyPoints
+    multiplier_count = 0
+    is_measure = False
 
     @abstractmethod
-    def pull(self, x: Array, multipliers: Array, penalty: Array) -> Pull:
-        """With its points at `x` (poses, n, 3), and a `penalty` (poses, 1) per m²."""
+    def evaluate(self, x: Array, multipliers: Array, penalty: Array) -> TermValue:
+        """With its points at `x` (poses, n, 3), its own `multipliers`, and a `penalty` (poses, 1) per m²."""
 
 
-def bounded_spring(misses: Array, multipliers: Array, penalty: Array, most: Array | float) -> Pull:
-    """Draws each of the `misses` (poses, n, 3) to zero, with a force of at most `most`."""
-    wanted = multipliers.reshape(misses.shape) + penalty[..., None] * misses
-    size = np.sqrt(np.einsum("kni,kni->kn", wanted, wanted)) + 1e-30
-    force = np.minimum(size, most)
-    forces = wanted * (force / size)[..., None]
-    cost = (force * (size - force / 2)).sum(axis=1) / penalty[:, 0]
-    # A miss that the force has given up on is as small as it will get.
-    miss = (np.sqrt(np.einsum("kni,kni->kn", misses, misses)) * (size < most)).max(axis=1, initial=0)
-    return Pull(
-        cost, forces, None, (penalty * force / size).repeat(3, axis=1), forces.reshape(len(cost), -1), miss
+def equality(errors: Array, multipliers: Array, penalty: Array, most_force: Array | float) -> TermValue:
+    """Draws each of the `errors` e (poses, n, 3) to zero, with a force of at most F = `most_force`.
+
+    With f = λ + ρ·e, the cost is |f|²/2ρ up to |f| = F, and goes on in a straight line, as Huber's loss does.
+    The gradient is f, cut down to F, which is also the next estimate of λ.
+    """
+    wanted = multipliers.reshape(errors.shape) + penalty[..., None] * errors
+    wanted_size = lengths(wanted) + _TINY_FORCE
+    size = np.minimum(wanted_size, most_force)
+    forces = wanted * (size / wanted_size)[..., None]
+    # An error that the force has given up on is as small as it will get, so it is no violation.
+    violations = np.where(wanted_size < most_force, lengths(errors), 0.0)
+    return TermValue(
+        cost=(size * (wanted_size - size / 2)).sum(axis=1) / penalty[:, 0],
+        gradient=forces,
+        jacobian=None,
+        stiffness=(penalty * size / wanted_size).repeat(3, axis=1),
+        multipliers=forces.reshape(len(errors), -1),
+        violation=violations.max(axis=1, initial=0),
     )
 
 
-def one_sided(gaps: Array, multipliers: Array, penalty: Array) -> tuple[Array, Array, Array]:
-    """For `gaps` (poses, m) that must not be negative: the cost, the pushes, and the worst violation."""
+class Inequality(NamedTuple):
+    """The parts of a `TermValue` that follow from the gaps alone."""
+
+    cost: Array  # (poses,)
+    pushes: Array  # (poses, m)
+    violation: Array  # (poses,)
+
+
+def inequality(gaps: Array, multipliers: Array, penalty: Array) -> Inequality:
+    """Keeps the `gaps` g (poses, m) from being negative.
+
+    Each is opened by the push p = max(λ − ρ·g, 0), which is also the next estimate of λ. The cost is Σ p²/2ρ.
+    """
     pushes = np.maximum(multipliers - penalty * gaps, 0.0)
-    return (pushes * pushes).sum(axis=1) / (2 * penalty[:, 0]), pushes, np.maximum(-gaps.min(axis=1), 0.0)
+    return Inequality(
+        cost=(pushes * pushes).sum(axis=1) / (2 * penalty[:, 0]),
+        pushes=pushes,
+        violation=np.maximum(-gaps.min(axis=1), 0.0),
+    )
 
 
-class Pins(Term):
-    """Holds points and directions on `targets` (n, 3). The first `yielding` of them may give up."""
-
-    def __init__(self, bodies: np.ndarray, local: Array, targets: Array, yielding: int) -> None:
-        self.bodies, self.local, self.targets, self.size = bodies, local, targets, targets.size
-        self._most = np.where(np.arange(len(bodies)) < yielding, MOST_FORCE, np.inf)
-
-    def insist(self, factor: float) -> None:
-        self._most = self._most * factor
-
-    def pull(self, x: Array, multipliers: Array, penalty: Array) -> Pull:
-        return bounded_spring(x - self.targets, multipliers, penalty, self._most)
+def contact_stiffness(pushes: Array, penalty: Array) -> Array:
+    """The second derivative of an `inequality` by each gap: the penalty where it pushes, and else 0."""
+    return np.where(pushes > 0, penalty, 0.0)
 
 
-class HalfSpaces(Term):
-    """Keeps `rows`·x + `offsets` from being negative. `rows` is (m, 3·n)."""
-
-    def __init__(self, bodies: np.ndarray, local: Array, rows: Array, offsets: Array) -> None:
-        self.bodies, self.local, self._rows, self._offsets, self.size = (
-            bodies,
-            local,
-            rows,
-            offsets,
-            len(rows),
-        )
-
-    def gaps(self, x: Array) -> Array:
-        return np.asarray(x.reshape(len(x), -1) @ self._rows.T + self._offsets)
-
-    def pull(self, x: Array, multipliers: Array, penalty: Array) -> Pull:
-        cost, pushes, miss = one_sided(self.gaps(x), multipliers, penalty)
-        pressed = pushes.any(axis=0)
-        rows, pressing = self._rows[pressed], pushes[:, pressed]
-        return Pull(cost, (-pressing @ rows).reshape(x.shape), rows, penalty * (pressing > 0), pushes, miss)
-
-
-class Heights(Term):
-    """Σ weight·(height − its height at rest)²."""
-
-    is_measure = True
-
-    def __init__(self, bodies: np.ndarray, local: Array, up: Array, at_rest: Array, weights: Array) -> None:
-        self.bodies, self.local, self._up, self._at_rest, self._weights = bodies, local, up, at_rest, weights
-        self._rows = np.kron(np.eye(len(bodies)), up).astype(float)
-
-    def pull(self, x: Array, multipliers: Array, penalty: Array) -> Pull:
-        rises = x @ self._up - self._at_rest
-        forces = (2 * self._weights * rises)[..., None] * self._up
-        stiffness = np.broadcast_to(2 * self._weights, rises.shape)
-        return Pull(rises * rises @ self._weights, forces, self._rows, stiffness, multipliers)
-
-
-class Tilts(Term):
-    """Σ weight·|direction − up|², which for a small tilt is its square in radians."""
-
-    is_measure = True
-
-    def __init__(self, bodies: np.ndarray, local: Array, up: Array, weights: Array) -> None:
-        self.bodies, self.local, self._up, self._weights = bodies, local, up, weights.repeat(3)
-
-    def pull(self, x: Array, multipliers: Array, penalty: Array) -> Pull:
-        tilts = (x - self._up).reshape(len(x), -1)
-        stiffness = np.full(tilts.shape, 2 * self._weights)
-        return Pull(
-            tilts * tilts @ self._weights, (stiffness * tilts).reshape(x.shape), None, stiffness, multipliers
-        )
-
-
-class Sight(Term):
-    """Its points are the eye and the direction of gaze. With no `weights` for its measures, a constraint."""
-
-    size = 3
-    _LEVER = 0.2  # metres that a radian of gaze counts for
-    _FALL, _FOVEA = 7.0, 0.02  # of acuity per radian; the angle below which it is rounded off
-
-    def __init__(self, bodies: np.ndarray, local: Array, target: Array, weights: tuple[float, float]) -> None:
-        self.bodies, self.local, self.target, self._weights = bodies, local, target, weights
-        self.is_measure = any(weights)
-
-    def misses(self, x: Array) -> tuple[Array, Array]:
-        """Gaze less the direction to the target, (poses, 3), and its rows."""
-        ahead = self.target - x[:, 0]
-        distance = np.linalg.norm(ahead, axis=1, keepdims=True) + 1e-9
-        toward = ahead / distance
-        by_eye = (np.eye(3) - toward[:, :, None] * toward[:, None]) / distance[..., None]
-        return x[:, 1] - toward, np.concatenate([by_eye, np.broadcast_to(np.eye(3), by_eye.shape)], axis=2)
-
-    def measures(self, squares: Array) -> tuple[Array, Array, Array]:
-        """From the squared miss: 1 − cos of the angle, the loss of acuity, and the latter's slope."""
-        rounded = np.sqrt(squares + self._FOVEA**2)
-        kept = np.exp(self._FALL * (self._FOVEA - rounded))
-        return squares / 2, 1 - kept, self._FALL * kept / (2 * rounded)
-
-    def pull(self, x: Array, multipliers: Array, penalty: Array) -> Pull:
-        misses, rows = self.misses(x)
-        if self.is_measure:
-            displacement, loss, slope = self.measures((misses * misses).sum(axis=1))
-            stiffness = (self._weights[0] + 2 * self._weights[1] * slope)[:, None].repeat(3, axis=1)
-            cost = self._weights[0] * displacement + self._weights[1] * loss
-            spring = Pull(cost, (stiffness * misses)[:, None], None, stiffness, multipliers)
-        else:  # it gives up well before an effector does
-            spring, rows = (
-                bounded_spring(self._LEVER * misses[:, None], multipliers, penalty, MOST_FORCE / 30),
-                self._LEVER * rows,
-            )
-        return spring._replace(forces=(spring.forces @ rows).reshape(x.shape), rows=rows)
+def lengths(vectors: Array) -> Array:
+    """(poses, n), of `vectors` (poses, n, 3)."""
+    squares: Array = np.einsum("kni,kni->kn", vectors, vectors)
+    return np.sqrt(squares)

@@ -1,0 +1,153 @@
+"""The cost that the solver minimises, with its gradient and Hessian by the coordinates.
+
+    L(q; λ, ρ) = joint_cost(q) + Σ term(x(q); λ, ρ)
+
+x(q) are points of the body. The terms are measures, and constraints with multipliers λ and a penalty ρ.
+Every array has the poses of a batch first.
+"""
+
+import functools
+import itertools
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maegeri.compiler.trace import Array
+from maegeri.posture.joints import JointCost
+from maegeri.posture.newton import QuadraticModel
+from maegeri.posture.points import PointKinematics, joined
+from maegeri.posture.rig import Placed, Rig
+from maegeri.posture.terms import Term, TermValue
+
+Mask: TypeAlias = NDArray[np.bool_]
+"""A yes or no for each pose of a batch."""
+
+
+class Poses(NamedTuple):
+    """A batch of poses, and all that follows from them whatever the multipliers and the penalty."""
+
+    q: Array  # (poses, free)
+    x: Array  # the points of all terms, (poses, n, 3)
+    frames: Array  # as in `Placed`
+    twists: Array
+    joint_cost: Array  # as in `JointCost`
+    joint_gradient: Array
+    joint_hessian_diagonal: Array
+
+    def take(self, rows: Mask) -> "Poses":
+        return Poses(*(values[rows] for values in self))
+
+    def replaced(self, rows: Mask, others: "Poses") -> "Poses":
+        """These, with the `others` in the given `rows`."""
+        # Transposing puts the poses last, where the mask broadcasts over arrays of any shape.
+        return Poses(*(np.where(rows, new.T, old.T).T for old, new in zip(self, others, strict=True)))
+
+
+class Evaluation(NamedTuple):
+    """The whole `cost` L (poses,), and the part of each term."""
+
+    cost: Array
+    terms: list[TermValue]
+
+    def violation(self) -> Array:
+        """The worst violation of any constraint in metres, (poses,)."""
+        return np.asarray(functools.reduce(np.maximum, [term.violation for term in self.terms]))
+
+    def next_multipliers(self) -> Array:
+        """(poses, multipliers)."""
+        return np.concatenate([term.multipliers for term in self.terms], axis=1)
+
+
+class _Slot(NamedTuple):
+    """Where a term's own points and multipliers lie among those of all terms."""
+
+    term: Term
+    points: slice
+    multipliers: slice
+
+
+class Lagrangian:
+    """The augmented Lagrangian of `joint_cost` and the `terms`."""
+
+    def __init__(self, rig: Rig, joint_cost: Callable[[Array], JointCost], terms: Sequence[Term]) -> None:
+        self._rig = rig
+        self._joint_cost = joint_cost
+        self._kinematics = PointKinematics(rig, joined(*(term.points for term in terms)))
+        points = _consecutive_slices([term.points.count for term in terms])
+        multipliers = _consecutive_slices([term.multiplier_count for term in terms])
+        self._slots = [_Slot(*fields) for fields in zip(terms, points, multipliers, strict=True)]
+        self.multiplier_count = sum(term.multiplier_count for term in terms)
+
+    def locate(self, q: Array) -> dict[Term, Array]:
+        """Each term's points (poses, n, 3), at the poses `q` (poses, free)."""
+        x = self._kinematics.locate(self._rig.place(q))
+        return {slot.term: x[:, slot.points] for slot in self._slots}
+
+    def poses_at(self, q: Array) -> Poses:
+        placed = self._rig.place(q)
+        joints = self._joint_cost(q)
+        return Poses(
+            q=q,
+            x=self._kinematics.locate(placed),
+            frames=placed.frames,
+            twists=placed.twists,
+            joint_cost=joints.cost,
+            joint_gradient=joints.gradient,
+            joint_hessian_diagonal=np.full(q.shape, joints.hessian_diagonal),
+        )
+
+    def evaluate(self, poses: Poses, multipliers: Array, penalty: Array) -> Evaluation:
+        """With `multipliers` (poses, multiplier_count) and a `penalty` (poses,) per m²."""
+        penalty_column = penalty[:, None]
+        values = [
+            slot.term.evaluate(poses.x[:, slot.points], multipliers[:, slot.multipliers], penalty_column)
+            for slot in self._slots
+        ]
+        return Evaluation(cost=sum((value.cost for value in values), poses.joint_cost), terms=values)
+
+    def measure(self, poses: Poses, evaluation: Evaluation) -> Array:
+        """The cost without the constraints, (poses,)."""
+        measure = poses.joint_cost
+        for slot, value in zip(self._slots, evaluation.terms, strict=True):
+            if slot.term.is_measure:
+                measure = measure + value.cost
+        return measure
+
+    def quadratic_model(self, poses: Poses, evaluation: Evaluation, damping: Array) -> QuadraticModel:
+        """L around the `poses`, with `damping` (poses,) added to the diagonal of its Hessian.
+
+        With the Jacobian J = ∂x/∂q, and the terms' gradient f and Hessian H by the points:
+
+            gradient = ∇joint_cost + Jᵀf
+            Hessian  = ∇²joint_cost + JᵀHJ + Σ f·∂²x/∂q²
+        """
+        count, size = poses.q.shape
+        placed = Placed(poses.frames, poses.twists)
+        jacobian = self._kinematics.jacobian(placed, poses.x)
+        forces = np.concatenate([value.gradient for value in evaluation.terms], axis=1)
+        gradient = poses.joint_gradient + (forces.reshape(count, 1, -1) @ jacobian)[:, 0]
+
+        weighted = self._weighted_residual_jacobian(evaluation, jacobian)
+        gauss_newton = weighted.transpose(0, 2, 1) @ weighted
+        diagonals = gauss_newton.reshape(count, -1)[:, :: size + 1]  # a view
+        diagonals += poses.joint_hessian_diagonal + damping[:, None]
+        curvature = self._kinematics.curvature(placed, poses.x, forces)
+        return QuadraticModel(gradient, gauss_newton, curvature)
+
+    def _weighted_residual_jacobian(self, evaluation: Evaluation, jacobian: Array) -> Array:
+        """A = √stiffness·∂residuals/∂q, (poses, residuals, free), so that JᵀHJ = AᵀA."""
+        blocks = []
+        for slot, value in zip(self._slots, evaluation.terms, strict=True):
+            of_points = jacobian[:, 3 * slot.points.start : 3 * slot.points.stop]
+            blocks.append(of_points if value.jacobian is None else value.jacobian @ of_points)
+        stiffness = np.concatenate([value.stiffness for value in evaluation.terms], axis=1)
+        weighted = np.concatenate(blocks, axis=1)
+        weighted *= np.sqrt(stiffness)[..., None]
+        return weighted
+
+
+def _consecutive_slices(sizes: list[int]) -> list[slice]:
+    ends = itertools.accumulate(sizes, initial=0)
+    return [slice(start, stop) for start, stop in itertools.pairwise(ends)]

@@ -1,0 +1,76 @@
+"""Newton's step within bounds: the s that about minimises g·s + ½ sᵀHs, with low ≤ s ≤ high."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg.lapack import dposv
+
+from maegeri.compiler.trace import Array
+
+_LONGEST_STEP = 0.7  # radians or metres in any coordinate; further off, a quadratic says little of a rotation
+_TINY_STEP = 1e-30  # keeps a step of no length from dividing by 0
+# Far from a minimum the exact Hessian is often not positive definite, and less of its curvature is tried.
+_CURVATURE_SHARES = (1.0, 0.4, 0.0)
+_MOST_ACTIVE_SET_ROUNDS = 4  # each takes a factorisation, and the next step mends what is left
+
+
+class QuadraticModel(NamedTuple):
+    """A cost around each pose of a batch. Its Hessian is `gauss_newton` + `curvature`."""
+
+    gradient: Array  # (poses, free)
+    gauss_newton: Array  # the positive definite part, with the damping, (poses, free, free)
+    curvature: Array  # the part that comes of points moving on arcs, (poses, free, free)
+
+
+class NewtonSteps(NamedTuple):
+    change: Array  # of the coordinates, (poses, free)
+    expected_gain: Array  # by which the quadratic model falls, (poses,)
+
+
+def newton_steps(model: QuadraticModel, low: Array, high: Array) -> NewtonSteps:
+    """Each pose's step between `low` and `high` (poses, free). It is zero if no Hessian can be factorised."""
+    steps = NewtonSteps(change=np.zeros(low.shape), expected_gain=np.zeros(len(low)))
+    for row, gradient in enumerate(model.gradient):
+        for share in _CURVATURE_SHARES:
+            hessian = model.gauss_newton[row] + share * model.curvature[row]
+            step = _bounded_minimum(hessian, gradient, low[row], high[row])
+            if step is not None:
+                step = _shortened(step)
+                steps.change[row] = step
+                steps.expected_gain[row] = -step @ (gradient + 0.5 * (hessian @ step))
+                break
+    return steps
+
+
+def _shortened(step: Array) -> Array:
+    longest: float = np.abs(step).max()
+    return step * min(1.0, _LONGEST_STEP / (longest + _TINY_STEP))
+
+
+def _bounded_minimum(hessian: Array, gradient: Array, low: Array, high: Array) -> Array | None:
+    """One pose's step, or None if the Hessian is not positive definite in the coordinates that can move.
+
+    It is an active-set method: coordinates that overshoot are held at their bounds, and the rest are solved
+    for again. None is released, so the answer is only nearly the minimum.
+    """
+    step = np.zeros(len(gradient))
+    right_side = -gradient
+    has_room_downhill = np.where(gradient > 0, low < 0, high > 0)
+    [free] = has_room_downhill.nonzero()
+    for _ in range(_MOST_ACTIVE_SET_ROUNDS):
+        if len(free) == 0:
+            break
+        block = hessian.take(free, axis=0).take(free, axis=1)
+        # Cholesky's method. The transpose is the same matrix in Fortran's order, which spares LAPACK a copy.
+        _, unbounded, failed = dposv(block.T, right_side[free], lower=1, overwrite_a=1, overwrite_b=1)
+        if failed:
+            return None
+        bounded = np.minimum(np.maximum(unbounded, low[free]), high[free])
+        step[free] = bounded
+        is_inside = bounded == unbounded
+        if is_inside.all():
+            break
+        is_held = ~is_inside
+        right_side = right_side - bounded[is_held] @ hessian[free[is_held]]
+        free = free[is_inside]
+    return step
