@@ -58,9 +58,10 @@ class Joints:
         room_above = np.where(has_range, self.high - self.neutral, 1.0)
         self._weights_below = self._weights * _asymmetry(room_below, room_above)
         self._weights_above = self._weights * _asymmetry(room_above, room_below)
-        # A limit at which the body rests, as a straight knee does, is not uncomfortable.
-        self._feels_low = has_range & self.is_angle & (room_below > self._zone)
-        self._feels_high = has_range & self.is_angle & (room_above > self._zone)
+        # A limit at which the body rests, as a straight knee does, is felt no more than one at infinity.
+        is_limited_angle = has_range & self.is_angle
+        self._felt_low = np.where(is_limited_angle & (room_below > self._zone), self.low, -np.inf)
+        self._felt_high = np.where(is_limited_angle & (room_above > self._zone), self.high, np.inf)
 
     def distance(self, q: Array, origin: Array) -> JointCost:
         """Σ w·(q − origin)² at `q` (poses, free): displacement from neutral, or effort from the start."""
@@ -79,9 +80,9 @@ class Joints:
         """
         offsets = q - self.neutral
         weights = np.where(offsets < 0, self._weights_below, self._weights_above)
-        low_depth = np.maximum(1 - (q - self.low) / self._zone, 0.0)
-        high_depth = np.maximum(1 - (self.high - q) / self._zone, 0.0)
-        depth = np.where(self._feels_high, high_depth, 0.0) - np.where(self._feels_low, low_depth, 0.0)
+        low_depth = np.maximum(1 - (q - self._felt_low) / self._zone, 0.0)
+        high_depth = np.maximum(1 - (self._felt_high - q) / self._zone, 0.0)
+        depth = high_depth - low_depth
         limit_weights = _DISCOMFORT_AT_LIMIT * np.abs(depth)
         return JointCost(
             cost=(weights * offsets * offsets + limit_weights * depth * depth).sum(axis=1),
@@ -91,10 +92,8 @@ class Joints:
 
     def near_limits(self, q: Array) -> NDArray[np.bool_]:
         """Which coordinates of the pose `q` are in the outer half of the zone of a limit that is felt."""
-        near = self._zone / 2
-        is_near_low = self._feels_low & (q - self.low < near)
-        is_near_high = self._feels_high & (self.high - q < near)
-        return np.asarray(is_near_low | is_near_high)
+        to_nearest_limit = np.minimum(q - self._felt_low, self._felt_high - q)
+        return np.asarray(to_nearest_limit < self._zone / 2)
 
 
 def _asymmetry(room: Array, other_room: Array) -> Array:

@@ -12,6 +12,7 @@ _TINY_STEP = 1e-30  # keeps a step of no length from dividing by 0
 # Far from a minimum the exact Hessian is often not positive definite, and less of its curvature is tried.
 _CURVATURE_SHARES = (1.0, 0.4, 0.0)
 _MOST_ACTIVE_SET_ROUNDS = 4  # each takes a factorisation, and the next step mends what is left
+_LOWER_AND_IN_PLACE = (1, 1, 1)  # `lower`, `overwrite_a` and `overwrite_b`, which are slower by name
 
 
 class QuadraticModel(NamedTuple):
@@ -30,7 +31,8 @@ class NewtonSteps(NamedTuple):
 def newton_steps(model: QuadraticModel, low: Array, high: Array) -> NewtonSteps:
     """Each pose's step between `low` and `high` (poses, free). It is zero if no Hessian can be factorised."""
     steps = NewtonSteps(change=np.zeros(low.shape), expected_gain=np.zeros(len(low)))
-    for row, gradient in enumerate(model.gradient):
+    for row in range(len(low)):
+        gradient = model.gradient[row]
         for share in _CURVATURE_SHARES:
             hessian = model.gauss_newton[row] + share * model.curvature[row]
             step = _bounded_minimum(hessian, gradient, low[row], high[row])
@@ -60,9 +62,9 @@ def _bounded_minimum(hessian: Array, gradient: Array, low: Array, high: Array) -
     for _ in range(_MOST_ACTIVE_SET_ROUNDS):
         if len(free) == 0:
             break
-        block = hessian.take(free, axis=0).take(free, axis=1)
+        block = hessian.take(free, 0).take(free, 1)
         # Cholesky's method. The transpose is the same matrix in Fortran's order, which spares LAPACK a copy.
-        _, unbounded, failed = dposv(block.T, right_side[free], lower=1, overwrite_a=1, overwrite_b=1)
+        _, unbounded, failed = dposv(block.T, right_side[free], *_LOWER_AND_IN_PLACE)
         if failed:
             return None
         bounded = np.minimum(np.maximum(unbounded, low[free]), high[free])

@@ -176,20 +176,24 @@ class Solver:
             measure = self._lagrangian.measure(batch.poses, trial.evaluation)
             tolerances = _DRAG_TOLERANCES if is_dragged else _tolerances(iteration, measure)
             is_settled = _has_settled(trial, batch.attempts.penalty, tolerances)
-            _update_multipliers_and_penalty(batch, trial, is_settled, tolerances)
+            any_settled = is_settled.any()
+            if any_settled:
+                _update_multipliers_and_penalty(batch, trial, is_settled, tolerances)
 
             has_converged = _has_converged(trial, tolerances)
             finished.note_iteration(batch.attempts, trial.evaluation.cost, has_converged)
             retires = has_converged | finished.outclasses(measure, is_settled)
             retires = _with_duplicates(retires, batch.poses.q, trial.violation)
-            if retires.all():
-                return finished.attempts
             if retires.any():
+                if retires.all():
+                    return finished.attempts
                 batch = batch.take(~retires)
 
-            # The trial's evaluation still holds if every attempt simply took its step.
-            is_stale = (is_settled | retires | ~trial.is_accepted).any()
-            evaluation = self._evaluate(batch.poses, batch.attempts) if is_stale else trial.evaluation
+            # The trial's evaluation still holds if all attempts took their steps and kept their multipliers.
+            if batch.poses is trial.poses and not any_settled:
+                evaluation = trial.evaluation
+            else:
+                evaluation = self._evaluate(batch.poses, batch.attempts)
         return finished.attempts + batch.attempts.each()
 
     def _evaluate(self, poses: Poses, attempts: Attempts) -> Evaluation:
@@ -224,21 +228,22 @@ def _work_of_step(evaluation: Evaluation) -> float:
 
 def _accept_or_reject(batch: _Batch, trial: _Trial) -> None:
     """Moves the attempts whose steps were accepted, and adapts the damping of all."""
+    attempts = batch.attempts
+    attempts.damping = _scaled_damping(attempts.damping, trial)
     if trial.is_accepted.all():
         batch.poses = trial.poses
     else:
         batch.poses = batch.poses.replaced(trial.is_accepted, trial.poses)
-    batch.attempts.q = batch.poses.q
-    batch.attempts.damping = _adapted_damping(batch.attempts.damping, trial)
+        attempts.damping[~trial.is_accepted] += _DAMPING_ADDED_BY_REJECTION
+    attempts.q = batch.poses.q
 
 
-def _adapted_damping(damping: Array, trial: _Trial) -> Array:
+def _scaled_damping(damping: Array, trial: _Trial) -> Array:
     """Less where the quadratic model foretold the gain well, and more where it did not."""
     is_good = trial.gain > _GOOD_GAIN_RATIO * trial.expected_gain
     factor = np.where(trial.is_accepted, _DAMPING_AFTER_POOR_STEP, _DAMPING_AFTER_REJECTION)
     factor[is_good] = _DAMPING_AFTER_GOOD_STEP
-    damping = np.maximum(damping * factor, _LEAST_DAMPING)
-    return np.where(trial.is_accepted, damping, damping + _DAMPING_ADDED_BY_REJECTION)
+    return np.maximum(damping * factor, _LEAST_DAMPING)
 
 
 def _tolerances(iteration: int, measure: Array) -> _Tolerances:
@@ -261,14 +266,11 @@ def _update_multipliers_and_penalty(
     batch: _Batch, trial: _Trial, is_settled: Mask, tolerances: _Tolerances
 ) -> None:
     """For the attempts that have settled: λ ← λ + ρ·error, and ρ grows if the violation falls too slowly."""
-    if not is_settled.any():
-        return
     attempts = batch.attempts
     attempts.multipliers[is_settled] = trial.evaluation.next_multipliers()[is_settled]
     wanted_violation = np.maximum(_WANTED_VIOLATION_RATIO * batch.last_violation, tolerances.violation)
     is_slow = is_settled & (trial.violation > wanted_violation)
-    raised_penalty = np.minimum(attempts.penalty * _PENALTY_GROWTH, _MOST_PENALTY)
-    attempts.penalty = np.where(is_slow, raised_penalty, attempts.penalty)
+    attempts.penalty[is_slow] = np.minimum(attempts.penalty[is_slow] * _PENALTY_GROWTH, _MOST_PENALTY)
     batch.last_violation = np.where(is_settled, trial.violation, batch.last_violation)
 
 
@@ -286,5 +288,5 @@ def _with_duplicates(retires: Mask, q: Array, violation: Array) -> Mask:
     # Each row is an attempt, and each column a rival.
     is_near = np.abs(q[:, None] - q).max(axis=2) < _SAME_POSE
     is_worse = violation[:, None] > violation
-    is_duplicate: Mask = np.any(is_near & is_worse & ~retires, axis=1)
-    return retires | is_duplicate
+    is_duplicate = (is_near & is_worse & ~retires).any(axis=1)
+    return np.asarray(retires | is_duplicate)
