@@ -57,9 +57,10 @@ export async function jobPage(root, signal, id) {
   };
   const files = element("div", { className: "row spaced", hidden: true }, trials, element("span", { className: "note" }, "Download"), FILES.map(save));
   const live = element("section", { hidden: true }, element("h2", {}, "Progress of each region"), plot);
-  const about = [job.job.model.name, job.kind === "search" && `${job.job.duration} s · seed ${job.job.seed}`, `job ${job.id}`].filter(Boolean).join(" · ");
+  const about = [job.job.model?.name, job.kind === "search" && `${job.job.duration} s · seed ${job.job.seed}`, `job ${job.id}`].filter(Boolean).join(" · ");
   const failure = errorLine();
-  root.replaceChildren(heading(job.name, actions), element("p", { className: "about" }, about), status, errors, failure, live, files, viewed);
+  const waiting = element("p", { className: "note" });
+  root.replaceChildren(heading(job.name, actions), element("p", { className: "about" }, about), status, waiting, errors, failure, live, files, viewed);
 
   const updateView = liveView(viewed, id, signal, () => Number(trials.value));
   let [stage, viewing] = [null, null];
@@ -68,6 +69,7 @@ export async function jobPage(root, signal, id) {
     const { state, evaluations, best_objective, rate, seconds_left } = progress;
     const figures = [`${count(evaluations)} evaluations`, `best ${number(best_objective)}`, rate && `${count(rate)} a second`, seconds_left && `${count(seconds_left)} s left`];
     status.replaceChildren(stateBadge(state), isActive(progress) ? progressBar(progress) : "", job.kind === "search" ? figures.filter(Boolean).join(" · ") : "");
+    waiting.textContent = progress.waiting_for ? `This job waits for ${progress.waiting_for}.` : "";
     [failure.textContent, files.hidden] = [progress.error ?? "", best_objective === null && !progress.trials.some(Boolean)];
     if (stage !== (stage = isActive(progress) ? "active" : state)) {
       actions.replaceChildren(...jobActions({ ...job, state }, errors, (isGone) => isGone && (location.hash = "#/jobs")));

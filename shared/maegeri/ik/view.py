@@ -9,7 +9,7 @@ from maegeri.formats.motion import Motion
 from maegeri.ik.fitting import IkFindings
 from maegeri.model.model import Model
 from maegeri.report.page import Table, View
-from maegeri.report.plots import Figure, coordinate_figures, curve, plot
+from maegeri.report.plots import Figure, channel_plots, curve, plot
 from maegeri.report.scene import marker_scene
 
 _MOST_ROWS, _MOST_COLUMNS = 30, 600
@@ -36,7 +36,7 @@ def ik_view(findings: IkFindings, model: Model, motion: Motion, measured: Array)
         movement="Fitted movement",
         legend="Measured markers are orange, and the model's blue.",
         scene=marker_scene(model, motion, names, measured),
-        motion_figures=[*(figure for figure, _ in coordinate_figures(model, motion)), _errors(findings)],
+        motion_figures=[*(each.figure for each in channel_plots(model, motion)), _errors(findings)],
         other_figures=[_error_map(motion["time"], names, np.linalg.norm(measured - placed, axis=2))],
         tables=_tables(findings),
     )

@@ -1,1 +1,1 @@
-"""The offline report of a result."""
+"""The figures, scenes and page that the results of every kind share."""

@@ -2,25 +2,43 @@
 
 import html
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from maegeri.formats.motion import Motion
+from maegeri.mechanics.system import Mechanics
 from maegeri.model.model import Model
+from maegeri.simulation.channels import JOINT_ANGLES, POSITIONS, channel_table
 
 Figure = dict[str, Any]
 _MOST_POINTS = 2000  # per curve; more would only slow the page
 _COLOURS = ["#2563eb", "#ea580c", "#16a34a", "#9333ea", "#dc2626", "#0891b2", "#ca8a04", "#db2777", "#64748b"]
 
 
-def coordinate_figures(model: Model, motion: Motion) -> list[tuple[Figure, list[str]]]:
-    """The angles and the distances against time, each with the names of its coordinates."""
-    angles, figures = model.angles(), []
-    for title, unit, is_angle in (("Joint angles", "degrees", True), ("Positions", "metres", False)):
-        if names := [name for name in model.coordinate_names if (name in angles) == is_angle]:
-            figures.append((over_time(title, unit, motion, {name: name for name in names}), names))
-    return figures
+class ChannelPlot(NamedTuple):
+    figure: Figure
+    channels: list[str]
+
+
+def channel_plots(model: Model, motion: Motion) -> list[ChannelPlot]:
+    """Against time, each of the motion's channels that the table of channels gives a curve.
+
+    The joint angles come first, then the positions.
+    """
+    grouped: dict[tuple[str, str], dict[str, str]] = {
+        (JOINT_ANGLES, "degrees"): {},
+        (POSITIONS, "metres"): {},
+    }
+    recorded = set(motion)
+    for channel in channel_table(Mechanics(model)).values():
+        if channel.curve and channel.name in recorded:
+            grouped.setdefault((channel.curve.title, channel.unit), {})[channel.curve.label] = channel.name
+    return [
+        ChannelPlot(over_time(title, unit, motion, curves), list(curves.values()))
+        for (title, unit), curves in grouped.items()
+        if curves
+    ]
 
 
 def over_time(title: str, unit: str, motion: Motion, channels: dict[str, str]) -> Figure:

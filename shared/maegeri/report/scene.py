@@ -1,6 +1,6 @@
 """The moving figure: bones, muscles and targets as points in space, frame by frame."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,7 @@ from maegeri.formats.motion import Motion
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.model.model import Model
-from maegeri.optimization.task import Task
-from maegeri.optimization.terms.aimed import Aimed
-from maegeri.optimization.terms.strike import Strike
+from maegeri.model.values import Point
 from maegeri.report.stick_figure import StickFigure, unit
 from maegeri.simulation.disturbances import Disturbances
 
@@ -19,23 +17,31 @@ _MOST_FRAMES, _MOST_MUSCLE_FRAMES = 251, 8000
 _LEAST_RATE = 50  # frames a second
 _METRES_PER_WEIGHT = 0.6  # of the arrow of a force
 _MOST_MARKER_FRAMES = 600
-_REACH_RADIUS = 0.015  # metres at which a target without a size is drawn
 
 
-def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, Any]:
-    """Plain data for `figure.js`. A `line` is a list of points (frames, 3), in metres."""
+class Target(NamedTuple):
+    """A sphere in the ground's frame, and the point of a body that aims at it."""
+
+    centre: Point
+    radius: float
+    body: str
+    location: Point
+
+
+def simulated_scene(
+    model: Model, disturbances: Disturbances, motion: Motion, targets: list[Target], moment: float
+) -> dict[str, Any]:
+    """Plain data for `figure.js`, which opens at `moment`. A `line` is a list of points (frames, 3)."""
     count = min(
         max(_MOST_FRAMES, round(_LEAST_RATE * motion["time"][-1]) + 1),
         len(motion["time"]),
-        max(20, _MOST_MUSCLE_FRAMES // max(len(task.model.muscles), 1)),
+        max(20, _MOST_MUSCLE_FRAMES // max(len(model.muscles), 1)),
     )
     rows = np.linspace(0, len(motion["time"]) - 1, count).round().astype(int)
-    figure = StickFigure(Tree(task.model), {name: motion[name][rows] for name in motion.coordinates})
-    aims = [term for term in task.objective if isinstance(term, Aimed)]
-    contacts = [time for name, time in measures.items() if name.startswith("contact_time")]
+    figure = StickFigure(Tree(model), {name: motion[name][rows] for name in motion.coordinates})
     return {
         "times": motion["time"][rows].tolist(),
-        "moment": min(contacts, default=float(motion["time"][-1])),
+        "moment": moment,
         "bones": [_rounded(line) for line in figure.bones()],
         "muscles": [
             {
@@ -43,18 +49,18 @@ def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, A
                 "line": _rounded(line),
                 "activation": _rounded(motion[f"{muscle.name}/activation"][rows]),
             }
-            for place, muscle in enumerate(task.model.muscles)
+            for place, muscle in enumerate(model.muscles)
             if (line := figure.muscle_line(muscle, place))
         ],
         "markers": [],
-        **_surroundings(task, motion, rows, figure),
+        **_surroundings(model, disturbances, motion, rows, figure),
         "targets": [
             {
-                "centre": term.target,
-                "radius": term.radius if isinstance(term, Strike) else _REACH_RADIUS,
-                "trail": _rounded(figure.point(*term.place(task.model))),
+                "centre": target.centre,
+                "radius": target.radius,
+                "trail": _rounded(figure.point(target.body, target.location)),
             }
-            for term in aims
+            for target in targets
         ],
     }
 
@@ -82,9 +88,10 @@ def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array
     }
 
 
-def _surroundings(task: Task, motion: Motion, rows: np.ndarray, figure: StickFigure) -> dict[str, Any]:
+def _surroundings(
+    model: Model, disturbances: Disturbances, motion: Motion, rows: np.ndarray, figure: StickFigure
+) -> dict[str, Any]:
     """The floor, the forces from it and from pushes, and the point for the camera to follow."""
-    model, disturbances = task.model, task.disturbances or Disturbances()
     weight = sum(body.mass for body in model.bodies) * float(np.linalg.norm(model.gravity)) or 1.0
 
     def vectors(channel: str) -> Array:

@@ -9,32 +9,25 @@ from maegeri.optimization.task import Task
 from maegeri.optimization.terms.hold import Hold
 from maegeri.optimization.terms.track import Track
 from maegeri.report.gait_figures import ground_force_figures
-from maegeri.report.plots import Figure, coordinate_figures, curve, over_time, plot, thinned
+from maegeri.report.plots import Figure, channel_plots, curve, plot, thinned
 from maegeri.store.history import Epoch, Migrant
 
 _GUIDE = {"color": "#64748b", "width": 1, "dash": "dash"}
 
 
 def motion_figures(task: Task, motion: Motion) -> list[Figure]:
-    """Coordinates, then the muscles' excitations, activations and forces, against time."""
-    model, angles = task.model, task.model.angles()
-    figures = []
-    for figure, names in coordinate_figures(model, motion):
-        figure["data"] += _targets(task, names)
-        figures.append(figure)
-    figures += ground_force_figures(model, motion)
-    figures.append(_excitations(motion, list(model.inputs)))
-    for title, unit, channel in (
-        ("Activation", "fraction of full", "activation"),
-        ("Tendon force", "newtons", "tendon_force"),
-    ):
-        figures.append(
-            over_time(title, unit, motion, {name: f"{name}/{channel}" for name in model.muscle_names})
-        )
-    moments = {c.name: f"{c.name}/moment" for c in model.coordinates if c.free and c.name in angles}
-    if moments:
-        figures.append(over_time("Joint moments of the muscles", "newton metres", motion, moments))
-    return figures
+    """Against time: the coordinates with their targets, the ground force, the excitations, and the forces."""
+    model = task.model
+    of_coordinates = []
+    of_forces = []
+    for figure, channels in channel_plots(model, motion):
+        if channels[0] in model.coordinate_names:
+            figure["data"] += _targets(task, channels)
+            of_coordinates.append(figure)
+        else:
+            of_forces.append(figure)
+    excitations = _excitations(motion, list(model.inputs))
+    return [*of_coordinates, *ground_force_figures(model, motion), excitations, *of_forces]
 
 
 def migration_figure(migrants: Sequence[Migrant]) -> Figure:

@@ -6,10 +6,10 @@ from typing import Any
 from maegeri.formats.motion import Motion
 from maegeri.optimization.task import Task
 from maegeri.optimization.view.figures import migration_figure, motion_figures, search_figure
+from maegeri.optimization.view.scene import scene
 from maegeri.optimization.view.tables import parameters_table, regions_table, robustness_table, terms_table
 from maegeri.report.gait_figures import cycle_figures
 from maegeri.report.page import View
-from maegeri.report.scene import scene
 from maegeri.search.plan import Plan
 from maegeri.store.history import Epoch, Migrant
 

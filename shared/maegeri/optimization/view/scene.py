@@ -1,0 +1,25 @@
+"""The best movement as a scene, with the targets that it aims at."""
+
+from typing import Any
+
+from maegeri.formats.motion import Motion
+from maegeri.optimization.task import Task
+from maegeri.optimization.terms.aimed import Aimed
+from maegeri.optimization.terms.strike import Strike
+from maegeri.report.scene import Target, simulated_scene
+from maegeri.simulation.disturbances import Disturbances
+
+_REACH_RADIUS = 0.015  # metres at which a target without a size is drawn
+
+
+def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, Any]:
+    """It opens at the first contact of a strike, or else at the end."""
+    targets = []
+    for term in task.objective:
+        if isinstance(term, Aimed):
+            body, location = term.place(task.model)
+            radius = term.radius if isinstance(term, Strike) else _REACH_RADIUS
+            targets.append(Target(term.target, radius, body, location))
+    contacts = [time for name, time in measures.items() if name.startswith("contact_time")]
+    moment = min(contacts, default=float(motion["time"][-1]))
+    return simulated_scene(task.model, task.disturbances or Disturbances(), motion, targets, moment)
