@@ -13,8 +13,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sqlalchemy import update
 
 import maegeri
+from maegeri.store.tables import jobs
+from maegeri.version import engine
 from tests.releases.record import answer_of
 from tests.releases.surface import surface
 from tests.support.cluster import Cluster
@@ -83,14 +86,34 @@ def test_its_database_opens_whole(release, system, request, tmp_path):
 
 @pytest.mark.server
 @each_system
-def test_its_queued_fit_is_done(release, system, request, tmp_path):
+def test_what_it_left_unfinished_is_finished_unasked(release, system, request, tmp_path):
     url, record = restore(release, system, request)
-    with Cluster(tmp_path, url) as server:
+    killed, queued = record["jobs"]["killed"], record["jobs"]["queued ik"]
+    before = record["answers"][f"/v1/jobs/{killed}/progress"]
+    broker = request.getfixturevalue("redis").url if system == "postgresql" else None
+    with Cluster(tmp_path, url, broker) as server:
+        with server.database.write() as connection:
+            # The search was to run for ten minutes, of which this leaves it three seconds.
+            connection.execute(update(jobs).where(jobs.c.id == killed).values(seconds=597))
         server.api()
-        job_id = record["jobs"]["queued ik"]
-        for action in ("cancel", "resume"):
-            assert server.http.post(f"/v1/jobs/{job_id}/{action}").is_success
-        assert list(server.result(job_id)["markers"]) == ["tip"]
+        if broker:
+            assert "take it over" in server.get(killed)["waiting_for"]
+            server.coordinator()
+            server.worker()
+        search, fit = server.result(killed), server.result(queued)
+        assert server.get(record["jobs"]["cancelled"])["state"] == "cancelled"
+    assert search["stopped_by"] == "seconds"
+    assert search["evaluations"] > before["evaluations"]
+    assert search["best"]["objective"] <= before["best_objective"]
+    assert list(fit["markers"]) == ["tip"]
+    for result in (search, fit):
+        assert f"{engine()} took it over" in result["warnings"][-1]
+
+
+@each_system
+def test_its_queued_fit_is_resumed(release, system, request, own_database):
+    _, record = restore(release, system, request)
+    assert list(maegeri_json("resume", record["jobs"]["queued ik"])["markers"]) == ["tip"]
 
 
 @each_system

@@ -39,6 +39,12 @@ class RigidPull(NamedTuple):
     damping: Scalar  # N s/m
 
 
+class _ElasticPull(NamedTuple):
+    fiber_length: Scalar  # m
+    force: Scalar  # N
+    rate: Scalar  # V
+
+
 @force_of.register(HillMuscle)
 class HillForce(MuscleForce):
     """Its state is its `activation`, unless that is instant, and with an elastic tendon the `length` x."""
@@ -77,16 +83,13 @@ class HillForce(MuscleForce):
             per_time_constant = law.activation_rate(clamp(activation, 0.0, 1.0), excitation)
             rates["activation"] = (excitation - activation) * per_time_constant
         if self.muscle.rigid_tendon:
-            rigid = rigid_pull(law, activation, path.length, path.speed(instant.speeds))
+            rigid = RigidPull(*_rigid_routine(law, activation, path.length, path.speed(instant.speeds)))
             return pull(
                 path, MuscleReading(activation, rigid.fiber_length, rigid.force), rigid.damping, rates
             )
-
-        x = maximum(state["length"], law.shortest)
-        tendon = law.tendon(law.tendon_strain(path.length * law.per_optimal_length, x))
-        rates["length"] = _balancing_rate(law, activation, x, tendon)
-        reading = MuscleReading(activation, law.optimal_length * law.fiber_length(x), law.max_force * tendon)
-        return pull(path, reading, rates=rates)
+        elastic = _ElasticPull(*_elastic_routine(law, activation, path.length, state["length"]))
+        rates["length"] = elastic.rate
+        return pull(path, MuscleReading(activation, elastic.fiber_length, elastic.force), rates=rates)
 
     def springs(self, pose: Pose) -> list[Spring]:
         muscle = self.muscle
@@ -126,6 +129,19 @@ def rigid_pull(law: Law, activation: Scalar, path_length: Scalar, path_speed: Sc
         fiber = maximum(fiber, 0.0)
     force = newtons * fiber
     return RigidPull(law.optimal_length * length, force, newtons * resistance * v_per_path_speed)
+
+
+def _elastic_pull(law: Law, activation: Scalar, path_length: Scalar, x: Scalar) -> _ElasticPull:
+    """Of a muscle whose fibre reaches x along a path in metres."""
+    x = maximum(x, law.shortest)
+    tendon = law.tendon(law.tendon_strain(path_length * law.per_optimal_length, x))
+    rate = _balancing_rate(law, activation, x, tendon)
+    return _ElasticPull(law.optimal_length * law.fiber_length(x), law.max_force * tendon, rate)
+
+
+# Compiled code can read a curve's table only inside a subroutine.
+_rigid_routine = Subroutine(rigid_pull)
+_elastic_routine = Subroutine(_elastic_pull)
 
 
 @Subroutine

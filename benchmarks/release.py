@@ -1,0 +1,120 @@
+"""This checkout against the latest release, which is taken from the git history.
+
+python -m benchmarks.release [objectives] [rates]
+"""
+
+import contextlib
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import maegeri
+from benchmarks.measuring import ROOT, SCRATCH, run_parts, show
+from benchmarks.opensim_models import job_for
+from maegeri.documents import read_document
+from tests.support.gait import stored_genome
+
+RELEASE = "a53395f"
+_GENOMES = 4
+_ROUNDS = 31
+_GAIT_SECONDS = 1.0  # beyond that, a walk magnifies any last bit
+# Answers one request a line, with nothing but the public interface.
+_SERVANT = """
+import json, sys, time, warnings
+import numpy as np
+import maegeri
+warnings.simplefilter("ignore")
+for line in sys.stdin:
+    asked = json.loads(line)
+    if "job" in asked:
+        problem = maegeri.Problem(maegeri.load_job(asked["job"]))
+        genomes = np.array(asked["genomes"])
+    started = time.process_time()
+    objectives = problem.evaluate(genomes).tolist()
+    print(json.dumps({"objectives": objectives, "seconds": time.process_time() - started}), flush=True)
+"""
+Side = Callable[..., dict[str, Any]]
+
+
+@contextlib.contextmanager
+def _side(library: Path) -> Iterator[Side]:
+    """A process with the library in that folder."""
+    environment = os.environ | {"PYTHONPATH": str(library), "OPENBLAS_NUM_THREADS": "1"}
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", _SERVANT], env=environment, **pipes) as process:
+
+        def ask(**request: Any) -> dict[str, Any]:
+            print(json.dumps(request), file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        yield ask
+
+
+@contextlib.contextmanager
+def _both_sides() -> Iterator[tuple[Side, Side]]:
+    """The release, and this checkout."""
+    archive = subprocess.check_output(["git", "archive", RELEASE, "shared"], cwd=ROOT)
+    subprocess.run(["tar", "-x", "-C", SCRATCH.name], input=archive, check=True)
+    with _side(Path(SCRATCH.name, "shared")) as released, _side(ROOT / "shared") as ours:
+        yield released, ours
+
+
+def _example(name: str) -> dict[str, Any]:
+    job = read_document(ROOT / "examples" / f"{name}.yaml")
+    if (model := ROOT / "examples" / job["model"]).is_file():
+        job["model"] = str(model)
+    return job
+
+
+def _first_second(job: dict[str, Any]) -> dict[str, Any]:
+    return job | {
+        "duration": _GAIT_SECONDS,
+        "objective": [term | {"window": None} for term in job["objective"]],
+    }
+
+
+def _random_genomes(job: dict[str, Any], count: int) -> list[list[float]]:
+    return maegeri.load_job(job).space.draw(np.random.default_rng(0), count).tolist()
+
+
+def objectives() -> None:
+    solved = {path.stem for path in (ROOT / "tests" / "data" / "solutions").iterdir()}
+    with _both_sides() as sides:
+        for name in sorted(path.stem for path in (ROOT / "examples").glob("*.yaml")):
+            job = _example(name) | {"accuracy": "fine"}
+            if name.startswith("gait"):
+                job = _first_second(job)
+            genomes = _random_genomes(job, _GENOMES)
+            if name in solved:
+                genomes.append(stored_genome(name).tolist())
+            released, ours = (side(job=job, genomes=genomes)["objectives"] for side in sides)
+            difference = np.abs(np.subtract(ours, released)).max()
+            print(f"{name}: {len(genomes)} objectives at fine differ by at most {difference:.2g}", flush=True)
+
+
+def rates() -> None:
+    cases = {
+        "thigh": (_example("static_thigh"), _random_genomes(_example("static_thigh"), 16_384)),
+        "leg9": (_example("front_kick"), _random_genomes(_example("front_kick"), 2048)),
+        "gait, walking": (_example("gait"), [stored_genome("gait").tolist()] * 32),
+        "gait, falling": (_example("gait"), _random_genomes(_example("gait"), 256)),
+    }
+    gait2392 = job_for("gait2392", 0.5)
+    size = maegeri.load_job(gait2392).genome_size
+    cases["gait2392"] = (gait2392, np.random.default_rng(0).uniform(0.05, 0.3, (128, size)).tolist())
+    with _both_sides() as (released, ours):
+        for name, (job, genomes) in cases.items():
+            for side in (released, ours):
+                side(job=job, genomes=genomes)
+            ratios = [released()["seconds"] / ours()["seconds"] for _ in range(_ROUNDS)]
+            show(f"{name}: share of the release's rate", ratios, ".3f")
+
+
+if __name__ == "__main__":
+    run_parts(objectives, rates)

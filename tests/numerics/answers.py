@@ -1,0 +1,112 @@
+"""Answers that stand for the numerics. After raising `NUMERICS`, record them with
+
+python -m tests.numerics.answers
+"""
+
+import json
+import os
+import sys
+import tempfile
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import maegeri
+from maegeri.version import NUMERICS
+from tests.support.driving import plain_search
+from tests.support.gait import example
+from tests.support.samples import FAULTS, ROOT, kick_job, real_job, small_job
+from tests.support.walking import moving, trial_of
+
+RECORD = Path(__file__).with_name("answers.json")
+ARM = ROOT / "examples" / "models" / "arm.yaml"
+
+
+def objectives(document):
+    """Of a few fixed genomes."""
+    job = maegeri.load_job(document)
+    return maegeri.Problem(job).evaluate(job.space.draw(np.random.default_rng(0), 4)).tolist()
+
+
+def searched(document):
+    """Each region's best at the end."""
+    _, _, barriers = plain_search(maegeri.load_job(document))
+    return [barriers[-1].best, *barriers[-1].region_bests]
+
+
+def fitted(method):
+    arm = maegeri.load_model(ARM)
+    result = maegeri.inverse_kinematics(
+        arm, trial_of(arm, moving(arm, 20), noise=0.003), method=method, lowpass=10
+    )
+    return [result.rms_error, *result.motion["elbow"][::6].tolist()]
+
+
+def mixed_arm():
+    """With each kind of Hill-type muscle, on a rigid tendon and an elastic one."""
+    arm = maegeri.load_model(ARM).to_dict()
+    kept = ("name", "max_force", "optimal_fiber_length", "tendon_slack_length", "path")
+    kinds = [(kind, rigid) for kind in ("millard", "thelen", "degroote-fregly") for rigid in (False, True)]
+    muscles = [
+        {key: muscle[key] for key in kept} | {"kind": kind, "rigid_tendon": rigid, "pennation": 10}
+        for muscle, (kind, rigid) in zip(arm["muscles"], kinds, strict=True)
+    ]
+    return arm | {"muscles": muscles}
+
+
+def reaching(accuracy):
+    terms = [
+        {"kind": "reach", "point": "hand", "target": [0.4, -0.2, 0]},
+        {"kind": "effort", "measure": "work"},
+    ]
+    noisy = {"noise": {"base": 0.02, "proportional": 0.1}}
+    job = {"model": mixed_arm(), "duration": 0.2, "encoding": {"kind": "spline", "points": 4}}
+    return job | {"objective": terms, "accuracy": accuracy, "disturbances": noisy}
+
+
+def wrapping():
+    model = maegeri.load_model(FAULTS / "ellipsoid.osim")
+    hold = {"kind": "hold", "coordinate": model.coordinates[0].name, "target": 0}
+    encoding = {"frequency": 20, "levels": "real"}
+    return {"model": model, "duration": 0.05, "encoding": encoding, "objective": [hold], "accuracy": "fine"}
+
+
+def walking():
+    gait = example("gait", duration=1.1)
+    gait["objective"] = [term | {"window": None} for term in gait["objective"]]
+    gait["disturbances"] = {"slope": 2, "pushes": [{"body": "torso", "force": [60, 0, 0], "start": 0.2}]}
+    return gait
+
+
+EXACT = {
+    "kick": lambda: objectives(kick_job(duration=0.3)),
+    "Hill-type arm": lambda: objectives(reaching("standard")),
+    "Hill-type arm at fine": lambda: objectives(reaching("fine")),
+    "ellipsoid": lambda: objectives(wrapping()),
+    "gait": lambda: objectives(walking()),
+    "whole genes": lambda: searched(small_job(stop={"generations": 12})),
+    "real genes": lambda: searched(real_job(stop={"generations": 12})),
+}
+"""These have the same bits on every x86-64 processor with AVX2."""
+ROUNDED = {
+    f"ik by {method}": partial(fitted, method) for method in ("lm", "quasi-newton", "annealing", "6dof")
+}
+"""These pass through BLAS, whose last digits depend on the processor."""
+
+
+def main():
+    if json.loads(RECORD.read_text())["numerics"] >= NUMERICS:
+        sys.exit(
+            f"The answers of numerics {NUMERICS} are recorded. Raise NUMERICS in maegeri/version.py first."
+        )
+    warnings.simplefilter("ignore", maegeri.MaegeriWarning)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["MAEGERI_HOME"] = home
+        answers = {name: answer() for name, answer in (EXACT | ROUNDED).items()}
+    RECORD.write_text(json.dumps({"numerics": NUMERICS, "answers": answers}, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
