@@ -16,7 +16,7 @@ def test_with_keys_every_route_but_health_and_the_description_needs_one(tmp_path
         process = server.api()
         paths = server.http.get("/openapi.json").json()["paths"]
         routes = [
-            (method, path.format(job_id=0, file_id=0))
+            (method, path.format(job_id=0, file_id=0, name=0))
             for path, methods in paths.items()
             for method in methods
         ]

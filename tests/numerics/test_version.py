@@ -59,4 +59,4 @@ def test_engines_are_ordered_by_release_and_then_by_numerics():
         "0.2.0+numerics.10",
         "0.10.0+numerics.10",
     ]
-    assert sorted(names[::-1], key=Engine.named) == names
+    assert sorted(set(names), key=Engine.named) == names

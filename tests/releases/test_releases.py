@@ -27,6 +27,10 @@ from tests.support.samples import small_job
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/program.py"))
 pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+# Release a53395f described a fit's `jumps` by the keys of the objective term `jump`. It never sent them.
+NEVER_SENT = {
+    f"answer GET /v1/jobs/{{id}}/result jumps.{key}" for key in ("kind", "kind = jump", "weight", "window")
+}
 each_system = pytest.mark.parametrize(
     "system", ["sqlite", pytest.param("postgresql", marks=pytest.mark.server)]
 )
@@ -162,7 +166,8 @@ def test_its_program_runs_unchanged(release, system, request, tmp_path):
 def test_none_of_its_names_flags_routes_or_keys_is_gone(release, tmp_path):
     with Cluster(tmp_path, f"sqlite:///{tmp_path / 'jobs.sqlite'}") as server:
         server.api()
-        assert set((release / "surface.txt").read_text().splitlines()) - surface(server.http) == set()
+        promised = set((release / "surface.txt").read_text().splitlines()) - NEVER_SENT
+        assert promised - surface(server.http) == set()
 
 
 def test_its_program_uses_every_name_flag_and_route(release):
