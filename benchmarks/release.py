@@ -22,7 +22,9 @@ from tests.support.gait import stored_genome
 
 RELEASE = "a53395f"
 _GENOMES = 4
-_ROUNDS = 31
+# A process keeps a speed of its own: two of the same code differ by up to 7% for as long as they live.
+_PAIRS = 25
+_ROUNDS = 3  # in each pair
 _GAIT_SECONDS = 1.0  # beyond that, a walk magnifies any last bit
 # Answers one request a line, with nothing but the public interface.
 _SERVANT = """
@@ -108,12 +110,16 @@ def rates() -> None:
     gait2392 = job_for("gait2392", 0.5)
     size = maegeri.load_job(gait2392).genome_size
     cases["gait2392"] = (gait2392, np.random.default_rng(0).uniform(0.05, 0.3, (128, size)).tolist())
-    with _both_sides() as (released, ours):
-        for name, (job, genomes) in cases.items():
-            for side in (released, ours):
-                side(job=job, genomes=genomes)
-            ratios = [released()["seconds"] / ours()["seconds"] for _ in range(_ROUNDS)]
-            show(f"{name}: share of the release's rate", ratios, ".3f")
+    shares: dict[str, list[float]] = {name: [] for name in cases}
+    for _ in range(_PAIRS):
+        with _both_sides() as (released, ours):
+            for name, (job, genomes) in cases.items():
+                for side in (released, ours):
+                    side(job=job, genomes=genomes)
+                ratios = [released()["seconds"] / ours()["seconds"] for _ in range(_ROUNDS)]
+                shares[name].append(float(np.median(ratios)))
+    for name, measured in shares.items():
+        show(f"{name}: share of the release's rate", measured, ".3f")
 
 
 if __name__ == "__main__":
