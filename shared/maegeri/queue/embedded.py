@@ -75,12 +75,15 @@ class Embedded:
 
     def _start_slices(self) -> None:
         """Gives each waiting slice a thread, and shares out the threads that are left over."""
-        if not (free := self.threads - sum(self._busy.values())):
+        free = self.threads - sum(self._busy.values())
+        if not free:
             return
         with self.worker.database.read() as connection:
             waiting = min(free, slices.count_waiting(connection, engine(), self.worker.only))
         while waiting and (claim := self.worker.claim()):
-            future = self._pool.submit(self.worker.perform, claim, free // waiting)
-            self._busy[future] = free // waiting
+            threads = free // waiting
+            future = self._pool.submit(self.worker.perform, claim, threads)
+            self._busy[future] = threads
             future.add_done_callback(lambda _: self.wake())
-            free, waiting = free - free // waiting, waiting - 1
+            free -= threads
+            waiting -= 1

@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from maegeri.errors import DatabaseError, MaegeriError, NotFoundError
 from maegeri.queue.kind import SLICE_SECONDS, Assignment, Computed
@@ -19,7 +20,16 @@ from maegeri.store.slices import Claim
 from maegeri.version import engine
 
 _RATE_SECONDS = 6.0
+_MOST_SLICES_REMEMBERED = 2000
 logger = logging.getLogger(__name__)
+
+
+class _Done(NamedTuple):
+    """A computed slice, by the monotonic clock."""
+
+    start: float
+    end: float
+    evaluations: int
 
 
 @dataclass(frozen=True)
@@ -32,15 +42,16 @@ class Worker:
     only: str | None = None
     name: str = field(default_factory=own_name)
     hurry: threading.Event = field(default_factory=threading.Event)  # set: commit at the next generation
-    _lately: deque[tuple[float, float, int]] = field(default_factory=lambda: deque(maxlen=2000))
+    _lately: deque[_Done] = field(default_factory=lambda: deque(maxlen=_MOST_SLICES_REMEMBERED))
 
     def rate(self) -> float:
         """Evaluations per second, over the slices that ended in the last few seconds."""
-        recent = [done for done in list(self._lately) if done[1] > time.monotonic() - _RATE_SECONDS]
+        recent = [done for done in list(self._lately) if done.end > time.monotonic() - _RATE_SECONDS]
         if not recent:
             return 0.0
-        starts, ends, counts = zip(*recent, strict=True)
-        return float(sum(counts) / max(max(ends) - min(starts), _RATE_SECONDS / 2))
+        evaluations = sum(done.evaluations for done in recent)
+        seconds = max(done.end for done in recent) - min(done.start for done in recent)
+        return evaluations / max(seconds, _RATE_SECONDS / 2)  # one quick slice is no lasting rate
 
     def claim(self) -> Claim | None:
         with self.database.write() as connection:
@@ -68,7 +79,7 @@ class Worker:
         started = time.monotonic()
         assignment = Assignment(self.database, claim, threads, self.slice_seconds, is_interrupted)
         computed = kind_named(claim.job_kind).compute(assignment)
-        self._lately.append((started, time.monotonic(), computed.evaluations))
+        self._lately.append(_Done(started, time.monotonic(), computed.evaluations))
         return computed
 
     def _commit_patiently(self, claim: Claim, computed: Computed, seconds: float) -> None:

@@ -12,6 +12,8 @@ MAX_STEPS = 2_000_000
 SAMPLE_INTERVAL = 1e-3
 SAME_INSTANT = 1e-9
 """Seconds within which two times are the same; files and sums of fractions round differently."""
+_ROUNDING = 1e-6  # of a step. A span that is longer by no more than this needs no further step
+_CLEARLY_SHORTER = 0.999  # so that rounding does not decide whether a doubled step is too short
 
 
 class Grid:
@@ -74,16 +76,19 @@ def _times(duration: float, edges: Array, longest: float) -> Array:
     inner = np.sort(edges[(edges > SAME_INSTANT) & (edges < duration - SAME_INSTANT)])
     inner = inner[np.diff(inner, prepend=0.0) > SAME_INSTANT]
     bounds = np.concatenate([[0.0], inner, [duration]])
-    check_step_count(np.ceil(np.diff(bounds) / longest - 1e-6).sum())
-    times, previous = [0.0], longest
+    check_step_count(np.ceil(np.diff(bounds) / longest - _ROUNDING).sum())
+    times = [0.0]
+    step = longest
     for start, end in itertools.pairwise(bounds.tolist()):
         # The scheme extrapolates from the step before, so after a short step it lengthens gradually.
-        while 2 * previous < 0.999 * min(longest, end - start):
-            previous = min(2 * previous, (end - start) / 2)
-            times.append(start := start + previous)
-        count = max(1, math.ceil((end - start) / longest - 1e-6))
-        previous = (end - start) / count
-        times.extend(start + previous * k for k in range(1, count))
+        while 2 * step < _CLEARLY_SHORTER * min(longest, end - start):
+            step = min(2 * step, (end - start) / 2)
+            start += step
+            times.append(start)
+        # Equal steps fill the rest.
+        count = max(1, math.ceil((end - start) / longest - _ROUNDING))
+        step = (end - start) / count
+        times.extend(start + step * k for k in range(1, count))
         times.append(end)
         check_step_count(len(times) - 1)
     return np.array(times)

@@ -39,12 +39,12 @@ class Departure(NamedTuple):
 def wrap_warnings(tree: Tree, times: Array, q: Sequence[Array]) -> list[str]:
     """For a motion: the free coordinates `q`, each (rows,) in SI units, at `times`."""
     rows = slice(None, None, math.ceil(len(times) / _MOST_POSES))
-    pose, found = Pose(tree, [values[rows] for values in q]), defaultdict[str, list[str]](list)
+    pose = Pose(tree, [values[rows] for values in q])
+    found = defaultdict[str, list[str]](list)
     for name, path in tree.model.paths.items():
         for surface, poses in departures(pose, path):
-            found[surface.shape].append(
-                f"{name} over {surface.name} (first at {times[rows][poses.argmax()]:g} s)"
-            )
+            first = times[rows][poses.argmax()]
+            found[surface.shape].append(f"{name} over {surface.name} (first at {first:g} s)")
     return [_WARNINGS[shape].format(listed(places)) for shape, places in found.items()]
 
 
@@ -65,11 +65,15 @@ def departures(pose: Pose, path: AnyPath) -> Iterator[Departure]:
 
 
 def _departs(surface: Surface, wrap: Wrap, line: Crossing) -> Scalar:
-    shape, one_sided = Shape.of(surface), surface.side != "all"
+    """Positive where it does."""
+    shape = Shape.of(surface)
+    one_sided = surface.side != "all"
     if surface.shape == "ellipsoid":
         return is_ill_defined(shape, line.start, line.end, one_sided, wrap.method)
     if surface.shape == "sphere" or not one_sided:
         return 0.0
-    _, _, entry, leaving, arc = around_cylinder(shape, line.start, line.end, one_sided, alone=True)
-    rise, half_turn = leaving.z - entry.z, math.pi * shape.x
-    return arc * arc - rise * rise - half_turn * half_turn
+    helix = around_cylinder(shape, line.start, line.end, one_sided, alone=True)
+    # Unrolled, the helix is a hypotenuse: arc² = (the way round)² + rise².
+    rise = helix.exit.z - helix.entry.z
+    half_turn = math.pi * shape.x
+    return helix.arc * helix.arc - rise * rise - half_turn * half_turn

@@ -20,10 +20,10 @@ from maegeri.compiler.functions import (
     positive_atan2,
     sin,
     sqrt,
-    where,
 )
 from maegeri.compiler.subroutine import Subroutine
 from maegeri.compiler.trace import Scalar
+from maegeri.mechanics.paths.projection import nearest_on_surface, on_unit_scale
 from maegeri.mechanics.paths.shape import (
     Around,
     Shape,
@@ -40,8 +40,7 @@ from maegeri.mechanics.vectors import ZERO, Vector, choose
 _BLEND_FROM, _BLEND_TO, _END_FADE = 0.7073, 0.9, 0.3
 # The part of the chord, from the path's start, that OpenSim's 298 samples of the mean direction cover.
 _FAN_FROM, _FAN_TO = 0.5 / 300, 298.5 / 300
-_NEWTON_STEPS = 4
-_LAYER = 1e-4  # of the least radius
+_SAME_RADIUS = 1e-5  # relative
 # Nearer than these to an undecided case, random wraps begin to differ from OpenSim's by millimetres.
 _LEAST_SINE, _NEAR_THE_CENTRE = 0.1, 0.06
 # Gauss and Legendre's six nodes and weights, for an integral from 0 to 1.
@@ -51,10 +50,12 @@ _GAUSS = [
 
 
 def around_ellipsoid(shape: Shape, start: Vector, end: Vector, one_sided: bool, method: str) -> Around:
-    a, b = _on_unit_scale(shape, start), _on_unit_scale(shape, end)
+    a, b = on_unit_scale(shape, start), on_unit_scale(shape, end)
     wrapped = cuts(a, b, 1.0) * outside(a, b, 1.0)
-    *places, arc = _solver(one_sided, method)(shape, *start, *end, when=wrapped)
-    return wrapped, 1.0, Vector(*places[:3]), Vector(*places[3:]), arc
+    solved = _solver(one_sided, method)(shape, *start, *end, when=wrapped)
+    return Around(
+        wrapped, mandatory=1.0, entry=Vector(*solved[0:3]), exit=Vector(*solved[3:6]), arc=solved[6]
+    )
 
 
 @cache
@@ -81,7 +82,7 @@ def is_ill_defined(shape: Shape, start: Vector, end: Vector, one_sided: bool, me
     first, second = _section(shape, start, end, one_sided, method).sines()
     # The ends must turn towards each other, and each clearly so.
     is_clear = flag(first * second < 0.0) * flag(minimum(absolute(first), absolute(second)) > _LEAST_SINE)
-    is_central = cuts(_on_unit_scale(shape, start), _on_unit_scale(shape, end), _NEAR_THE_CENTRE)
+    is_central = cuts(on_unit_scale(shape, start), on_unit_scale(shape, end), _NEAR_THE_CENTRE)
     return maximum(1.0 - is_clear, is_central * (method != "axial"))
 
 
@@ -90,12 +91,13 @@ def _section(shape: Shape, start: Vector, end: Vector, one_sided: bool, method: 
     seed = guide
     if one_sided:
         # A guide on the wrong side is mirrored, but less far the less say the axial point has.
-        is_wrong, across = 1.0 - shape.on_side(guide), Vector(*map(absolute, shape.side))
+        is_wrong = 1.0 - shape.on_side(guide)
+        across = Vector(*map(absolute, shape.side))
         mirrored = guide - guide.scaled(across) * (2.0 - blended)
-        mirrored = _nearest(shape, mirrored, flat=across * flag(blended >= 1.0))
+        mirrored = nearest_on_surface(shape, mirrored, flat=across * flag(blended >= 1.0))
         seed = guide - guide.scaled(across) * (2.0 * is_wrong)
         guide = choose(is_wrong > 0.0, mirrored, guide)
-    a, b, guide, seed = (_on_unit_scale(shape, point) for point in (start, end, guide, seed))
+    a, b, guide, seed = (on_unit_scale(shape, point) for point in (start, end, guide, seed))
     axis = (b - a).cross(guide - a).unit()
     centre = axis * axis.dot(a)
     radius = sqrt(maximum(1.0 - centre.dot(centre), 1e-12))
@@ -103,8 +105,9 @@ def _section(shape: Shape, start: Vector, end: Vector, one_sided: bool, method: 
 
 
 def _solve(one_sided: bool, method: str, shape: Shape, *ends: Scalar) -> list[Scalar]:
+    """The three coordinates of the entry, those of the exit, and the arc."""
     section = _section(shape, Vector(*ends[:3]), Vector(*ends[3:]), one_sided, method)
-    axis, centre, radii = section.axis, section.centre, Vector(shape.x, shape.y, shape.z)
+    axis = section.axis
     senses = [sign_of(flag(sine > 0.0)) for sine in section.sines()]
     entry, leaving = (
         tangent_point(end, section.radius, axis, sense)
@@ -112,41 +115,45 @@ def _solve(one_sided: bool, method: str, shape: Shape, *ends: Scalar) -> list[Sc
     )
 
     sine, cosine = entry.cross(leaving).dot(axis), entry.dot(leaving)
-    sense, angle = sign_of(flag(sine > 0.0)), positive_atan2(absolute(sine), cosine)
+    sense = sign_of(flag(sine > 0.0))
+    angle = positive_atan2(absolute(sine), cosine)
     if one_sided:  # the long way, if the short one would double back at either end
         doubles_back = flag(minimum(sense * senses[0], -sense * senses[1]) < 0.0) * flag(angle > 0.1)
         angle = angle - 2 * np.pi * doubles_back
-    along, ahead = entry.scaled(radii), (axis.cross(entry) * sense).scaled(radii)
+    # At the ellipsoid's own scale the circle is the ellipse along·cos θ + ahead·sin θ.
+    along = entry.scaled(shape.radii)
+    ahead = (axis.cross(entry) * sense).scaled(shape.radii)
     arc: Scalar = 0.0
     for node, weight in _GAUSS:
         arc = arc + weight * (ahead * cos(node * angle) - along * sin(node * angle)).norm()
-    return [*(entry + centre).scaled(radii), *(leaving + centre).scaled(radii), arc * absolute(angle)]
+    entry, leaving = ((point + section.centre).scaled(shape.radii) for point in (entry, leaving))
+    return [*entry, *leaving, arc * absolute(angle)]
 
 
 def _guide(shape: Shape, start: Vector, end: Vector, method: str) -> tuple[Vector, Scalar]:
     """The guide point, and the weight in it of the mean direction."""
-    a, b = _on_unit_scale(shape, start), _on_unit_scale(shape, end)
+    a, b = on_unit_scale(shape, start), on_unit_scale(shape, end)
     fraction = nearest_to_origin(a, b)
     deepest = a + (b - a) * fraction
     middle = start + (end - start) * fraction
     chord = (start - end) * (2.0 * sqrt(maximum(1.0 - deepest.dot(deepest), 1e-12)) / (b - a).norm())
     if method == "midpoint":
-        return _nearest(shape, middle), 0.0
+        return nearest_on_surface(shape, middle), 0.0
 
     x, y, z = map(absolute, chord.unit())
     along_z = flag(z > maximum(x, y))
     along_y = (1.0 - along_z) * flag(y > x)
     main = Vector(1.0 - along_y - along_z, along_y, along_z)
     crossing = -middle.dot(main) / chord.dot(main)  # in chords from the middle
-    axial = _nearest(shape, middle + chord * crossing, flat=main)
+    axial = nearest_on_surface(shape, middle + chord * crossing, flat=main)
     if method == "axial":
         return axial, 0.0
 
     fade = clamp((0.5 - absolute(crossing)) / _END_FADE, 0.0, 1.0)
     trust = clamp(fade * (Vector(x, y, z).dot(main) - _BLEND_FROM) / (_BLEND_TO - _BLEND_FROM), 0.0, 1.0)
     outward = _mean_outward(shape, middle + chord * (0.5 - _FAN_FROM), middle + chord * (0.5 - _FAN_TO))
-    mean = _nearest(shape, middle + outward * ((shape.x + shape.y + shape.z) / 3))
-    return _nearest(shape, axial * trust + mean * (1.0 - trust)), 1.0 - trust
+    mean = nearest_on_surface(shape, middle + outward * ((shape.x + shape.y + shape.z) / 3))
+    return nearest_on_surface(shape, axial * trust + mean * (1.0 - trust)), 1.0 - trust
 
 
 def _mean_outward(shape: Shape, start: Vector, end: Vector) -> Vector:
@@ -159,50 +166,14 @@ def _mean_outward(shape: Shape, start: Vector, end: Vector) -> Vector:
     total = ZERO
     for low, width in ((0.0, ridge), (ridge, 1.0 - ridge)):
         for node, weight in _GAUSS:
-            foot = _nearest(shape, start + (end - start) * (low + width * node))
-            normal = _on_unit_scale(shape, _on_unit_scale(shape, foot)).unit()
+            foot = nearest_on_surface(shape, start + (end - start) * (low + width * node))
+            normal = on_unit_scale(shape, on_unit_scale(shape, foot)).unit()
             total += normal * (width * weight)
     return total.unit()
 
 
 def _nearest_to_ridge(shape: Shape, start: Vector, end: Vector) -> Scalar:
     """As a fraction of the way. The ridge lies square to the shortest axis, or to all that are shortest."""
-    radii = Vector(shape.x, shape.y, shape.z)
-    shortest = minimum(shape.x, minimum(shape.y, shape.z))
-    emphasis = Vector(*(1e-5 / (radius / shortest - 1.0 + 1e-5) for radius in radii))
+    # It is 1 along a shortest axis, and next to nothing along the others.
+    emphasis = Vector(*(_SAME_RADIUS / (r / shape.least_radius - 1.0 + _SAME_RADIUS) for r in shape.radii))
     return nearest_to_origin(start.scaled(emphasis), end.scaled(emphasis))
-
-
-def _on_unit_scale(shape: Shape, point: Vector) -> Vector:
-    return point.scaled(Vector(1.0 / shape.x, 1.0 / shape.y, 1.0 / shape.z))
-
-
-def _nearest(shape: Shape, point: Vector, flat: Vector = ZERO) -> Vector:
-    """The nearest point of the surface, or of its section square to the axis that `flat` flags."""
-    return Vector(*_project(shape, *point, *flat))
-
-
-@Subroutine
-def _project(shape: Shape, *values: Scalar) -> list[Scalar]:
-    """It is aᵢ²pᵢ/(t + aᵢ²) for the t that puts it on the surface. Newton's method rises to that t.
-
-    Across a plane of symmetry the nearest point can flip. As in OpenSim, it slides over within a thin layer.
-    """
-    radii, flat = (shape.x, shape.y, shape.z), values[3:]
-    layer = _LAYER * minimum(shape.x, minimum(shape.y, shape.z))
-    distances = [sqrt(p * p + layer * layer) for p in values[:3]]  # from those planes, and never zero
-    point = [distance * (1.0 - f) for distance, f in zip(distances, flat, strict=True)]
-    # Exactly on an axis of a section, OpenSim takes the positive side.
-    on_axis = flat[0] + flat[1] + flat[2] + 1e-6
-    sides = [where(absolute(p) < 1e-12, on_axis, p / d) for p, d in zip(values[:3], distances, strict=True)]
-    # Counting t from the smallest square radius keeps the digits of a tiny t + a².
-    squares = [a * a + f for a, f in zip(radii, flat, strict=True)]
-    excess = [square - minimum(squares[0], minimum(squares[1], squares[2])) for square in squares]
-    scaled = Vector(*point).scaled(Vector(*radii))
-    bounds = [absolute(s) - e for s, e in zip(scaled, excess, strict=True)]
-    t = maximum(bounds[0], maximum(bounds[1], bounds[2]))
-    for _ in range(_NEWTON_STEPS + 1):
-        inverse = Vector(*(1.0 / (t + e) for e in excess))
-        unit = scaled.scaled(inverse)
-        t = t + (unit.norm() - 1.0) * unit.dot(unit) / unit.dot(unit.scaled(inverse))
-    return list(unit.scaled(Vector(*sides)).unit().scaled(Vector(*radii)))

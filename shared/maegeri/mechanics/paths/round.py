@@ -14,33 +14,55 @@ from maegeri.mechanics.paths.shape import (
 from maegeri.mechanics.vectors import Vector
 
 _Z = Vector(z=1.0)
+_ANY_AXIS = Vector(1e-12, 2e-12, 3e-12)  # decides the plane of a line through a sphere's very centre
 
 
 def around_cylinder(shape: Shape, start: Vector, end: Vector, one_sided: bool, alone: bool) -> Around:
-    radius, a, b = shape.x, Vector(start.x, start.y), Vector(end.x, end.y)
-    wrapped = mandatory = cuts(a, b, radius)
-    anticlockwise = flag(a.cross(b).z > 0.0)
+    """The cylinder lies along z. Seen along that axis it is a circle, and the line runs from `a` to `b`."""
+    radius = shape.x
+    a, b = Vector(start.x, start.y), Vector(end.x, end.y)
+    is_cut = cuts(a, b, radius)
+    short_way = flag(a.cross(b).z > 0.0)  # a flag for anticlockwise
     if one_sided:
-        # A line that passes on the wrong side is wrapped too.
-        on_start, on_end = shape.on_side(start), shape.on_side(end)
-        passes_wrong = 1.0 - shape.on_side(start + (end - start) * nearest_to_origin(a, b))
-        both_wrong = (1.0 - on_start) * (1.0 - on_end)
-        wrapped = maximum(maximum(mandatory, both_wrong), absolute(on_start - on_end) * passes_wrong)
-        mandatory = mandatory * (1.0 - both_wrong)
-        anticlockwise = _sense_on_side(shape, start, end, anticlockwise)
-    sense = sign_of(anticlockwise)
-    entry, leaving = tangent_point(a, radius, _Z, sense), tangent_point(b, radius, _Z, -sense)
+        wrapped, mandatory = _wrapped_to_side(shape, start, end, is_cut)
+        sense = sign_of(_sense_on_side(shape, start, end, short_way))
+    else:
+        wrapped = mandatory = is_cut
+        sense = sign_of(short_way)
+    entry = tangent_point(a, radius, _Z, sense)
+    leaving = tangent_point(b, radius, _Z, -sense)
     around = radius * _angle(entry, leaving, _Z, sense)
 
     entry_z, exit_z = _heights_in_plane(start, end, entry, leaving)
     within_length = flag(minimum(absolute(entry_z), absolute(exit_z)) <= shape.z)
     if not alone:  # OpenSim then slides both points until the whole path is a geodesic
-        before, after = (entry - a).norm(), (b - leaving).norm()
+        before = (entry - a).norm()
+        after = (b - leaving).norm()
         pitch = (end.z - start.z) / (before + around + after)
-        entry_z, exit_z = start.z + pitch * before, end.z - pitch * after
-    arc = sqrt(around * around + (exit_z - entry_z) * (exit_z - entry_z))
-    wrapped = wrapped * outside(a, b, radius * radius) * within_length
-    return wrapped, mandatory, entry + _Z * entry_z, leaving + _Z * exit_z, arc
+        entry_z = start.z + pitch * before
+        exit_z = end.z - pitch * after
+    rise = exit_z - entry_z
+    return Around(
+        wrapped=wrapped * outside(a, b, radius * radius) * within_length,
+        mandatory=mandatory,
+        entry=entry + _Z * entry_z,
+        exit=leaving + _Z * exit_z,
+        arc=sqrt(around * around + rise * rise),
+    )
+
+
+def _wrapped_to_side(shape: Shape, start: Vector, end: Vector, is_cut: Scalar) -> tuple[Scalar, Scalar]:
+    """Flags for wrapped and for mandatory. A line that passes on the wrong side is wrapped too.
+
+    Of two flags, the product is "and", the maximum is "or", and the absolute difference is "just one".
+    """
+    on_start, on_end = shape.on_side(start), shape.on_side(end)
+    nearest = nearest_to_origin(Vector(start.x, start.y), Vector(end.x, end.y))
+    passes_wrong = 1.0 - shape.on_side(start + (end - start) * nearest)
+    both_ends_wrong = (1.0 - on_start) * (1.0 - on_end)
+    one_end_wrong = absolute(on_start - on_end)
+    wrapped = maximum(maximum(is_cut, both_ends_wrong), one_end_wrong * passes_wrong)
+    return wrapped, is_cut * (1.0 - both_ends_wrong)
 
 
 def _sense_on_side(shape: Shape, start: Vector, end: Vector, short_way: Scalar) -> Scalar:
@@ -57,7 +79,8 @@ def _sense_on_side(shape: Shape, start: Vector, end: Vector, short_way: Scalar) 
 
 def _heights_in_plane(start: Vector, end: Vector, entry: Vector, leaving: Vector) -> tuple[Scalar, Scalar]:
     """The tangent points' z in the plane through the line that is level along the bisector of its ends."""
-    a, b, rise = Vector(start.x, start.y), Vector(end.x, end.y), end.z - start.z
+    a, b = Vector(start.x, start.y), Vector(end.x, end.y)
+    rise = end.z - start.z
     across = b.unit() - a.unit()
     pitch = rise / ((b - a).dot(across) + 1e-20)
     entry_z, exit_z = (start.z + pitch * (point - a).dot(across) for point in (entry, leaving))
@@ -68,7 +91,8 @@ def _heights_in_plane(start: Vector, end: Vector, entry: Vector, leaving: Vector
 
 
 def around_sphere(shape: Shape, start: Vector, end: Vector, one_sided: bool) -> Around:
-    radius, axis = shape.x, (start.cross(end) + Vector(1e-12, 2e-12, 3e-12)).unit()
+    radius = shape.x
+    axis = (start.cross(end) + _ANY_AXIS).unit()
     sense: Scalar = 1.0  # the short way
     mandatory: Scalar = 0.0
     if one_sided:
@@ -76,9 +100,10 @@ def around_sphere(shape: Shape, start: Vector, end: Vector, one_sided: bool) -> 
         reach = tangent_point(start, radius, axis, -1.0) - start + tangent_point(end, radius, axis, 1.0) - end
         sense = where(on_start * on_end > 0.0, 1.0, sign_of(flag(reach.dot(shape.side) < 0.0)))
         mandatory = maximum(on_start, on_end)
-    entry, leaving = tangent_point(start, radius, axis, sense), tangent_point(end, radius, axis, -sense)
+    entry = tangent_point(start, radius, axis, sense)
+    leaving = tangent_point(end, radius, axis, -sense)
     wrapped = cuts(start, end, radius) * outside(start, end, radius * radius)
-    return wrapped, mandatory, entry, leaving, radius * _angle(entry, leaving, axis, sense)
+    return Around(wrapped, mandatory, entry, leaving, arc=radius * _angle(entry, leaving, axis, sense))
 
 
 def _angle(entry: Vector, leaving: Vector, axis: Vector, sense: Scalar) -> Scalar:

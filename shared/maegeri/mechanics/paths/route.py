@@ -192,14 +192,16 @@ class Route:
             if a < self._count and len(following) == 1:
                 [end] = [entries[b] for b in following]
             lines[a] = seen(node.exit), end
-            found = wrap_line(surface, wrap.method, alone, *lines[a], when=allowed)
-            score = where(found.mandatory > 0.0, _MANDATORY + node.gap, found.detour)
+            found, detour = wrap_line(surface, wrap.method, alone, *lines[a], when=allowed)
+            score = where(found.mandatory > 0.0, _MANDATORY + node.gap, detour)
             better = where(found.wrapped > 0.0, score, _UNWRAPPED) < best
             if equals(taken := flag(better), 0):
                 continue
             chosen = {earlier: was * (1.0 - taken) for earlier, was in chosen.items()} | {a: taken}
-            best, arc = where(better, score, best), where(better, found.arc, arc)
-            entry, leaving = choose(better, found.entry, entry), choose(better, found.exit, leaving)
+            best = where(better, score, best)
+            arc = where(better, found.arc, arc)
+            entry = choose(better, found.entry, entry)
+            leaving = choose(better, found.exit, leaving)
         self.crossings[wrap] = [Crossing(taken, *lines[a]) for a, taken in chosen.items()]
         if chosen:
             spots = Spot(link, in_body.locate(entry)), Spot(link, in_body.locate(leaving))

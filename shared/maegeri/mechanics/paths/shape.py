@@ -1,14 +1,30 @@
 """What the wrapping of all shapes shares."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from maegeri.compiler.functions import flag, maximum, sqrt, where
+from maegeri.compiler.functions import flag, maximum, minimum, sqrt, where
 from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.vectors import Vector
 from maegeri.model.paths import Surface
 
-Around = tuple[Scalar, Scalar, Vector, Vector, Scalar]
-"""Flags for wrapped and mandatory, the two tangent points, and the length between them."""
+
+class Around(NamedTuple):
+    """A line's way round a surface, in the surface's frame."""
+
+    wrapped: Scalar  # a flag; the rest counts only where it is 1
+    mandatory: Scalar  # a flag: this line is to be wrapped in preference to any other
+    entry: Vector  # the tangent point from the line's start
+    exit: Vector  # and from its end
+    arc: Scalar  # the length between them, along the surface
+
+    def flat(self) -> list[Scalar]:
+        """A subroutine returns a list of numbers."""
+        return [self.wrapped, self.mandatory, *self.entry, *self.exit, self.arc]
+
+    @staticmethod
+    def from_flat(values: Sequence[Scalar]) -> "Around":
+        return Around(values[0], values[1], Vector(*values[2:5]), Vector(*values[5:8]), values[8])
 
 
 class Shape(NamedTuple):
@@ -23,9 +39,20 @@ class Shape(NamedTuple):
 
     @staticmethod
     def of(surface: Surface) -> "Shape":
-        radius, sign = surface.radius or 0.0, -1.0 if surface.side.startswith("-") else 1.0
-        sizes = surface.radii or (radius, radius, surface.length / 2 if surface.length else radius)
-        return Shape(*sizes, *(sign * (surface.side.lstrip("-") == axis) for axis in "xyz"))
+        radius = surface.radius or 0.0
+        half_length = surface.length / 2 if surface.length else radius
+        sizes = surface.radii or (radius, radius, half_length)
+        sign = -1.0 if surface.side.startswith("-") else 1.0
+        side = (sign * (surface.side.lstrip("-") == axis) for axis in "xyz")
+        return Shape(*sizes, *side)
+
+    @property
+    def radii(self) -> Vector:
+        return Vector(self.x, self.y, self.z)
+
+    @property
+    def least_radius(self) -> Scalar:
+        return minimum(self.x, minimum(self.y, self.z))
 
     @property
     def side(self) -> Vector:
