@@ -107,13 +107,13 @@ def _finish(
     from maegeri.queue.registry import kind_named
     from maegeri_cli.live import live_progress
 
-    said: list[str] = []
-    seen: list[Progress] = []
+    said: set[str] = set()
 
     def warn(warnings: list[str]) -> None:
-        for warning in (warning for warning in warnings if warning not in said):
-            said.append(warning)
-            say(f"Warning: {warning}")
+        for warning in warnings:
+            if warning not in said:
+                said.add(warning)
+                say(f"Warning: {warning}")
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -121,7 +121,6 @@ def _finish(
         with live_progress() as show:
 
             def watch(progress: "Progress") -> None:
-                seen[:] = [progress]
                 warn(progress.warnings)
                 show(progress)
 
@@ -137,7 +136,8 @@ def _finish(
     if as_json:
         print_json(result.to_dict())
     else:
-        print(*kind_named(seen[-1].kind).describe_result(result, folder), sep="\n")
+        kind = kind_named(place.progress(job_id).kind)
+        print(*kind.describe_result(result, folder), sep="\n")
     if result.state != "finished":
         say(f"Error: The job was {result.state} from elsewhere. This is what it has found so far.")
         raise typer.Exit(1)

@@ -119,8 +119,20 @@ def test_a_job_says_what_it_waits_for(database):
     assert progress(database, job_id).waiting_for.startswith("a worker, and none")
     assert "waits for a worker, and none" in command("jobs").stdout
     beat(database, "worker", version.engine())
-    assert progress(database, job_id).waiting_for.startswith("a coordinator")
+    assert progress(database, job_id).waiting_for == "a coordinator to plan its work"
     Coordinator(database).plan()
+    assert progress(database, job_id).waiting_for == "a coordinator to wake the workers"
+    beat(database, "coordinator", version.engine())
     assert progress(database, job_id).waiting_for == "a free worker"
     assert Worker(database, lease_seconds=60).claim()
     assert (progress(database, job_id).waiting_for, progress(database, job_id).warnings) == (None, [])
+
+
+def test_behind_a_lone_servers_other_job_it_waits_for_a_worker(database):
+    lifecycle.submit(database, maegeri.load_job(small_job()))
+    Coordinator(database).plan()
+    assert Worker(database, lease_seconds=60).claim()
+    second = lifecycle.submit(database, maegeri.load_job(small_job()))
+    Coordinator(database).plan()
+    beat(database, "worker", version.engine())
+    assert progress(database, second).waiting_for == "a free worker"

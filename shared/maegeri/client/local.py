@@ -59,6 +59,10 @@ class Local:
         with self._database.read() as connection:
             return list(list_jobs(connection).values())
 
+    def progress(self, job_id: str) -> Progress:
+        with self._database.read() as connection:
+            return progress_of(connection, job_id)
+
     def cancel(self, job_id: str) -> None:
         lifecycle.cancel(self._database, job_id)
 
@@ -80,9 +84,8 @@ class Local:
 
     def _watch(self, service: Embedded, job_id: str, on_progress: Watcher) -> Progress:
         while True:
-            with self._database.read() as connection:
-                # This process is the job's worker, though the database does not know of it.
-                progress = replace(progress_of(connection, job_id), waiting_for=None)
+            # This process is the job's worker, though the database does not know of it.
+            progress = replace(self.progress(job_id), waiting_for=None)
             on_progress(progress)
             if not progress.active:
                 return progress

@@ -37,7 +37,12 @@ class Attendance:
                 f"a worker, and none of Maegeri {row.engine} is running. Start `maegeri serve` or a "
                 f"cluster, or continue with `maegeri resume {row.id}`"
             )
-        return "a coordinator to plan its work" if row.needs_planning else "a free worker"
+        if row.needs_planning:
+            return "a coordinator to plan its work"
+        # A lone server is its own coordinator, but has a heartbeat only as a worker.
+        if self.has_processes(row.engine, "coordinator") or self._is_any_worker_busy:
+            return "a free worker"
+        return "a coordinator to wake the workers"
 
     def _other_engine(self, own: str) -> str:
         if self.has_processes(own):
@@ -62,6 +67,10 @@ class Attendance:
     @cached_property
     def _leased(self) -> set[str]:
         return slices.jobs_under_lease(self._connection, self._only)
+
+    @cached_property
+    def _is_any_worker_busy(self) -> bool:
+        return bool(slices.jobs_under_lease(self._connection, None))
 
 
 def is_earlier(other_engine: str) -> bool:
