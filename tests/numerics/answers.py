@@ -18,7 +18,7 @@ from maegeri.version import NUMERICS
 from tests.support.driving import plain_search
 from tests.support.gait import example
 from tests.support.samples import FAULTS, ROOT, kick_job, real_job, small_job
-from tests.support.walking import moving, trial_of
+from tests.support.walking import moving, sliding_skin, trial_of
 
 RECORD = Path(__file__).with_name("answers.json")
 ARM = ROOT / "examples" / "models" / "arm.yaml"
@@ -42,6 +42,23 @@ def fitted(method):
         arm, trial_of(arm, moving(arm, 20), noise=0.003), method=method, lowpass=10
     )
     return [result.rms_error, *result.motion["elbow"][::6].tolist()]
+
+
+def fitted_twice(second_pass):
+    arm = maegeri.load_model(ARM)
+    trial = sliding_skin(arm, moving(arm, 100), "epicondyle", "elbow")
+    result = maegeri.inverse_kinematics(arm, trial, **{second_pass: True})
+    return [result.rms_error, *result.motion["elbow"][::25].tolist()]
+
+
+def replayed(document):
+    """All the numbers that a result gives of one fixed genome."""
+    job = maegeri.load_job(document)
+    [genome] = job.space.draw(np.random.default_rng(0), 1)
+    replay = maegeri.Problem(job).replay(genome)
+    terms = [term.value for term in replay.terms]
+    nudged = [*replay.robustness.genome, *replay.robustness.start]
+    return [replay.objective, *terms, *replay.measures.values(), *nudged]
 
 
 def mixed_arm():
@@ -91,9 +108,11 @@ EXACT = {
 }
 """These have the same bits on every x86-64 processor with AVX2."""
 ROUNDED = {
-    f"ik by {method}": partial(fitted, method) for method in ("lm", "quasi-newton", "annealing", "6dof")
+    **{f"ik by {method}": partial(fitted, method) for method in ("lm", "quasi-newton", "annealing", "6dof")},
+    **{f"ik with {option}": partial(fitted_twice, option) for option in ("correct_skin", "reweight")},
+    "replay": lambda: replayed(reaching("fine")),
 }
-"""These pass through BLAS, whose last digits depend on the processor."""
+"""These pass through BLAS or NumPy's own functions, whose last digits depend on the processor."""
 
 
 def main():

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import maegeri
-from maegeri.version import NUMERICS, Engine
+from maegeri.version import NUMERICS, VERSION, Engine
 from tests.numerics.answers import EXACT, RECORD, ROUNDED
 
 RECORDED = json.loads(RECORD.read_text())
@@ -36,7 +37,7 @@ def test_searches_and_objectives_keep_their_bits(name):
 
 
 @pytest.mark.parametrize("name", ROUNDED)
-def test_fits_keep_their_digits(name):
+def test_fits_and_replays_keep_their_digits(name):
     assert ROUNDED[name]() == pytest.approx(RECORDED["answers"][name], rel=1e-7), ADVICE
 
 
@@ -60,3 +61,4 @@ def test_engines_are_ordered_by_release_and_then_by_numerics():
         "0.10.0+numerics.10",
     ]
     assert sorted(set(names), key=Engine.named) == names
+    assert re.fullmatch(r"\d+\.\d+\.\d+", VERSION), "A suffix would sort after the release itself."
