@@ -57,7 +57,10 @@ class Document(BaseModel):
     """An immutable part of a job or model that knows all its keys and holds finite numbers."""
 
     NAMES: ClassVar[Names] = {}
-    """Where it may have names, such as at `objective.*.motion`. They are resolved before it is parsed."""
+    """Where it may have names, which are resolved before it is parsed.
+
+    `objective.[track].motion` is the `motion` of each item of `objective` whose `kind` is `track`.
+    """
 
     model_config = ConfigDict(
         extra="forbid",

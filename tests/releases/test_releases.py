@@ -82,6 +82,7 @@ def test_its_database_opens_whole(release, system, request, tmp_path):
             assert_holds(answer_of(server, route), answer, route)
         for name in ("finished", "gait", "cancelled", "killed", "ik"):
             assert answer_of(server, f"/v1/jobs/{record['jobs'][name]}/view")["scene"]
+        assert answer_of(server, f"/v1/jobs/{record['jobs']['ik']}")["job"]["kind"] == "ik"
         files = record["files"]
         pull = {"model": files["strapped.osim"], "drop": ["strap"], "excitations": files["pull.csv"]}
         pulled = server.http.post("/v1/simulations", json=pull | {"duration": 0.05}).json()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from maegeri.documents import Document, read_document
 from maegeri.names.files import FileSources
 from maegeri.names.resolving import parse_resolved
-from maegeri.queue.registry import document_class, kind_name_in
+from maegeri.queue.registry import document_class, kind_name_in, kind_names
 
 JobSource = Document | Mapping[str, Any] | str | os.PathLike[str]
 
@@ -25,7 +25,7 @@ def load_job(source: JobSource) -> Any:
 
     The files that it names are looked for beside the job's file, or for a dict in the working directory.
     """
-    if isinstance(source, Document):
+    if _is_job(source):
         return source
     data, sources = read_job(source)
     return parse_resolved(document_class(kind_name_in(data)), data, sources)
@@ -34,6 +34,10 @@ def load_job(source: JobSource) -> Any:
 def read_job(source: JobSource) -> Written:
     """A job in a file that gives it no name takes the file's."""
     if isinstance(source, Document):
+        if not _is_job(source):
+            raise TypeError(
+                f"A job is a file, a dict or what `load_job` gives, not a {type(source).__name__}."
+            )
         return Written(source.to_dict(), FileSources(Path()))
     if isinstance(source, Mapping):
         return Written(source, FileSources(Path()))
@@ -42,3 +46,7 @@ def read_job(source: JobSource) -> Written:
     if isinstance(data, dict):
         data.setdefault("name", "".join(filter(str.isprintable, path.stem))[:200])
     return Written(data, FileSources(path.parent))
+
+
+def _is_job(source: JobSource) -> bool:
+    return isinstance(source, Document) and vars(source).get("kind") in kind_names()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,11 @@ def with_uploads(
 ) -> Any:
     """The job with ids in place of whatever it names on this machine. The server judges all other names."""
 
+    upload_once = cache(upload)
+
     def sent(name: Any) -> Any:
         is_file = isinstance(name, str) and os.path.isfile(sources.path(name))
-        return upload(sources.path(name)) if is_file else name
+        return upload_once(sources.path(name)) if is_file else name
 
     def model(name: Any, _: Location) -> Any:
         return name if str(name).lower() in builtin_names() else sent(name)

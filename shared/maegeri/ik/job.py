@@ -8,7 +8,7 @@ from maegeri.documents import Names, Text
 from maegeri.errors import quoted
 from maegeri.ik.options import Options, Weights
 from maegeri.model.model import Model
-from maegeri.names.resolving import MAX_TRIALS
+from maegeri.names.resolving import MAX_TRIALS, Dropped
 from maegeri.names.sources import NamedTrial
 
 
@@ -33,7 +33,7 @@ class IkJob(Options):
     kind: Literal["ik"] = "ik"
     format: Literal[1] = 1
     name: Text = "Inverse kinematics"
-    drop: list[Text] | None = Field(default=None, exclude=True, repr=False)  # it goes into `model`
+    drop: Dropped = Field(default=None, exclude=True, repr=False)
     model: Model
     trial: Annotated[list[Recording], Field(min_length=1, max_length=MAX_TRIALS)]
     units: Literal["mm", "cm", "dm", "m", "in"] | None = None
@@ -52,4 +52,8 @@ class IkJob(Options):
     @field_validator("trial", mode="before", json_schema_input_type=str | list[str])
     @classmethod
     def _one_or_several(cls, trial: Any) -> Any:
-        return [trial] if isinstance(trial, str) else trial
+        if isinstance(trial, str):
+            return [trial]
+        if not isinstance(trial, list | tuple):  # pydantic would take a set, which has no order
+            raise ValueError(f"Input should be the name of a recording, or a list, not {quoted(trial)}.")
+        return trial

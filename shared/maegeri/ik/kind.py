@@ -30,6 +30,11 @@ def _allow_few_markers(job: Data) -> Data:
     return job | {"allow_few_markers": True}
 
 
+def _say_kind(job: Data) -> Data:
+    """Version 2 had a route of its own, and so no `kind`."""
+    return job | {"kind": "ik"}
+
+
 _TRIAL = Format("recording")
 _FIT = Format("fit")
 
@@ -48,7 +53,7 @@ class IkKind(BatchKind[IkJob, IkResult]):
     name = "ik"
     part_name = "trial"
     document = IkJob
-    stored_as = Format("document", (_allow_few_markers,))
+    stored_as = Format("document", (_allow_few_markers, _say_kind))
     example: ClassVar[Data] = {
         "kind": "ik",
         "model": "leg9",
@@ -143,4 +148,7 @@ class IkKind(BatchKind[IkJob, IkResult]):
 
 
 def _trials_of(job: IkJob) -> list[Trial]:
-    return [recording.trial for recording in job.trial if recording.trial]
+    trials = [recording.trial for recording in job.trial if recording.trial]
+    if len(trials) < len(job.trial):
+        raise InputError([Fault("trial", "The recordings have not been read. Use `maegeri.load_job`.")])
+    return trials

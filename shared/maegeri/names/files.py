@@ -13,13 +13,13 @@ from maegeri.formats.models import find_model
 from maegeri.formats.table import MAX_TABLE_BYTES, Table, read_table
 from maegeri.formats.weights import read_weights
 from maegeri.model.model import Model
-from maegeri.names.sources import JOB_PART, NamedTrial
+from maegeri.names.sources import JOB_PART, NamedTrial, Sources
 
 if TYPE_CHECKING:
     from maegeri.store.database import Database
 
 
-class FileSources:
+class FileSources(Sources):
     """Paths are relative to `folder`. The database is slow to import, so that waits until a job is named."""
 
     def __init__(self, folder: Path) -> None:

@@ -8,18 +8,32 @@ left as it is, for parsing to judge.
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from maegeri.documents import Document, Location, Named, Names, check_size, field_name
+from pydantic import AfterValidator
+
+from maegeri.documents import Document, Location, Named, Names, Text, check_size, field_name
 from maegeri.errors import Fault, InputError
 from maegeri.formats.markers.trial import MAX_SAMPLES, METRES
+from maegeri.formats.table import MAX_TABLE_BYTES, Table
 from maegeri.model.model import Model
 from maegeri.names.sources import Sources
 from maegeri.names.start import Start
 
 D = TypeVar("D", bound=Document)
 MAX_TRIALS = 200
-_EACH_ITEM = "*"
+MAX_TABLES = 100
+MAX_TABLE_VALUES = MAX_TABLE_BYTES // 2
+"""In all of a document's tables. One file at its own limit can hold as many, at a digit and a comma each."""
+
+
+def _must_have_been_applied(dropped: list[str] | None) -> None:
+    if dropped:
+        raise ValueError("This is applied when the model is looked up. Read the job with `maegeri.load_job`.")
+
+
+Dropped = Annotated[list[Text] | None, AfterValidator(_must_have_been_applied)]
+"""The type of a document's `drop`, which `resolve` takes out of it."""
 
 
 def parse_resolved(document: type[D], data: Any, sources: Sources) -> D:
@@ -40,14 +54,18 @@ def resolve(data: Any, names: Names, sources: Sources) -> Any:
 
 
 def replaced(data: Any, path: str, replace: Callable[[Any, Location], Any]) -> Any:
-    """A copy of `data` with what is at `path`, such as `objective.*.motion`, passed through `replace`."""
+    """A copy of `data` with what is at `path`, a key of some `Names`, passed through `replace`."""
 
     def below(value: Any, keys: list[str], location: Location) -> Any:
         if not keys:
             return replace(value, location)
         key, *rest = keys
-        if key == _EACH_ITEM and isinstance(value, list | tuple):
-            return [below(item, rest, (*location, index)) for index, item in enumerate(value)]
+        if key.startswith("[") and isinstance(value, list | tuple):
+            items = list(value)
+            for index, item in enumerate(items):
+                if isinstance(item, Mapping) and item.get("kind") == key.strip("[]"):
+                    items[index] = below(item, rest, (*location, index))
+            return items
         if isinstance(value, Mapping):
             found = {key: below(value[key], rest, (*location, key))} if key in value else {}
             return {**value, **found}
@@ -66,11 +84,12 @@ class _Lookup:
     def __init__(self, sources: Sources, document: Mapping[str, Any]) -> None:
         self._sources = sources
         self._document = document
+        self._tables: dict[str, Table] = {}
 
     def of(self, what: Named) -> Callable[[Any, Location], Any]:
         lookups: dict[Named, Callable[[Any, Location], Any]] = {
             "model": self._model,
-            "table": _by_name(self._sources.table),
+            "table": _by_name(self._table),
             "posture": _by_name(self._sources.posture),
             "result": self._result,
             "state": self._state,
@@ -87,6 +106,18 @@ class _Lookup:
         model = _parsed_model(model)
         with _blaming(("drop",)):
             return model.without(map(str, dropped) if isinstance(dropped, list | tuple) else [str(dropped)])
+
+    def _table(self, name: str) -> Table:
+        """Each is read once, however often it is named."""
+        if name in self._tables:
+            return self._tables[name]
+        if len(self._tables) == MAX_TABLES:
+            raise InputError(f"A document names at most {MAX_TABLES} tables.")
+        self._tables[name] = self._sources.table(name)
+        values = sum(len(table.times) * len(table.columns) for table in self._tables.values())
+        if values > MAX_TABLE_VALUES:
+            raise InputError(f"The tables up to this one pass the limit of {MAX_TABLE_VALUES:,} values.")
+        return self._tables[name]
 
     def _result(self, result: Any, location: Location) -> Any:
         """YAML reads an id or a folder's name as a number, if it is all digits."""
@@ -107,7 +138,9 @@ class _Lookup:
         name = as_name(weights)
         if name is None:
             return weights
-        model = _parsed_model(self._document.get("model"))
+        if "model" not in self._document:
+            return {}  # the file cannot be read without one, and parsing will ask for it
+        model = _parsed_model(self._document["model"])
         with _blaming(location):
             return self._sources.weights(name, model)
 

@@ -1,9 +1,11 @@
 """Where the things that a document names come from."""
 
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
+from maegeri.errors import InputError, quoted
 from maegeri.formats.markers.trial import Trial
+from maegeri.formats.models import find_model
 from maegeri.formats.table import Table
 from maegeri.model.model import Model
 
@@ -19,25 +21,35 @@ class NamedTrial:
     trial: Trial | None = field(default=None, repr=False, compare=False)
 
 
-class Sources(Protocol):
-    """Files on this machine, or a server's uploads. A name that cannot be found is an `InputError`."""
+class Sources:
+    """Only the built-in models. Subclasses add files or uploads, and stored jobs.
 
-    def model(self, name: str) -> Model: ...
+    A name that cannot be found is an `InputError`.
+    """
+
+    def model(self, name: str) -> Model:
+        return find_model(name, folder=None)
 
     def table(self, name: str) -> Table:
         """A table, or the motion of a stored job."""
+        raise InputError(f"There is no table {quoted(name)}.")
 
     def trial(self, name: str, units: str | None) -> NamedTrial:
         """A recording's markers."""
+        raise InputError(f"There is no recording {quoted(name)}.")
 
     def weights(self, name: str, model: Model) -> Any:
         """A file of weights for inverse kinematics, as plain data."""
+        raise InputError(f"There is no file of weights {quoted(name)}.")
 
     def posture(self, name: str) -> Any:
         """A saved answer of posture prediction, as plain data."""
+        raise InputError(f"Give coordinates and their values, or a predicted posture, not {quoted(name)}.")
 
     def job_id(self, result: str) -> str:
         """The id of the job that gave an earlier result."""
+        return result
 
     def state(self, job_id: str, time: float | None) -> dict[str, float]:
         """The whole state of a job's best movement at a time, or at its end."""
+        raise InputError(f"There is no job {quoted(job_id)}.")

@@ -6,11 +6,11 @@ from typing import Any
 
 from maegeri.errors import InputError, NotFoundError, quoted
 from maegeri.formats.markers import read_trial
-from maegeri.formats.models import find_model, read_model
+from maegeri.formats.models import read_model
 from maegeri.formats.table import Table, read_table
 from maegeri.formats.weights import read_weights
 from maegeri.model.model import Model
-from maegeri.names.sources import JOB_PART, NamedTrial
+from maegeri.names.sources import JOB_PART, NamedTrial, Sources
 from maegeri.names.stored import stored_state, stored_table
 from maegeri.store import files
 from maegeri.store.database import Database
@@ -26,7 +26,7 @@ FILE_KINDS = {
 """Each extension's kinds, in the order in which a file is tried as them."""
 
 
-class UploadedSources:
+class UploadedSources(Sources):
     """Built-in models, and uploads and stored jobs by their ids."""
 
     def __init__(self, database: Database) -> None:
@@ -36,7 +36,7 @@ class UploadedSources:
         if files.is_file_id(name):
             return read_model(*self._content(name, "model"))
         try:
-            return find_model(name, folder=None)
+            return super().model(name)
         except InputError as error:
             raise InputError(f"{error} For a file, upload it and give its id.") from None
 
@@ -50,12 +50,6 @@ class UploadedSources:
 
     def weights(self, name: str, model: Model) -> Any:
         return read_weights(*self._content(name, "weights"), model.angles())
-
-    def posture(self, name: str) -> Any:
-        raise InputError(f"Give coordinates and their values, or a predicted posture, not {quoted(name)}.")
-
-    def job_id(self, result: str) -> str:
-        return result
 
     def state(self, job_id: str, time: float | None) -> dict[str, float]:
         return stored_state(self._database, job_id, time)

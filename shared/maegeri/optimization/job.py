@@ -6,6 +6,8 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import model_validator
 
 from maegeri.documents import Names, Text, optional, reject
+from maegeri.names.resolving import parse_resolved
+from maegeri.names.sources import Sources
 from maegeri.optimization.task import Task
 from maegeri.search.plan import Plan
 from maegeri.search.region import Space
@@ -23,6 +25,11 @@ class Job(Plan, Task):
     format: Literal[1] = 1
     name: Text = "Untitled"
     warm_start: Text | None = None  # the result whose populations and strategy state it begins with
+
+    @classmethod
+    def parse(cls, data: Any, **context: Any) -> Self:
+        """From plain data that names no more than a built-in model. `maegeri.load_job` finds files too."""
+        return parse_resolved(cls, data, Sources())
 
     @classmethod
     def _space_of(cls, fields: Mapping[str, Any]) -> Space:

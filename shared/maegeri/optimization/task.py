@@ -35,7 +35,7 @@ MAX_GENES = 100_000
 
 
 class Task(Setup):
-    NAMES: ClassVar[Names] = {**Setup.NAMES, "objective.*.motion": "table"}
+    NAMES: ClassVar[Names] = {**Setup.NAMES, "objective.[track].motion": "table"}
 
     encoding: Annotated[Pulses | ControlPoints | Reflexes, Field(discriminator="kind")]
     objective: list[AnyTerm] = Field(min_length=1, max_length=100)

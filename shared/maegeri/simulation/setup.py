@@ -9,7 +9,9 @@ from maegeri.documents import Document, Names, Number, Text, reject, rejecting, 
 from maegeri.model.model import Model
 from maegeri.model.overrides import overridden
 from maegeri.model.parts import Accuracy
+from maegeri.model.skeleton import Coordinate
 from maegeri.model.values import Bounded
+from maegeri.names.resolving import Dropped
 from maegeri.names.start import Start
 from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.plausibility import buried_start
@@ -18,6 +20,7 @@ from maegeri.simulation.waveforms import Waveform
 from maegeri.version import source_hash
 
 MAX_DURATION = 300.0
+_ROUNDING = 1e-6  # degrees or metres
 
 
 class Setup(Document):
@@ -27,7 +30,7 @@ class Setup(Document):
 
     # They go into `model` and are not kept, or reading a document back would apply them twice.
     overrides: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
-    drop: list[Text] | None = Field(default=None, exclude=True, repr=False)
+    drop: Dropped = Field(default=None, exclude=True, repr=False)
     model: Model
     duration: Annotated[Number, Field(ge=1e-3, le=MAX_DURATION)]
     initial: dict[Text, Bounded] = Field(default={})
@@ -81,24 +84,19 @@ class Setup(Document):
     def _initial_fits_model(self) -> Self:
         if self.initial and self.start:
             reject(("initial",), "`start` sets every coordinate, so give this or that.")
-        coordinates = {coordinate.name: coordinate for coordinate in self.model.coordinates}
         if self.disturbances:
             self.disturbances.check(self.model, ("disturbances",))
+        coordinates = {coordinate.name: coordinate for coordinate in self.model.coordinates}
         for key, value in self.initial.items():
-            require_known(("initial", key), "coordinate", name := key.removesuffix("/speed"), coordinates)
+            name = key.removesuffix("/speed")
+            require_known(("initial", key), "coordinate", name, coordinates)
             if not coordinates[name].free:
                 reject(
                     ("initial", name),
                     f"'{name}' is locked or follows another coordinate, so it cannot be set.",
                 )
-            if key != name:
-                continue
-            # A start somewhat beyond the range is a fair question, since stops are soft.
-            low, high = coordinates[name].range or (value, value)
-            margin = 1e-6 if coordinates[name].clamped else (high - low) / 2
-            if not low - margin <= value <= high + margin:
-                where = "outside the clamped" if coordinates[name].clamped else "far outside the"
-                reject(("initial", name), f"{value:g} is {where} range of '{name}', {low:g} to {high:g}.")
+            if not key.endswith("/speed"):
+                _check_start_value(coordinates[name], value)
         return self
 
     def signature(self, *more: object) -> str:
@@ -125,6 +123,22 @@ class Setup(Document):
     @property
     def saved(self) -> dict[str, float] | None:
         return self.start.state if self.start else None
+
+
+def _check_start_value(coordinate: Coordinate, value: float) -> None:
+    if coordinate.range is None:
+        return
+    low, high = coordinate.range
+    if coordinate.clamped:
+        margin = _ROUNDING
+        fault = "outside the clamped"
+    else:
+        # A start somewhat beyond the range is a fair question, since stops are soft.
+        margin = (high - low) / 2
+        fault = "far outside the"
+    if not low - margin <= value <= high + margin:
+        name = coordinate.name
+        reject(("initial", name), f"{value:g} is {fault} range of '{name}', {low:g} to {high:g}.")
 
 
 def model_in(data: Mapping[str, Any]) -> Model:
