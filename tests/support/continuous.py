@@ -1,5 +1,7 @@
 """A model's continuous mechanics, integrated by SciPy. No stepper of Maegeri's plays a part."""
 
+import itertools
+
 import numpy as np
 from scipy.integrate import solve_ivp
 
@@ -7,6 +9,12 @@ import maegeri
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_input
 from maegeri.mechanics.system import Mechanics
+
+# Virtual Muscle's rates jump where a rising frequency starts to fall. A Jacobian by differences across that
+# jump is huge, and on some processors it stalls LSODA and misleads Radau. This method needs no Jacobian.
+METHOD = "DOP853"
+# Ten times what the hardest case needs. Every step is kept, so a stalled integrator would fill the memory.
+MOST_EVALUATIONS = 200_000
 
 
 class Equations:
@@ -53,13 +61,20 @@ def integrated(model, times, table=None, initial=None, tolerance=1e-10):
     rows = [[table[name][row] for name in equations.inputs] for row in range(len(table["time"]))]
     y = equations.start(rows[0])
     rates = equations.compiled(len(y))
+    evaluations = itertools.count()
+
+    def counted_rates(time, y, excitations):
+        assert next(evaluations) < MOST_EVALUATIONS, f"SciPy's integrator stalled at {time} s"
+        return rates(y, excitations)
+
     found = np.empty((len(y), len(times)))
     for start, end, row in zip(table["time"], [*table["time"][1:], times[-1]], rows, strict=True):
         solution = solve_ivp(
-            lambda _, y, row=row: rates(y, row),
+            counted_rates,
             (start, end),
             y,
-            method="LSODA",
+            args=(row,),
+            method=METHOD,
             rtol=tolerance,
             atol=tolerance,
             max_step=1e-3,
