@@ -16,7 +16,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    # `print` writes the newline separately, and Ctrl-C between the two writes would join two messages.
+    sys.stderr.write(f"{message}\n")
+    sys.stderr.flush()
 
 
 def print_json(document: Any) -> None:

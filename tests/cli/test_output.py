@@ -1,0 +1,26 @@
+import io
+import sys
+
+import pytest
+
+from maegeri_cli.output import say
+
+
+class Interrupted(io.StringIO):
+    """A stream on which Ctrl-C arrives just as the first write is done."""
+
+    def write(self, text):
+        is_first = not self.getvalue()
+        written = super().write(text)
+        if is_first:
+            raise KeyboardInterrupt
+        return written
+
+
+def test_an_interruption_leaves_no_half_line(monkeypatch):
+    stream = Interrupted()
+    monkeypatch.setattr(sys, "stderr", stream)
+    with pytest.raises(KeyboardInterrupt):
+        say("best 0.03")
+    say("Stopped.")
+    assert stream.getvalue() == "best 0.03\nStopped.\n"
