@@ -16,9 +16,8 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 
 
 def say(message: str) -> None:
-    # `print` writes the newline separately, and Ctrl-C between the two writes would join two messages.
-    sys.stderr.write(f"{message}\n")
-    sys.stderr.flush()
+    # `print` writes its `end` separately, and Ctrl-C just before that newline would join two messages.
+    print(f"{message}\n", end="", file=sys.stderr, flush=True)
 
 
 def print_json(document: Any) -> None:

@@ -24,3 +24,9 @@ def test_an_interruption_leaves_no_half_line(monkeypatch):
         say("best 0.03")
     say("Stopped.")
     assert stream.getvalue() == "best 0.03\nStopped.\n"
+
+
+def test_a_message_survives_a_closed_standard_error(capsys, monkeypatch):
+    monkeypatch.setattr(sys, "stderr", None)  # as Python leaves it after the shell's `2>&-`
+    say("No jobs yet.")
+    assert capsys.readouterr().out == "No jobs yet.\n"
