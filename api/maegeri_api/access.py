@@ -4,13 +4,22 @@ import hmac
 import ipaddress
 from typing import Annotated
 
+from anyio import to_thread
 from fastapi import Depends, HTTPException, Request
 from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from maegeri_api.context import Served, Service
+from maegeri.store import people
+from maegeri.store.database import Database
+from maegeri.store.ownership import LAB
+from maegeri_api.context import Caller, Served, Service
 
-_BEARER = HTTPBearer(auto_error=False, scheme_name="key", description="One of the server's MAEGERI_API_KEYS.")
+_BEARER = HTTPBearer(
+    auto_error=False,
+    scheme_name="key",
+    description="A personal key from `maegeri keys add`, or one of the server's MAEGERI_API_KEYS.",
+)
+Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
 
 
 def is_loopback(host: str) -> bool:
@@ -20,24 +29,45 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-async def admit(
-    request: Request,
-    service: Served,
-    credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)],
-) -> None:
+async def admit(request: Request, service: Served, credentials: Credentials) -> Caller:
     """Runs before any body is read."""
-    if service.settings.keys:
-        check_key(credentials.credentials if credentials else "", service)
+    if await needs_key(service):
+        person = await holder_of(credentials.credentials if credentials else "", service)
     else:
         refuse_other_sites(request)
+        person = LAB
+    return Caller(service, request, service.database.for_person(person))
 
 
-def check_key(offered: str, service: Service) -> None:
-    if not any(
-        hmac.compare_digest(offered.encode(errors="replace"), k.encode()) for k in service.settings.keys
-    ):
-        message = "Send a valid key as `Authorization: Bearer KEY`."
-        raise HTTPException(401, message, headers={"WWW-Authenticate": "Bearer"})
+Called = Annotated[Caller, Depends(admit)]
+
+
+async def needs_key(service: Service) -> bool:
+    """The first personal key counts from the next request on."""
+    if not service.needs_key:
+        has_keys = await to_thread.run_sync(has_personal_keys, service.database, abandon_on_cancel=True)
+        service.needs_key |= has_keys
+    return service.needs_key
+
+
+def has_personal_keys(database: Database) -> bool:
+    with database.read() as connection:
+        return people.has_keys(connection)
+
+
+async def holder_of(offered: str, service: Service) -> str:
+    encoded = offered.encode(errors="replace")
+    if any(hmac.compare_digest(encoded, key.encode()) for key in service.settings.keys):
+        return LAB
+
+    def look_up() -> str | None:
+        with service.database.read() as connection:
+            return people.holder_of(connection, offered)
+
+    if offered.startswith(people.KEY_PREFIX) and (person := await to_thread.run_sync(look_up)):
+        return person
+    message = "Send a valid key as `Authorization: Bearer KEY`."
+    raise HTTPException(401, message, headers={"WWW-Authenticate": "Bearer"})
 
 
 def refuse_other_sites(request: HTTPConnection) -> None:

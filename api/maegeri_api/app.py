@@ -6,7 +6,20 @@ from fastapi import Depends, FastAPI
 from prometheus_client import CollectorRegistry, ProcessCollector
 
 from maegeri.version import VERSION
-from maegeri_api import cluster, files, history, ik, jobs, monitoring, pages, postures, results, simulations
+from maegeri_api import (
+    account,
+    cluster,
+    dragging,
+    files,
+    history,
+    ik,
+    jobs,
+    monitoring,
+    pages,
+    postures,
+    results,
+    simulations,
+)
 from maegeri_api.access import admit
 from maegeri_api.context import Service
 from maegeri_api.description import complete
@@ -41,11 +54,11 @@ def create_app(service: Service) -> FastAPI:
     registry.register(monitoring.ClusterCollector(service.database))
     app.add_middleware(monitoring.RequestObserver, registry=registry)
     answer_errors(app)
-    for module in (jobs, results, history, files, pages, simulations, ik, postures, cluster):
+    for module in (jobs, results, history, files, pages, simulations, ik, postures, cluster, account):
         app.include_router(
-            module.router, dependencies=[Depends(admit)], responses=failures(401, 403, 422, 503)
+            module.router, dependencies=[Depends(admit)], responses=failures(401, 403, 422, 503, 507)
         )
-    app.include_router(postures.sockets)
+    app.include_router(dragging.sockets)
     app.include_router(monitoring.router)
     app.include_router(pages.static)
     return app

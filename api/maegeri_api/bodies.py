@@ -1,14 +1,13 @@
-"""Request bodies, read only up to their limits and checked by the library's own documents."""
+"""Request bodies, read only up to their limits."""
 
 from collections.abc import AsyncGenerator
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 
-from maegeri.documents import MAX_FILE_BYTES, Document, parse_document
-from maegeri_api.context import Served
+from maegeri.documents import MAX_FILE_BYTES, MAX_SENT_YAML_BYTES, Document, parse_document
 
-_MOST_YAML_BYTES = 300_000  # it is a hundred times slower to read than JSON
 DOCUMENTS: list[type[Document]] = []
 """Those that `described` has referred to, for the description's components."""
 
@@ -23,25 +22,38 @@ async def limited_stream(request: Request, limit: int) -> AsyncGenerator[bytes, 
         yield chunk
 
 
-async def _json_body(request: Request, service: Served) -> Any:
+@dataclass(frozen=True)
+class Body:
+    """Not yet parsed, since even that can take long."""
+
+    content: bytes
+    is_json: bool
+
+    def document(self) -> Any:
+        return parse_document(self.content, "The body", as_json=self.is_json) if self.content else {}
+
+
+async def _body(request: Request) -> Body:
     content = b"".join([chunk async for chunk in limited_stream(request, MAX_FILE_BYTES)])
-    if not content:
-        return {}
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
-    if media_type == "application/yaml":
-        if len(content) > _MOST_YAML_BYTES:
-            raise HTTPException(413, f"Send a document of over {_MOST_YAML_BYTES / 1e3:.0f} kB as JSON.")
-        return await service.compute(lambda: parse_document(content, "The body"))
-    if media_type != "application/json":
+    if content and media_type not in ("application/json", "application/yaml"):
         raise HTTPException(415, "Send the document as JSON, with `Content-Type: application/json`.")
-    return parse_document(content, "The body", as_json=True)
+    if media_type == "application/yaml":
+        check_yaml_size(content)
+    return Body(content, is_json=media_type == "application/json")
 
 
-JsonBody = Annotated[Any, Depends(_json_body)]
+def check_yaml_size(content: bytes) -> None:
+    if len(content) > MAX_SENT_YAML_BYTES:
+        limit = f"{MAX_SENT_YAML_BYTES / 1e3:.0f} kB"
+        raise HTTPException(413, f"YAML is slow to read, and has a limit of {limit}. Send this as JSON.")
+
+
+Sent = Annotated[Body, Depends(_body)]
 
 
 def described(document: type[Document], example: dict[str, Any], required: bool = True) -> dict[str, Any]:
-    """A route's `openapi_extra` for a `JsonBody` that is this kind of document."""
+    """A route's `openapi_extra` for a `Sent` body that is this kind of document."""
     DOCUMENTS.append(document)
     content = {"schema": {"$ref": f"#/components/schemas/{document.__name__}"}, "example": example}
     return {"requestBody": {"required": required, "content": {"application/json": content}}}

@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from maegeri.store import jobs, processes, slices
 from maegeri.store.processes import Process
 from maegeri.version import engine
-from maegeri_api.context import Served
+from maegeri_api.access import Called
 
 router = APIRouter(prefix="/v1", tags=["Monitoring"])
 
@@ -24,9 +24,9 @@ class Cluster:
 
 
 @router.get("/cluster")
-def get_cluster(service: Served) -> Cluster:
-    """The live workers and coordinators, the slices of work, and the number of jobs in each state."""
-    with service.database.read() as connection:
+def get_cluster(caller: Called) -> Cluster:
+    """The live workers and coordinators, the slices of work, and how many visible jobs are in each state."""
+    with caller.database.read() as connection:
         return Cluster(
             engine(),
             processes.alive(connection),

@@ -9,22 +9,37 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
-from maegeri.errors import BusyError, DatabaseError, Fault, InputError, MaegeriError, NotFoundError
+from maegeri.errors import (
+    BusyError,
+    DatabaseError,
+    DiskFullError,
+    Fault,
+    ForbiddenError,
+    InputError,
+    MaegeriError,
+    NotFoundError,
+    QuotaError,
+    UnwritableError,
+)
+from maegeri_api.desks import ClosingError
 
 logger = logging.getLogger(__name__)
 _MEANINGS = {
     400: "The body is malformed.",
     401: "The key is missing or wrong.",
-    403: "A server without keys was addressed by another site's page, or under another name.",
-    404: "Nothing has this id.",
+    403: "It is someone else's to change, or a server without keys was addressed from another site.",
+    404: "Nothing that this key may see has this id.",
     409: "The job has no solution yet, or the idempotency key was used for another document.",
-    413: "The body is too large.",
+    413: "The body is too large, or there is no room for it in the caller's quota.",
     415: "The body is not sent as JSON.",
-    422: "The document or a parameter is not valid.",
+    422: "The document or a parameter is not valid, or the work is too costly.",
     429: "Too much work is waiting; try again later.",
-    503: "The database cannot be reached; try again later.",
+    503: "The database cannot be reached or written to, or the server is stopping; try again later.",
+    507: "The database's disk is full.",
 }
+_HUNG_UP = 499  # as proxies log it; nobody is left to receive it
 
 
 class FieldError(BaseModel):
@@ -55,8 +70,16 @@ def error_document(faults: str | Sequence[Fault]) -> dict[str, Any]:
     return {"detail": str(error), "errors": [fault._asdict() for fault in error.faults]}
 
 
+def words_for(error: MaegeriError) -> str:
+    """What a caller may read of it."""
+    if isinstance(error, DatabaseError) and not isinstance(error, UnwritableError):
+        logger.warning("%s", error)  # its address and its own words are for the operator only
+        return "The database cannot be reached; try again later."
+    return str(error)
+
+
 def answer_errors(app: FastAPI) -> None:
-    for kind in (MaegeriError, HTTPException, RequestValidationError, Exception):
+    for kind in (MaegeriError, HTTPException, RequestValidationError, ClientDisconnect, Exception):
         app.add_exception_handler(kind, _answer)
 
 
@@ -72,9 +95,16 @@ async def _answer(request: Request, error: Exception) -> JSONResponse:
             return refusal(404, str(error))
         case BusyError():
             return refusal(429, str(error), {"Retry-After": "10"})
-        case DatabaseError():
-            logger.warning("%s", error)  # its address and its own words are for the operator only
-            return refusal(503, _MEANINGS[503], {"Retry-After": "2"})
+        case ForbiddenError():
+            return refusal(403, str(error))
+        case QuotaError():
+            return refusal(413, str(error))
+        case DiskFullError():
+            return refusal(507, str(error))
+        case DatabaseError() | ClosingError():
+            return refusal(503, words_for(error), {"Retry-After": "2"})
+        case ClientDisconnect():
+            return refusal(_HUNG_UP, "The client has hung up.")
         case MaegeriError():
             return refusal(409, str(error))
         case _:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import anyio
@@ -13,13 +14,17 @@ from sqlalchemy import Connection
 from maegeri.errors import DatabaseError, Fault, InputError, NotFoundError
 from maegeri.queue.progress import Progress
 from maegeri.queue.registry import kind_named
-from maegeri.queue.status import progress_of
+from maegeri.queue.status import progress_for_a_user
 from maegeri.search.plan import Plan
 from maegeri.store import history, jobs, runs
+from maegeri.store.database import Database
 from maegeri.store.history import Epoch, Migrant
 from maegeri.store.values import finite_or_none
-from maegeri_api.context import JobId, Served, Service
+from maegeri_api.access import Called
+from maegeri_api.context import Caller, JobId
+from maegeri_api.desks import Sort
 from maegeri_api.errors import failures
+from maegeri_api.results import json_response
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["History"], responses=failures(404))
 _POLL_SECONDS = 0.5
@@ -63,28 +68,32 @@ def _plan_of(connection: Connection, job_id: str) -> Plan:
 
 
 @router.get("/history", responses=failures(409))
-def get_history(job_id: JobId, service: Served) -> History:
+def get_history(job_id: JobId, caller: Called) -> History:
     """Each region's best at each migration. A long run keeps its latest and up to 512 evenly spaced ones."""
-    with service.database.read() as connection:
+    with caller.database.read() as connection:
         return History(history.epochs(connection, job_id, _plan_of(connection, job_id)))
 
 
 @router.get("/migrations")
-def get_migrations(job_id: JobId, service: Served) -> Migrations:
+def get_migrations(job_id: JobId, caller: Called) -> Migrations:
     """Each run's latest 1,000 migrants, and whether they were accepted."""
-    with service.database.read() as connection:
+    with caller.database.read() as connection:
         return Migrations(history.migrants(connection, jobs.get(connection, job_id).id))
 
 
-@router.get("/population", responses=failures(409))
-def get_population(
+@router.get("/population", response_model=Populations, responses=failures(409, 429))
+async def get_population(
     job_id: JobId,
-    service: Served,
+    caller: Called,
     run: Annotated[int, Query(ge=0, description="Which of the job's runs.")] = 0,
     limit: Annotated[int | None, Query(ge=1, description="The most members of each region.")] = None,
-) -> Populations:
+) -> Response:
     """The latest members of each region of a run, as many of the best as fit in 2,000,000 genes."""
-    with service.database.read() as connection:
+    return await caller.compute(Sort.RESULTS, partial(_populations, caller.database, job_id, run, limit))
+
+
+def _populations(database: Database, job_id: str, run: int, limit: int | None) -> Response:
+    with database.read() as connection:
         plan = _plan_of(connection, job_id)
         if run >= plan.runs:
             raise InputError([Fault("run", f"The job's runs are numbered from 0 to {plan.runs - 1}.")])
@@ -102,24 +111,23 @@ def get_population(
         )
         for place, region in regions.items()
     ]
-    return Populations(run, items)
+    return json_response(Populations(run, items))
 
 
 @router.get("/events", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}})
-async def get_events(job_id: JobId, service: Served, last_event_id: LastEventId = None) -> Response:
+async def get_events(job_id: JobId, caller: Called, last_event_id: LastEventId = None) -> Response:
     """Server-sent events: `epoch` for each item of the history, `progress` twice a second, then `end`."""
     seen = dict(enumerate(map(int, last_event_id.split(",")))) if last_event_id else {}
-    first = await anyio.to_thread.run_sync(
-        _news, service, job_id, seen
-    )  # while a failure can still set the status
+    # Now, while a failure can still set the status.
+    first = await anyio.to_thread.run_sync(_news, caller.database, job_id, seen)
     headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingResponse(_events(service, first, seen), media_type="text/event-stream", headers=headers)
+    return StreamingResponse(_events(caller, first, seen), media_type="text/event-stream", headers=headers)
 
 
-def _news(service: Service, job_id: str, seen: dict[int, int]) -> tuple[Progress, list[Epoch]]:
-    with service.database.read() as connection:
-        if not (progress := progress_of(connection, job_id)).runs:
-            return progress, []
+def _news(database: Database, job_id: str, seen: dict[int, int]) -> tuple[Progress, list[Epoch]]:
+    if not (progress := progress_for_a_user(database, job_id)).runs:
+        return progress, []
+    with database.read() as connection:
         plan = _plan_of(connection, job_id)
         moved = [number for number, run in enumerate(progress.runs) if run.epoch > seen.get(number, 0)]
         return progress, [
@@ -128,7 +136,7 @@ def _news(service: Service, job_id: str, seen: dict[int, int]) -> tuple[Progress
 
 
 async def _events(
-    service: Service, news: tuple[Progress, list[Epoch]], seen: dict[int, int]
+    caller: Caller, news: tuple[Progress, list[Epoch]], seen: dict[int, int]
 ) -> AsyncIterator[str]:
     progress, epochs = news
     while True:
@@ -137,11 +145,11 @@ async def _events(
             position = ",".join(str(seen.get(run, 0)) for run in range(len(progress.runs)))
             yield f"id: {position}\n{_event('epoch', epoch)}"
         yield _event("progress" if progress.active else "end", progress)
-        if not progress.active or service.closing:
+        if not progress.active or caller.service.closing:
             return
         await anyio.sleep(_POLL_SECONDS)
         try:
-            progress, epochs = await anyio.to_thread.run_sync(_news, service, progress.id, seen)
+            progress, epochs = await anyio.to_thread.run_sync(_news, caller.database, progress.id, seen)
         except NotFoundError:
             return
         except DatabaseError:

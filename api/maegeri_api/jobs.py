@@ -2,23 +2,28 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated, Any, NamedTuple
 
 from fastapi import APIRouter, Header, Query, Response
 
-from maegeri.documents import Document, check_size
+from maegeri.documents import Document
 from maegeri.names.resolving import parse_resolved
 from maegeri.names.uploads import UploadedSources
 from maegeri.queue import lifecycle
 from maegeri.queue.progress import Progress, Summary
 from maegeri.queue.registry import kind_name_in, kind_named
-from maegeri.queue.status import list_jobs, progress_of, summary_of
+from maegeri.queue.status import list_jobs, progress_for_a_user, summary_of
 from maegeri.search.stopping import Stop
 from maegeri.store import jobs
-from maegeri.store.jobs import State
-from maegeri_api.bodies import JsonBody, described
-from maegeri_api.context import JobId, Served, Service
+from maegeri.store.database import Database
+from maegeri.store.jobs import Receipt, State
+from maegeri_api.access import Called
+from maegeri_api.bodies import Body, Sent, described
+from maegeri_api.context import Caller, JobId
+from maegeri_api.desks import Sort
 from maegeri_api.errors import failures
 from maegeri_api.paging import Before, Limit, Page, page_of
 
@@ -46,56 +51,59 @@ class Resumption(Document):
     stop: Stop | None = None
 
 
+class _Submission(NamedTuple):
+    accepted: lifecycle.Checked
+    receipt: Receipt | None
+
+
 @router.post("", status_code=201, responses=failures(409, 413, 415, 429))
 async def submit_job(
-    document: JsonBody, service: Served, response: Response, idempotency_key: IdempotencyKey = None
+    caller: Called, body: Sent, response: Response, idempotency_key: IdempotencyKey = None
 ) -> Summary:
     """Stores a job of any `kind`. Once this is answered, the job will be done even if the broker is down now.
 
     `model` is a built-in name, an uploaded file's id, or the model itself.
     """
-    return await accept_job(service, response, document, idempotency_key)
+    return await accept_job(caller, response, body, idempotency_key)
 
 
 @router.get("")
 def list_all_jobs(
-    service: Served,
+    caller: Called,
     limit: Limit = 50,
     before: Before = None,
     state: Annotated[State | None, Query(description="Only jobs in this state.")] = None,
 ) -> Page[Summary]:
-    """Jobs, newest first."""
-    with service.database.read() as connection:
+    """The caller's own jobs and the shared ones, newest first. The lab's keys see all."""
+    with caller.database.read() as connection:
         return page_of(list_jobs(connection, limit + 1, before, state), limit)
 
 
 @router.get("/{job_id}", responses=failures(404))
-def get_job(job_id: JobId, service: Served) -> JobDetails:
+def get_job(job_id: JobId, caller: Called) -> JobDetails:
     """A job's state and its document."""
-    with service.database.read() as connection:
+    with caller.database.read() as connection:
         row = jobs.get(connection, job_id)
         job = kind_named(row.kind).stored_document(connection, row)
         return JobDetails(**vars(summary_of(connection, job_id)), job=job)
 
 
 @router.delete("/{job_id}", status_code=204, responses=failures(404))
-def delete_job(job_id: JobId, service: Served) -> None:
-    """Removes a job and all that it has found, even while it runs."""
-    lifecycle.delete(service.database, job_id)
+async def delete_job(job_id: JobId, caller: Called) -> None:
+    """Removes a job and all that it has found, even while it runs or the disk is full."""
+    await caller.service.write(partial(lifecycle.delete, caller.database, job_id))
 
 
 @router.get("/{job_id}/progress", responses=failures(404))
-def get_progress(job_id: JobId, service: Served) -> Progress:
+def get_progress(job_id: JobId, caller: Called) -> Progress:
     """How far a job has come, what it waits for, and how many workers it can use."""
-    with service.database.read() as connection:
-        return progress_of(connection, job_id)
+    return progress_for_a_user(caller.database, job_id)
 
 
 @router.post("/{job_id}/cancel", responses=failures(404))
-def cancel_job(job_id: JobId, service: Served) -> Summary:
+async def cancel_job(job_id: JobId, caller: Called) -> Summary:
     """Stops a job, which keeps what it has found. A job that has ended stays as it is."""
-    lifecycle.cancel(service.database, job_id)
-    return announced(service, job_id)
+    return await _changed(caller, job_id, lifecycle.cancel)
 
 
 @router.post(
@@ -103,37 +111,53 @@ def cancel_job(job_id: JobId, service: Served) -> Summary:
     responses=failures(404, 409, 413, 415, 429),
     openapi_extra=described(Resumption, {"stop": {"evaluations": 500_000}}, required=False),
 )
-def resume_job(job_id: JobId, document: JsonBody, service: Served) -> Summary:
+async def resume_job(job_id: JobId, caller: Called, body: Sent) -> Summary:
     """Continues or extends a job. It ends with the result of an unbroken run."""
-    lifecycle.resume(
-        service.database, job_id, Resumption.parse(document).stop, service.settings.max_active_jobs
-    )
-    return announced(service, job_id)
+    stop = await caller.compute(Sort.SUBMISSIONS, partial(_new_stop_rules, body))
+    return await _changed(caller, job_id, partial(lifecycle.resume, stop=stop, quotas=caller.service.quotas))
+
+
+@router.post("/{job_id}/share", responses=failures(404))
+async def share_job(job_id: JobId, caller: Called) -> Summary:
+    """Lets every holder of a key look at a job, and start from its result. It stays its owner's to change."""
+    return await _changed(caller, job_id, partial(lifecycle.share, shared=True))
+
+
+@router.post("/{job_id}/unshare", responses=failures(404))
+async def unshare_job(job_id: JobId, caller: Called) -> Summary:
+    """Makes a job private again."""
+    return await _changed(caller, job_id, partial(lifecycle.share, shared=False))
 
 
 async def accept_job(
-    service: Service,
-    response: Response,
-    document: Any,
-    idempotency_key: str | None,
-    only_kind: str | None = None,
+    caller: Caller, response: Response, body: Body, idempotency_key: str | None, only_kind: str | None = None
 ) -> Summary:
-    def submit() -> Summary:
-        receipt = _receipt_for(document, idempotency_key)
-        kind = kind_named(only_kind or kind_name_in(document))
-        job = parse_resolved(kind.document, document, UploadedSources(service.database))
-        job_id = lifecycle.submit(service.database, job, receipt, service.settings.max_active_jobs)
-        return announced(service, job_id)
+    check = partial(_submission, body, caller.database, idempotency_key, only_kind)
+    accepted, receipt = await caller.compute(Sort.SUBMISSIONS, check)
 
-    summary = await service.compute(submit)
+    def enqueue() -> Summary:
+        job_id = lifecycle.enqueue(caller.database, accepted, receipt, caller.service.quotas)
+        return _announced(caller, job_id)
+
+    summary = await caller.service.write(enqueue)
     response.headers["Location"] = f"{router.prefix}/{summary.id}"
     return summary
 
 
-def _receipt_for(document: Any, idempotency_key: str | None) -> lifecycle.Receipt | None:
-    check_size(document)
+def _submission(
+    body: Body, database: Database, idempotency_key: str | None, only_kind: str | None
+) -> _Submission:
+    document = body.document()
+    kind = kind_named(only_kind or kind_name_in(document))
+    accepted = lifecycle.checked(parse_resolved(kind.document, document, UploadedSources(database)))
+    if not idempotency_key:
+        return _Submission(accepted, None)
     digest = hashlib.sha256(_canonical(document).encode()).hexdigest()
-    return lifecycle.Receipt(idempotency_key, digest) if idempotency_key else None
+    return _Submission(accepted, Receipt(idempotency_key, digest))
+
+
+def _new_stop_rules(body: Body) -> Stop | None:
+    return Resumption.parse(body.document()).stop
 
 
 def _canonical(document: Any) -> str:
@@ -143,7 +167,15 @@ def _canonical(document: Any) -> str:
         return repr(document)
 
 
-def announced(service: Service, job_id: str) -> Summary:
-    service.wake()
-    with service.database.read() as connection:
+async def _changed(caller: Caller, job_id: str, change: Callable[[Database, str], None]) -> Summary:
+    def apply() -> Summary:
+        change(caller.database, job_id)
+        return _announced(caller, job_id)
+
+    return await caller.service.write(apply)
+
+
+def _announced(caller: Caller, job_id: str) -> Summary:
+    caller.service.wake()
+    with caller.database.read() as connection:
         return summary_of(connection, job_id)

@@ -8,21 +8,23 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from fastapi import APIRouter, Depends, Request, Response
+import anyio
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from maegeri.errors import DatabaseError
+from maegeri.errors import DatabaseError, DiskFullError
 from maegeri.store import jobs, processes, slices
 from maegeri.store.database import Database, now
 from maegeri.version import engine
-from maegeri_api.access import admit
+from maegeri_api.access import Credentials, admit, needs_key, refuse_other_sites
 from maegeri_api.context import Served
 from maegeri_api.errors import failures
 
 router = APIRouter(tags=["Monitoring"])
+_LONGEST_LOOK_FOR_KEYS = 0.5  # seconds
 logger = logging.getLogger(__name__)
 
 
@@ -42,12 +44,18 @@ class Ready:
 @router.get("/healthz")
 async def check_alive(service: Served) -> Alive:
     """Answers as long as the process does."""
-    return Alive(engine(), bool(service.settings.keys))
+    with anyio.move_on_after(_LONGEST_LOOK_FOR_KEYS), contextlib.suppress(DatabaseError):
+        await needs_key(service)
+    return Alive(engine(), service.needs_key)
 
 
 @router.get("/readyz", responses=failures(503))
 def check_ready(service: Served) -> Ready:
-    """Answers 200 if jobs can be taken. That needs the database, but not the broker."""
+    """Answers 200 if jobs can be taken. That needs a database with room to write, but not the broker."""
+    try:
+        service.database.check_writable()
+    except DiskFullError as error:
+        raise HTTPException(503, str(error)) from None
     with service.database.read() as connection:
         now(connection)
     if service.broker_reachable is None:
@@ -55,11 +63,21 @@ def check_ready(service: Served) -> Ready:
     return Ready("up" if service.broker_reachable() else "down")
 
 
+async def _admit_a_monitor(request: Request, service: Served, credentials: Credentials) -> None:
+    """A server that has seen no key still tells this machine that its database is down."""
+    try:
+        await admit(request, service, credentials)
+    except DatabaseError:
+        if service.needs_key:
+            raise
+        refuse_other_sites(request)
+
+
 @router.get(
     "/metrics",
-    dependencies=[Depends(admit)],
+    dependencies=[Depends(_admit_a_monitor)],
     response_class=Response,
-    responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}} | failures(401, 403),
+    responses={200: {"content": {"text/plain": {"schema": {"type": "string"}}}}} | failures(401, 403, 503),
 )
 def get_metrics(request: Request) -> Response:
     """This process's requests and the whole cluster's work, for Prometheus."""

@@ -1,6 +1,7 @@
 """What a job of any kind has found so far."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Annotated, Any
 
@@ -12,11 +13,16 @@ from maegeri.queue.kind import AnyKind
 from maegeri.queue.registry import kind_named
 from maegeri.report.page import View
 from maegeri.store import jobs
-from maegeri_api.context import JobId, Served, Service
+from maegeri.store.database import Database
+from maegeri_api.access import Called
+from maegeri_api.context import Caller, JobId
+from maegeri_api.desks import Sort
 from maegeri_api.errors import failures
 
 router = APIRouter(prefix="/v1/jobs/{job_id}", tags=["Results"], responses=failures(404, 409, 429))
 PartNumber = Annotated[int, Query(ge=0, description="Which trial, of a job that has several.")]
+Responder = Callable[[AnyKind, Any], Response]
+"""What makes the answer from a part of a job."""
 _JSON = "application/json"
 _MEDIA_TYPES = {".csv": "text/csv", ".html": "text/html"}
 # A report holds users' names. Should one get past the escaping, it could reach neither API nor network.
@@ -31,74 +37,83 @@ def _text(*media_types: str) -> dict[int | str, dict[str, Any]]:
 
 
 @router.get("/result")
-async def get_result(job_id: JobId, service: Served, trial: PartNumber = 0) -> Response:
+async def get_result(job_id: JobId, caller: Called, trial: PartNumber = 0) -> Response:
     """The findings. While a search runs, its best so far is replayed for this request."""
-    return await _answer(service, job_id, trial, lambda kind, part: _json(kind.findings(part)))
+    return await _answer(caller, job_id, trial, _findings)
 
 
 @router.get("/motion.csv", response_class=Response, responses=_text("text/csv"))
-async def get_motion_csv(job_id: JobId, service: Served, trial: PartNumber = 0) -> Response:
+async def get_motion_csv(job_id: JobId, caller: Called, trial: PartNumber = 0) -> Response:
     """Every channel of the movement."""
-    return await get_result_file(job_id, "motion.csv", service, trial)
+    return await get_result_file(job_id, "motion.csv", caller, trial)
 
 
 @router.get("/motion.mot", response_class=Response, responses=_text("text/plain"))
-async def get_motion_mot(job_id: JobId, service: Served, trial: PartNumber = 0) -> Response:
+async def get_motion_mot(job_id: JobId, caller: Called, trial: PartNumber = 0) -> Response:
     """The coordinates of the movement, for OpenSim."""
-    return await get_result_file(job_id, "motion.mot", service, trial)
+    return await get_result_file(job_id, "motion.mot", caller, trial)
 
 
 @router.get("/report.html", response_class=Response, responses=_text("text/html"))
-async def get_report(job_id: JobId, service: Served, trial: PartNumber = 0) -> Response:
+async def get_report(job_id: JobId, caller: Called, trial: PartNumber = 0) -> Response:
     """One page that needs no network."""
-    return await get_result_file(job_id, "report.html", service, trial)
+    return await get_result_file(job_id, "report.html", caller, trial)
 
 
 @router.get("/files/{name}", response_class=Response, responses=_text("text/plain", *_MEDIA_TYPES.values()))
 async def get_result_file(
     job_id: JobId,
     name: Annotated[str, Path(description="As in the result's folder.", examples=["motion.csv"])],
-    service: Served,
+    caller: Called,
     trial: PartNumber = 0,
 ) -> Response:
     """Any of the files that the job's kind writes beside its findings."""
-
-    def file(kind: AnyKind, part: Any) -> Response:
-        files = kind.files(part)
-        if name not in files:
-            raise NotFoundError(unknown("file", name, files))
-        return _file(name, files[name]())
-
-    return await _answer(service, job_id, trial, file)
+    return await _answer(caller, job_id, trial, partial(_named_file, name))
 
 
 @router.get("/view", response_model=View)
-async def get_view(job_id: JobId, service: Served, trial: PartNumber = 0) -> Response:
+async def get_view(job_id: JobId, caller: Called, trial: PartNumber = 0) -> Response:
     """What the report shows, as data for a page to draw."""
-    return await _answer(
-        service, job_id, trial, lambda kind, part: Response(kind.view(part), media_type=_JSON)
-    )
+    return await _answer(caller, job_id, trial, _view)
 
 
 @router.get("/bundle")
-async def get_bundle(job_id: JobId, service: Served, trial: PartNumber = 0) -> Response:
+async def get_bundle(job_id: JobId, caller: Called, trial: PartNumber = 0) -> Response:
     """All that a client needs to write the result files itself."""
-    return await _answer(service, job_id, trial, lambda kind, part: _json(kind.bundle(part)))
+    return await _answer(caller, job_id, trial, _bundle)
 
 
-async def _answer(
-    service: Service, job_id: str, number: int, respond: Callable[[AnyKind, Any], Response]
-) -> Response:
-    def work() -> Response:
-        with service.database.read() as connection:
-            kind = kind_named(jobs.get(connection, job_id).kind)
-        return respond(kind, kind.part(service.database, job_id, number))
-
-    return await service.compute(work)
-
-
-def _json(data: Any) -> Response:
+def json_response(data: Any) -> Response:
     return Response(pydantic_core.to_json(data, inf_nan_mode="null"), media_type=_JSON)
+
+
+async def _answer(caller: Caller, job_id: str, number: int, respond: Responder) -> Response:
+    return await caller.compute(Sort.RESULTS, partial(_respond, caller.database, job_id, number, respond))
+
+
+def _respond(database: Database, job_id: str, number: int, respond: Responder) -> Response:
+    with database.read() as connection:
+        kind = kind_named(jobs.get(connection, job_id).kind)
+    return respond(kind, kind.part(database, job_id, number))
+
+
+def _findings(kind: AnyKind, part: Any) -> Response:
+    return json_response(kind.findings(part))
+
+
+def _view(kind: AnyKind, part: Any) -> Response:
+    return Response(kind.view(part), media_type=_JSON)
+
+
+def _bundle(kind: AnyKind, part: Any) -> Response:
+    return json_response(kind.bundle(part))
+
+
+def _named_file(name: str, kind: AnyKind, part: Any) -> Response:
+    files = kind.files(part)
+    if name not in files:
+        raise NotFoundError(unknown("file", name, files))
+    return _file(name, files[name]())
 
 
 def _file(name: str, text: str) -> Response:

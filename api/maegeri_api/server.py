@@ -11,7 +11,8 @@ import uvicorn
 from maegeri.documents import MAX_FILE_BYTES
 from maegeri.errors import InputError
 from maegeri.settings.environment import Settings
-from maegeri_api.access import is_loopback
+from maegeri.store.database import Database
+from maegeri_api.access import has_personal_keys, is_loopback
 from maegeri_api.app import create_app
 from maegeri_api.context import Service
 
@@ -19,14 +20,15 @@ _DRAIN_SECONDS = 20
 logger = logging.getLogger(__name__)
 
 
-def listen(host: str, port: int, settings: Settings) -> socket.socket:
+def listen(host: str, port: int, settings: Settings, database: Database) -> socket.socket:
     """A bound socket. Without keys it is on a loopback address, whatever `host` resolves to."""
     try:
         addresses = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
         family, _, _, _, address = min(addresses, key=lambda entry: entry[0] != socket.AF_INET)
-        if not settings.keys and not is_loopback(str(address[0])):
+        if not (is_loopback(str(address[0])) or settings.keys or has_personal_keys(database)):
             raise InputError(
-                f"--host: Set MAEGERI_API_KEYS before listening on '{host}', where others can connect."
+                f"--host: Set MAEGERI_API_KEYS or run `maegeri keys add NAME` before listening on '{host}', "
+                "where others can connect."
             )
         listener = socket.create_server(address, family=family, backlog=2048)
     except (OSError, UnicodeError) as error:
@@ -37,14 +39,15 @@ def listen(host: str, port: int, settings: Settings) -> socket.socket:
 
 
 def serve(service: Service, listener: socket.socket) -> None:
-    """Answers until SIGTERM or Ctrl-C, and lets the requests under way finish."""
+    """Answers until SIGTERM or Ctrl-C, and lets the quick requests that are under way finish."""
 
     class Server(uvicorn.Server):
         def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-            service.closing = True  # ends the event streams, which would never finish by themselves
+            service.close()
             super().handle_exit(sig, frame)
 
     host, port = listener.getsockname()[:2]
+    service.needs_key = bool(service.settings.keys) or not is_loopback(host)
     logger.info("Listening on http://%s:%d", f"[{host}]" if ":" in host else host, port)
     options = uvicorn.Config(
         create_app(service),

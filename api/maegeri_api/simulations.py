@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, ClassVar, Literal
 
 from fastapi import APIRouter, Query, Response
@@ -15,9 +16,12 @@ from maegeri.names.resolving import parse_resolved
 from maegeri.names.uploads import UploadedSources
 from maegeri.simulation.setup import Setup
 from maegeri.simulation.simulating import simulate_table
-from maegeri_api.bodies import JsonBody, described
-from maegeri_api.context import Served
+from maegeri.store.database import Database
+from maegeri_api.access import Called
+from maegeri_api.bodies import Body, Sent, described
+from maegeri_api.desks import Sort
 from maegeri_api.errors import failures
+from maegeri_api.results import json_response
 
 router = APIRouter(prefix="/v1", tags=["Simulations"])
 MAX_ANSWER_VALUES = 5_000_000
@@ -57,28 +61,28 @@ class Simulated(MotionDocument):
     openapi_extra=described(Simulation, _EXAMPLE),
 )
 async def simulate(
-    document: JsonBody,
-    service: Served,
+    caller: Called,
+    body: Sent,
     form: Annotated[
         Literal["json", "csv", "mot"], Query(alias="format", description="Of the answer.")
     ] = "json",
-) -> Simulated | Response:
+) -> Response:
     """Simulates a model. A table's answer has the headers `Maegeri-Outcome` and `Maegeri-Warnings`."""
+    return await caller.compute(Sort.SIMULATIONS, partial(_simulate, body, caller.database, form))
 
-    def work() -> Simulated | Response:
-        asked = parse_resolved(Simulation, document, UploadedSources(service.database))
-        table = _table(asked.excitations)
-        motion, warnings = simulate_table(
-            asked, table, asked.emg, asked.interpolate, asked.interval, MAX_ANSWER_VALUES
-        )
-        if form == "json":
-            return Simulated(**json_document(motion), warnings=warnings)
-        write, media_type = _TABLES[form]
-        said = json.dumps([warning[:_LONGEST_IN_HEADER] for warning in warnings[:_MOST_IN_HEADER]])
-        headers = {"Maegeri-Outcome": motion.outcome, "Maegeri-Warnings": said}
-        return Response(write(motion), media_type=media_type, headers=headers)
 
-    return await service.compute(work)
+def _simulate(body: Body, database: Database, form: str) -> Response:
+    asked = parse_resolved(Simulation, body.document(), UploadedSources(database))
+    table = _table(asked.excitations)
+    motion, warnings = simulate_table(
+        asked, table, asked.emg, asked.interpolate, asked.interval, MAX_ANSWER_VALUES
+    )
+    if form == "json":
+        return json_response(Simulated(**json_document(motion), warnings=warnings))
+    write, media_type = _TABLES[form]
+    said = json.dumps([warning[:_LONGEST_IN_HEADER] for warning in warnings[:_MOST_IN_HEADER]])
+    headers = {"Maegeri-Outcome": motion.outcome, "Maegeri-Warnings": said}
+    return Response(write(motion), media_type=media_type, headers=headers)
 
 
 def _table(excitations: Table | dict[str, Any] | None) -> Table | None:

@@ -1,9 +1,9 @@
 """Checking a file that is uploaded, and noting what it holds."""
 
-from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
+from maegeri.documents import YAML_SUFFIXES
 from maegeri.errors import Fault, InputError, unknown
 from maegeri.formats.markers import read_trial
 from maegeri.formats.models import read_model
@@ -12,16 +12,16 @@ from maegeri.formats.weights import read_weights
 from maegeri.ik.options import Weights
 from maegeri.model.model import Model
 from maegeri.names.uploads import FILE_KINDS
+from maegeri.queue.quotas import Quotas
 from maegeri.store import files
 from maegeri.store.database import Database
+from maegeri.store.files import Upload
+from maegeri_api.bodies import check_yaml_size
 
 
-@dataclass(frozen=True)
-class Upload:
-    id: str
-    name: str
+class Examined(NamedTuple):
     kind: str
-    size: int
+    summary: dict[str, Any]
 
 
 def describe(model: Model) -> dict[str, Any]:
@@ -35,24 +35,34 @@ def describe(model: Model) -> dict[str, Any]:
     }
 
 
-def upload(database: Database, name: str, content: bytes) -> Upload:
-    """Checks a file as the kind that its extension names, and stores it."""
+def checked_name(name: str, content: bytes) -> str:
+    """Without any folder. A file that its name and size already rule out is refused here."""
     path = PurePosixPath(name.replace("\\", "/"))
     if len(path.name) > 200 or not path.name.isprintable():
         raise InputError([Fault("name", "A file's name should be at most 200 printable characters.")])
-    if (kinds := FILE_KINDS.get(path.suffix.lower())) is None:
+    if path.suffix.lower() not in FILE_KINDS:
         raise InputError([Fault("name", unknown("extension", path.suffix, FILE_KINDS))])
+    if path.suffix.lower() in YAML_SUFFIXES:
+        check_yaml_size(content)
+    return path.name
+
+
+def examine(name: str, content: bytes) -> Examined:
+    """Reads a file as the first of its extension's kinds that it can be."""
     errors = []
-    for kind in kinds:
+    for kind in FILE_KINDS[PurePosixPath(name).suffix.lower()]:
         try:
-            summary = _summary(kind, content, path.name)
-            break
+            return Examined(kind, _summary(kind, content, name))
         except InputError as error:
             errors.append(error)
-    else:
-        raise errors[0]
+    raise errors[0]
+
+
+def store(database: Database, name: str, examined: Examined, content: bytes, quotas: Quotas) -> Upload:
     with database.write() as connection:
-        return Upload(files.add(connection, path.name, kind, summary, content), path.name, kind, len(content))
+        file_id = files.add(connection, name, examined.kind, examined.summary, content)
+        quotas.check_storage(connection)
+        return files.upload_of(files.get(connection, file_id))
 
 
 def _summary(kind: str, content: bytes, name: str) -> dict[str, Any]:

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from maegeri.version import engine
-from maegeri_cli import inspecting, measuring, posing, running, serving, simulating
+from maegeri_cli import inspecting, keeping, keys, measuring, posing, running, serving, simulating
+from maegeri_cli.output import telling_of_compiling
 
 app = typer.Typer(
     help="Finds optimal human movements.",
@@ -14,20 +15,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    running.run,
-    running.jobs,
-    running.resume,
-    simulating.simulate,
-    inspecting.analyze,
-    posing.posture,
-):
+for command in (running.run, running.jobs, running.resume, keeping.files, keeping.delete, keeping.share):
     app.command()(command)
+for computation in (simulating.simulate, inspecting.analyze, posing.posture):
+    app.command()(telling_of_compiling()(computation))
 for recording in (measuring.ik, measuring.scale, measuring.convert):
-    app.command(rich_help_panel="Markers")(recording)
+    app.command(rich_help_panel="Markers")(telling_of_compiling()(recording))
 app.add_typer(inspecting.models, name="models")
 for service in (serving.serve, serving.worker, serving.coordinator, serving.migrate, serving.status):
     app.command(rich_help_panel="Service")(service)
+app.add_typer(keys.app, name="keys", rich_help_panel="Service")
 
 
 def _print_version(wanted: bool) -> None:

@@ -36,6 +36,8 @@ def live_progress() -> Iterator[Callable[[Progress], None]]:
 def describe(progress: Progress) -> str:
     if progress.waiting_for:
         return f"waits for {progress.waiting_for}"
+    if progress.compiling:
+        return "compiling"
     return kind_named(progress.kind).describe_progress(progress)
 
 

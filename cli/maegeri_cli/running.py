@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from maegeri.errors import InputError
-from maegeri_cli.output import Json, print_json, say, writing_to
+from maegeri_cli.options import Server, place_of
+from maegeri_cli.output import Json, belonging, print_json, say, short_time, writing_to
 
 if TYPE_CHECKING:
     from maegeri.client.local import Local
     from maegeri.client.remote import Client
     from maegeri.queue.progress import Progress
 
-Server = Annotated[str | None, typer.Option(metavar="URL", help="Use this server instead of this machine.")]
 Threads = Annotated[int | None, typer.Option(help="Threads to work on; by default one per processor.")]
 Out = Annotated[Path | None, typer.Option(help="Folder for the result files; by default results/ID.")]
 _NEW_RULE = "New stop rules (they replace all the old ones, and count from the job's start)"
@@ -31,7 +31,7 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Do a job of any kind, and write result.json and its other files."""
-    with _place(server, threads) as place:
+    with place_of(server, threads) as place:
         _prepare(out)
         _finish(place, place.submit(job, seed=seed), out, server, as_json)
 
@@ -56,7 +56,7 @@ def resume(
         "streak": streak,
         "goal": goal,
     }
-    with _place(server, threads) as place:
+    with place_of(server, threads) as place:
         _prepare(out)
         place.resume(job_id, {name: rule for name, rule in rules.items() if rule is not None})
         _finish(place, job_id, out, server, as_json)
@@ -64,7 +64,7 @@ def resume(
 
 def jobs(server: Server = None, as_json: Json = False) -> None:
     """List the stored jobs, newest first."""
-    with _place(server, None) as place:
+    with place_of(server) as place:
         summaries = place.jobs()
     if as_json:
         print_json([asdict(summary) for summary in summaries])
@@ -74,23 +74,10 @@ def jobs(server: Server = None, as_json: Json = False) -> None:
         print(f"{'ID':16}  {'State':9}  {'Created (UTC)':16}  {'Evaluations':>13}  {'Best':>10}  Name")
         for job in summaries:
             best = "" if job.best_objective is None else f"{job.best_objective:.4g}"
-            created = job.created[:16].replace("T", " ")
-            print(f"{job.id}  {job.state:9}  {created}  {job.evaluations:13,}  {best:>10}  {job.name}")
+            figures = f"{short_time(job.created)}  {job.evaluations:13,}  {best:>10}"
+            print(f"{job.id}  {job.state:9}  {figures}  {job.name}{belonging(job.owner, job.shared)}")
             if job.waiting_for:
                 print(f"{'':16}  waits for {job.waiting_for}")
-
-
-def _place(server: str | None, threads: int | None) -> "Local | Client":
-    """Where the jobs are kept and done."""
-    if server is None:
-        from maegeri.client.local import Local
-
-        return Local(threads)
-    if threads is not None:
-        raise InputError("--threads: With --server, the server's workers do the job.")
-    from maegeri.client.remote import Client
-
-    return Client(server)
 
 
 def _prepare(out: Path | None) -> None:

@@ -3,7 +3,9 @@
 import contextlib
 import gc
 import socket
+from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,34 +13,61 @@ import typer
 from maegeri_cli.output import Json, print_json, say
 
 if TYPE_CHECKING:
+    from maegeri.queue.kind import AnyKind
     from maegeri.settings.environment import Settings
+    from maegeri.store.database import Database
+    from maegeri_api.context import Service
 
 
 def serve(
-    host: Annotated[str, typer.Option(help="Beyond loopback, MAEGERI_API_KEYS must be set.")] = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="Beyond loopback, there must be keys.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535)] = 8000,
     threads: Annotated[int | None, typer.Option(help="With no broker, the threads that do the work.")] = None,
 ) -> None:
     """Serve the web pages and the HTTP API. Without MAEGERI_BROKER_URL it also does the work."""
-    from maegeri.queue.embedded import Embedded
+    from maegeri.isolation.process import child_processes
     from maegeri.settings.threads import thread_count
-    from maegeri.store.database import Database
-    from maegeri_api import server
-    from maegeri_api.context import Service
-    from maegeri_worker.heartbeat import Heartbeat
 
     settings = _start_service()
-    with server.listen(host, port, settings) as listener, contextlib.closing(Database(settings)) as database:
-        if settings.broker_url:
-            from maegeri_worker.broker import Broker, Doorbell
+    # First, so that the children's imports run beside this process's own.
+    with child_processes(imported=["maegeri_api.warm_up"]):
+        from maegeri.store.database import Database
+        from maegeri_api import server
 
-            broker = Broker(settings)
-            server.serve(Service(settings, database, Doorbell(broker).press, broker.reachable), listener)
-        else:
-            with Embedded(database, thread_count(threads), settings.lease_seconds) as embedded:
-                heartbeat = Heartbeat(database, "worker", embedded.worker.rate)
-                server.serve(Service(settings, database, embedded.wake), listener)
-                heartbeat.stop()
+        with (
+            contextlib.closing(Database(settings)) as database,
+            server.listen(host, port, settings, database) as listener,
+            _service(settings, database, thread_count(threads)) as service,
+        ):
+            server.serve(service, listener)
+
+
+@contextlib.contextmanager
+def _service(settings: "Settings", database: "Database", threads: int) -> Iterator["Service"]:
+    """As part of a cluster if there is a broker, and else with a coordinator and a worker of its own."""
+    from maegeri.isolation.limits import Limits
+    from maegeri.queue.embedded import Embedded
+    from maegeri.queue.registry import registered
+    from maegeri.queue.worker import Worker, slice_limits
+    from maegeri.queue.workplaces import Processes
+    from maegeri_api.context import Service
+    from maegeri_api.desks import Desks
+    from maegeri_worker.heartbeat import Heartbeat
+
+    set_up = partial(_start_child, registered())
+    desks = Desks(Limits("request", settings.max_request_seconds, settings.max_request_megabytes), set_up)
+    if settings.broker_url:
+        from maegeri_worker.broker import Broker, Doorbell
+
+        broker = Broker(settings)
+        yield Service(settings, database, desks, Doorbell(broker).press, broker.reachable)
+        return
+    workplace = Processes(set_up, threads)
+    own_worker = Worker(database, settings.lease_seconds, workplace=workplace, limits=slice_limits(settings))
+    with Embedded(own_worker, threads) as embedded:
+        heartbeat = Heartbeat(database, "worker", embedded.worker.rate)
+        yield Service(settings, database, desks, embedded.wake)
+        heartbeat.stop()
 
 
 def worker(
@@ -95,6 +124,14 @@ def status(
         p.role == require and p.name.startswith(f"{socket.gethostname()}:") for p in alive
     ):
         raise typer.Exit(1)
+
+
+def _start_child(kinds: list["AnyKind"]) -> None:
+    from maegeri.queue.registry import register
+
+    _start_service()
+    for kind in kinds:
+        register(kind)
 
 
 def _start_service() -> "Settings":

@@ -24,6 +24,8 @@ from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 from maegeri.errors import Fault, InputError, quoted, unknown
 
 MAX_FILE_BYTES = 2_000_000
+MAX_SENT_YAML_BYTES = 300_000  # to a server; YAML is a hundred times slower to read than JSON
+YAML_SUFFIXES = (".yaml", ".yml")
 MAX_NESTING = 32
 MAX_VALUES = 400_000
 _MOST_FAULTS_SHOWN = 10

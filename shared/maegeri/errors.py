@@ -34,6 +34,10 @@ class InputError(MaegeriError, ValueError):
         super().__init__("\n".join(map(str, self.faults)))
 
 
+class TooCostlyError(InputError):
+    """The work took more time or memory than the service allows, and was stopped."""
+
+
 class NotFoundError(MaegeriError, LookupError):
     """Nothing is stored under the given id."""
 
@@ -50,12 +54,34 @@ class BusyError(MaegeriError):
     """Too much work is waiting. The same request may succeed later."""
 
 
+class QuotaError(MaegeriError):
+    """The person has stored as much as they may."""
+
+
 class ServerError(MaegeriError):
     """A server cannot be reached, or refuses this client."""
 
 
+class ForbiddenError(ServerError):
+    """The job or file is someone else's."""
+
+
 class DatabaseError(MaegeriError):
     """The database cannot be reached or used."""
+
+
+class UnwritableError(DatabaseError):
+    """The database answers, but stores nothing. The message holds nothing that a stranger may not read."""
+
+
+class DiskFullError(UnwritableError):
+    def __init__(self, message: str = "The database's disk is full. Delete some jobs or uploads.") -> None:
+        super().__init__(message)
+
+
+class ReadOnlyError(UnwritableError):
+    def __init__(self, message: str = "The database is read-only.") -> None:
+        super().__init__(message)
 
 
 class StoredDataError(MaegeriError):

@@ -1,5 +1,6 @@
 """Redis, which only wakes processes. The work itself is in the database, so a lost message loses nothing."""
 
+import ssl
 import threading
 import time
 from collections.abc import Iterator
@@ -32,13 +33,17 @@ class Broker:
             if not url.startswith(("redis://", "rediss://")):
                 raise ValueError(url)
             self._redis = redis.Redis.from_url(
-                url, socket_timeout=2, socket_connect_timeout=1, retry=Retry(NoBackoff(), 0)
+                url,
+                password=settings.broker_password,
+                socket_timeout=2,
+                socket_connect_timeout=1,
+                retry=Retry(NoBackoff(), 0),
             )
         except ValueError:
             raise InputError(
                 "MAEGERI_BROKER_URL: Set it to Redis's address, such as redis://HOST:6379/0."
             ) from None
-        self.celery = _celery(url, self.queue)
+        self.celery = _celery(url, settings.broker_password, self.queue)
 
     def wake_workers(self, wanted: int) -> None:
         """Tops the queue up to `wanted` wake-ups, so that it stays short even while no worker listens."""
@@ -94,9 +99,13 @@ def _reaching_redis() -> Iterator[None]:
         raise BrokerError(f"Redis cannot be reached: {error}") from error
 
 
-def _celery(url: str, queue: str) -> Celery:
+def _celery(url: str, password: str | None, queue: str) -> Celery:
     app = Celery("maegeri", broker=url)
     app.conf.update(
+        broker_password=password,
+        # Left alone, Celery would accept any certificate. Options in the address, such as `ssl_ca_certs`,
+        # replace this, and the checks are then on by redis-py's default.
+        broker_use_ssl=url.startswith("rediss://") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         task_default_queue=queue,
         task_ignore_result=True,
         accept_content=["json"],

@@ -1,6 +1,7 @@
 """The Celery application. Its one task takes no arguments: it does the next slice that the database holds."""
 
 import logging
+import os
 import signal
 from functools import cache
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 from celery import signals
 
 from maegeri.errors import DatabaseError
-from maegeri.queue.worker import Worker
+from maegeri.queue.worker import Worker, slice_limits
+from maegeri.queue.workplaces import Threads
 from maegeri.settings.environment import load_settings
 from maegeri.store.database import Database
 from maegeri_worker.broker import WORK, Broker
@@ -18,6 +20,7 @@ from maegeri_worker.logs import log_as_json
 logger = logging.getLogger(__name__)
 _settings = load_settings()
 _broker = Broker(_settings)
+_threads = Threads()
 app = _broker.celery
 
 
@@ -26,7 +29,7 @@ def _this_process() -> tuple[Worker, Heartbeat]:
     """Made in each pool process, since neither connections nor threads survive a fork."""
     # One connection serves the slice, its lease and the heartbeat, whose transactions are all short.
     database = Database(_settings, connections=1)
-    worker = Worker(database, _settings.lease_seconds)
+    worker = Worker(database, _settings.lease_seconds, workplace=_threads, limits=slice_limits(_settings))
     return worker, Heartbeat(database, "worker", worker.rate)
 
 
@@ -39,11 +42,16 @@ def _work() -> None:
         if claim := worker.claim():
             worker.perform(claim)
             _broker.wake_coordinator()
+            worker.let_plan(claim.job_id)
     except DatabaseError as error:
         logger.warning("%s", error, extra={"job": claim and claim.job_id})
     finally:
         signal.signal(signal.SIGTERM, usual)
         worker.hurry.clear()
+    if _threads.has_given_up:
+        logger.warning("This process ends, to stop a slice. Another takes its place")
+        _leave()
+        os._exit(1)
 
 
 def _join(**_: Any) -> None:

@@ -5,7 +5,7 @@ import os
 import time
 import uuid
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -15,7 +15,15 @@ import httpx
 from maegeri.client.loading import JobSource, read_job
 from maegeri.client.local import Watcher
 from maegeri.client.sending import with_uploads
-from maegeri.documents import Document, check_size, read_bytes, typed
+from maegeri.documents import (
+    MAX_SENT_YAML_BYTES,
+    YAML_SUFFIXES,
+    Document,
+    check_size,
+    parse_document,
+    read_bytes,
+    typed,
+)
 from maegeri.errors import (
     BusyError,
     Fault,
@@ -30,10 +38,11 @@ from maegeri.errors import (
 from maegeri.queue.progress import Progress, Summary
 from maegeri.queue.registry import document_class, kind_name_in, kind_named
 from maegeri.settings.environment import load_settings
-from maegeri.store.files import MAX_UPLOAD_BYTES
+from maegeri.store.files import MAX_UPLOAD_BYTES, Upload, is_file_id
 from maegeri.store.jobs import State
 
 _REFUSALS: dict[int, type[MaegeriError]] = {404: NotFoundError, 409: JobError, 429: BusyError}
+_ALSO_OF_FILES = ("", "/share", "/unshare")
 _PASSING_TROUBLE = (502, 503, 504)
 _LONGEST_POLL = 0.5
 
@@ -87,8 +96,13 @@ class Client:
 
     def upload(self, path: str | os.PathLike[str]) -> str:
         """Sends a model, a table, a recording or weights, and returns the id that documents name it by."""
-        content = read_bytes(path := Path(path), MAX_UPLOAD_BYTES)
-        return str(self._request("POST", "/v1/files", files={"file": (path.name, content)})["id"])
+        path = Path(path)
+        name, content = path.name, read_bytes(path, MAX_UPLOAD_BYTES)
+        if path.suffix.lower() in YAML_SUFFIXES and len(content) > MAX_SENT_YAML_BYTES:
+            data = parse_document(content, name)
+            name = f"{path.stem}.json"
+            content = json.dumps(data, default=_plain, skipkeys=True, separators=(",", ":")).encode()
+        return str(self._request("POST", "/v1/files", files={"file": (name, content)})["id"])
 
     def wait(self, job_id: str, *, on_progress: Watcher | None = None) -> Any:
         """The job's result, once it has ended. The job goes on if this is interrupted."""
@@ -117,14 +131,17 @@ class Client:
         return kind.result(progress, part)
 
     def jobs(self) -> list[Summary]:
-        """All the server's jobs, newest first."""
-        found, query = [], {"limit": 500}
-        while True:
-            page = self._request("GET", "/v1/jobs", params=query)
-            found += [typed(Summary, item) for item in page["items"]]
-            if page["next"] is None:
-                return found
-            query["before"] = page["next"]
+        """The jobs that this key may see, newest first."""
+        return [typed(Summary, item) for item in self._all_pages("/v1/jobs")]
+
+    def files(self) -> list[Upload]:
+        """The uploads that this key may see, newest first."""
+        return [typed(Upload, item) for item in self._all_pages("/v1/files")]
+
+    def person(self) -> str | None:
+        """The name of this key's holder, or None if it is one of the lab's."""
+        name: str | None = self._request("GET", "/v1/me")["name"]
+        return name
 
     def cancel(self, job_id: str) -> None:
         self._request("POST", _route(job_id, "/cancel"))
@@ -134,7 +151,21 @@ class Client:
         self._post(_route(job_id, "/resume"), {"stop": stop} if stop else {}, {})
 
     def delete(self, job_id: str) -> None:
+        """Removes a job or, given its id, an upload."""
         self._request("DELETE", _route(job_id, ""))
+
+    def share(self, job_id: str, shared: bool = True) -> None:
+        """Lets every holder of a key see a job or an upload, or makes it private again."""
+        self._request("POST", _route(job_id, "/share" if shared else "/unshare"))
+
+    def _all_pages(self, route: str) -> Iterator[Any]:
+        query = {"limit": 500}
+        while True:
+            page = self._request("GET", route, params=query)
+            yield from page["items"]
+            if page["next"] is None:
+                return
+            query["before"] = page["next"]
 
     def _post(self, route: str, document: Any, headers: dict[str, str]) -> Any:
         content = json.dumps(document, default=_plain)
@@ -153,10 +184,18 @@ class Client:
                 self._has_answered = True
                 if response.status_code not in _PASSING_TROUBLE:
                     return _answer(response)
-                trouble = f"it answers {response.status_code} {response.reason_phrase}"
+                trouble = _trouble_in(response)
             if not self._has_answered or time.monotonic() > deadline:
                 raise ServerError(f"Cannot reach {self._http.base_url.copy_with(userinfo=b'')}: {trouble}")
             time.sleep(_LONGEST_POLL)
+
+
+def _trouble_in(response: httpx.Response) -> str:
+    status = f"it answers {response.status_code} {response.reason_phrase}"
+    try:
+        return f"{status}. {response.json()['detail']}"
+    except (ValueError, KeyError, TypeError):  # a proxy's own page
+        return status
 
 
 def _answer(response: httpx.Response) -> Any:
@@ -176,7 +215,8 @@ def _answer(response: httpx.Response) -> Any:
 
 
 def _route(job_id: str, ending: str) -> str:
-    return f"/v1/jobs/{quote(job_id, safe='').replace('.', '%2E')}{ending}"
+    collection = "files" if is_file_id(job_id) and ending in _ALSO_OF_FILES else "jobs"
+    return f"/v1/{collection}/{quote(job_id, safe='').replace('.', '%2E')}{ending}"
 
 
 def _plain(value: Any) -> Any:

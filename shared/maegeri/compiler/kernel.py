@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maegeri.compiler import cache, machine
+from maegeri.compiler.activity import compiling
 from maegeri.compiler.emit import emit
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.program import Program
@@ -31,6 +32,7 @@ class Kernel:
     kernel.
     """
 
+    @compiling()
     def __init__(
         self,
         loop: Loop,
@@ -74,7 +76,8 @@ class Kernel:
         """What `build` gives, without even tracing it if it was built before for the same `description`."""
         key = machine.fingerprint(machine.host(), f"{np.__version__} {description}")
         if (content := cache.fetch(folder, key)) is None:
-            kernel = build()
+            with compiling():
+                kernel = build()
             if always or kernel._facts["operations"] >= _WORTH_REMEMBERING:
                 arrays: dict[str, Any] = kernel._arrays | {"facts": json.dumps(kernel._facts)}
                 np.savez(file := io.BytesIO(), **arrays)

@@ -12,7 +12,7 @@ from maegeri.formats.weights import read_weights
 from maegeri.model.model import Model
 from maegeri.names.sources import JOB_PART, NamedTrial, Sources
 from maegeri.names.stored import stored_state, stored_table
-from maegeri.store import files
+from maegeri.store import contents, files
 from maegeri.store.database import Database
 
 FILE_KINDS = {
@@ -58,8 +58,9 @@ class UploadedSources(Sources):
         try:
             with self._database.read() as connection:
                 row = files.get(connection, file_id)
+                content = contents.get(connection, row.digest)
         except NotFoundError as error:
             raise InputError(f"{error} Upload it and give its id.") from None
         if kind not in FILE_KINDS[PurePosixPath(row.name).suffix.lower()]:
             raise InputError(f"The file {quoted(row.name)} is a {row.kind}, not a {kind}.")
-        return row.content, row.name
+        return content, row.name

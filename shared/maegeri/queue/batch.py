@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar
 
 from sqlalchemy import Connection
@@ -54,7 +55,7 @@ class BatchKind(Kind[Job, Part]):
             job = stored_job(connection, row, self.document, self.stored_as)
             given = parts.given(connection, row.id, number)
         found = self.solve(row, job, given, assignment.threads)
-        return Computed(lambda connection: parts.save_found(connection, row.id, number, found))
+        return Computed(partial(parts.save_found, job_id=row.id, number=number, content=found))
 
     def progress(self, connection: Connection, row: JobRow, known: Progress) -> Progress:
         solved = parts.solved(connection, row.id)

@@ -5,6 +5,7 @@ It keeps nothing in memory and acts only while it holds a job's lock, so several
 
 import contextlib
 import logging
+from collections import Counter
 from dataclasses import dataclass
 
 from maegeri.errors import DatabaseError, NotFoundError, StoredDataError
@@ -33,15 +34,14 @@ class Coordinator:
         """Plans jobs that have news, which share `workers` between them. Returns whether more have news."""
         with self.database.read() as connection:
             job_ids = jobs.awaiting_plans(connection, engine(), _JOBS_PER_ROUND, self.only)
-            if job_ids and workers > 1:
-                workers //= max(1, sum(jobs.count_by_state(connection, jobs.ACTIVE).values()))
+            active = jobs.active_by_owner(connection) if job_ids and workers > 1 else Counter()
         for job_id in job_ids:
             try:
                 with self.database.write() as connection:
                     row = jobs.get(connection, job_id, lock=True)
                     if row.active and row.engine == engine():
                         jobs.change(connection, job_id, needs_planning=False)
-                        kind_named(row.kind).plan(connection, row, workers)
+                        kind_named(row.kind).plan(connection, row, _share_of(workers, active, row.owner))
             except NotFoundError:
                 continue  # deleted meanwhile
             except DatabaseError:
@@ -86,3 +86,8 @@ class Coordinator:
     def _fail(self, job_id: str, reason: str) -> None:
         with contextlib.suppress(NotFoundError), self.database.write() as connection:
             jobs.end(connection, jobs.get(connection, job_id, lock=True), State.FAILED, reason)
+
+
+def _share_of(workers: int, active: Counter[str], owner: str) -> int:
+    """The workers of one job: they are shared between people first, then between each one's jobs."""
+    return workers // max(1, len(active) * active[owner])

@@ -3,13 +3,13 @@
 import logging
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from typing import Self
 
 from maegeri.errors import DatabaseError
 from maegeri.queue.coordinator import Coordinator
 from maegeri.queue.worker import Worker
-from maegeri.store import slices
-from maegeri.store.database import Database
+from maegeri.store import jobs, slices
 from maegeri.version import engine
 
 # With no queue between them, a round costs a few milliseconds, and short slices keep progress lively.
@@ -20,16 +20,14 @@ logger = logging.getLogger(__name__)
 
 
 class Embedded:
-    """Works on every job, or on the job `only`, for as long as its `with` block lasts."""
+    """Coordinates for a `worker`, and keeps it at work for as long as its `with` block lasts."""
 
-    def __init__(
-        self, database: Database, threads: int, lease_seconds: float, only: str | None = None
-    ) -> None:
+    def __init__(self, worker: Worker, threads: int) -> None:
         self.threads = threads
         self.changed = threading.Event()  # set after each slice, for whoever shows progress
         self.trouble: BaseException | None = None  # the latest error of the machinery itself
-        self._coordinator = Coordinator(database, only)
-        self.worker = Worker(database, lease_seconds, _SLICE_SECONDS, only)
+        self._coordinator = Coordinator(worker.database, worker.only)
+        self.worker = replace(worker, slice_seconds=_SLICE_SECONDS)
         self._pool = ThreadPoolExecutor(threads, thread_name_prefix="maegeri-worker")
         self._busy: dict[Future[None], int] = {}  # each running slice's threads
         self._woken = threading.Event()
@@ -58,7 +56,7 @@ class Embedded:
                 self._coordinator.reclaim_lost()
                 if self._coordinator.only is None:
                     self._coordinator.take_over_abandoned()
-                if self._coordinator.plan():
+                if self._coordinator.plan(self._workers_to_cut_for()):
                     self.wake()
                 self._start_slices()
             except Exception as error:
@@ -67,6 +65,13 @@ class Embedded:
             self.changed.set()
             self._woken.wait(_SWEEP_SECONDS)
             self._woken.clear()
+
+    def _workers_to_cut_for(self) -> int:
+        """Threads help best inside a slice. But only slices are shared out between people."""
+        if self.worker.only:
+            return 1
+        with self.worker.database.read() as connection:
+            return self.threads if len(jobs.active_by_owner(connection)) > 1 else 1
 
     def _collect_finished(self) -> None:
         for future in [future for future in self._busy if future.done()]:

@@ -35,6 +35,14 @@ SLICE_SECONDS = 2.0
 """What a slice should take in a cluster. Shorter ones spend over a twentieth of their time in the queue."""
 
 
+def _never() -> bool:
+    return False
+
+
+def _save_nothing(connection: Connection) -> None:
+    pass
+
+
 @dataclass(frozen=True)
 class Assignment:
     """A claimed slice. It should end after `seconds`, and as soon as it can once `is_interrupted`."""
@@ -43,14 +51,17 @@ class Assignment:
     claim: Claim
     threads: int
     seconds: float
-    is_interrupted: Callable[[], bool]
+    is_interrupted: Callable[[], bool] = _never
 
 
 @dataclass(frozen=True)
 class Computed:
-    """What a slice leaves to be committed, if its claim still holds."""
+    """What a slice leaves to be committed, if its claim still holds.
 
-    save: Callable[[Connection], None] = lambda _: None
+    It may come from another process, so `save` is a `partial` of a module's function, and no closure.
+    """
+
+    save: Callable[[Connection], None] = _save_nothing
     objectives: NDArray[Any] | None = None  # of the slice's candidates, which then stay for `plan` to collect
     cost: float | None = None  # one thread's seconds per evaluation
     evaluations: int = 0

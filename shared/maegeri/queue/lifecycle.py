@@ -1,4 +1,4 @@
-"""Submitting, cancelling, resuming and deleting jobs."""
+"""Submitting, cancelling, resuming, sharing and deleting jobs."""
 
 import logging
 from typing import NamedTuple
@@ -6,30 +6,40 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from maegeri.documents import Document
-from maegeri.errors import BusyError, ConflictError
+from maegeri.errors import ConflictError
+from maegeri.queue.quotas import NO_QUOTAS, Quotas
 from maegeri.queue.registry import kind_named, kind_of
 from maegeri.search.stopping import Stop
 from maegeri.store import jobs
 from maegeri.store.database import Database, take_turn
-from maegeri.store.jobs import JobRow, State
+from maegeri.store.jobs import JobRow, Receipt, State
 from maegeri.version import Engine, engine
 
 logger = logging.getLogger(__name__)
 
 
-class Receipt(NamedTuple):
-    """Tells a repeated request from a new one: the sender's idempotency key, and a hash of what it sent."""
+class Checked(NamedTuple):
+    """A job that workers can do, and what to warn its user of."""
 
-    idempotency_key: str
-    request_digest: str
+    job: Document
+    warnings: list[str]
 
 
-def submit(
-    database: Database, job: Document, receipt: Receipt | None = None, most_active: int | None = None
+def submit(database: Database, job: Document) -> str:
+    return enqueue(database, checked(job))
+
+
+def checked(job: Document) -> Checked:
+    """The part of submitting that may take long. It changes nothing, so it can be stopped at any time."""
+    return Checked(job, kind_of(job).check(job))
+
+
+def enqueue(
+    database: Database, accepted: Checked, receipt: Receipt | None = None, quotas: Quotas = NO_QUOTAS
 ) -> str:
     """Stores a job for workers to find, and returns its id. A repeated request gets the first one's id."""
+    job, warnings = accepted
     kind = kind_of(job)
-    warnings = kind.check(job)
     document = job.to_dict()
     with database.write() as connection:
         take_turn(connection, "queue")
@@ -37,23 +47,23 @@ def submit(
             if earlier.request_digest != receipt.request_digest:
                 raise ConflictError(f"This Idempotency-Key was used for another document, job {earlier.id}.")
             return str(earlier.id)
-        _check_room(connection, most_active)
-        request = receipt._asdict() if receipt else {}
-        job_id = jobs.add(connection, kind.name, kind.stored_as, document, engine(), warnings, **request)
+        quotas.require_room_for_a_job(connection)
+        job_id = jobs.add(connection, kind.name, kind.stored_as, document, engine(), warnings, receipt)
         kind.prepare(connection, job_id, job)
+        quotas.check_storage(connection)
     logger.info("The job is queued", extra={"job": job_id})
     return job_id
 
 
-def _check_room(connection: Connection, most_active: int | None) -> None:
-    if most_active and sum(jobs.count_by_state(connection, jobs.ACTIVE).values()) >= most_active:
-        raise BusyError(f"{most_active:,} jobs are queued or running, which is the limit. Try again later.")
-
-
 def delete(database: Database, job_id: str) -> None:
-    with database.write() as connection:
+    with database.delete() as connection:
         jobs.remove(connection, jobs.get(connection, job_id, lock=True).id)
     logger.info("The job is deleted", extra={"job": job_id})
+
+
+def share(database: Database, job_id: str, shared: bool) -> None:
+    with database.write() as connection:
+        jobs.change(connection, jobs.get(connection, job_id, lock=True).id, shared=shared)
 
 
 def cancel(database: Database, job_id: str) -> None:
@@ -64,14 +74,16 @@ def cancel(database: Database, job_id: str) -> None:
             jobs.end(connection, row, State.CANCELLED)
 
 
-def resume(database: Database, job_id: str, stop: Stop | None = None, most_active: int | None = None) -> None:
+def resume(database: Database, job_id: str, stop: Stop | None = None, quotas: Quotas = NO_QUOTAS) -> None:
     """Queues a job again, with any `stop` in place of its stop rules. Rules count from the job's start."""
     with database.write() as connection:
+        take_turn(connection, "queue")
         row = jobs.get(connection, job_id, lock=True)
         if not kind_named(row.kind).reopen(connection, row, stop):
             return
         if not row.active:
-            _check_room(connection, most_active)
+            quotas.require_room_for_a_job(connection)
+            quotas.check_storage(connection)
         take_over(connection, row)
 
 
@@ -83,7 +95,7 @@ def take_over(connection: Connection, row: JobRow) -> None:
     jobs.withdraw_work(connection, row.id)
     warnings = [*row.warnings, *_change_of_engine(row.engine)]
     # The time since the last commit of a killed process was not spent on the job.
-    jobs.requeue(connection, row.id, engine=engine(), warnings=warnings, seconds=row.seconds)
+    jobs.requeue(connection, row, engine=engine(), warnings=warnings, seconds=row.seconds)
 
 
 def _change_of_engine(earlier: str) -> list[str]:

@@ -8,7 +8,10 @@ from maegeri.store.jobs import ACTIVE, State
 
 @dataclass(frozen=True)
 class Summary:
-    """`waiting_for` says why nothing is working on a job that is queued or running."""
+    """`waiting_for` says why nothing is working on a job that is queued or running.
+
+    A job without an `owner` is the lab's. One that is `shared` can be looked at with any key.
+    """
 
     id: str
     kind: str
@@ -19,6 +22,8 @@ class Summary:
     best_objective: float | None
     error: str | None
     waiting_for: str | None = None
+    owner: str | None = None
+    shared: bool = False
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,7 @@ class RunProgress:
 class Progress:
     """`seconds_left` is the most that the stop rules allow at the present `rate`, if they set a limit.
 
-    `waiting_for` says why nothing is working on a job that is queued or running.
+    `waiting_for` says why nothing is working on a job that is queued or running. It then has no `rate`.
     """
 
     id: str
@@ -54,6 +59,7 @@ class Progress:
     name: str = ""
     engine: str = ""
     waiting_for: str | None = None
+    compiling: bool = False
 
     @property
     def active(self) -> bool:

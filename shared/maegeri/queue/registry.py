@@ -19,6 +19,11 @@ def register(kind: "AnyKind") -> None:
     _loaded[kind.name] = kind
 
 
+def registered() -> list["AnyKind"]:
+    """The kinds that have been added to the built-in ones, for a child process to add as well."""
+    return [kind for name, kind in _loaded.items() if name not in BUILT_IN_KINDS]
+
+
 def kind_names() -> list[str]:
     return list(dict.fromkeys([*BUILT_IN_KINDS, *_loaded]))
 

@@ -1,18 +1,18 @@
 """How far jobs have come. Nothing here grows with a job's length or with the number of stored jobs."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from maegeri.errors import StoredDataError
+from maegeri.errors import StoredDataError, UnwritableError
 from maegeri.queue.attendance import Attendance
 from maegeri.queue.progress import Progress, Summary, least
 from maegeri.queue.registry import kind_named
-from maegeri.store import jobs
-from maegeri.store.database import now
+from maegeri.store import jobs, slices
+from maegeri.store.database import Database, now
 from maegeri.store.jobs import State
+from maegeri.store.values import iso_time
 from maegeri.version import engine
 
 
@@ -35,12 +35,29 @@ def _summary(row: Row[Any], attendance: Attendance) -> Summary:
         kind=row.kind,
         name=row.name,
         state=State(row.state),
-        created=datetime.fromtimestamp(row.created_at, UTC).isoformat(timespec="seconds"),
+        created=iso_time(row.created_at),
         evaluations=int(row.evaluations or 0),
         best_objective=least(row.best_in_regions, row.best_at_barriers),
         error=row.error,
         waiting_for=attendance.waiting_for(jobs.row_of(row)),
+        owner=row.owner or None,
+        shared=row.shared,
     )
+
+
+def progress_for_a_user(database: Database, job_id: str) -> Progress:
+    """Also knows whether the database holds the job up, and promises no time while anything does."""
+    with database.read() as connection:
+        progress = progress_of(connection, job_id)
+    if not progress.active:
+        return progress
+    stalled = replace(progress, rate=None, seconds_left=None)
+    try:
+        database.check_writable()
+    except UnwritableError as error:
+        return replace(stalled, waiting_for=f"its database. {str(error).removesuffix('.')}")
+    # Another engine's job is told of as that engine left it, under a warning that it waits.
+    return stalled if progress.waiting_for and progress.engine == engine() else progress
 
 
 def progress_of(connection: Connection, job_id: str) -> Progress:
@@ -65,6 +82,7 @@ def progress_of(connection: Connection, job_id: str) -> Progress:
         name=row.name,
         engine=row.engine,
         waiting_for=waiting_for,
+        compiling=row.active and slices.is_compiling(connection, job_id),
     )
     try:
         return kind_named(row.kind).progress(connection, row, known)

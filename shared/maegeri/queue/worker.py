@@ -1,18 +1,21 @@
-"""A worker claims a slice, renews the lease while it computes, and commits if the claim still holds."""
+"""A worker claims a slice, watches over it while it is computed, and commits if the claim still holds."""
 
 import contextlib
 import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from maegeri.errors import DatabaseError, MaegeriError, NotFoundError
+from maegeri.errors import DatabaseError, MaegeriError, NotFoundError, UnwritableError
+from maegeri.isolation.limits import Limits
+from maegeri.isolation.process import ProcessLostError
 from maegeri.queue.kind import SLICE_SECONDS, Assignment, Computed
-from maegeri.queue.registry import kind_named
-from maegeri.store import jobs, slices
+from maegeri.queue.lease import Lease
+from maegeri.queue.workplaces import Threads, Workplace
+from maegeri.settings.environment import Settings
+from maegeri.store import jobs, people, slices
 from maegeri.store.database import Database, now
 from maegeri.store.jobs import State
 from maegeri.store.processes import own_name
@@ -21,7 +24,16 @@ from maegeri.version import engine
 
 _RATE_SECONDS = 6.0
 _MOST_SLICES_REMEMBERED = 2000
+_WATCH_SECONDS = 0.1
+_GRACE_SECONDS = 1.0  # for a slice that was taken back to end by itself, which spares its process
+_RETRY_SECONDS = 0.25
+_LONGEST_FOR_A_PLAN = 0.25
+_PLAN_POLL_SECONDS = 0.005
 logger = logging.getLogger(__name__)
+
+
+def slice_limits(settings: Settings) -> Limits:
+    return Limits("slice", settings.max_slice_seconds, settings.max_slice_megabytes)
 
 
 class _Done(NamedTuple):
@@ -40,6 +52,8 @@ class Worker:
     lease_seconds: float
     slice_seconds: float = SLICE_SECONDS
     only: str | None = None
+    workplace: Workplace = field(default_factory=Threads)
+    limits: Limits | None = None
     name: str = field(default_factory=own_name)
     hurry: threading.Event = field(default_factory=threading.Event)  # set: commit at the next generation
     _lately: deque[_Done] = field(default_factory=lambda: deque(maxlen=_MOST_SLICES_REMEMBERED))
@@ -60,37 +74,66 @@ class Worker:
     def perform(self, claim: Claim, threads: int = 1) -> None:
         """Computes and commits a slice. An error in it fails its job; one in the database is raised."""
         started = time.monotonic()
-        with contextlib.suppress(NotFoundError), self._leased(claim) as lost:  # NotFound: the job was deleted
+        lease = Lease(self.database, claim, self.lease_seconds)
+        with contextlib.suppress(NotFoundError):  # the job was deleted
             if claim.starts_job:
                 with self.database.write() as connection:
                     jobs.start(connection, claim.job_id)
             try:
-                computed = self._compute(claim, threads, lost)
+                computed = self._compute(claim, threads, lease)
             except (DatabaseError, NotFoundError):
                 raise
+            except ProcessLostError as error:  # as when a worker is killed, the lease will bring it back
+                logger.warning("%s", error, extra={"job": claim.job_id})
+                return
             except Exception as error:  # the same input would fail the same way on every worker
                 computed = _failure(claim, error)
-            self._commit_patiently(claim, computed, threads * (time.monotonic() - started))
+            if computed:
+                self._commit_patiently(claim, computed, threads * (time.monotonic() - started), lease)
 
-    def _compute(self, claim: Claim, threads: int, lost: threading.Event) -> Computed:
-        def is_interrupted() -> bool:
-            return lost.is_set() or self.hurry.is_set()
+    def let_plan(self, job_id: str) -> None:
+        """Waits briefly for the job's next slices, if other people have work for this worker meanwhile.
 
+        Or else someone with a single job would lose their turn after every slice.
+        """
+        deadline = time.monotonic() + _LONGEST_FOR_A_PLAN
+        while time.monotonic() < deadline:
+            with self.database.read() as connection:
+                if not jobs.awaits_plan_beside_other_people(connection, job_id):
+                    return
+            time.sleep(_PLAN_POLL_SECONDS)
+
+    def _compute(self, claim: Claim, threads: int, lease: Lease) -> Computed | None:
+        """None if the slice was taken back, and did not end when it was asked to."""
         started = time.monotonic()
-        assignment = Assignment(self.database, claim, threads, self.slice_seconds, is_interrupted)
-        computed = kind_named(claim.job_kind).compute(assignment)
+        with self.workplace.begin(Assignment(self.database, claim, threads, self.slice_seconds)) as running:
+            while not running.wait(_WATCH_SECONDS):
+                if self.limits:
+                    self.limits.check(running, time.monotonic() - started)
+                lease.keep(running.is_compiling)
+                if (lease.seconds_lost or 0.0) > _GRACE_SECONDS:
+                    logger.info("Stopped a slice that was taken back", extra={"job": claim.job_id})
+                    return None
+                if lease.seconds_lost is not None or self.hurry.is_set():
+                    running.interrupt()
+            computed = running.answer()
         self._lately.append(_Done(started, time.monotonic(), computed.evaluations))
         return computed
 
-    def _commit_patiently(self, claim: Claim, computed: Computed, seconds: float) -> None:
-        """Outlasts a restart of the database. A commit that got through unnoticed is not made twice."""
+    def _commit_patiently(self, claim: Claim, computed: Computed, seconds: float, lease: Lease) -> None:
+        """Outlasts a restart of the database, and a full disk however long that takes to mend.
+
+        A commit that got through unnoticed is not made twice.
+        """
         deadline = time.monotonic() + self.lease_seconds
         while True:
             try:
                 return self._commit(claim, computed, seconds)
-            except DatabaseError:
-                if time.monotonic() > deadline or self.hurry.wait(0.25):
+            except DatabaseError as error:
+                is_overdue = time.monotonic() > deadline and not isinstance(error, UnwritableError)
+                if is_overdue or self.hurry.wait(_RETRY_SECONDS):
                     raise
+                lease.keep()
 
     def _commit(self, claim: Claim, computed: Computed, seconds: float) -> None:
         about = {"job": claim.job_id, "slice": claim.id, "kind": claim.kind, "seconds": round(seconds, 3)}
@@ -112,24 +155,8 @@ class Worker:
                 cost=sum(costs) / len(costs) if costs else None,
             )
             computed.save(connection)
+            people.charge(connection, row.owner, seconds)  # last, since it holds up the owner's other commits
         logger.info("Committed a slice", extra=about)
-
-    @contextlib.contextmanager
-    def _leased(self, claim: Claim) -> Iterator[threading.Event]:
-        """Renews the lease until the block ends. The event is set if the claim is found to be lost."""
-        ended, lost = threading.Event(), threading.Event()
-
-        def renew() -> None:
-            while not ended.wait(self.lease_seconds / 4):
-                with contextlib.suppress(DatabaseError), self.database.write() as connection:
-                    if not slices.renew(connection, claim, self.lease_seconds):
-                        lost.set()
-
-        threading.Thread(target=renew, name="maegeri-lease", daemon=True).start()
-        try:
-            yield lost
-        finally:
-            ended.set()
 
 
 def _failure(claim: Claim, error: Exception) -> Computed:

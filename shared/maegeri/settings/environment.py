@@ -15,9 +15,18 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=folders.home)
     database_url: str | None = None
     broker_url: str | None = None
+    broker_password: str | None = Field(default=None, repr=False)
     api_keys: str = Field(default="", repr=False)
     lease_seconds: float = Field(default=15, ge=0.5, le=86_400)
     max_active_jobs: int = Field(default=20_000, ge=1)
+    # For each holder of a personal key.
+    quota_jobs: int | None = Field(default=None, ge=1)
+    quota_megabytes: float | None = Field(default=None, gt=0)
+    # A request ends before a client would give up on it, and send it again.
+    max_request_seconds: float = Field(default=100, gt=0)
+    max_request_megabytes: float = Field(default=2000, gt=0)
+    max_slice_seconds: float = Field(default=3600, gt=0)
+    max_slice_megabytes: float = Field(default=8000, gt=0)
 
     @field_validator("api_keys")
     @classmethod

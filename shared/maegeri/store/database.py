@@ -1,11 +1,16 @@
-"""Connections and transactions, and keeping the schema current."""
+"""Transactions on behalf of a person, and whether the database can take more."""
 
 import json
+import logging
 import sqlite3
-import threading
+import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from copy import copy
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import (
@@ -13,9 +18,6 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Double,
-    Engine,
-    create_engine,
-    event,
     literal,
     literal_column,
     make_url,
@@ -24,65 +26,144 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
-from sqlalchemy.pool import StaticPool
 
-from maegeri.errors import DatabaseError, InputError, StoredDataError
+from maegeri.errors import DatabaseError, InputError, StoredDataError, UnwritableError
 from maegeri.settings.environment import Settings
-from maegeri.store.schema import ensure_schema
+from maegeri.store import schema
+from maegeri.store.backend import Backend
+from maegeri.store.ownership import LAB, acting_for
+from maegeri.store.postgresql import Postgresql
+from maegeri.store.sqlite import Sqlite
 
-_SQLITE_WAIT = 30.0
+# A write can fail where the probe still finds room. Stalled workers try again more often than this.
+_OBSTACLE_HOLDS_SECONDS = 5.0
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class _Known:
+    """What a process has found out about its database."""
+
+    has_current_schema: bool = False
+    obstacle: type[UnwritableError] | None = None  # of the last write that failed
+    obstacle_at: float = 0.0
 
 
 class Database:
-    """SQLite or PostgreSQL. Threads may share one."""
+    """SQLite or PostgreSQL. Threads may share one, and it can be sent to another process."""
 
     def __init__(self, settings: Settings, connections: int = 10, upgrade: bool = False) -> None:
         """Nothing connects until the first transaction, so a service can start before its database."""
         url = _url(settings)
-        self.name = url.set(query={}).render_as_string(hide_password=True)
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        self._engine = _sqlite(url) if self.is_sqlite else _postgresql(url, connections)
-        # SQLite takes one writer at a time, so a process queues its threads for a single connection.
-        self._turn: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
-        self._may_upgrade, self._schema_checked = upgrade or self.is_sqlite, False
+        if self.is_sqlite and url.database in (None, "", ":memory:"):
+            # Each connection would have a memory of its own.
+            self._scratch = tempfile.TemporaryDirectory()
+            url = url.set(database=str(Path(self._scratch.name, "maegeri.sqlite")))
+        self.name = url.set(query={}).render_as_string(hide_password=True)
+        self.person = LAB
+        self._url = url
+        self._backend: Backend = (Sqlite if self.is_sqlite else Postgresql)(url, connections)
+        self._may_upgrade = upgrade or self.is_sqlite
+        self._known = _Known()
+
+    def for_person(self, person: str) -> "Database":
+        """The same database, in which queries find and change only what that person may."""
+        own = copy(self)
+        own.person = person
+        return own
 
     def write(self) -> AbstractContextManager[Connection]:
         """A transaction that commits unless its block raises."""
         self._check_schema()
-        return self._transaction(writing=True)
+        return self._transaction(self._backend.writing())
 
     def read(self) -> AbstractContextManager[Connection]:
         """A transaction whose queries all see one moment."""
         self._check_schema()
-        return self._transaction(writing=False)
-
-    def close(self) -> None:
-        self._engine.dispose()
-
-    def _check_schema(self) -> None:
-        if not self._schema_checked:
-            with self._transaction(writing=True) as connection:
-                take_turn(connection, "schema")
-                ensure_schema(connection, self._may_upgrade)
-            self._schema_checked = True
+        return self._transaction(self._backend.reading())
 
     @contextmanager
-    def _transaction(self, writing: bool) -> Iterator[Connection]:
-        try:
-            with self._turn, self._engine.begin() as connection:
-                if self.is_sqlite:
-                    # SQLite ignores FOR UPDATE; taking its write lock at the start does that job.
-                    connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
-                elif not writing:
-                    connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+    def delete(self) -> Iterator[Connection]:
+        """A transaction for deleting. It works on a full disk, and the space is given back afterwards."""
+        with self._backend.room_to_delete():
+            with self.write() as connection:
                 yield connection
+            self._give_back_space()
+        self._known.obstacle = None
+
+    def check_writable(self) -> None:
+        """Raises `UnwritableError` if the disk is full or the database is read-only."""
+        self._check_schema()
+        known = self._known
+        if known.obstacle and time.monotonic() < known.obstacle_at + _OBSTACLE_HOLDS_SECONDS:
+            raise known.obstacle
+        with self._explaining_failure():
+            self._backend.probe()
+
+    def close(self) -> None:
+        self._backend.close()
+
+    def __copy__(self) -> "Database":
+        same = object.__new__(Database)
+        vars(same).update(vars(self))
+        return same
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopened, (self._url.render_as_string(hide_password=False), self.person)
+
+    @contextmanager
+    def _transaction(self, begun: AbstractContextManager[Connection]) -> Iterator[Connection]:
+        try:
+            with self._explaining_failure(), begun as connection:
+                yield acting_for(connection, self.person)
+        except UnwritableError as obstacle:
+            self._known.obstacle = type(obstacle)
+            self._known.obstacle_at = time.monotonic()
+            raise
+
+    def _check_schema(self) -> None:
+        if self._known.has_current_schema:
+            return
+        with self._explaining_failure():
+            with self._backend.reading() as connection:
+                revision = schema.revision_of(connection)
+            if not schema.is_current(revision):
+                with self._backend.writing() as connection:
+                    take_turn(connection, "schema")
+                    schema.ensure_schema(connection, self._may_upgrade)
+                if revision is not None:
+                    self._give_back_space()  # an upgrade may have copied what is stored
+        self._known.has_current_schema = True
+
+    def _give_back_space(self) -> None:
+        try:
+            self._backend.give_back_space()
+        except (DBAPIError, PoolTimeoutError, DatabaseError, sqlite3.Error) as error:
+            logger.warning("The database keeps the freed space, and will use it again: %s", error)
+
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        try:
+            yield
         except json.JSONDecodeError as error:  # SQLite, unlike PostgreSQL, does not check what it holds
             raise StoredDataError(
                 f"A document in {self.name} is damaged ({error}). Restore it from a backup."
             ) from None
         except (DBAPIError, PoolTimeoutError) as error:
+            if isinstance(error, DBAPIError) and (obstacle := self._backend.obstacle_in(error)):
+                raise obstacle from error
             cause = str(getattr(error, "orig", error)).strip()
             raise DatabaseError(f"The database {self.name} failed: {cause}") from error
+
+
+def _reopened(url: str, person: str) -> Database:
+    return _opened_once(url).for_person(person)
+
+
+@cache
+def _opened_once(url: str) -> Database:
+    return Database(Settings(database_url=url), connections=1)
 
 
 def take_turn(connection: Connection, topic: str) -> None:
@@ -123,41 +204,3 @@ def _url(settings: Settings) -> URL:
         ):
             return url
     raise InputError("MAEGERI_DATABASE_URL: Use postgresql://USER:PASSWORD@HOST/NAME or sqlite:///PATH.")
-
-
-def _sqlite(url: URL) -> Engine:
-    options = {"timeout": _SQLITE_WAIT, "isolation_level": None, "check_same_thread": False}
-    engine = create_engine(url.set(drivername="sqlite"), connect_args=options, poolclass=StaticPool)
-    event.listen(engine, "connect", _set_up_sqlite)
-    return engine
-
-
-def _set_up_sqlite(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA synchronous = FULL")
-    connection.execute("PRAGMA foreign_keys = ON")
-    # Processes that meet at a new file are refused this switch at once, without SQLite's usual wait.
-    deadline = time.monotonic() + _SQLITE_WAIT
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.01)
-
-
-def _postgresql(url: URL, connections: int) -> Engine:
-    options = {
-        "connect_timeout": 3,
-        # The second of these evicts a frozen process that holds a job's lock. Compiling a query, which
-        # PostgreSQL does when its statistics are stale, takes a hundred times as long as any of ours.
-        "options": "-c lock_timeout=15s -c idle_in_transaction_session_timeout=10s -c jit=off",
-        # A connection that a network cut has left half open fails instead of hanging.
-        "tcp_user_timeout": 10_000,
-        "keepalives_idle": 5,
-        "keepalives_interval": 2,
-    }
-    own = {key: value for key, value in options.items() if key not in url.query}
-    url = url.set(drivername="postgresql+psycopg")
-    return create_engine(url, connect_args=own, pool_pre_ping=True, pool_size=connections, max_overflow=0)

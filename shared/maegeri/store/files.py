@@ -2,15 +2,32 @@
 
 import hashlib
 import re
+from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, insert, select
+from sqlalchemy import Connection, Row, Select, select
 
 from maegeri.errors import NotFoundError, quoted
-from maegeri.store.database import take_turn
+from maegeri.store import contents, tables
+from maegeri.store.database import Database, now
+from maegeri.store.ownership import LAB, is_visible, person_of, require_own
 from maegeri.store.tables import files
+from maegeri.store.values import iso_time
 
 MAX_UPLOAD_BYTES = 32_000_000
+
+
+@dataclass(frozen=True)
+class Upload:
+    """`size` is in bytes, and `created` is when it was last sent. What has no `owner` is the lab's."""
+
+    id: str
+    name: str
+    kind: str
+    size: int
+    created: str
+    owner: str | None
+    shared: bool
 
 
 def is_file_id(text: str) -> bool:
@@ -18,33 +35,62 @@ def is_file_id(text: str) -> bool:
 
 
 def add(connection: Connection, name: str, kind: str, summary: dict[str, Any], content: bytes) -> str:
-    """Stores a file, once however often it is sent, and returns its id."""
-    file_id = "file-" + hashlib.sha256(name.encode() + b"\0" + content).hexdigest()[:32]
-    take_turn(connection, file_id)
-    if connection.scalar(select(files.c.id).where(files.c.id == file_id)) is None:
-        connection.execute(
-            insert(files), {"id": file_id, "name": name, "kind": kind, "summary": summary, "content": content}
-        )
+    """Stores a file, once however often its owner sends it, and returns its id."""
+    owner = person_of(connection)
+    own_name = name if owner == LAB else f"{owner}\n{name}"  # no name has two lines
+    file_id = "file-" + hashlib.sha256(own_name.encode() + b"\0" + content).hexdigest()[:32]
+    sent = {"digest": contents.add(connection, content), "created_at": now(connection)}
+    if not connection.execute(files.update().where(files.c.id == file_id), sent).rowcount:
+        described = {"id": file_id, "name": name, "kind": kind, "summary": summary, "owner": owner}
+        connection.execute(files.insert(), described | sent)
     return file_id
 
 
 def get(connection: Connection, file_id: str) -> Row[Any]:
-    row = (
-        connection.execute(select(files).where(files.c.id == file_id)).first()
-        if is_file_id(file_id)
-        else None
-    )
+    """Its columns, and its `size`."""
+    query = _visible(connection).where(files.c.id == file_id)
+    row = connection.execute(query).first() if is_file_id(file_id) else None
     if row is None:
         raise NotFoundError(f"There is no file {quoted(file_id)}.")
     return row
 
 
-def remove(connection: Connection, file_id: str) -> None:
-    connection.execute(delete(files).where(files.c.id == get(connection, file_id).id))
-
-
-def summaries(connection: Connection, kind: str, limit: int, before: int | None) -> list[Row[Any]]:
-    """`number`, `id` and `summary` of the files of a kind, newest first."""
-    query = select(files.c.number, files.c.id, files.c.summary).where(files.c.kind == kind)
+def newest(
+    connection: Connection, limit: int | None = None, before: int | None = None, kind: str | None = None
+) -> list[Row[Any]]:
+    """As `get` gives them, of the files that are numbered below `before`."""
+    query = _visible(connection)
+    query = query if kind is None else query.where(files.c.kind == kind)
     query = query if before is None else query.where(files.c.number < before)
     return list(connection.execute(query.order_by(files.c.number.desc()).limit(limit)))
+
+
+def upload_of(row: Row[Any]) -> Upload:
+    created = iso_time(row.created_at)
+    return Upload(row.id, row.name, row.kind, row.size, created, row.owner or None, row.shared)
+
+
+def share(database: Database, file_id: str, shared: bool) -> Upload:
+    with database.write() as connection:
+        connection.execute(
+            files.update().where(files.c.id == _own(connection, file_id).id), {"shared": shared}
+        )
+        return upload_of(get(connection, file_id))
+
+
+def delete(database: Database, file_id: str) -> None:
+    with database.delete() as connection:
+        row = _own(connection, file_id)
+        contents.hold(connection)  # before the row's lock, in the order in which `add` takes them
+        connection.execute(files.delete().where(files.c.id == row.id))
+        contents.release(connection, [row.digest])
+
+
+def _own(connection: Connection, file_id: str) -> Row[Any]:
+    row = get(connection, file_id)
+    require_own(connection, row.owner, "file")
+    return row
+
+
+def _visible(connection: Connection) -> Select[Any]:
+    return select(files, tables.contents.c.size).join(tables.contents).where(is_visible(connection, files))

@@ -1,19 +1,24 @@
-"""Queries on whole jobs. Whoever changes anything of a job locks its row first."""
+"""Queries on whole jobs. Whoever changes anything of a job locks its row first.
+
+They find only the jobs that the connection's person may see.
+"""
 
 import logging
 import re
 import secrets
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, delete, exists, func, insert, select, update
 
 from maegeri.errors import NotFoundError, quoted
-from maegeri.store import formats, tables
+from maegeri.store import contents, formats, parts, tables
 from maegeri.store.database import now
-from maegeri.store.tables import best_solutions, documents, jobs, populations
+from maegeri.store.ownership import LAB, is_visible, person_of, require_own
+from maegeri.store.tables import best_solutions, documents, jobs, people, populations
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -49,6 +54,8 @@ class JobRow:
     served: float
     cost: float | None
     needs_planning: bool
+    owner: str
+    shared: bool
 
     @property
     def active(self) -> bool:
@@ -57,6 +64,13 @@ class JobRow:
     def seconds_at(self, time: float) -> float:
         """How long the job has been running by then, pauses left out."""
         return self.seconds + (0.0 if self.clock_at is None else max(0.0, time - self.clock_at))
+
+
+class Receipt(NamedTuple):
+    """Tells a repeated request from a new one: the sender's idempotency key, and a hash of what it sent."""
+
+    idempotency_key: str
+    request_digest: str
 
 
 _COLUMNS = [jobs.c[field.name] for field in fields(JobRow)]
@@ -69,10 +83,11 @@ def add(
     document: dict[str, Any],
     engine: str,
     warnings: list[str],
-    **request: str | None,
+    receipt: Receipt | None = None,
 ) -> str:
-    """Queues a job and returns its id. `request` may give its `idempotency_key` and `request_digest`."""
+    """Queues a job for the connection's person, and returns its id."""
     job_id = secrets.token_hex(8)
+    owner = person_of(connection)
     described = {
         "id": job_id,
         "kind": kind,
@@ -80,33 +95,42 @@ def add(
         "engine": engine,
         "stop": formats.STOP_RULES.stamped(document.get("stop", {})),
         "warnings": warnings,
+        "owner": owner,
     }
+    if receipt:
+        described["idempotency_key"] = _own_key(connection, receipt.idempotency_key)
+        described["request_digest"] = receipt.request_digest
     started = {"created_at": now(connection), "seconds": 0.0}
-    connection.execute(insert(jobs), described | started | request | _queued(connection))
+    connection.execute(insert(jobs), described | started | _queued(connection, owner))
     connection.execute(
         insert(documents), {"job_id": job_id, "format": stored_as.latest, "document": document}
     )
     return job_id
 
 
-def requeue(connection: Connection, job_id: str, **changes: Any) -> None:
-    change(connection, job_id, error=None, clock_at=None, **_queued(connection), **changes)
-    logger.info("The job is resumed", extra={"job": job_id})
+def requeue(connection: Connection, job: JobRow, **changes: Any) -> None:
+    change(connection, job.id, error=None, clock_at=None, **_queued(connection, job.owner), **changes)
+    logger.info("The job is resumed", extra={"job": job.id})
 
 
-def _queued(connection: Connection) -> dict[str, Any]:
-    # A newcomer starts level with the least-served job, or it would have every worker until it caught up.
-    level = connection.scalar(select(func.min(jobs.c.served)).where(jobs.c.state.in_(ACTIVE)))
+def _queued(connection: Connection, owner: str) -> dict[str, Any]:
+    # A newcomer starts level with its owner's least-served job, or it would have all their workers until it
+    # caught up.
+    others = jobs.c.state.in_(ACTIVE), jobs.c.owner == owner
+    level = connection.scalar(select(func.min(jobs.c.served)).where(*others))
     return {"state": State.QUEUED, "needs_planning": True, "served": level or 0.0}
 
 
 def get(connection: Connection, job_id: str, lock: bool = False) -> JobRow:
+    """To `lock` a job is to change it, which only its owner and the lab may."""
     # NO KEY UPDATE, since the stronger lock would also hold up inserts of the job's other rows.
-    query = select(*_COLUMNS).where(jobs.c.id == job_id)
+    query = select(*_COLUMNS).where(jobs.c.id == job_id, is_visible(connection, jobs))
     query = query.with_for_update(key_share=True) if lock else query
     row = connection.execute(query).first() if re.fullmatch("[0-9a-f]{16}", job_id) else None
     if row is None:
         raise NotFoundError(f"There is no job {quoted(job_id)}.")
+    if lock:
+        require_own(connection, row.owner, "job")
     return row_of(row)
 
 
@@ -155,19 +179,32 @@ def withdraw_work(connection: Connection, job_id: str) -> None:
 
 
 def remove(connection: Connection, job_id: str) -> None:
+    digests = parts.digests(connection, job_id)
     connection.execute(delete(jobs).where(jobs.c.id == job_id))
+    contents.release(connection, digests)
 
 
 def with_idempotency_key(connection: Connection, key: str) -> Any:
-    """The `id` and `request_digest` of the job that was submitted under this key."""
-    return connection.execute(
-        select(jobs.c.id, jobs.c.request_digest).where(jobs.c.idempotency_key == key)
-    ).first()
+    """The `id` and `request_digest` of the job that this person submitted under this key."""
+    same_key = jobs.c.idempotency_key == _own_key(connection, key)
+    return connection.execute(select(jobs.c.id, jobs.c.request_digest).where(same_key)).first()
 
 
-def count_by_state(connection: Connection, states: Sequence[State] = tuple(State)) -> dict[str, int]:
-    query = select(jobs.c.state, func.count()).where(jobs.c.state.in_(states)).group_by(jobs.c.state)
-    return dict.fromkeys(states, 0) | {row[0]: row[1] for row in connection.execute(query)}
+def _own_key(connection: Connection, key: str) -> str:
+    """A key has a single line, so no two people's can be the same."""
+    person = person_of(connection)
+    return key if person == LAB else f"{person}\n{key}"
+
+
+def count_by_state(connection: Connection) -> dict[str, int]:
+    query = select(jobs.c.state, func.count()).where(is_visible(connection, jobs)).group_by(jobs.c.state)
+    return dict.fromkeys(State, 0) | {row[0]: row[1] for row in connection.execute(query)}
+
+
+def active_by_owner(connection: Connection) -> Counter[str]:
+    """How many jobs each person has queued or running, whoever asks."""
+    query = select(jobs.c.owner, func.count()).where(jobs.c.state.in_(ACTIVE)).group_by(jobs.c.owner)
+    return Counter({row[0]: row[1] for row in connection.execute(query)})
 
 
 def total_evaluations(connection: Connection) -> int:
@@ -175,10 +212,23 @@ def total_evaluations(connection: Connection) -> int:
 
 
 def awaiting_plans(connection: Connection, engine: str, limit: int, only: str | None = None) -> list[str]:
-    """Jobs with news for the coordinator. Those under way come first, so new ones cannot stall them."""
+    """Jobs with news for the coordinator, the least-served person's first.
+
+    Those under way come before the rest, so that new ones cannot stall them.
+    """
     query = select(jobs.c.id).where(jobs.c.state.in_(ACTIVE), jobs.c.needs_planning, jobs.c.engine == engine)
     query = query.where(jobs.c.id == only) if only else query
-    return list(connection.scalars(query.order_by(jobs.c.state == State.QUEUED, jobs.c.number).limit(limit)))
+    query = query.join(people, people.c.name == jobs.c.owner)
+    in_turn = query.order_by(people.c.served, jobs.c.state == State.QUEUED, jobs.c.number)
+    return list(connection.scalars(in_turn.limit(limit)))
+
+
+def awaits_plan_beside_other_people(connection: Connection, job_id: str) -> bool:
+    """Whether the job has news for the coordinator, while someone else has an active job."""
+    other = jobs.alias()
+    is_contested = exists().where(other.c.state.in_(ACTIVE), other.c.owner != jobs.c.owner)
+    awaits_plan = jobs.c.id == job_id, jobs.c.needs_planning
+    return connection.scalar(select(jobs.c.id).where(*awaits_plan, is_contested)) is not None
 
 
 def engines_of_active(connection: Connection) -> list[str]:
@@ -204,7 +254,7 @@ def summaries(
         over(populations, func.sum(populations.c.evaluations), "evaluations"),
         over(populations, func.min(populations.c.best_objective), "best_in_regions"),
         over(best_solutions, func.min(best_solutions.c.objective), "best_at_barriers"),
-    )
+    ).where(is_visible(connection, jobs))
     query = query if before is None else query.where(jobs.c.number < before)
     query = query if state is None else query.where(jobs.c.state == state)
     return list(connection.execute(query.order_by(jobs.c.number.desc()).limit(limit)))

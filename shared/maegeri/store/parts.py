@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
+from maegeri.store import contents
 from maegeri.store.tables import parts
 from maegeri.store.values import pack, unpack
 
@@ -21,16 +22,16 @@ def add(connection: Connection, job_id: str, number: int, content: Content) -> N
         "job_id": job_id,
         "number": number,
         "given": content.facts,
-        "given_arrays": pack(**content.arrays),
+        "given_digest": contents.add(connection, pack(**content.arrays)),
         "solved": False,
     }
     connection.execute(insert(parts), row)
 
 
 def given(connection: Connection, job_id: str, number: int) -> Content:
-    query = select(parts.c.given, parts.c.given_arrays).where(*_own(job_id, number))
-    facts, arrays = connection.execute(query).one()
-    return Content(facts, unpack(arrays, job_id))
+    query = select(parts.c.given, parts.c.given_digest).where(*_own(job_id, number))
+    facts, digest = connection.execute(query).one()
+    return Content(facts, unpack(contents.get(connection, digest), job_id))
 
 
 def solved(connection: Connection, job_id: str) -> list[bool]:
@@ -40,14 +41,21 @@ def solved(connection: Connection, job_id: str) -> list[bool]:
 
 
 def save_found(connection: Connection, job_id: str, number: int, content: Content) -> None:
-    changes = {"solved": True, "found": content.facts, "found_arrays": pack(**content.arrays)}
+    digest = contents.add(connection, pack(**content.arrays))
+    changes = {"solved": True, "found": content.facts, "found_digest": digest}
     connection.execute(update(parts).where(*_own(job_id, number)), changes)
 
 
 def found(connection: Connection, job_id: str, number: int) -> Content:
-    query = select(parts.c.found, parts.c.found_arrays).where(*_own(job_id, number))
-    facts, arrays = connection.execute(query).one()
-    return Content(facts, unpack(arrays, job_id))
+    query = select(parts.c.found, parts.c.found_digest).where(*_own(job_id, number))
+    facts, digest = connection.execute(query).one()
+    return Content(facts, unpack(contents.get(connection, digest), job_id))
+
+
+def digests(connection: Connection, job_id: str) -> set[str]:
+    """Of all the contents that a job's parts refer to."""
+    query = select(parts.c.given_digest, parts.c.found_digest).where(parts.c.job_id == job_id)
+    return {digest for row in connection.execute(query) for digest in row if digest}
 
 
 def _own(job_id: str, number: int) -> list[ColumnElement[bool]]:

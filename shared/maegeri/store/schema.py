@@ -6,7 +6,7 @@ from maegeri.errors import DatabaseError
 from maegeri_migrations import REVISIONS
 
 
-def _revision_of(connection: Connection) -> str | None:
+def revision_of(connection: Connection) -> str | None:
     """The revision that the database is at, or None if it is empty."""
     if not inspect(connection).has_table("alembic_version"):
         return None
@@ -14,13 +14,17 @@ def _revision_of(connection: Connection) -> str | None:
     return revision
 
 
+def is_current(revision: str | None) -> bool:
+    return revision == REVISIONS[-1]
+
+
 def ensure_schema(connection: Connection, may_upgrade: bool) -> None:
     """Fills an empty database, and upgrades an older one if that is allowed.
 
     A shared database is upgraded only on request, since older processes may still be using it.
     """
-    revision = _revision_of(connection)
-    if revision == REVISIONS[-1]:
+    revision = revision_of(connection)
+    if is_current(revision):
         return
     if revision is not None and revision not in REVISIONS:
         raise DatabaseError(

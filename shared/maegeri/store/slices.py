@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Subquery, delete, func, insert, select, update
 
 from maegeri.search.region import Genomes, Objectives
 from maegeri.store.database import clock
 from maegeri.store.jobs import ACTIVE, State
-from maegeri.store.tables import jobs, slices
+from maegeri.store.tables import jobs, people, slices
 from maegeri.store.values import pack, unpack
+
+# A slice counts for this much from the moment that it is claimed, or workers that claim together would all
+# choose the same person.
+_ADVANCE_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -89,17 +93,26 @@ def count_leased(connection: Connection) -> int:
 def claim(
     connection: Connection, engine: str, worker: str, lease: float, only: str | None = None
 ) -> Claim | None:
-    """Leases the oldest waiting slice of the least-served job, or of the job `only`, for `lease` seconds."""
+    """Leases for `lease` seconds the oldest waiting slice of the least-served person's least-served job."""
+    under_way = _seconds_under_way(connection)
     query = (
         select(slices, jobs.c.state, jobs.c.kind.label("job_kind"))
-        .join(jobs)
+        .select_from(slices.join(jobs))
+        .join(people, people.c.name == jobs.c.owner)
+        .outerjoin(under_way, under_way.c.owner == jobs.c.owner)
         .where(*_waiting(engine, only))
-        .order_by(jobs.c.served, slices.c.id)
+        .order_by(people.c.served + func.coalesce(under_way.c.seconds, 0.0), jobs.c.served, slices.c.id)
     )
     row = connection.execute(query.limit(1).with_for_update(skip_locked=True, of=slices)).first()
     if row is None:
         return None
-    leased = {"token": row.token + 1, "lease_until": clock(connection) + lease, "worker": worker}
+    leased = {
+        "token": row.token + 1,
+        "claimed_at": clock(connection),
+        "lease_until": clock(connection) + lease,
+        "worker": worker,
+        "compiling": False,
+    }
     connection.execute(update(slices).where(slices.c.id == row.id).values(leased))
     return Claim(
         id=row.id,
@@ -114,6 +127,13 @@ def claim(
     )
 
 
+def _seconds_under_way(connection: Connection) -> Subquery:
+    """By `owner`, the workers' `seconds` that have gone into slices which are not yet committed."""
+    seconds = func.sum(clock(connection) - slices.c.claimed_at + _ADVANCE_SECONDS).label("seconds")
+    leased = select(jobs.c.owner, seconds).join(slices).where(slices.c.lease_until.is_not(None))
+    return leased.group_by(jobs.c.owner).subquery()
+
+
 def _waiting(engine: str, only: str | None) -> list[ColumnElement[bool]]:
     waiting = [
         jobs.c.state.in_(ACTIVE),
@@ -124,10 +144,10 @@ def _waiting(engine: str, only: str | None) -> list[ColumnElement[bool]]:
     return [*waiting, jobs.c.id == only] if only else waiting
 
 
-def renew(connection: Connection, held: Claim, lease: float) -> bool:
+def renew(connection: Connection, held: Claim, lease: float, compiling: bool = False) -> bool:
     """Extends the lease, unless the claim no longer holds."""
-    extended = update(slices).where(*_held(held)).values(lease_until=clock(connection) + lease)
-    return connection.execute(extended).rowcount == 1
+    extended = {"lease_until": clock(connection) + lease, "compiling": compiling}
+    return connection.execute(update(slices).where(*_held(held)).values(extended)).rowcount == 1
 
 
 def release(connection: Connection, held: Claim, objectives: Objectives | None = None) -> bool:
@@ -145,6 +165,12 @@ def _held(held: Claim) -> list[ColumnElement[bool]]:
 def jobs_under_lease(connection: Connection, only: str | None = None) -> set[str]:
     query = select(slices.c.job_id).where(slices.c.lease_until >= clock(connection))
     return set(connection.scalars(query.where(slices.c.job_id == only) if only else query))
+
+
+def is_compiling(connection: Connection, job_id: str) -> bool:
+    """Whether any of the job's workers is."""
+    leased = slices.c.job_id == job_id, slices.c.lease_until >= clock(connection)
+    return bool(connection.scalar(select(func.count()).where(*leased, slices.c.compiling)))
 
 
 def jobs_with_lapsed_leases(connection: Connection, only: str | None = None) -> list[str]:

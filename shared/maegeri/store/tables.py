@@ -19,6 +19,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    false,
 )
 
 metadata = MetaData()
@@ -44,6 +45,36 @@ def _required(name: str, kind: Any) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
 
+def _flag(name: str) -> Column[bool]:
+    return Column(name, Boolean, nullable=False, server_default=false())
+
+
+def _owner() -> Column[str]:
+    """A name in `people`."""
+    return Column("owner", Text, nullable=False, server_default="")
+
+
+def _content(name: str, nullable: bool = False) -> Column[str]:
+    return Column(name, String(64), ForeignKey("contents.digest"), nullable=nullable)
+
+
+people = Table(
+    "people",
+    metadata,
+    Column("name", Text, primary_key=True),  # the lab's is empty
+    Column("key_digest", String(64), unique=True),  # none once the key is removed
+    Column("key_created_at", Double),
+    _required("served", Double),  # workers' seconds; the least-served person goes first
+)
+
+contents = Table(
+    "contents",
+    metadata,
+    Column("digest", String(64), primary_key=True),  # SHA-256
+    _required("size", BigInteger),
+    _required("content", LargeBinary),
+)
+
 jobs = Table(
     "jobs",
     metadata,
@@ -59,11 +90,13 @@ jobs = Table(
     _required("created_at", Double),
     _required("seconds", Double),  # spent running, up to `clock_at`
     Column("clock_at", Double),
-    _required("served", Double),  # workers' seconds; the least-served job goes first
+    _required("served", Double),  # workers' seconds; of a person's jobs, the least-served goes first
     Column("cost", Double),  # one thread's seconds per evaluation, once measured
     _required("needs_planning", Boolean),
     Column("idempotency_key", Text, unique=True),
     Column("request_digest", String(64)),
+    _owner(),
+    _flag("shared"),
     Index("jobs_by_state", "state", "number"),
     sqlite_autoincrement=True,
 )
@@ -154,10 +187,12 @@ parts = Table(
     _job_id(),
     _key("number"),
     Column("facts", JSON, key="given", nullable=False),
-    Column("markers", LargeBinary, key="given_arrays", nullable=False),
+    _content("given_digest"),
     _required("solved", Boolean),
     Column("fit", JSON, key="found"),
-    Column("arrays", LargeBinary, key="found_arrays"),
+    _content("found_digest", nullable=True),
+    Index("trials_by_given_digest", "given_digest"),
+    Index("trials_by_found_digest", "found_digest"),
 )
 
 slices = Table(
@@ -172,6 +207,8 @@ slices = Table(
     _required("losses", Integer),  # claims that ran out of lease
     Column("lease_until", Double),
     Column("worker", Text),
+    Column("claimed_at", Double),
+    _flag("compiling"),  # as its worker last said
     _required("done", Boolean),
     Column("candidates", LargeBinary),
     Column("objectives", LargeBinary),
@@ -183,11 +220,15 @@ files = Table(
     "files",
     metadata,
     Column("number", _Serial, primary_key=True),
-    Column("id", String(64), nullable=False, unique=True),  # a hash of the name and the content
+    Column("id", String(64), nullable=False, unique=True),  # a hash of the owner, the name and the content
     _required("name", Text),
     _required("kind", String(16)),
     _required("summary", JSON),
-    _required("content", LargeBinary),
+    _content("digest"),
+    _required("created_at", Double),
+    _owner(),
+    _flag("shared"),
+    Index("files_by_digest", "digest"),
     sqlite_autoincrement=True,
 )
 

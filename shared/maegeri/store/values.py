@@ -1,8 +1,9 @@
-"""Arrays, random generators and objectives as the plain data that columns hold."""
+"""Arrays, random generators, objectives and times as the plain data that columns hold."""
 
 import io
 import math
 import zipfile
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,10 @@ def restore_generator(rng: np.random.Generator, state: dict[str, Any]) -> None:
         **state,
         "state": {name: int(text, 16) for name, text in state["state"].items()},
     }
+
+
+def iso_time(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
 
 def finite_or_none(objective: float) -> float | None:

@@ -2,18 +2,20 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from sqlalchemy import Connection
 
 from maegeri.errors import JobError
+from maegeri.optimization.replay import Replay
 from maegeri.optimization.work import replays
 from maegeri.optimization.work.cutting import BLOCK, Cut
 from maegeri.optimization.work.stored import job_of, problem_of
 from maegeri.optimization.work.threads import SliceThreads
 from maegeri.queue.kind import Assignment, Computed
-from maegeri.search.islands import advance
-from maegeri.search.region import Genomes, Objectives
+from maegeri.search.islands import Barrier, Run, advance
+from maegeri.search.region import Genomes, Objectives, Region
 from maegeri.store import history, jobs, runs
 from maegeri.store.database import now
 from maegeri.store.jobs import State
@@ -70,13 +72,7 @@ class Computation:
                 )
             if run.stopped_by or self._time_is_up():
                 break
-
-        def save(connection: Connection) -> None:
-            runs.save_run(connection, job_id, number, run)
-            runs.save_regions(connection, job_id, job, number, regions)
-            history.append(connection, job_id, job, number, barriers)
-
-        return self._measured(Computed(save))
+        return self._measured(Computed(partial(_save_epochs, job_id, number, run, regions, barriers)))
 
     def _region(self, threads: SliceThreads) -> Computed:
         job_id, job, number, place = self._row.id, self._job, self._claim.run, self._claim.region
@@ -85,11 +81,7 @@ class Computation:
         interval = job.migration.interval
         barrier = (regions[place].generation // interval + 1) * interval
         threads.evolve([(job.regions[place], regions[place])], barrier, self._time_is_up)
-
-        def save(connection: Connection) -> None:
-            runs.save_regions(connection, job_id, job, number, regions)
-
-        return self._measured(Computed(save))
+        return self._measured(Computed(partial(_save_regions, job_id, number, regions)))
 
     def _replay(self) -> Computed:
         job_id = self._row.id
@@ -99,13 +91,7 @@ class Computation:
             advice = self._job.advice_on_divergence()
             raise JobError(f"Every candidate diverged, or a formula is undefined for all. {advice}")
         genome = best[1].genome
-        replay = self._problem.replay(genome)
-
-        def save(connection: Connection) -> None:
-            replays.save(connection, job_id, genome, replay)
-            jobs.end(connection, jobs.get(connection, job_id), State.FINISHED)
-
-        return Computed(save)
+        return Computed(partial(_save_replay, job_id, genome, self._problem.replay(genome)))
 
     def _evaluate(self, genomes: Genomes) -> Objectives:
         started = time.perf_counter()
@@ -127,3 +113,26 @@ class Computation:
 
     def _time_is_up(self) -> bool:
         return time.monotonic() > self._deadline or self._is_interrupted()
+
+
+def _save_epochs(
+    job_id: str,
+    number: int,
+    run: Run,
+    regions: dict[int, Region],
+    barriers: list[Barrier],
+    connection: Connection,
+) -> None:
+    job = job_of(connection, jobs.get(connection, job_id))
+    runs.save_run(connection, job_id, number, run)
+    runs.save_regions(connection, job_id, job, number, regions)
+    history.append(connection, job_id, job, number, barriers)
+
+
+def _save_regions(job_id: str, number: int, regions: dict[int, Region], connection: Connection) -> None:
+    runs.save_regions(connection, job_id, job_of(connection, jobs.get(connection, job_id)), number, regions)
+
+
+def _save_replay(job_id: str, genome: Genomes, replay: Replay, connection: Connection) -> None:
+    replays.save(connection, job_id, genome, replay)
+    jobs.end(connection, jobs.get(connection, job_id), State.FINISHED)

@@ -1,0 +1,35 @@
+"""Who the caller is, and what they have used."""
+
+from dataclasses import dataclass
+
+from fastapi import APIRouter
+
+from maegeri.store import jobs, usage
+from maegeri.store.ownership import LAB
+from maegeri_api.access import Called
+
+router = APIRouter(prefix="/v1", tags=["Monitoring"])
+
+
+@dataclass(frozen=True)
+class Account:
+    """The lab's keys have no `name` and no quotas."""
+
+    name: str | None
+    active_jobs: int
+    megabytes: float
+    quota_jobs: int | None
+    quota_megabytes: float | None
+
+
+@router.get("/me")
+def get_account(caller: Called) -> Account:
+    """The holder of the key: their queued and running jobs, what they have stored, and their quotas."""
+    person = caller.database.person
+    with caller.database.read() as connection:
+        active_jobs = jobs.active_by_owner(connection)[person]
+        megabytes = usage.stored_bytes(connection) / 1e6
+    if person == LAB:
+        return Account(None, active_jobs, megabytes, None, None)
+    quotas = caller.service.quotas
+    return Account(person, active_jobs, megabytes, quotas.jobs, quotas.megabytes)

@@ -1,0 +1,176 @@
+"""Postures as a stream, while the user drags."""
+
+import contextlib
+import uuid
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import anyio
+from anyio.streams.memory import MemoryObjectReceiveStream
+from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
+
+from maegeri.documents import parse_document
+from maegeri.errors import DatabaseError, InputError, MaegeriError
+from maegeri.isolation.pool import Borrower
+from maegeri.names.uploads import UploadedSources
+from maegeri.posture.poser import Poser
+from maegeri.posture.predicting import MODEL_KEYS, parse_request
+from maegeri.posture.request import checked_goals
+from maegeri.store.ownership import LAB
+from maegeri_api.access import holder_of, needs_key, refuse_other_sites
+from maegeri_api.context import Served, Service
+from maegeri_api.desks import Sort
+from maegeri_api.errors import error_document, words_for
+
+sockets = APIRouter(prefix="/v1")
+Data = dict[str, Any]
+_KEY_SECONDS = 10
+_POLICY_VIOLATION, _TRY_AGAIN_LATER = 1008, 1013  # codes for closing a WebSocket
+_MOST_UNREAD = 100
+
+
+@sockets.websocket("/postures")
+async def drag(socket: WebSocket, service: Served) -> None:
+    with contextlib.suppress(WebSocketDisconnect):
+        try:
+            person = await _admitted(socket, service)
+        except DatabaseError as error:
+            return await socket.close(_TRY_AGAIN_LATER, words_for(error))
+        if person is None:
+            return None
+        place = service.drags.take_if_free(person)
+        if place is None:
+            return await socket.close(_TRY_AGAIN_LATER, "Too many postures are being dragged at once.")
+        with place:
+            await _converse(socket, service, person)
+    return None
+
+
+async def _admitted(socket: WebSocket, service: Service) -> str | None:
+    """The person, or None. A browser cannot set the header, so its first message may bring the key."""
+    if not await needs_key(service):
+        try:
+            refuse_other_sites(socket)
+        except HTTPException:
+            await socket.close(_POLICY_VIOLATION)
+            return None
+        await socket.accept()
+        return LAB
+    await socket.accept()
+    try:
+        if not (key := socket.headers.get("authorization", "").partition(" ")[2]):
+            with anyio.fail_after(_KEY_SECONDS):
+                key = str(_document(await _receive(socket)).get("key"))
+        return await holder_of(key, service)
+    except (HTTPException, InputError, TimeoutError):
+        await socket.close(_POLICY_VIOLATION, 'Send a valid key, as {"key": KEY} or in the header.')
+        return None
+
+
+async def _converse(socket: WebSocket, service: Service, person: str) -> None:
+    """Reads on while it solves, to give each solve the newest targets, and to end if the client leaves."""
+    arriving, unread = anyio.create_memory_object_stream[bytes](_MOST_UNREAD)
+    with arriving, unread:
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(_answer, socket, unread, service, person)
+            with contextlib.suppress(WebSocketDisconnect):
+                while True:
+                    await arriving.send(await _receive(socket))
+            tasks.cancel_scope.cancel()
+
+
+async def _answer(
+    socket: WebSocket, unread: MemoryObjectReceiveStream[bytes], service: Service, person: str
+) -> None:
+    sources = UploadedSources(service.database.for_person(person))
+    session = uuid.uuid4()
+    request: Data = {}
+    with contextlib.closing(Borrower(service.desks.processes(Sort.DRAGS))) as own_process:
+        async for first in unread:
+            others = range(unread.statistics().current_buffer_used)
+            messages = [first, *(unread.receive_nowait() for _ in others)]
+            work = partial(_turn, session, request, messages, sources)
+            try:
+                request, replies = await service.desks.compute(Sort.DRAGS, person, work, own_process)
+            except MaegeriError as error:
+                replies = [error_document(words_for(error))]
+            with contextlib.suppress(WebSocketDisconnect):
+                for reply in replies:
+                    await socket.send_json(reply)
+
+
+async def _receive(socket: WebSocket) -> bytes:
+    message = await socket.receive()
+    if message["type"] == "websocket.disconnect":
+        raise WebSocketDisconnect
+    return bytes(message.get("bytes") or (message.get("text") or "").encode())
+
+
+def _document(content: bytes) -> Data:
+    if not isinstance(document := parse_document(content, "The message", as_json=True), dict):
+        raise InputError("A message should be a JSON object.")
+    return document
+
+
+class _Turn(NamedTuple):
+    request: Data  # so far
+    replies: list[Data]
+
+
+def _turn(session: uuid.UUID, request: Data, messages: list[bytes], sources: UploadedSources) -> _Turn:
+    """The server keeps the request, so a process that is stopped loses only the posture to go on from."""
+    state = _state_of(session)
+    state.request = request
+    replies = state.replies(messages, sources)
+    return _Turn(state.request, replies)
+
+
+@dataclass
+class _Session:
+    """Each message changes some keys of the request so far. One that is refused changes nothing."""
+
+    request: Data
+    poser: Poser | None = None
+
+    def replies(self, messages: list[bytes], sources: UploadedSources) -> list[Data]:
+        """A refusal for each bad message, and one posture for the last good one."""
+        replies, accepted = [], []
+        for content in messages:
+            tag = None
+            try:
+                changes = _document(content)
+                tag, key = changes.pop("id", None), changes.pop("key", None)
+                if not isinstance(tag, str | int | None) or not str(tag).isascii():
+                    tag = None
+                    raise InputError("id: Give a whole number or ASCII text.")
+                if changes or key is None:
+                    accepted.append((tag, self._apply(changes, sources)))
+            except InputError as error:
+                replies.append({"id": tag} | error_document(error.faults))
+        if accepted and self.poser:
+            tag, goals = accepted[-1]
+            posture = self.poser.find(goals).to_dict()
+            capsules = [capsule.to_dict() for capsule in self.poser.flesh()]
+            figure = {"capsules": capsules, "eye": self.poser.eye(), "markers": self.poser.markers()}
+            replies.append({"id": tag, "skipped": len(accepted) - 1, **posture, "figure": figure})
+        return replies
+
+    def _apply(self, changes: Data, sources: UploadedSources) -> Any:
+        is_reset, before = changes.pop("reset", False), self.request
+        request = {key: value for key, value in (before | changes).items() if value is not None}
+        if self.poser is None or any(request.get(key) != before.get(key) for key in MODEL_KEYS):
+            goals: Any = parse_request(request, sources)
+            self.poser = goals.poser()
+        else:
+            goals = checked_goals({k: v for k, v in request.items() if k not in MODEL_KEYS}, self.poser.model)
+        if is_reset:
+            self.poser.forget()
+        self.request = request
+        return goals
+
+
+@lru_cache(maxsize=1)
+def _state_of(session: uuid.UUID) -> _Session:
+    """A process serves one session at a time."""
+    return _Session({})

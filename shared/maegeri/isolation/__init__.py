@@ -1,0 +1,1 @@
+"""Work in child processes, where it can be stopped whatever it is doing."""
