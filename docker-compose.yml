@@ -5,7 +5,14 @@ x-environment: &environment
   MAEGERI_DATABASE_URL: postgresql://maegeri@postgres:5432/maegeri
   MAEGERI_BROKER_URL: redis://redis:6379/0
   MAEGERI_LEASE_SECONDS: ${MAEGERI_LEASE_SECONDS:-15}
-  # Apart from the URL, so that it may hold any character.
+  MAEGERI_QUOTA_JOBS: ${MAEGERI_QUOTA_JOBS:-}
+  MAEGERI_QUOTA_MEGABYTES: ${MAEGERI_QUOTA_MEGABYTES:-}
+  MAEGERI_MAX_REQUEST_SECONDS: ${MAEGERI_MAX_REQUEST_SECONDS:-}
+  MAEGERI_MAX_REQUEST_MEGABYTES: ${MAEGERI_MAX_REQUEST_MEGABYTES:-}
+  MAEGERI_MAX_SLICE_SECONDS: ${MAEGERI_MAX_SLICE_SECONDS:-}
+  MAEGERI_MAX_SLICE_MEGABYTES: ${MAEGERI_MAX_SLICE_MEGABYTES:-}
+  # Apart from the URLs, so that they may hold any character.
+  MAEGERI_BROKER_PASSWORD: ${REDIS_PASSWORD:-}
   PGPASSWORD: ${POSTGRES_PASSWORD:?Choose a password for the database}
 
 x-maegeri: &maegeri
@@ -24,6 +31,8 @@ x-maegeri: &maegeri
 services:
   postgres:
     image: postgres:15
+    # Each worker holds a connection.
+    command: [postgres, -c, "max_connections=${POSTGRES_MAX_CONNECTIONS:-500}"]
     environment:
       POSTGRES_USER: maegeri
       POSTGRES_DB: maegeri
@@ -40,11 +49,13 @@ services:
   redis:
     image: redis:7
     # It holds only wake-ups, so nothing is saved.
-    command: [redis-server, --save, "", --appendonly, "no"]
+    command: [redis-server, --save, "", --appendonly, "no", --requirepass, "${REDIS_PASSWORD:-}"]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:-}
     networks: [inside]
     restart: unless-stopped
     healthcheck:
-      test: [CMD, redis-cli, ping]
+      test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
       interval: 3s
       retries: 20
 

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 from fastapi import Depends, HTTPException, Request
 
-from maegeri.documents import MAX_FILE_BYTES, MAX_SENT_YAML_BYTES, Document, parse_document
+from maegeri.documents import Document, parse_document
+from maegeri.documents.limits import MAX_FILE_BYTES, MAX_SENT_YAML_BYTES
 
 DOCUMENTS: list[type[Document]] = []
 """Those that `described` has referred to, for the description's components."""

@@ -8,7 +8,7 @@ from types import FrameType
 
 import uvicorn
 
-from maegeri.documents import MAX_FILE_BYTES
+from maegeri.documents.limits import MAX_FILE_BYTES
 from maegeri.errors import InputError
 from maegeri.settings.environment import Settings
 from maegeri.store.database import Database

@@ -73,5 +73,6 @@ def _summary(kind: str, content: bytes, name: str) -> dict[str, Any]:
     if kind == "trial":
         # Its unit may be one that the job will overrule.
         trial = read_trial(content, name, units="m")
-        return {"labels": trial.labels, "frames": len(trial.times)}
+        samples = len(trial.times) * trial.kinds.count("marker")
+        return {"labels": trial.labels, "frames": len(trial.times), "samples": samples}
     return {"markers": list(Weights.parse(read_weights(content, name, angles=())).markers)}

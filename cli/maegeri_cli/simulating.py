@@ -52,7 +52,9 @@ def simulate(
             "--interpolate", help="Join the table's rows by straight lines instead of holding each."
         ),
     ] = False,
-    interval: Annotated[float, typer.Option(help="Seconds between the rows written.")] = 0.001,
+    interval: Annotated[
+        float | None, typer.Option(help="Seconds between the rows; 0.001 unless that is too many.")
+    ] = None,
 ) -> None:
     """Simulate a model under given excitations."""
     import maegeri

@@ -35,7 +35,7 @@ class InputError(MaegeriError, ValueError):
 
 
 class TooCostlyError(InputError):
-    """The work took more time or memory than the service allows, and was stopped."""
+    """The work would take more time or memory than is allowed."""
 
 
 class NotFoundError(MaegeriError, LookupError):

@@ -8,11 +8,15 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
 from ruamel.yaml import YAML
 
 import maegeri
+from maegeri.settings.environment import Settings
+from maegeri_worker.broker import Broker
 from tests.support.commands import essence, wait_for
 from tests.support.samples import ROOT, small_job
+from tests.support.servers import free_port
 
 SECRETS = {"POSTGRES_PASSWORD": "p@ss/word", "MAEGERI_API_KEYS": "key"}
 
@@ -27,8 +31,8 @@ def compose_config(variables):
     )
 
 
-def services():
-    done = compose_config(SECRETS)
+def services(**more):
+    done = compose_config(SECRETS | more)
     assert done.returncode == 0, done.stderr
     return YAML(typ="safe").load(done.stdout)["services"]
 
@@ -67,6 +71,27 @@ def test_the_image_copies_every_package_and_is_not_root():
     }
     assert copied == set(re.findall(r"^!(.*)", (ROOT / ".dockerignore").read_text(), re.MULTILINE))
     assert re.findall(r"^USER (\d+)$", dockerfile, re.MULTILINE) == ["10001"]
+
+
+@pytest.mark.parametrize("password", ["", "p@ss/word"])
+def test_redis_asks_for_the_password_that_the_other_services_send(password):
+    found, port = services(REDIS_PASSWORD=password), free_port()
+    redis, url = found["redis"], f"redis://127.0.0.1:{port}/0"
+    check = redis["healthcheck"]["test"][1].replace("redis-cli", f"redis-cli -p {port}")
+    sent = found["worker"]["environment"]["MAEGERI_BROKER_PASSWORD"]
+    with subprocess.Popen([*redis["command"], "--port", str(port), "--bind", "127.0.0.1"]) as process:
+        try:
+            environment = os.environ | redis["environment"]
+            wait_for(lambda: subprocess.run(check, shell=True, env=environment).returncode == 0, "its health")
+            Broker(Settings(broker_url=url, broker_password=sent)).wake_workers(1)
+            assert Broker(Settings(broker_url=url)).reachable() == (not password)
+        finally:
+            process.kill()
+
+
+def test_postgresql_takes_as_many_connections_as_asked_for():
+    assert services()["postgres"]["command"] == ["postgres", "-c", "max_connections=500"]
+    assert services(POSTGRES_MAX_CONNECTIONS="900")["postgres"]["command"][-1] == "max_connections=900"
 
 
 def test_its_commands_and_health_checks_work_as_processes(cluster):

@@ -1,144 +1,70 @@
-"""Each fault strikes in the middle of a job, which must still end as `maegeri run` ends it."""
+"""Faults strike in the middle of jobs, which must still end as `maegeri run` ends them."""
 
-import os
-import signal
+import random
 import time
-from dataclasses import dataclass
-from functools import cache
+from collections import Counter
 
 import pytest
-from sqlalchemy import select
 
 import maegeri
-from maegeri.store.tables import slices
-from tests.support.cluster import Cluster, log_lines
 from tests.support.commands import essence, wait_for
-from tests.support.samples import thigh_job
-from tests.support.servers import Postgres, Redis
+from tests.support.faults import FAULTS, JOBS, freeze_worker, restart_pooler, staged, unbroken
 
-LEG = thigh_job(model="leg9")
-# Each takes about ten seconds of one core, and its shape leads two workers to the named kind of slice.
-JOBS = {
-    "epochs": thigh_job(stop={"evaluations": 2_500_000}),
-    "region": LEG
-    | {"regions": [{"size": 32}] * 4, "migration": {"interval": 600}, "stop": {"generations": 3000}},
-    "share": LEG
-    | {
-        "accuracy": "fine",
-        "regions": [{"size": 1024}],
-        "migration": {"interval": 4},
-        "stop": {"generations": 16},
-    },
-}
-
-
-@cache
-def unbroken(kind):
-    return essence(maegeri.optimize(JOBS[kind]).to_dict())
-
-
-@dataclass
-class Scene:
-    cluster: Cluster
-    redis: Redis
-    postgres: Postgres
-    api: object
-    coordinator: object
-    workers: list
-
-    def holder(self, kind):
-        """The worker that is computing a slice of this kind, and its pool process's id."""
-
-        def leased():
-            with self.cluster.database.read() as connection:
-                return connection.scalar(
-                    select(slices.c.worker).where(slices.c.kind == kind, slices.c.lease_until > 0)
-                )
-
-        pid = int(wait_for(leased, f"a slice of kind {kind}").split(":")[1])
-        return next(worker for worker in self.workers if worker.pid == os.getpgid(pid)), pid
-
-
-def kill_worker(scene, worker, pid):
-    scene.cluster.kill(worker)
-    scene.workers.append(scene.cluster.worker())
-
-
-def kill_pool_child(scene, worker, pid):
-    os.kill(pid, signal.SIGKILL)
-
-
-def freeze_worker(scene, worker, pid):
-    def losses():
-        return scene.coordinator.log.read_text().count("Took back a lost slice")
-
-    before = losses()
-    os.killpg(worker.pid, signal.SIGSTOP)
-    deadline = time.monotonic() + 15  # in case it was frozen just between two slices
-    wait_for(lambda: losses() > before or time.monotonic() > deadline, "the lease to run out")
-    time.sleep(1)
-    os.killpg(worker.pid, signal.SIGCONT)
-
-
-def kill_coordinator(scene, worker, pid):
-    scene.cluster.kill(scene.coordinator)
-    scene.coordinator = scene.cluster.coordinator()
-
-
-def kill_api(scene, worker, pid):
-    scene.cluster.kill(scene.api)
-    scene.api = scene.cluster.api()
-
-
-def restart_redis(scene, worker, pid):
-    scene.redis.stop()
-    time.sleep(3)  # longer than a slice, so that a wake-up is needed while it is away
-    scene.redis.start()
-
-
-def flush_redis(scene, worker, pid):
-    for _ in range(200):
-        scene.redis.client.flushall()
-        time.sleep(0.01)
-
-
-def restart_postgres(scene, worker, pid):
-    scene.postgres.stop()
-    time.sleep(3)
-    scene.postgres.start()
-
-
-FAULTS = [
-    kill_worker,
-    kill_pool_child,
-    freeze_worker,
-    kill_coordinator,
-    kill_api,
-    restart_redis,
-    flush_redis,
-    restart_postgres,
-]
-QUICK = {("epochs", freeze_worker)}
+pytestmark = pytest.mark.server
+KINDS = list(JOBS)
+DIRECT = [(kind, fault, False) for kind in KINDS for fault in FAULTS]
+GUARDED = [(KINDS[(number + 1) % 3], fault, True) for number, fault in enumerate([*FAULTS, restart_pooler])]
+QUICK = {("epochs", freeze_worker, True)}
 
 
 @pytest.mark.parametrize(
-    ("kind", "fault"),
-    [pytest.param(k, f, marks=[] if (k, f) in QUICK else [pytest.mark.long]) for k in JOBS for f in FAULTS],
+    ("kind", "fault", "guarded"),
+    [pytest.param(*case, marks=[] if case in QUICK else [pytest.mark.long]) for case in DIRECT + GUARDED],
+    ids=lambda value: {True: "pgbouncer and tls", False: "direct"}.get(value),
 )
-def test_a_fault_changes_nothing(cluster, redis, postgres, kind, fault):
-    workers, coordinator = [cluster.worker(), cluster.worker()], cluster.coordinator()
-    scene = Scene(cluster, redis, postgres, cluster.api(), coordinator, workers)
-    cluster.await_workers(2)
+def test_a_fault_changes_nothing(tmp_path, own_database, postgres, kind, fault, guarded):
     going = unbroken(kind)["evaluations"] / 20
-    job_id = cluster.submit(JOBS[kind])
-    wait_for(lambda: cluster.get(job_id)["evaluations"] > going, "the job to get going")
-    fault(scene, *scene.holder(kind))
-    assert essence(cluster.result(job_id)) == unbroken(kind)
-    committed = [
-        line
-        for worker in scene.workers
-        for line in log_lines(worker)
-        if line["message"] == "Committed a slice"
-    ]
+    with staged(tmp_path, postgres, guarded) as scene:
+        cluster = scene.cluster
+        job_id = cluster.submit(JOBS[kind])
+        wait_for(lambda: cluster.get(job_id)["evaluations"] > going, "the job to get going")
+        fault(scene, *scene.holder(kind))
+        assert essence(cluster.result(job_id)) == unbroken(kind)
+    committed = scene.commits()
     assert len({line["slice"] for line in committed}) == len(committed)
     assert {line["job"] for line in committed} == {job_id}
+
+
+@pytest.mark.long
+def test_two_hundred_faults_at_random_moments_change_nothing(tmp_path, own_database, postgres):
+    rng = random.Random(1)
+    expected = {kind: unbroken(kind) for kind in KINDS}
+    finished = Counter()
+    with staged(tmp_path, postgres, guarded=True) as scene, maegeri.Client(scene.cluster.url) as client:
+        under_way = {kind: client.submit(JOBS[kind]) for kind in KINDS}
+
+        def cancel_and_resume(scene, worker, pid):
+            job_id = rng.choice(list(under_way.values()))
+            client.cancel(job_id)
+            client.resume(job_id)
+
+        def collect(kind):
+            assert essence(client.wait(under_way[kind]).to_dict()) == expected[kind]
+            finished[kind] += 1
+
+        faults = [*FAULTS, restart_pooler, cancel_and_resume] * 20
+        rng.shuffle(faults)
+        for fault in faults:
+            for kind in KINDS:
+                if not client.progress(under_way[kind]).active:
+                    collect(kind)
+                    under_way[kind] = client.submit(JOBS[kind])
+            time.sleep(rng.uniform(0, 1))
+            scene.outage = rng.uniform(0, 1)
+            fault(scene, *scene.holder())
+        for kind in KINDS:
+            collect(kind)
+    committed = scene.commits()
+    assert len(faults) == 200
+    assert len({line["slice"] for line in committed}) == len(committed)
+    print(f"{finished.total()} jobs in {len(committed)} slices: {dict(finished)}")

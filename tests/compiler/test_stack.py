@@ -19,7 +19,7 @@ from tests.support.batches import traced
 
 PAGE = 4096
 WINDOWS = "x86_64-pc-windows-msvc"
-_ARGUMENTS = "i64 %steps, " + "".join(f"ptr %a{k}, " for k in range(7)) + "i64 %stride"
+_ARGUMENTS = "i64 %steps, " + "".join(f"ptr %a{k}, " for k in range(7)) + "i64 %stride, i64 %goes_on"
 _CALLER = f"""define void @kernel(ptr %callee, {_ARGUMENTS}) {{
 call win64cc void %callee({_ARGUMENTS})
 ret void

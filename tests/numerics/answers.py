@@ -15,6 +15,7 @@ import numpy as np
 
 import maegeri
 from maegeri.version import NUMERICS
+from tests.support.chains import chain
 from tests.support.driving import plain_search
 from tests.support.gait import example
 from tests.support.samples import FAULTS, ROOT, kick_job, real_job, small_job
@@ -97,12 +98,19 @@ def walking():
     return gait
 
 
+def swinging():
+    model = chain(32, "xyz", ranges=True) | {"actuators": [{"name": "motor", "coordinate": "q0", "gain": 1}]}
+    hold = {"kind": "hold", "coordinate": "q3", "target": 0}
+    return {"model": model, "duration": 0.1, "encoding": {"kind": "spline", "points": 3}, "objective": [hold]}
+
+
 EXACT = {
     "kick": lambda: objectives(kick_job(duration=0.3)),
     "Hill-type arm": lambda: objectives(reaching("standard")),
     "Hill-type arm at fine": lambda: objectives(reaching("fine")),
     "ellipsoid": lambda: objectives(wrapping()),
     "gait": lambda: objectives(walking()),
+    "deep chain": lambda: objectives(swinging()),
     "whole genes": lambda: searched(small_job(stop={"generations": 12})),
     "real genes": lambda: searched(real_job(stop={"generations": 12})),
 }

@@ -4,17 +4,22 @@ import contextlib
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import httpx
+import psutil
 
 from maegeri.settings.environment import Settings
-from maegeri.store import processes
+from maegeri.store import people, processes
 from maegeri.store.database import Database
 from tests.support.commands import MAEGERI, wait_for
 from tests.support.servers import free_port
+
+_LIMITS = httpx.Limits(keepalive_expiry=2, max_connections=None)
 
 
 def patched(code):
@@ -38,7 +43,8 @@ class Cluster:
         self.database = Database(Settings(database_url=database_url))
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.http = httpx.Client(base_url=self.url, timeout=60, limits=httpx.Limits(keepalive_expiry=2))
+        self.http = httpx.Client(base_url=self.url, timeout=60, limits=_LIMITS)
+        self._clients = [self.http]
 
     def __enter__(self):
         return self
@@ -46,7 +52,8 @@ class Cluster:
     def __exit__(self, *_):
         for process in self._started:
             self.kill(process)
-        self.http.close()
+        for client in self._clients:
+            client.close()
         self.database.close()
 
     def start(self, *command):
@@ -94,6 +101,24 @@ class Cluster:
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
+    def as_person(self, name):
+        """An HTTP client with a new personal key."""
+        with self.database.write() as connection:
+            headers = {"Authorization": f"Bearer {people.add_key(connection, name)}"}
+        client = httpx.Client(base_url=self.url, headers=headers, timeout=60, limits=_LIMITS)
+        self._clients.append(client)
+        return client
+
+    def post_and_stay(self, route, document):
+        """Gives the open socket, to hang up by closing it."""
+        body = json.dumps(document).encode()
+        headers = {"Host": "localhost", "Content-Type": "application/json", "Content-Length": len(body)}
+        head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+        connection = socket.create_connection(("127.0.0.1", self.port))
+        connection.sendall(f"POST {route} HTTP/1.1\r\n{head}\r\n".encode() + body)
+        self._clients.append(connection)
+        return connection
+
     def submit(self, job):
         answer = self.http.post("/v1/jobs", json=job)
         assert answer.status_code == 201, answer.text
@@ -118,6 +143,22 @@ class Cluster:
         progress = self.await_end(job_id)
         assert progress["state"] == "finished", progress
         return self.get(job_id, "result")
+
+
+def cpu_seconds(process):
+    """So far, of each live process below this one, by its id."""
+    seconds = {}
+    for child in psutil.Process(process.pid).children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            seconds[child.pid] = child.cpu_times().user
+    return seconds
+
+
+def is_computing(process, seconds=0.3):
+    """Whether any process below this one is, for a part of that time."""
+    before = cpu_seconds(process)
+    time.sleep(seconds)
+    return any(now - before.get(pid, 0) > 0.02 for pid, now in cpu_seconds(process).items())
 
 
 def log_lines(process):

@@ -9,6 +9,7 @@ missing=""
 [ -n "${FIREFOX:-}" ] || have firefox-esr || have firefox || missing="$missing firefox-esr"
 have redis-server || missing="$missing redis-server"
 have initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="$missing postgresql"
+have pgbouncer || [ -x /usr/sbin/pgbouncer ] || missing="$missing pgbouncer"
 [ "$(uname)" != Linux ] || have ip || missing="$missing iproute2"
 if ! { have docker-compose || [ -x .tools/compose/bin/docker-compose ] || docker compose version >/dev/null 2>&1; }; then
     if have micromamba; then

@@ -57,7 +57,7 @@ export async function jobPage(root, signal, id) {
   };
   const files = element("div", { className: "row spaced", hidden: true }, trials, element("span", { className: "note" }, "Download"), FILES.map(save));
   const live = element("section", { hidden: true }, element("h2", {}, "Progress of each region"), plot);
-  const about = [job.job.model?.name, job.kind === "search" && `${job.job.duration} s · seed ${job.job.seed}`, `job ${job.id}`].filter(Boolean).join(" · ");
+  const about = [job.job.model?.name, job.kind === "search" && `${job.job.duration} s · seed ${job.job.seed}`, `job ${job.id}`, job.owner && `by ${job.owner}`].filter(Boolean).join(" · ");
   const failure = errorLine();
   const waiting = element("p", { className: "note" });
   root.replaceChildren(heading(job.name, actions), element("p", { className: "about" }, about), status, waiting, errors, failure, live, files, viewed);
@@ -69,10 +69,11 @@ export async function jobPage(root, signal, id) {
     const { state, evaluations, best_objective, rate, seconds_left } = progress;
     const figures = [`${count(evaluations)} evaluations`, `best ${number(best_objective)}`, rate && `${count(rate)} a second`, seconds_left && `${count(seconds_left)} s left`];
     status.replaceChildren(stateBadge(state), isActive(progress) ? progressBar(progress) : "", job.kind === "search" ? figures.filter(Boolean).join(" · ") : "");
-    waiting.textContent = progress.waiting_for ? `This job waits for ${progress.waiting_for}.` : "";
+    waiting.textContent = progress.waiting_for ? `This job waits for ${progress.waiting_for}.` : progress.compiling ? "The model is being compiled." : "";
     [failure.textContent, files.hidden] = [progress.error ?? "", best_objective === null && !progress.trials.some(Boolean)];
-    if (stage !== (stage = isActive(progress) ? "active" : state)) {
-      actions.replaceChildren(...jobActions({ ...job, state }, errors, (isGone) => isGone && (location.hash = "#/jobs")));
+    if (stage !== (stage = [isActive(progress) ? "active" : state, job.shared].join())) {
+      const changed = async (isGone) => (isGone ? (location.hash = "#/jobs") : (job.shared = (await call(`v1/jobs/${id}`)).shared));
+      actions.replaceChildren(...jobActions({ ...job, state }, errors, changed));
     }
     // Once the job has ended, the view has the whole history.
     live.hidden = !isActive(progress) || !progress.runs.some((run) => run.epoch);

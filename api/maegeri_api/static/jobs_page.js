@@ -23,7 +23,7 @@ export async function jobsPage(root, signal) {
       compare.disabled = chosen.size !== 2;
     };
     const created = new Date(job.created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-    const cells = [[tick, " ", element("a", { href: `#/job/${job.id}` }, job.name || job.id)], "", "", "", created, element("div", { className: "row" })];
+    const cells = [[tick, " ", element("a", { href: `#/job/${job.id}` }, job.name || job.id), job.owner ? element("span", { className: "note" }, ` · ${job.owner}`) : ""], "", "", "", created, element("div", { className: "row" })];
     return element("tr", {}, cells.map((cell) => element("td", {}, cell)));
   }
 
@@ -40,7 +40,7 @@ export async function jobsPage(root, signal) {
       state.replaceChildren(...(going[place] ? [progressBar(going[place]), " "] : []), stateBadge(job.state));
       state.title = job.error ?? "";
       [evaluations.textContent, best.textContent] = [job.kind === "search" ? count(job.evaluations) : "–", number(job.best_objective)];
-      const stage = isActive(job) ? "active" : job.state;
+      const stage = [isActive(job) ? "active" : job.state, job.shared].join();
       if (row.dataset.stage !== stage) actions.firstChild.replaceChildren(...jobActions(job, errors, () => update().catch(() => {})));
       row.dataset.stage = stage;
     });

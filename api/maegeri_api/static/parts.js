@@ -1,6 +1,6 @@
 // What several pages are made of.
 
-import { call, upload } from "./server.js";
+import { call, storedKey, upload } from "./server.js";
 
 let fieldCount = 0;
 
@@ -55,6 +55,7 @@ export function jobActions(job, errors, changed) {
     ["cancelled", "failed"].includes(job.state) && act("Resume", () => post("resume")),
     job.state === "finished" && job.kind === "search" && Object.assign(act("Extend", extend), { title: "Search for as long again" }),
     job.kind === "search" && element("a", { className: "button", href: `#/new/${job.id}` }, "Copy"),
+    storedKey() && act(job.shared ? "Unshare" : "Share", () => post(job.shared ? "unshare" : "share")),
     act("Delete", remove),
   ].filter(Boolean);
 }

@@ -20,7 +20,7 @@ from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.paths.departures import wrap_warnings
 from maegeri.mechanics.pose import Pose, Slopes
 from maegeri.names.files import FileSources
-from maegeri.simulation.recording import MAX_RECORDED_VALUES
+from maegeri.simulation.thinning import MAX_RECORDED_VALUES
 
 _ROWS_AT_ONCE = 2000
 _NOTICEABLE = 1e-3  # degrees or metres

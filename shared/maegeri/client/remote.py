@@ -15,15 +15,8 @@ import httpx
 from maegeri.client.loading import JobSource, read_job
 from maegeri.client.local import Watcher
 from maegeri.client.sending import with_uploads
-from maegeri.documents import (
-    MAX_SENT_YAML_BYTES,
-    YAML_SUFFIXES,
-    Document,
-    check_size,
-    parse_document,
-    read_bytes,
-    typed,
-)
+from maegeri.documents import YAML_SUFFIXES, Document, check_size, parse_document, read_bytes, typed
+from maegeri.documents.limits import MAX_SENT_YAML_BYTES
 from maegeri.errors import (
     BusyError,
     Fault,

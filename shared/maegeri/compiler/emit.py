@@ -17,9 +17,10 @@ _ATTRIBUTES = f'nounwind {_STACK} "min-legal-vector-width"="512" "prefer-vector-
 _ARRAYS = ("parameters", "series", "rows", "inputs", "results", "records", "old", "new", "slots")
 
 # Arrays of lanes have the lane last, and `stride` lanes in a row: a multiple of the vector's length.
+# With `goes_on`, one vector of lanes continues from the state that an even number of steps left in `even`.
 _KERNEL = """
 define {convention} void @kernel(i64 %steps, ptr %parameters, ptr %all_series, ptr %all_rows, ptr %all_inputs,
-    ptr %all_results, ptr %all_records, ptr %even, i64 %stride) {attributes} {{
+    ptr %all_results, ptr %all_records, ptr %even, i64 %stride, i64 %goes_on) {attributes} {{
 entry:
 {flush}
 %odd = getelementptr {V}, ptr %even, i64 {states}
@@ -31,15 +32,20 @@ block:
 %results = getelementptr {T}, ptr %all_results, i64 %lane
 %first_records = getelementptr {T}, ptr %all_records, i64 %lane
 %record_stride = mul i64 %stride, {records}
+%has_started = icmp ne i64 %goes_on, 0
+br i1 %has_started, label %started, label %start
+start:
 {start}
+br label %started
+started:
 br label %body
 body:
-%step = phi i64 [0, %block], [%next_step, %body]
-%old = phi ptr [%even, %block], [%new, %body]
-%new = phi ptr [%odd, %block], [%old, %body]
-%series = phi ptr [%all_series, %block], [%next_series, %body]
-%rows = phi ptr [%all_rows, %block], [%next_rows, %body]
-%records = phi ptr [%first_records, %block], [%next_records, %body]
+%step = phi i64 [0, %started], [%next_step, %body]
+%old = phi ptr [%even, %started], [%new, %body]
+%new = phi ptr [%odd, %started], [%old, %body]
+%series = phi ptr [%all_series, %started], [%next_series, %body]
+%rows = phi ptr [%all_rows, %started], [%next_rows, %body]
+%records = phi ptr [%first_records, %started], [%next_records, %body]
 {step}
 %next_series = getelementptr {T}, ptr %series, i64 {series}
 %next_rows = getelementptr i64, ptr %rows, i64 {rows}

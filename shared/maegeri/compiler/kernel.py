@@ -3,7 +3,7 @@
 import io
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,8 @@ from maegeri.compiler.trace import Expr, Scalar
 
 _ALIGNMENT = 64  # bytes in a line of the processor's cache
 _WORTH_REMEMBERING = 2000  # operations; fewer are traced again in no time
+_MOST_REMEMBERED_BYTES = 50_000_000  # the tables of a very long loop would push all else out of the cache
+_WINDOW = 4096  # steps; an even number, so that the state ends where it began
 
 
 class Kernel:
@@ -60,10 +62,11 @@ class Kernel:
         with np.errstate(over="ignore"):
             arrays = {
                 "parameters": np.array([*program.parameters, 0.0], precision.dtype),
-                "series": np.array(program.series, precision.dtype).T.copy(),
-                "rows": np.array(program.rows, np.int64).T.copy() * input_shape[1],
+                "series": _by_step(program.series, loop.steps, precision.dtype),
+                "rows": _by_step(program.rows, loop.steps, np.int64),
                 "code": np.frombuffer(machine.compiled(source, target, cache_folder), np.uint8),
             }
+        arrays["rows"] *= input_shape[1]
         sizes = {"steps": loop.steps, "results": len(results), "records": len(records), "scratch": scratch}
         facts = {"lanes": lanes, "input_shape": input_shape, "adjustable": places, "notes": notes or {}}
         sizes["lane_parameters"] = len(lane_parameters)
@@ -78,7 +81,8 @@ class Kernel:
         if (content := cache.fetch(folder, key)) is None:
             with compiling():
                 kernel = build()
-            if always or kernel._facts["operations"] >= _WORTH_REMEMBERING:
+            fits = sum(array.nbytes for array in kernel._arrays.values()) <= _MOST_REMEMBERED_BYTES
+            if fits and (always or kernel._facts["operations"] >= _WORTH_REMEMBERING):
                 arrays: dict[str, Any] = kernel._arrays | {"facts": json.dumps(kernel._facts)}
                 np.savez(file := io.BytesIO(), **arrays)
                 cache.store(folder, key, file.getvalue())
@@ -100,7 +104,9 @@ class Kernel:
         self.input_shape: tuple[int, ...] = tuple(facts["input_shape"])
         self.parameter_count: int = facts["lane_parameters"]
         self.dtype = arrays["parameters"].dtype
-        self._table_addresses = [arrays[name].ctypes.data for name in ("parameters", "series", "rows")]
+        # Where each starts, and the bytes of one step.
+        by_step = (arrays["series"], arrays["rows"])
+        self._step_tables = [(table.ctypes.data, table.itemsize * table.shape[1]) for table in by_step]
         self._function = machine.load(arrays["code"].tobytes(), target)
 
     def __call__(
@@ -115,29 +121,52 @@ class Kernel:
         `parameters` (n, lane parameters) are in the order of their names. `nudges` (adjustable,) are added to
         those parameters, for this call. It runs all `steps` by default.
         """
-        count, dtype, facts = len(inputs), self.dtype, self._facts
         steps = range(self.steps) if steps is None else steps
         if not 0 <= steps.start < steps.stop <= self.steps:
             raise ValueError(f"The steps {steps} are not among the loop's {self.steps}.")
-        by_lane = self._lane_data(inputs, parameters)
-        stride = by_lane.shape[1]
-        results = np.empty((facts["results"], stride), dtype)
-        records = np.empty((len(steps), facts["records"], stride), dtype)
-        scratch = np.empty(facts["scratch"] * self.lanes + _ALIGNMENT, dtype)
-        tables = self._table_addresses
-        if steps.start:
-            tables = [
-                tables[0],
-                *(self._arrays[name][steps.start :].ctypes.data for name in ("series", "rows")),
-            ]
+        shared = self._arrays["parameters"]
         if nudges is not None:
-            nudged = self._arrays["parameters"].copy()
-            nudged[facts["adjustable"]] += nudges
-            tables = [nudged.ctypes.data, *tables[1:]]
-        if count:
-            *addresses, spare = (array.ctypes.data for array in (by_lane, results, records, scratch))
-            self._function.call(len(steps), *tables, *addresses, spare + -spare % _ALIGNMENT, stride)
-        return results[:, :count], records[..., :count]
+            shared = shared.copy()
+            shared[self._facts["adjustable"]] += nudges
+        results, records = self._run(steps, shared, self._lane_data(inputs, parameters), self._scratch())
+        return results[:, : len(inputs)], records[..., : len(inputs)]
+
+    def in_windows(
+        self, inputs: NDArray[Any], parameters: NDArray[Any] | None = None
+    ) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+        """One lane, some steps at a time, since all its records may not fit in memory.
+
+        (rows, channels) -> for each window, the results so far (results,) and the records (steps, records).
+        """
+        by_lane = self._lane_data(inputs[None], None if parameters is None else parameters[None])
+        scratch = self._scratch()
+        for first in range(0, self.steps, _WINDOW):
+            steps = range(first, min(first + _WINDOW, self.steps))
+            results, records = self._run(
+                steps, self._arrays["parameters"], by_lane, scratch, goes_on=first > 0
+            )
+            yield results[:, 0], records[:, :, 0]
+
+    def _run(
+        self,
+        steps: range,
+        shared: NDArray[Any],
+        by_lane: NDArray[Any],
+        scratch: NDArray[Any],
+        goes_on: bool = False,
+    ) -> tuple[NDArray[Any], NDArray[Any]]:
+        stride = by_lane.shape[1]
+        results = np.empty((self._facts["results"], stride), self.dtype)
+        records = np.empty((len(steps), self._facts["records"], stride), self.dtype)
+        if stride:
+            by_step = [start + steps.start * length for start, length in self._step_tables]
+            *of_lanes, spare = (array.ctypes.data for array in (by_lane, results, records, scratch))
+            aligned = spare + -spare % _ALIGNMENT
+            self._function.call(len(steps), shared.ctypes.data, *by_step, *of_lanes, aligned, stride, goes_on)
+        return results, records
+
+    def _scratch(self) -> NDArray[Any]:
+        return np.empty(self._facts["scratch"] * self.lanes + _ALIGNMENT, self.dtype)
 
     def _lane_data(self, inputs: NDArray[Any], parameters: NDArray[Any] | None) -> NDArray[Any]:
         """(values, lanes): each lane's table row by row, then its parameters, in whole vectors of lanes."""
@@ -153,6 +182,14 @@ class Kernel:
         if parameters is not None:
             by_lane[table_size:, :count] = parameters.T
         return by_lane
+
+
+def _by_step(columns: list[NDArray[Any]], steps: int, dtype: Any) -> NDArray[Any]:
+    """(steps, columns), without a second copy on the way."""
+    table = np.empty((steps, len(columns)), dtype)
+    for place, column in enumerate(columns):
+        table[:, place] = column
+    return table
 
 
 def _check_bounds(program: Program, steps: int, input_shape: tuple[int, int]) -> None:

@@ -13,7 +13,7 @@ import llvmlite.binding as llvm
 from maegeri.compiler.cache import cached
 
 # A call through CFUNCTYPE releases the GIL. The arguments are those of `emit`'s kernel.
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, *[ctypes.c_void_p] * 7, ctypes.c_int64)
+_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, *[ctypes.c_void_p] * 7, *[ctypes.c_int64] * 2)
 _LLVM_LOCK = threading.Lock()
 
 

@@ -15,6 +15,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from maegeri.compiler.budget import count_operation
+
 Array: TypeAlias = NDArray[np.float64]
 Scalar: TypeAlias = "Expr | float | NDArray[Any]"
 """A traced value, a constant, or an array. An array that meets an `Expr` holds one value per step."""
@@ -30,6 +32,7 @@ class Expr:
 
     def __init__(self, op: str, *args: Scalar, data: Any = None) -> None:
         self.op, self.args, self.data, self.serial = op, args, data, next(_SERIALS)
+        count_operation()
 
     def __bool__(self) -> bool:
         raise TypeError("A traced value is not known yet; choose with where() instead of `if`.")
@@ -173,9 +176,7 @@ def _simplify_choice(condition: Scalar, a: Scalar, b: Scalar) -> "Scalar | None"
         return a if condition else b
     if a is b or (isinstance(b, _NUMBERS) and equals(a, b)):
         return a
-    return (
-        Expr("where", Expr("lt", 0.0, 1.0 * condition), a, b) if isinstance(condition, np.ndarray) else None
-    )
+    return Expr("where", Expr("lt", 0.0, condition), a, b) if isinstance(condition, np.ndarray) else None
 
 
 _SIMPLIFIERS: dict[str, Callable[..., "Scalar | None"]] = {

@@ -8,7 +8,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from maegeri.documents import MAX_FILE_BYTES, parse_document, read_bytes
+from maegeri.documents import parse_document, read_bytes
+from maegeri.documents.limits import MAX_FILE_BYTES
 from maegeri.errors import Fault, InputError, unknown
 from maegeri.formats.osim import read_osim
 from maegeri.formats.osim.xml import MAX_XML_BYTES

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from maegeri.compiler.budget import expect, within_budget
 from maegeri.compiler.functions import maximum
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_input
@@ -114,7 +115,9 @@ def _compiled(
     def build() -> Kernel:
         columns = Columns.of(targets)
         loop = Loop(steps)
-        results = trace(loop, _traced_problem(targets, columns, steps))
+        with within_budget():
+            expect(targets.tree.depth**3 // 3)  # the factors of the longest chain's matrix
+            results = trace(loop, _traced_problem(targets, columns, steps))
         return Kernel(
             loop, results, input_shape=(1, columns.count), lanes=_LANES, cache_folder=kernel_cache()
         )

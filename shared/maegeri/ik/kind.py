@@ -65,7 +65,9 @@ class IkKind(BatchKind[IkJob, IkResult]):
     bundle_type = IkBundle
 
     def check(self, job: IkJob) -> list[str]:
-        for place, trial in enumerate(_trials_of(job)):
+        trials = _trials_of(job)
+        for trial in dict.fromkeys(trials):
+            place = trials.index(trial)
             try:
                 checked_targets(job.model, trial, job)
             except InputError as error:

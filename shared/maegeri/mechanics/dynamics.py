@@ -40,10 +40,8 @@ class Dynamics:
     ) -> dict[str, Wrench]:
         """What each body's parent exerts on it, in the body's frame, beside the `applied` wrenches."""
         wrenches = self._needed_wrenches(speeds, accelerations)
-        for body, point, force, couple in applied:
-            about_ground_origin = Wrench(point.cross(force) + couple, force)
-            in_body = about_ground_origin.in_parent(self._pose.body(body).inverse())
-            wrenches[self._pose.tree.link_of_body[body]] -= in_body
+        for wrench in applied:
+            wrenches[self._pose.tree.link_of_body[wrench.body]] -= wrench.in_its_body(self._pose)
         wrenches = self._passed_inwards(wrenches)
         return {link.body.name: wrenches[number] for number, link in enumerate(self._links) if link.body}
 

@@ -115,6 +115,15 @@ class Tree:
         return body.name if body else GROUND
 
     @cached_property
+    def depth(self) -> int:
+        """The most free coordinates that move any one body."""
+        movers: dict[int, frozenset[int]] = {GROUND_LINK: frozenset()}
+        for number, link in enumerate(self.links):
+            index = link.displacement.index if link.displacement else None
+            movers[number] = movers[link.parent] if index is None else movers[link.parent] | {index}
+        return max(map(len, movers.values()))
+
+    @cached_property
     def signature(self) -> str:
         """The same for trees with the same skeleton and markers."""
         return self.model.model_dump_json(include=_BARE)

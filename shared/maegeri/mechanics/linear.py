@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Callable, Sequence
 
+from maegeri.compiler.budget import expect
 from maegeri.compiler.functions import sqrt
 from maegeri.compiler.trace import Scalar, equals
 
@@ -15,6 +16,7 @@ class Factors:
 
     def __init__(self, matrix: Sequence[Sequence[Scalar]]) -> None:
         rows = [list(row) for row in matrix]
+        expect(elimination_operations([{i for i, x in enumerate(row) if not equals(x, 0)} for row in rows]))
         self._inverses: list[Scalar] = [0.0] * len(rows)  # of D
         self._lower: list[dict[int, Scalar]] = [{} for _ in rows]
         for k in reversed(range(len(rows))):
@@ -58,6 +60,15 @@ class Factors:
             for i, factor in row.items():
                 x[k] = x[k] - factor * x[i]
         return x
+
+
+def elimination_operations(linked: Sequence[set[int]]) -> int:
+    """How many `Factors` takes, from the columns in which each row has entries."""
+    before = [{i for i in columns if i < k} for k, columns in enumerate(linked)]
+    for columns in reversed(before):
+        if columns:  # eliminating a row links all its columns with each other
+            before[max(columns)] |= columns - {max(columns)}
+    return sum(len(columns) ** 2 for columns in before)
 
 
 def solve(matrix: Sequence[Sequence[Scalar]], right_side: Sequence[Scalar]) -> list[Scalar]:

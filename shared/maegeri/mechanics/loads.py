@@ -7,10 +7,11 @@ accelerations need. It can also say where it bears on the bodies, which is what 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from maegeri.compiler.trace import Scalar, equals
 from maegeri.mechanics.pose import Pose, Slopes, add_slopes
+from maegeri.mechanics.spatial import Wrench
 from maegeri.mechanics.vectors import ZERO, Vector
 
 
@@ -22,6 +23,11 @@ class AppliedWrench(NamedTuple):
     force: Vector
     couple: Vector = ZERO
 
+    def in_its_body(self, pose: Pose) -> Wrench:
+        """In the body's frame, and about its origin."""
+        about_ground_origin = Wrench(self.point.cross(self.force) + self.couple, self.force)
+        return about_ground_origin.in_parent(pose.body(self.body).inverse())
+
 
 class Line(Protocol):
     """A distance or an angle, which a positive force along it makes grow."""
@@ -32,6 +38,14 @@ class Line(Protocol):
 
     def wrenches(self, force: Scalar) -> list[AppliedWrench]:
         """Where such a force bears on bodies. Whatever of `slopes` that leaves out acts on coordinates."""
+
+
+@runtime_checkable
+class AgainstTheGround(Protocol):
+    """A line that may run from one body to the ground."""
+
+    def unit_wrench(self) -> AppliedWrench | None:
+        """All that a unit force along it does, if that is one wrench on one body."""
 
 
 class Load(NamedTuple):

@@ -3,6 +3,7 @@
 Each is expressed in one link's frame, about that frame's origin.
 """
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from maegeri.compiler.trace import Scalar
@@ -22,6 +23,17 @@ class Wrench:
 
     def __sub__(self, other: "Wrench") -> "Wrench":
         return Wrench(self.moment - other.moment, self.force - other.force)
+
+    def __mul__(self, factor: Scalar) -> "Wrench":
+        return Wrench(self.moment * factor, self.force * factor)
+
+    @property
+    def entries(self) -> list[Scalar]:
+        return [*self.moment, *self.force]
+
+    @staticmethod
+    def of(entries: Sequence[Scalar]) -> "Wrench":
+        return Wrench(Vector(*entries[:3]), Vector(*entries[3:]))
 
     def in_parent(self, link: Placement) -> "Wrench":
         force = link.rotation.times(self.force)
@@ -99,3 +111,41 @@ class Inertia:
         return Inertia(
             self.mass, shifted, link.rotation @ self.tensor @ link.rotation.transposed() + transfer
         )
+
+
+@dataclass(frozen=True)
+class ArticulatedInertia:
+    """Of a body that carries others on joints: a symmetric 6 × 6 matrix, from a twist to a wrench."""
+
+    rows: Sequence[Sequence[Scalar]]
+
+    @staticmethod
+    def of(rigid: Inertia) -> "ArticulatedInertia":
+        unit_twists = [
+            *(Twist(angular=axis) for axis in IDENTITY),
+            *(Twist(linear=axis) for axis in IDENTITY),
+        ]
+        return ArticulatedInertia([rigid.times(twist).entries for twist in unit_twists])
+
+    def __add__(self, other: "ArticulatedInertia") -> "ArticulatedInertia":
+        return _symmetric(lambda i, j: self.rows[i][j] + other.rows[i][j])
+
+    def plus_outer(self, wrench: Wrench, factor: Scalar) -> "ArticulatedInertia":
+        """I + factor · w·wᵀ."""
+        w, scaled = wrench.entries, (wrench * factor).entries
+        return _symmetric(lambda i, j: self.rows[i][j] + scaled[i] * w[j])
+
+    def times(self, twist: Twist) -> Wrench:
+        return Wrench.of([twist.power(Wrench.of(row)) for row in self.rows])
+
+    def in_parent(self, link: Placement) -> "ArticulatedInertia":
+        """X·I·Xᵀ, where X takes a wrench to the parent's frame."""
+        once = [Wrench.of(row).in_parent(link).entries for row in self.rows]
+        twice = [Wrench.of(column).in_parent(link).entries for column in zip(*once, strict=True)]
+        return _symmetric(lambda i, j: twice[i][j])
+
+
+def _symmetric(entry: Callable[[int, int], Scalar]) -> ArticulatedInertia:
+    """Only the lower triangle is computed."""
+    lower = [[entry(i, j) for j in range(i + 1)] for i in range(6)]
+    return ArticulatedInertia([[lower[max(i, j)][min(i, j)] for j in range(6)] for i in range(6)])

@@ -6,7 +6,8 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from maegeri.documents import MAX_FILE_BYTES, read_bytes, read_document
+from maegeri.documents import read_bytes, read_document
+from maegeri.documents.limits import MAX_FILE_BYTES
 from maegeri.errors import InputError
 from maegeri.formats.markers import open_trial
 from maegeri.formats.models import find_model

@@ -5,6 +5,7 @@ named is copied into the document, and a stored job therefore needs nothing else
 left as it is, for parsing to judge.
 """
 
+import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from maegeri.errors import Fault, InputError
 from maegeri.formats.markers.trial import MAX_SAMPLES, METRES
 from maegeri.formats.table import MAX_TABLE_BYTES, Table
 from maegeri.model.model import Model
-from maegeri.names.sources import Sources
+from maegeri.names.sources import NamedTrial, Sources
 from maegeri.names.start import Start
 
 D = TypeVar("D", bound=Document)
@@ -153,16 +154,29 @@ class _Lookup:
         units = self._document.get("units")
         if len(names) < len(listed) or units not in (None, *METRES):
             return given
-        trials = []
+        self._check_sizes(names, location)
+        read: dict[str, NamedTrial] = {}  # each once, however often it is named
         samples = 0
         for index, name in enumerate(names):
             with _blaming(location if len(names) == 1 else (*location, index)):
-                named = self._sources.trial(name, units)
-                samples += named.trial.positions.size // 3 if named.trial else 0
-                if samples > MAX_SAMPLES:
-                    raise InputError(f"The trials up to this one pass the limit of {MAX_SAMPLES:,} samples.")
-            trials.append(named)
-        return trials
+                if name not in read:
+                    read[name] = self._sources.trial(name, units)
+                trial = read[name].trial
+                samples += trial.positions.size // 3 if trial else 0
+                _check_samples(samples)
+        return [read[name] for name in names]
+
+    def _check_sizes(self, names: list[str], location: Location) -> None:
+        """From what is known of the trials without reading any."""
+        known = {name: self._sources.samples_in(name) for name in set(names)}
+        for index, samples in enumerate(itertools.accumulate(known[name] for name in names)):
+            with _blaming(location if len(names) == 1 else (*location, index)):
+                _check_samples(samples)
+
+
+def _check_samples(samples: int) -> None:
+    if samples > MAX_SAMPLES:
+        raise InputError(f"The trials up to this one pass the limit of {MAX_SAMPLES:,} samples.")
 
 
 def _by_name(find: Callable[[str], Any]) -> Callable[[Any, Location], Any]:

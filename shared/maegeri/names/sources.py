@@ -38,6 +38,10 @@ class Sources:
         """A recording's markers."""
         raise InputError(f"There is no recording {quoted(name)}.")
 
+    def samples_in(self, trial: str) -> int:
+        """Frames × markers of a recording, if that is known without reading it, and else 0."""
+        return 0
+
     def weights(self, name: str, model: Model) -> Any:
         """A file of weights for inverse kinematics, as plain data."""
         raise InputError(f"There is no file of weights {quoted(name)}.")

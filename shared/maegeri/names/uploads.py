@@ -1,5 +1,6 @@
 """What a document sent over HTTP may name. Nothing here ever takes a user's text for a path."""
 
+import contextlib
 import re
 from pathlib import PurePosixPath
 from typing import Any
@@ -47,6 +48,11 @@ class UploadedSources(Sources):
 
     def trial(self, name: str, units: str | None) -> NamedTrial:
         return NamedTrial(name, read_trial(*self._content(name, "trial"), units).markers_only())
+
+    def samples_in(self, trial: str) -> int:
+        with contextlib.suppress(NotFoundError), self._database.read() as connection:
+            return int(files.get(connection, trial).summary.get("samples", 0))
+        return 0
 
     def weights(self, name: str, model: Model) -> Any:
         return read_weights(*self._content(name, "weights"), model.angles())

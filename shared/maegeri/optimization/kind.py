@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from maegeri.documents import typed
 from maegeri.formats.motion import Motion, MotionDocument, json_document
 from maegeri.optimization.job import Job
-from maegeri.optimization.objective import trace_replay
+from maegeri.optimization.objective import trace_objective
 from maegeri.optimization.result import Findings, Result, files_of, view_of
 from maegeri.optimization.work.computing import Computation
 from maegeri.optimization.work.planning import Planner, apply_stop_rules
@@ -57,7 +57,7 @@ class SearchKind(Kind[Job, Result]):
     bundle_type = Bundle
 
     def check(self, job: Job) -> list[str]:
-        trace_replay(job)  # what cannot be simulated is refused now, not by a worker
+        trace_objective(job, "fine")  # what cannot be simulated is refused now, not by a worker
         return job.input_warnings()
 
     def prepare(self, connection: Connection, job_id: str, job: Job) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from maegeri.compiler.budget import within_budget
 from maegeri.compiler.functions import absolute, where
 from maegeri.compiler.loop import lane_parameter, parameter
 from maegeri.compiler.trace import Scalar
@@ -16,9 +17,8 @@ from maegeri.optimization.reflexes.circuit import connect, control_times
 from maegeri.optimization.reflexes.controller import Reflexes
 from maegeri.optimization.task import Task
 from maegeri.simulation.movement import Movement, trace_movement
-from maegeri.simulation.recording import check_recording_size
 
-_MOST_TERM_STEPS = 10_000_000  # each term keeps a weight for every step
+_MOST_TERM_STEPS = 30_000_000  # each term keeps a weight for every step
 
 
 class Traced(NamedTuple):
@@ -73,6 +73,7 @@ def _refuse_unsearchable(
             raise InputError([Fault("overrides", message)]) from None
 
 
+@within_budget()
 def trace_objective(task: Task, accuracy: Accuracy) -> Traced:
     movement = trace_task(task, accuracy, [time for term in task.objective for time in term.window or ()])
     if movement.loop.steps * len(task.objective) > _MOST_TERM_STEPS:
@@ -93,10 +94,3 @@ def trace_objective(task: Task, accuracy: Accuracy) -> Traced:
     objective, values = where(usable > 0.0, total, math.inf), [score.value for score in scores]
     kept = {name: movement.at_end(value) for name, value in measures.items()}
     return Traced(movement, movement.at_end(objective), list(map(movement.at_end, values)), kept)
-
-
-def trace_replay(task: Task) -> Traced:
-    """Raises `InputError`, without compiling anything, if the task could not be simulated or recorded."""
-    traced = trace_objective(task, "fine")
-    check_recording_size(traced.movement)
-    return traced

@@ -15,7 +15,7 @@ from maegeri.formats.motion import Motion
 from maegeri.gait.strides import gait_measures
 from maegeri.mechanics.kinematics import Tree
 from maegeri.optimization.genome import Genome
-from maegeri.optimization.objective import trace_objective, trace_replay, trace_task
+from maegeri.optimization.objective import trace_objective, trace_task
 from maegeri.optimization.perturbing import nearby_genomes, pose_changes
 from maegeri.optimization.replay import Replay, Robustness, TermValue
 from maegeri.optimization.task import Task
@@ -23,6 +23,7 @@ from maegeri.optimization.verdict import verdict
 from maegeri.settings.folders import kernel_cache
 from maegeri.simulation.accuracy import PRECISIONS
 from maegeri.simulation.recording import record, recorder
+from maegeri.simulation.thinning import MAX_STORED_VALUES, fitting_interval
 
 _LANES = 16
 _OBJECTIVE = "the objective"  # among a replay's results, beside its terms and measures
@@ -75,7 +76,9 @@ class Problem:
         solved = self._genome.task_with(genomes[0])
         [inputs] = self._genome.inputs(genomes).astype(float)
         [parameters] = self._genome.values(genomes)
-        recording = record(self._recorder, solved.scenario(task.waveform("fine"), "fine"), inputs, parameters)
+        scenario = solved.scenario(task.waveform("fine"), "fine")
+        interval = fitting_interval(scenario, MAX_STORED_VALUES)
+        recording = record(self._recorder, scenario, inputs, parameters, interval)
         motion = Motion.of(task.model, recording.channels, recording.outcome)
         robustness = self._robustness(genomes)
 
@@ -123,7 +126,7 @@ class Problem:
     @cached_property
     def _recorder(self) -> Kernel:
         def build() -> Kernel:
-            traced = trace_replay(self._task)
+            traced = trace_objective(self._task, "fine")
             terms = {_term_key(index): value for index, value in enumerate(traced.values)}
             results = {_OBJECTIVE: traced.objective} | terms | traced.measures
             return recorder(traced.movement, self._cache_folder, results, self._task.parameter_names)

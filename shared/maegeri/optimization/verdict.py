@@ -11,6 +11,7 @@ from maegeri.optimization.task import Task
 from maegeri.optimization.terms.term import Achieved
 from maegeri.simulation.endings import Outcome
 from maegeri.simulation.plausibility import beyond_ranges, free_coordinates
+from maegeri.simulation.thinning import thinning_warning
 
 _COLLAPSED = 0.5  # of its first height, at which a body has fallen although no `fall` was watched for
 
@@ -27,7 +28,13 @@ def verdict(task: Task, motion: Motion, objective: float, measures: Mapping[str,
         *(_fall(task, motion) or _misses(task, Achieved(tree, motion, q, measures))),
         *beyond_ranges(task.model, motion),
         *wrap_warnings(tree, motion["time"], q),
+        *thinning_warning(_interval_of(motion)),
     ]
+
+
+def _interval_of(motion: Motion) -> float:
+    """Its rows start at zero."""
+    return float(motion["time"][:2].max())
 
 
 def _fall(task: Task, motion: Motion) -> list[str]:

@@ -82,7 +82,7 @@ class Noise(Document):
     seed: Annotated[Count, Field(ge=0, lt=2**63)] = 1
 
     def edges(self, end: float) -> Array:
-        check_step_count(end / self.interval)
+        check_step_count(end / self.interval, end)
         return np.arange(0, end, self.interval)
 
     def draws(self, grid: Grid, channel: int) -> Array:

@@ -9,6 +9,7 @@ from maegeri.compiler.trace import Array
 from maegeri.errors import InputError
 
 MAX_STEPS = 2_000_000
+MAX_STEPS_A_SECOND = 10_000  # where that allows more: a gait takes 8,000 at `fine` accuracy
 SAMPLE_INTERVAL = 1e-3
 SAME_INSTANT = 1e-9
 """Seconds within which two times are the same; files and sums of fractions round differently."""
@@ -43,6 +44,7 @@ class Grid:
         self.gain = self.behind * (1 + self.stretch) / (1 + 2 * self.stretch)
         self.per_gain = 1 / self.gain
         self._decays: dict[float, Array] = {}
+        self._weights: dict[tuple[float, float], Array] = {}
 
     def decay(self, time_constant: float) -> Array:
         """What is left, after the step behind, of a difference that relaxes exponentially."""
@@ -59,6 +61,12 @@ class Grid:
         The integral is the sum over samples a millisecond apart, from `start` up to but not
         including `end`, so that it can be checked against the rows of a motion file.
         """
+        if (start, end) not in self._weights:
+            self._weights[start, end] = self._sample_weights(start, end)
+        # Terms share the memory. As one array they would also share products, and so round differently.
+        return self._weights[start, end].view()
+
+    def _sample_weights(self, start: float, end: float) -> Array:
         count = max(1, math.ceil((end - start - SAME_INSTANT) / SAMPLE_INTERVAL))
         before, fraction = locate(self.times, np.linspace(start, end, count, endpoint=False))
         size = len(self.times)
@@ -76,7 +84,7 @@ def _times(duration: float, edges: Array, longest: float) -> Array:
     inner = np.sort(edges[(edges > SAME_INSTANT) & (edges < duration - SAME_INSTANT)])
     inner = inner[np.diff(inner, prepend=0.0) > SAME_INSTANT]
     bounds = np.concatenate([[0.0], inner, [duration]])
-    check_step_count(np.ceil(np.diff(bounds) / longest - _ROUNDING).sum())
+    check_step_count(np.ceil(np.diff(bounds) / longest - _ROUNDING).sum(), duration)
     times = [0.0]
     step = longest
     for start, end in itertools.pairwise(bounds.tolist()):
@@ -90,13 +98,13 @@ def _times(duration: float, edges: Array, longest: float) -> Array:
         step = (end - start) / count
         times.extend(start + step * k for k in range(1, count))
         times.append(end)
-        check_step_count(len(times) - 1)
+        check_step_count(len(times) - 1, duration)
     return np.array(times)
 
 
-def check_step_count(steps: float) -> None:
-    if steps > MAX_STEPS:
+def check_step_count(steps: float, duration: float) -> None:
+    if steps > (limit := max(MAX_STEPS, round(MAX_STEPS_A_SECOND * duration))):
         raise InputError(
-            f"The simulation would take more than the limit of {MAX_STEPS:,} steps. "
+            f"The simulation would take more than the limit of {limit:,} steps. "
             "Shorten the duration, or use fewer pulses or a lower accuracy."
         )

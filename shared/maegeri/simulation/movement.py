@@ -6,13 +6,14 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from maegeri.compiler.budget import within_budget
 from maegeri.compiler.functions import where
 from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Array, Expr, Scalar
 from maegeri.mechanics.force import Action, Force, Instant
 from maegeri.mechanics.forces.limit import LimitForce
 from maegeri.mechanics.kinematics import Tree
-from maegeri.mechanics.loads import GeneralizedForces, moments_of, wrenches_of
+from maegeri.mechanics.loads import moments_of, wrenches_of
 from maegeri.mechanics.pose import rate_of
 from maegeri.mechanics.vectors import ZERO, Vector
 from maegeri.mechanics.whole_body import WholeBody
@@ -26,6 +27,7 @@ from maegeri.simulation.grid import Grid
 from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.state import StateLoop
 from maegeri.simulation.steppers import hill, virtual_muscle  # noqa: F401  (each registers its stepper)
+from maegeri.simulation.steppers.equations import assembly_for
 from maegeri.simulation.steppers.leapfrog import Leapfrog
 from maegeri.simulation.steppers.stepping import Pass, step_force
 
@@ -96,6 +98,7 @@ class Movement:
         return np.asarray((1 - self.grid.first) / self.grid.behind)
 
 
+@within_budget()
 def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
     """The scenario's model and initial values may hold traced numbers."""
     mechanics = scenario.mechanics
@@ -107,7 +110,7 @@ def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
 
     at = Pass(loop, grid, skeleton)
     actions = {}
-    total = GeneralizedForces()
+    total = assembly_for(mechanics.tree)
     for force, excitation in excitations.items():
         actions[force] = step_force(force, at, excitation)
         total.add(actions[force].loads)

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.trace import Array, Scalar
-from maegeri.errors import InputError
 from maegeri.mechanics.force import by_axis
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.vectors import Vector
@@ -24,9 +24,6 @@ from maegeri.simulation.movement import Movement
 from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.waveforms import sample as sample_waveform
 
-MAX_RECORDED_VALUES = 50_000_000
-_UNCOUNTED = ("com/", "push/")  # so that pushing a body never takes it over the limit
-
 
 @dataclass(frozen=True)
 class Recording:
@@ -35,18 +32,6 @@ class Recording:
     channels: dict[str, Array]
     outcome: Outcome
     results: dict[str, float]
-
-
-def check_recording_size(
-    movement: Movement, interval: float = SAMPLE_INTERVAL, limit: int = MAX_RECORDED_VALUES
-) -> None:
-    count = sum(c.in_files and not c.name.startswith(_UNCOUNTED) for c in movement.channels.values())
-    rows = max(movement.loop.steps, movement.grid.times[-1] / interval)
-    if count * rows > limit:
-        raise InputError(
-            f"Recording {count} channels for this long would pass the limit of "
-            f"{limit:,} values. Shorten the duration."
-        )
 
 
 def recorder(
@@ -104,8 +89,7 @@ def record(
 
     `parameters` are the values of the kernel's `lane_parameters`, and the scenario has them in place.
     """
-    finals, values = kernel(inputs[None], parameters=None if parameters is None else parameters[None])
-    records = dict(zip(kernel.notes["records"], values[:, :, 0].T, strict=True))
+    finals, records = _run(kernel, inputs, parameters, _row_times(scenario.duration, interval))
     outcome, last_pass = _ending(records[":sound"], records[":fallen"])
     times = _row_times(records[":time"][last_pass], interval)
     between = _Interpolator(records[":time"], times, last_pass)
@@ -131,8 +115,31 @@ def record(
     return Recording(
         channels={c.name: np.full(len(times), c.read(sample), float) for c in table.values() if c.in_files},
         outcome=outcome,
-        results=dict(zip(kernel.notes["results"], finals[:, 0].tolist(), strict=True)),
+        results=dict(zip(kernel.notes["results"], finals.tolist(), strict=True)),
     )
+
+
+def _run(
+    kernel: Kernel, inputs: Array, parameters: Array | None, rows: Array
+) -> tuple[Array, dict[str, Array]]:
+    """The results, and the records of those passes that rows at these times can need."""
+    names = kernel.notes["records"]
+    kept = []
+    for results, window in kernel.in_windows(inputs, parameters):
+        kept.append(window[_needed_passes(dict(zip(names, window.T, strict=True)), rows)])
+        finals = results
+    return finals, dict(zip(names, np.concatenate(kept).T, strict=True))
+
+
+def _needed_passes(records: Mapping[str, Array], rows: Array) -> NDArray[np.intp]:
+    """Of one window: those on either side of a row, of an ending, and of the window's own ends."""
+    times = records[":time"]
+    first_row, last_row = np.searchsorted(rows, times[[0, -1]])
+    before_rows = np.searchsorted(times, rows[first_row:last_row], side="right") - 1
+    [before_endings] = np.nonzero((np.diff(records[":sound"]) != 0) | (np.diff(records[":fallen"]) != 0))
+    landmarks = np.concatenate([[0, len(times) - 1], before_endings, before_endings + 1])
+    needed = np.concatenate([before_rows, before_rows + 1, landmarks - 1, landmarks, landmarks + 1])
+    return np.unique(needed.clip(0, len(times) - 1))
 
 
 def _ending(sound: Array, fallen: Array) -> tuple[Outcome, int]:

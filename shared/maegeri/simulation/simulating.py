@@ -23,11 +23,17 @@ from maegeri.names.files import FileSources
 from maegeri.names.resolving import parse_resolved
 from maegeri.settings.folders import kernel_cache
 from maegeri.simulation.endings import Outcome
-from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
+from maegeri.simulation.grid import SAME_INSTANT
 from maegeri.simulation.movement import trace_movement
 from maegeri.simulation.plausibility import beyond_ranges, free_coordinates
-from maegeri.simulation.recording import MAX_RECORDED_VALUES, check_recording_size, record, recorder
+from maegeri.simulation.recording import record, recorder
 from maegeri.simulation.setup import Setup
+from maegeri.simulation.thinning import (
+    MAX_RECORDED_VALUES,
+    check_interval,
+    fitting_interval,
+    thinning_warning,
+)
 from maegeri.simulation.waveforms import Held, Interpolated
 
 
@@ -44,7 +50,7 @@ def simulate(
     accuracy: Accuracy = "standard",
     emg: Emg = False,
     interpolate: bool = False,
-    interval: float = SAMPLE_INTERVAL,
+    interval: float | None = None,
 ) -> Motion:
     """Simulates `duration` seconds, and returns every channel at a row every `interval` seconds.
 
@@ -53,7 +59,7 @@ def simulate(
     `excitations` is a table's file, or its columns: `time` and values from 0 to 1 for any of the
     muscles. A row holds until the next unless `interpolate` is set. With `emg`, the values are a
     recording, to be scaled and clipped. `initial`, `start`, `overrides`, `disturbances` and `drop` are
-    as in a job.
+    as in a job. Without an `interval`, rows lie a millisecond apart, or further if they would not fit.
     """
     document = {
         "model": load_model(model, drop=drop),
@@ -82,11 +88,11 @@ def simulate_table(
     table: Table | None,
     emg: Emg,
     interpolate: bool,
-    interval: float,
+    interval: float | None,
     most_values: int = MAX_RECORDED_VALUES,
 ) -> tuple[Motion, list[str]]:
     """The motion, and what its user should be warned of. Without a table every muscle is at rest."""
-    if not 1e-6 <= interval < np.inf:
+    if interval is not None and not 1e-6 <= interval < np.inf:
         raise InputError(f"interval: It should be at least 0.000001 seconds, not {interval}.")
     model, inputs = setup.model, len(setup.model.inputs)
     at_rest = Excitations(np.zeros(1), np.zeros((1, inputs)), [])
@@ -100,16 +106,16 @@ def simulate_table(
 
     waveform = Interpolated(times) if interpolate else Held(times)
     scenario = setup.scenario(waveform, setup.accuracy)
+    if interval is None:
+        interval = fitting_interval(scenario, most_values)
+        doubts += thinning_warning(interval)
+    check_interval(scenario, interval, most_values)
     folder = kernel_cache()
 
     def build() -> Kernel:
-        movement = trace_movement(scenario, scenario.grid())
-        check_recording_size(movement, interval, most_values)
-        return recorder(movement, folder)
+        return recorder(trace_movement(scenario, scenario.grid()), folder)
 
-    kernel = Kernel.remembered(
-        folder, setup.signature(times.tolist(), interpolate, interval, most_values), build
-    )
+    kernel = Kernel.remembered(folder, setup.signature(times.tolist(), interpolate), build)
     recording = record(kernel, scenario, values, interval=interval)
     motion = Motion.of(model, recording.channels, recording.outcome)
     faults = _faults(setup, scenario.mechanics.tree, motion)

@@ -84,7 +84,7 @@ class Triangles(Held):
 
     @property
     def edges(self) -> Array:
-        check_step_count(self.row_count * self.pieces)
+        check_step_count(self.row_count * self.pieces, self.row_count * self.width)
         return (self.starts[:, None] + np.arange(self.pieces) * (self.width / self.pieces)).ravel()
 
     def weights(self, times: Array, rows: list[Rows]) -> list[Array | float]:

@@ -10,6 +10,7 @@ from maegeri.errors import InputError, quoted
 
 MAX_XML_BYTES = 32_000_000
 _MOST_LEVELS, _MOST_ELEMENTS = 64, 1_000_000
+_TOO_LARGE = f"It passes the limit of {_MOST_LEVELS} levels or {_MOST_ELEMENTS:,} elements."
 
 
 class Element:
@@ -96,13 +97,14 @@ def read_xml(content: bytes) -> Element:
     text = str(from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best() or "")
     text = re.sub(r"<!--.*?(?:-->|\Z)", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.DOTALL)
     text = re.sub(r"&(?!#?\w{1,20};)", "&amp;", re.sub(r"\A\s*<\?xml[^>]*>", "", text))
+    if text.count("<") - text.count("</") > _MOST_ELEMENTS:
+        raise InputError(_TOO_LARGE)
     parser = expat.ParserCreate()
-    opened, count = [Element("", {}, None, 0)], 0
+    opened = [Element("", {}, None, 0)]
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal count
-        if len(opened) > _MOST_LEVELS or (count := count + 1) > _MOST_ELEMENTS:
-            raise InputError(f"It passes the limit of {_MOST_LEVELS} levels or {_MOST_ELEMENTS:,} elements.")
+        if len(opened) > _MOST_LEVELS:
+            raise InputError(_TOO_LARGE)
         opened[-1].children.append(element := Element(tag, attributes, opened[-1], parser.CurrentLineNumber))
         opened.append(element)
 

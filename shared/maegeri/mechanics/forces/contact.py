@@ -15,6 +15,7 @@ from maegeri.mechanics.pose import Pose, Slopes, rate_of
 from maegeri.mechanics.vectors import IDENTITY, Placement, Vector
 from maegeri.model.forces import Contact, Smoothing
 from maegeri.model.model import Model
+from maegeri.model.skeleton import GROUND
 
 _IMPACT = 30.0  # m/s² of the whole body, at which a contact's stiffness is judged
 
@@ -87,6 +88,10 @@ class _ContactLine:
             AppliedWrench(contact.body, point, on_sphere),
             AppliedWrench(contact.against.body, point, on_sphere * -1.0),
         ]
+
+    def unit_wrench(self) -> AppliedWrench | None:
+        on_bodies = [wrench for wrench in self.wrenches(1.0) if wrench.body != GROUND]
+        return on_bodies[0] if len(on_bodies) == 1 else None
 
 
 @force_of.register(Contact)

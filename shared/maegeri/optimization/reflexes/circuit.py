@@ -17,7 +17,7 @@ _PHASES = {name: float(number) for number, name in enumerate(get_args(Phase))}
 
 
 def control_times(reflexes: Reflexes, duration: float) -> Array:
-    check_step_count(duration / reflexes.interval)
+    check_step_count(duration / reflexes.interval, duration)
     return np.arange(math.ceil(duration / reflexes.interval) + 1, dtype=float) * reflexes.interval
 
 

@@ -94,7 +94,9 @@ class Term(Document):
 
     def rows_inside(self, motion: Motion) -> NDArray[np.bool_]:
         start, end = self.window or (0, math.inf)
-        return (motion["time"] >= start - SAMPLE_INTERVAL) & (motion["time"] <= end + SAME_INSTANT)
+        times = motion["time"]
+        interval = max(SAMPLE_INTERVAL, times[:2].max())  # so that even a short window has a row
+        return np.asarray((times >= start - interval) & (times <= end + SAME_INSTANT))
 
     @abstractmethod
     def trace(self, movement: Movement) -> Score:

@@ -9,13 +9,11 @@ import numpy as np
 from maegeri.compiler.functions import absolute, where
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.trace import Array, Scalar
-from maegeri.mechanics.dynamics import Dynamics
 from maegeri.mechanics.force import Instant
 from maegeri.mechanics.forces.stop import StopForce
-from maegeri.mechanics.linear import solve
-from maegeri.mechanics.loads import GeneralizedForces
 from maegeri.mechanics.system import Mechanics
 from maegeri.simulation.grid import Grid
+from maegeri.simulation.steppers.equations import Assembly, Equations
 
 # The second round corrects which stops are touched; with one, a light foot chatters on its stop.
 _STOP_ROUNDS = 2
@@ -30,13 +28,6 @@ class SkeletonReading(NamedTuple):
     speeds: list[Scalar]
     accelerations: list[Scalar]
     stop_moments: list[Scalar]
-
-
-class _Equations(NamedTuple):
-    """mass·accelerations = moments."""
-
-    mass: list[list[Scalar]]
-    moments: list[Scalar]
 
 
 class _StopAhead(NamedTuple):
@@ -71,11 +62,12 @@ class Leapfrog:
         q = [value - self._grid.half_behind * w for value, w in zip(self._q, self._speeds, strict=True)]
         return self._mechanics.instant(q, self._speeds)
 
-    def step(self, forces: GeneralizedForces) -> SkeletonReading:
-        """Moves on to the next pass under the stops and `forces`, and returns how it moves at this one."""
+    def step(self, loads: Assembly) -> SkeletonReading:
+        """Moves on to the next pass under the stops and `loads`, and returns how it moves at this one."""
         loop = self._loop
         grid = self._grid
-        accelerations, stop_moments = self._accelerate(self._damped_equations(forces))
+        equations = loads.equations(self.now, _IMPLICIT * grid.behind, self._accelerations)
+        accelerations, stop_moments = self._accelerate(equations)
         for j, acceleration in enumerate(accelerations):
             loop.update(self._accelerations[j], acceleration)
             speed_ahead = loop.update(self._speeds[j], self._speeds[j] + grid.around * acceleration)
@@ -85,26 +77,7 @@ class Leapfrog:
     def _speeds_at_pass(self, accelerations: Sequence[Scalar]) -> list[Scalar]:
         return [w + self._grid.half_behind * a for w, a in zip(self._speeds, accelerations, strict=True)]
 
-    def _damped_equations(self, forces: GeneralizedForces) -> _Equations:
-        """(M + τ·D)·a = moments − bias + τ·D·a_old.
-
-        The forces were taken at speeds predicted with a_old. The terms in their damping D correct that, and
-        keep stiff dampers stable.
-        """
-        dynamics = Dynamics(self.now.pose)
-        bias = dynamics.bias(self.now.speeds)
-        mass = dynamics.mass_matrix()
-        moments = [forces.moments.get(j, 0.0) - held for j, held in enumerate(bias)]
-        tau = _IMPLICIT * self._grid.behind
-        for (i, j), damping in forces.damping.items():
-            added_mass = tau * damping
-            mass[i][j] = mass[i][j] + added_mass
-            moments[i] = moments[i] + added_mass * self._accelerations[j]
-            if i != j:
-                moments[j] = moments[j] + added_mass * self._accelerations[i]
-        return _Equations(mass, moments)
-
-    def _accelerate(self, equations: _Equations) -> tuple[list[Scalar], list[Scalar]]:
+    def _accelerate(self, equations: Equations) -> tuple[list[Scalar], list[Scalar]]:
         """The accelerations with the stops' moments added, and those moments.
 
         A stop's damper acts on the change of overshoot from the middle of the step behind to the
@@ -113,10 +86,10 @@ class Leapfrog:
         accelerations: list[Scalar] = [0.0] * len(self._q)
         ahead: dict[StopForce, _StopAhead] = {}
         for _ in range(_STOP_ROUNDS if self._overshoots else 1):
-            stopped = _Equations([list(row) for row in equations.mass], list(equations.moments))
+            stopped = equations.copy()
             for stop in self._overshoots:
                 ahead[stop] = self._add_stop(stopped, stop, accelerations[stop.index])
-            accelerations = solve(stopped.mass, stopped.moments)
+            accelerations = stopped.accelerations()
 
         stop_moments: list[Scalar] = [0.0] * len(self._q)
         for stop, expected in ahead.items():
@@ -128,7 +101,7 @@ class Leapfrog:
         """How far a unit acceleration moves the middle of the step ahead."""
         return np.asarray(self._grid.around * self._grid.half_ahead)
 
-    def _add_stop(self, equations: _Equations, stop: StopForce, acceleration: Scalar) -> _StopAhead:
+    def _add_stop(self, equations: Equations, stop: StopForce, acceleration: Scalar) -> _StopAhead:
         """Adds a stop to the equations, as touched or not at this guess of its `acceleration`."""
         grid = self._grid
         j = stop.index

@@ -21,13 +21,10 @@ from pydantic import (
 )
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
+from maegeri.documents.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_VALUES, too_deep, too_many_values
 from maegeri.errors import Fault, InputError, quoted, unknown
 
-MAX_FILE_BYTES = 2_000_000
-MAX_SENT_YAML_BYTES = 300_000  # to a server; YAML is a hundred times slower to read than JSON
 YAML_SUFFIXES = (".yaml", ".yml")
-MAX_NESTING = 32
-MAX_VALUES = 400_000
 _MOST_FAULTS_SHOWN = 10
 _DEFAULT_TAGS = ("pulses", "genetic", "virtual")  # the kinds that need not be written
 
@@ -141,24 +138,23 @@ def read_document(path: Path) -> Any:
 
 def parse_document(content: bytes, source: str, as_json: bool = False) -> Any:
     """The same from the bytes of a file called `source`."""
-    from ruamel.yaml import YAML
-    from ruamel.yaml.composer import MaxDepthExceededError
-    from ruamel.yaml.error import YAMLError
-
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{source} is larger than the limit of {MAX_FILE_BYTES / 1e6:g} MB.")
     as_json = as_json or source.lower().endswith(".json")
     try:
         if as_json:
             return json.loads(content, object_pairs_hook=_without_duplicates)
-        reader = YAML(typ="safe", pure=True)
-        reader.max_depth = MAX_NESTING
-        return reader.load(content)
-    except (MaxDepthExceededError, RecursionError):
-        raise InputError(f"{source} is nested more than {MAX_NESTING} levels deep.") from None
-    except (YAMLError, ValueError, TypeError) as error:
-        cause = str(error).replace('in "<byte string>", ', "at ").split("\n\nTo suppress")[0]
-        raise InputError(f"{source} is not valid {'JSON' if as_json else 'YAML'}: {cause[:1000]}") from None
+        from maegeri.documents.yaml_text import read_yaml  # slow to import, and often not needed
+
+        return read_yaml(content, source)
+    except InputError:
+        raise
+    except RecursionError:
+        raise too_deep(source) from None
+    except (ValueError, TypeError) as error:
+        raise InputError(
+            f"{source} is not valid {'JSON' if as_json else 'YAML'}: {str(error)[:1000]}"
+        ) from None
 
 
 def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -171,11 +167,13 @@ def _without_duplicates(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def read_bytes(path: Path, limit: int) -> bytes:
     """The content of a user's file of at most `limit` bytes."""
     try:
+        is_too_large = path.stat().st_size > limit
         with path.open("rb") as file:
-            content = file.read(limit + 1)
+            # A pipe has no size. A limit on the reading would be allocated whole, so only a pipe gets one.
+            content = b"" if is_too_large else file.read(-1 if path.is_file() else limit + 1)
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', error)}.") from None
-    if len(content) > limit:
+    if is_too_large or len(content) > limit:
         raise InputError(f"{path} is larger than the limit of {limit / 1e6:g} MB.")
     return content
 
@@ -189,13 +187,13 @@ def check_size(data: Any) -> None:
             if isinstance(value, Mapping | list | tuple):
                 count += len(value)
                 if count > MAX_VALUES:
-                    raise InputError(f"The document holds more than the limit of {MAX_VALUES:,} values.")
+                    raise too_many_values()
                 below.extend([*value, *value.values()] if isinstance(value, Mapping) else value)
             elif isinstance(value, str) and not value.isascii() and re.search("[\ud800-\udfff]", value):
                 raise InputError(f"The text {quoted(value)} is not valid Unicode.")
         if not (level := below):
             return
-    raise InputError(f"The document is nested more than {MAX_NESTING} levels deep.")
+    raise too_deep()
 
 
 def _fault(detail: ErrorDetails, data: Any) -> Fault:

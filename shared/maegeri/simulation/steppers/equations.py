@@ -1,0 +1,116 @@
+"""The skeleton's equations in one step, with its dampers taken implicitly.
+
+    (M + τ·D)·a = moments − bias + τ·D·a_old
+
+The forces were taken at speeds predicted with a_old. The terms in their damping D correct that, and keep
+stiff dampers stable.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from maegeri.compiler.budget import expect
+from maegeri.compiler.trace import Scalar, equals
+from maegeri.mechanics.articulated import ArticulatedBodies, PointMass
+from maegeri.mechanics.dynamics import Dynamics
+from maegeri.mechanics.force import Instant
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.linear import elimination_operations, solve
+from maegeri.mechanics.loads import AgainstTheGround, GeneralizedForces, Load
+from maegeri.mechanics.pose import add_slopes, rate_of
+
+# Coordinates between the ground and any body, beyond which the articulated-body method is the cheaper.
+_DEEP = 30
+
+
+class Equations(NamedTuple):
+    """mass·accelerations = moments. A solver may know of more mass than is written here."""
+
+    mass: list[list[Scalar]]
+    moments: list[Scalar]
+    solver: Callable[[list[list[Scalar]], list[Scalar]], list[Scalar]]
+
+    def copy(self) -> "Equations":
+        return Equations([list(row) for row in self.mass], list(self.moments), self.solver)
+
+    def accelerations(self) -> list[Scalar]:
+        return self.solver(self.mass, self.moments)
+
+
+class Assembly:
+    """Gathers the loads of one pass. It writes out the whole matrix M + τ·D."""
+
+    def __init__(self) -> None:
+        self._forces = GeneralizedForces()
+
+    def add(self, loads: Iterable[Load]) -> None:
+        self._forces.add(loads)
+
+    def equations(self, now: Instant, tau: Scalar, old_accelerations: Sequence[Scalar]) -> Equations:
+        dynamics = Dynamics(now.pose)
+        bias = dynamics.bias(now.speeds)
+        equations = Equations(dynamics.mass_matrix(), self._moments_less(bias), solve)
+        self._add_damping(equations, tau, old_accelerations)
+        return equations
+
+    def _moments_less(self, bias: Sequence[Scalar]) -> list[Scalar]:
+        return [self._forces.moments.get(j, 0.0) - held for j, held in enumerate(bias)]
+
+    def _add_damping(self, equations: Equations, tau: Scalar, old_accelerations: Sequence[Scalar]) -> None:
+        mass, moments, _ = equations
+        for (i, j), damping in self._forces.damping.items():
+            added_mass = tau * damping
+            mass[i][j] = mass[i][j] + added_mass
+            moments[i] = moments[i] + added_mass * old_accelerations[j]
+            if i != j:
+                moments[j] = moments[j] + added_mass * old_accelerations[i]
+
+
+class DeepAssembly(Assembly):
+    """Leaves M to the articulated bodies, and with it each damper against the ground.
+
+    In the matrix, such a damper would couple all the coordinates that carry its body.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._loads: list[Load] = []
+
+    def add(self, loads: Iterable[Load]) -> None:
+        self._loads += loads
+
+    def equations(self, now: Instant, tau: Scalar, old_accelerations: Sequence[Scalar]) -> Equations:
+        point_masses = []
+        others = []
+        for load in self._loads:
+            line = load.line
+            along = line.unit_wrench() if isinstance(line, AgainstTheGround) else None
+            if along is None:
+                others.append(load)
+                continue
+            mass = tau * load.damping
+            point_masses.append(PointMass(along, mass))
+            correction = mass * rate_of(line.slopes, old_accelerations)
+            add_slopes(self._forces.moments, line.slopes, load.force + correction)
+
+        size = len(now.speeds)
+        expect(_coupling_operations(others, size))
+        self._forces.add(others)
+        moments = self._moments_less(Dynamics(now.pose).bias(now.speeds))
+        added: list[list[Scalar]] = [[0.0] * size for _ in range(size)]
+        equations = Equations(added, moments, ArticulatedBodies(now.pose, point_masses).solve)
+        self._add_damping(equations, tau, old_accelerations)
+        return equations
+
+
+def assembly_for(tree: Tree) -> Assembly:
+    return DeepAssembly() if tree.depth > _DEEP else Assembly()
+
+
+def _coupling_operations(loads: Iterable[Load], size: int) -> int:
+    """About how many it takes to write these loads' damping into the matrix, and to eliminate it."""
+    spans = [load.line.slopes.keys() for load in loads if not equals(load.damping, 0)]
+    linked: list[set[int]] = [set() for _ in range(size)]
+    for span in filter(None, spans):
+        linked[max(span)] |= span
+    return sum(len(span) ** 2 for span in spans) + elimination_operations(linked)
