@@ -27,7 +27,8 @@ SECRET = "annas-secret"
 ENDLESS = small_job(stop={"evaluations": 10**12})
 UPLOADS = {
     "model": (f"{SECRET}.yaml", f"base: thigh\nname: {SECRET}"),
-    "table": (f"{SECRET}.csv", "time,hip,rectus_femoris\n0,0,1\n1,10,0\n"),
+    "table": (f"{SECRET}.csv", "time,hip\n0,0\n1,10\n"),
+    "pulses": (f"{SECRET}.sto", "time,rectus_femoris\n0,1\n"),
     "weights": (f"{SECRET}.json", '{"hand": 2}'),
 }
 
@@ -101,7 +102,7 @@ def documents_that_name(lab):
         ),
         ("ik", lab.fit | {"name": "own", "weights": files["weights"]}),
         ("simulations", short | {"model": files["model"]}),
-        ("simulations", short | {"excitations": files["table"]}),
+        ("simulations", short | {"excitations": files["pulses"]}),
         ("simulations", short | {"start": {"result": search, "time": 0.1}}),
         (
             "jobs",

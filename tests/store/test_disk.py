@@ -1,4 +1,4 @@
-"""What is stored takes no more room than it must, and gives it back. A full disk is said, and can be mended."""
+"""What is stored takes no more room than it must, and gives it back. A full disk is said, and mended."""
 
 import contextlib
 import os

@@ -74,7 +74,7 @@ class Scene:
 
 @contextlib.contextmanager
 def staged(folder, postgres, guarded):
-    """Two workers, a coordinator and the API. If `guarded`, through PgBouncer and with TLS to both servers."""
+    """Two workers, a coordinator and the API. If `guarded`, through PgBouncer and over TLS throughout."""
     with contextlib.ExitStack() as stack:
         pooler = PgBouncer(postgres) if guarded else None
         if pooler:

@@ -17,6 +17,7 @@ from maegeri.isolation.child import Answer, Compiling, Order
 # A fork of a process that has already imported everything starts in milliseconds. Windows cannot fork.
 _CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
 _CONTEXT: Any = multiprocessing.get_context("forkserver" if _CAN_FORK else "spawn")
+_LOWEST_PRIORITY = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)  # which only Windows has
 _starting = threading.Lock()
 
 
@@ -98,12 +99,11 @@ class ChildProcess:
         except psutil.NoSuchProcess:
             return 0.0
 
-    def kill(self) -> None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            self._process.kill()
-
     def close(self) -> None:
-        self.kill()
+        """Kills it."""
+        with contextlib.suppress(psutil.NoSuchProcess):
+            self._process.nice(_LOWEST_PRIORITY)  # giving its memory back takes a processor for a while
+            self._process.kill()
         self._pipe.close()
 
     def _send(self, message: Order | bytes) -> None:

@@ -5,6 +5,7 @@ import errno
 import os
 import shutil
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
@@ -56,13 +57,25 @@ class Reserve:
     def __init__(self, path: Path, size: int) -> None:
         self._path = path
         self._size = size
+        self._is_lent = False
 
     def fill(self) -> None:
         """As far as there is room."""
         with contextlib.suppress(OSError):
-            if (missing := self._size - self._held()) > 0:
+            if not self._is_lent and (missing := self._size - self._held()) > 0:
                 with self._path.open("ab") as file:
                     file.write(os.urandom(missing))  # a disk that compresses would keep no room for zeros
+
+    @contextlib.contextmanager
+    def lent(self) -> Iterator[None]:
+        """All of it, for as long as the block lasts."""
+        self._is_lent = True
+        self.release(self._size)
+        try:
+            yield
+        finally:
+            self._is_lent = False
+            self.fill()
 
     def release(self, size: int) -> None:
         with contextlib.suppress(OSError):

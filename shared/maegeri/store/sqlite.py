@@ -89,12 +89,9 @@ class Sqlite(Backend):
         if not self._is_full():
             yield
             return
-        with self._turn:  # so that this process's other writers do not take the room
-            self._reserve.release(_RESERVE_BYTES)
-            try:
-                yield
-            finally:
-                self._reserve.fill()
+        # The turn keeps this process's other writers from taking the room.
+        with self._turn, self._reserve.lent():
+            yield
 
     def give_back_space(self) -> None:
         if not self._pragma("auto_vacuum"):
