@@ -62,7 +62,9 @@ def heavy_requests() -> None:
             "submit": submit,
             "progress": partial(seconds_of, lambda: server.get(job_id)),
             "result": partial(seconds_of, lambda: server.get(job_id, "result")),
-            "posture": partial(seconds_of, lambda: server.http.post("/v1/postures", json=POSTURE).json()["reached"]),
+            "posture": partial(
+                seconds_of, lambda: server.http.post("/v1/postures", json=POSTURE).json()["reached"]
+            ),
         }
 
         def eight_heavy_ones() -> list:

@@ -41,6 +41,10 @@ def upgrade() -> None:
     )
     _move_uploads()
     _move_parts()
+    if op.get_bind().dialect.name == "postgresql":
+        # These are written in every generation, while workers wait. Compressing them takes 80 ms a megabyte.
+        op.execute("ALTER TABLE populations ALTER COLUMN arrays SET STORAGE EXTERNAL")
+        op.execute("ALTER TABLE slices ALTER COLUMN candidates SET STORAGE EXTERNAL")
 
 
 def _add_people() -> None:

@@ -10,6 +10,7 @@ BLOCK = 16
 """Candidates that the simulator scores at once; no share is smaller."""
 _ROUND_SECONDS = 0.03  # through the queue and the database, for one slice
 _LONGEST_GENERATION = 2 * SLICE_SECONDS  # a slice can only end between generations
+_TAPER = 0.9  # shares shrink from nearly 1 + this times their mean size to nearly 1 − this
 _WORTHWHILE = 0.9  # a finer cut must promise this fraction of the time, or less
 
 
@@ -46,7 +47,12 @@ def share_bounds(plan: Plan, place: int, cost: float, workers: int) -> list[int]
     blocks = math.ceil(size / BLOCK)
     rounds = math.ceil(cost * plan.population / (workers * SLICE_SECONDS))
     count = min(blocks, math.ceil(rounds * workers * size / plan.population))
-    return [BLOCK * (blocks * share // count) for share in range(1, count)]
+    if rounds == 1:
+        return [BLOCK * (blocks * share // count) for share in range(1, count)]
+    # All wait for the last share, so with several turns each they get shorter, and the workers end together.
+    evenly = (share / count for share in range(1, count))
+    ends = {round(blocks * x * (1 + _TAPER * (1 - x))) for x in evenly}
+    return [BLOCK * end for end in sorted(ends) if 0 < end < blocks]
 
 
 def usable_workers(plan: Plan, cost: float | None) -> int:

@@ -1,6 +1,7 @@
 """What the coordinator does for a search: it passes barriers, and gives each idle region its next slice."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from maegeri.optimization.job import Job
 from maegeri.optimization.work.cutting import Cut, choose_cut, share_bounds
 from maegeri.optimization.work.stored import job_of
 from maegeri.search.islands import advance
+from maegeri.search.region import Region
 from maegeri.search.stopping import Stop
 from maegeri.store import history, jobs, runs, slices
 from maegeri.store.database import now
@@ -25,6 +27,8 @@ class Planner:
         self._row = row
         self._workers = workers
         self._job = job_of(connection, row)
+        # Of the run that is being planned. Workers wait meanwhile, so each is loaded and saved only once.
+        self._changed: dict[int, Region] = {}
 
     def plan(self) -> None:
         connection, job_id = self._connection, self._row.id
@@ -44,6 +48,7 @@ class Planner:
             generations = [regions[number, p].generation if (number, p) in regions else 0 for p in places]
             epoch = saved[number].epoch if number in saved else 0
             still_going |= self._plan_run(number, epoch, generations, outstanding[number])
+            self._save_regions(number)
         if not still_going and not outstanding[None]:
             self._add(Cut.REPLAY)
 
@@ -76,27 +81,35 @@ class Planner:
     def _pass_barrier(self, number: int) -> bool:
         connection, job_id, job = self._connection, self._row.id, self._job
         run = runs.load_run(connection, job_id, job, number)
-        regions = runs.load_regions(connection, job_id, job, number)
-        barrier = advance(job, run, list(regions.values()), self._row.seconds_at(now(connection)))
+        regions = self._regions(number, range(len(job.regions)))
+        barrier = advance(job, run, regions, self._row.seconds_at(now(connection)))
         runs.save_run(connection, job_id, number, run)
-        runs.save_regions(connection, job_id, job, number, regions)
         history.append(connection, job_id, job, number, [barrier])
         return run.stopped_by is None
 
     def _share_generation(self, number: int, place: int) -> None:
         connection, job_id, job = self._connection, self._row.id, self._job
-        regions = runs.load_regions(connection, job_id, job, number, [place])
-        candidates = job.regions[place].ask(regions[place], job.space)
+        [region] = self._regions(number, [place])
+        candidates = job.regions[place].ask(region, job.space)
         shares = np.split(candidates, share_bounds(job, place, self._row.cost or 0.0, self._workers))
         slices.add_shares(connection, job_id, Cut.SHARE, number, place, shares)
-        runs.save_regions(connection, job_id, job, number, regions)
 
     def _end_generation(self, number: int, place: int) -> None:
         connection, job_id, job = self._connection, self._row.id, self._job
-        regions = runs.load_regions(connection, job_id, job, number, [place])
+        [region] = self._regions(number, [place])
         candidates, objectives = zip(*slices.take_shares(connection, job_id, number, place), strict=True)
-        job.regions[place].tell(regions[place], np.concatenate(candidates), np.concatenate(objectives))
-        runs.save_regions(connection, job_id, job, number, regions)
+        job.regions[place].tell(region, np.concatenate(candidates), np.concatenate(objectives))
+
+    def _regions(self, number: int, places: Sequence[int]) -> list[Region]:
+        """To be changed in place."""
+        if missing := [place for place in places if place not in self._changed]:
+            self._changed |= runs.load_regions(self._connection, self._row.id, self._job, number, missing)
+        return [self._changed[place] for place in places]
+
+    def _save_regions(self, number: int) -> None:
+        if self._changed:
+            runs.save_regions(self._connection, self._row.id, self._job, number, self._changed)
+        self._changed = {}
 
     def _add(self, kind: Cut, run: int | None = None, region: int | None = None) -> None:
         slices.add(self._connection, self._row.id, kind, run, region)
