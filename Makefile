@@ -45,6 +45,8 @@ benchmark: .venv/installed-dev programs
 	$(BIN)/python -m benchmarks.gait
 	$(BIN)/python -m benchmarks.release
 	$(BIN)/python -m benchmarks.cluster
+	$(BIN)/python -m benchmarks.lab
+	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.pages
 
 # Pins the newest versions that pyproject.toml allows.

@@ -1,14 +1,19 @@
 """The examples in the manual work as written."""
 
 import json
+import os
 import re
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from ruamel.yaml import YAML
 
 import maegeri
 from tests.support.cluster import Cluster
+from tests.support.commands import essence, write_json
 from tests.support.commands import maegeri as command
 from tests.support.gait import at_means, example
 from tests.support.samples import ROOT, thigh_job
@@ -85,6 +90,21 @@ def test_from_markers_to_activations(own_database, tmp_path):
     ]
     assert results[0]["best"]["measures"]["distance"] < 0.005
     assert results[1]["best"]["measures"]["rms_error"] < 0.5
+
+
+def test_the_slurm_script_goes_on_after_its_time_limit(own_database, tmp_path):
+    job = thigh_job(stop={"evaluations": 800_000})
+    write_json(tmp_path / "job.yaml", job)
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    slurm = {"SLURM_JOB_ID": "7", "SLURM_ARRAY_TASK_ID": "3", "SLURM_CPUS_PER_TASK": "1", "PATH": path}
+    script = {"args": ["bash", "-c", blocks("slurm.md", "sh")[0]], "env": os.environ | slurm}
+    with subprocess.Popen(**script, stderr=subprocess.PIPE, text=True) as task:
+        next(line for line in task.stderr if "evaluations" in line)
+        task.terminate()
+        assert "Stopped" in task.stderr.read()
+    subprocess.run(**script, check=True)
+    saved = json.loads((tmp_path / "results" / "seed-3" / "result.json").read_text())
+    assert essence(saved) == essence(maegeri.optimize(job | {"seed": 3}).to_dict())
 
 
 def test_the_posture_request():

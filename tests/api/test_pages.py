@@ -225,6 +225,25 @@ def test_the_pages_ask_for_a_key_and_outlast_a_restart(browser, tmp_path):
             expect(page.locator("#offline")).to_be_hidden()
 
 
+def test_a_person_shares_a_job_from_its_page(browser, tmp_path):
+    with Cluster(tmp_path, f"sqlite:///{tmp_path / 'jobs.sqlite'}") as server:
+        anna, ben = server.as_person(HOSTILE), server.as_person("Ben")
+        server.api()
+        job_id = anna.post("/v1/jobs", json=small_job(name="Mine")).json()["id"]
+        with opened_pages(browser, server, f"/#/job/{job_id}") as page:
+            page.get_by_label("Key", exact=True).fill(anna.headers["Authorization"].split()[1])
+            page.keyboard.press("Enter")
+            expect(page.locator(".state")).to_have_text("finished")
+            expect(page.locator(".about").first).to_contain_text(f"by {HOSTILE}")
+            page.get_by_role("button", name="Share Mine", exact=True).click()
+            expect(page.get_by_role("button", name="Unshare Mine")).to_be_visible()
+            assert ben.get(f"/v1/jobs/{job_id}").status_code == 200
+            page.get_by_role("link", name="Jobs").click()
+            page.locator("table").get_by_role("button", name="Unshare Mine").click()
+            expect(page.get_by_role("button", name="Share Mine", exact=True)).to_be_visible()
+            assert ben.get(f"/v1/jobs/{job_id}").status_code == 404
+
+
 def test_the_api_page_works_offline_and_every_page_fits_a_phone(browser, server):
     job_id = server.result(server.submit(small_job(name="A" * 200)))["id"]
     with opened_pages(
