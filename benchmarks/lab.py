@@ -18,7 +18,7 @@ from benchmarks.cluster import MINUTE_JOBS, THIGH, running_cluster
 from benchmarks.measuring import SCRATCH, run_parts
 from maegeri.store import tables
 from tests.support.chains import slow_job, slow_simulation
-from tests.support.cluster import Cluster, is_computing
+from tests.support.cluster import Cluster, computing
 from tests.support.commands import wait_for
 from tests.support.samples import small_job
 
@@ -43,7 +43,7 @@ def seconds_of(request: Callable[[], object]) -> float:
 
 def seconds_until_rest(process: object) -> float:
     """To the start of the first fifth of a second in which nothing computes."""
-    return seconds_of(lambda: wait_for(lambda: not is_computing(process, 0.2), "rest", pause=0)) - 0.2
+    return seconds_of(lambda: wait_for(lambda: not computing(process, 0.2), "rest", pause=0)) - 0.2
 
 
 def heavy_requests() -> None:
@@ -90,8 +90,9 @@ def heavy_requests() -> None:
         live = medians(after_a_pause)
         for name, seconds in idle.items():
             print(
-                f"{name}: {1000 * seconds:.1f} ms idle; {abandoned[name] / seconds:.1f} times that just after eight "
-                f"heavy requests are abandoned, and {live[name] / seconds:.1f} times while their clients stay"
+                f"{name}: {1000 * seconds:.1f} ms idle; "
+                f"{abandoned[name] / seconds:.1f} times that just after eight heavy requests are abandoned, "
+                f"and {live[name] / seconds:.1f} times while their clients stay"
             )
         for caller in callers:
             caller.close()

@@ -15,12 +15,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import maegeri
 from benchmarks.measuring import SCRATCH, example, run_parts
 from tests.support.chains import chain
 from tests.support.excesses import EXCESSES
+from tests.support.gait import at_means
 
 CAP_BYTES = 2_000_000_000
 
@@ -79,21 +78,18 @@ def chains() -> None:
             print(f"{hinges} hinges, {label}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)
 
 
-def _replaying(genome: list[float], duration: float) -> str:
+def _replaying(duration: float) -> str:
+    """Without `fall`, the movement is recorded to its end whatever the walker does."""
     started = time.perf_counter()
-    motion = maegeri.Problem(maegeri.load_job(example("gait") | {"duration": duration})).replay(genome).motion
-    rows = f"{len(motion['time']):,} rows {1000 * np.diff(motion['time'])[0]:g} ms apart, {motion.outcome}"
+    job = maegeri.load_job(example("gait") | {"duration": duration, "fall": 0})
+    motion = maegeri.Problem(job).replay(at_means(job)).motion
+    rows = f"{len(motion['time']):,} rows {1000 * motion['time'][1]:g} ms apart, {motion.outcome}"
     return f"{time.perf_counter() - started:.0f} s, {_peak_megabytes():.0f} MB; {rows}"
 
 
 def long_gait() -> None:
-    genome = in_a_capped_process(_learnt_gait)
     for duration in (45, 100, 300):
-        print(f"A gait of {duration} s: {in_a_capped_process(_replaying, genome, duration)}", flush=True)
-
-
-def _learnt_gait() -> list[float]:
-    return list(maegeri.optimize(example("gait")).best.genome)
+        print(f"A gait of {duration} s: {in_a_capped_process(_replaying, duration)}", flush=True)
 
 
 if __name__ == "__main__":

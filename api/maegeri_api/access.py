@@ -9,6 +9,7 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.requests import HTTPConnection
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
+from maegeri.errors import DatabaseError
 from maegeri.store import people
 from maegeri.store.database import Database
 from maegeri.store.ownership import LAB
@@ -31,12 +32,13 @@ def is_loopback(host: str) -> bool:
 
 async def admit(request: Request, service: Served, credentials: Credentials) -> Caller:
     """Runs before any body is read."""
+    key = credentials.credentials if credentials else ""
     if await needs_key(service):
-        person = await holder_of(credentials.credentials if credentials else "", service)
+        person = await holder_of(key, service)
     else:
         refuse_other_sites(request)
         person = LAB
-    return Caller(service, request, service.database.for_person(person))
+    return Caller(service, request, service.database.for_person(person), key)
 
 
 Called = Annotated[Caller, Depends(admit)]
@@ -68,6 +70,18 @@ async def holder_of(offered: str, service: Service) -> str:
         return person
     message = "Send a valid key as `Authorization: Bearer KEY`."
     raise HTTPException(401, message, headers={"WWW-Authenticate": "Bearer"})
+
+
+async def is_still_admitted(key: str, service: Service) -> bool:
+    """For a stream, which may outlast its key. While the database is away, it can read nothing anyway."""
+    try:
+        if await needs_key(service):
+            await holder_of(key, service)
+    except HTTPException:
+        return False
+    except DatabaseError:
+        pass
+    return True
 
 
 def refuse_other_sites(request: HTTPConnection) -> None:

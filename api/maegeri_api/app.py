@@ -56,7 +56,7 @@ def create_app(service: Service) -> FastAPI:
     answer_errors(app)
     for module in (jobs, results, history, files, pages, simulations, ik, postures, cluster, account):
         app.include_router(
-            module.router, dependencies=[Depends(admit)], responses=failures(401, 403, 422, 503, 507)
+            module.router, dependencies=[Depends(admit)], responses=failures(401, 403, 408, 422, 503, 507)
         )
     app.include_router(dragging.sockets)
     app.include_router(monitoring.router)

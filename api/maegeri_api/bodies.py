@@ -4,11 +4,13 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 from typing import Annotated, Any
 
+import anyio
 from fastapi import Depends, HTTPException, Request
 
 from maegeri.documents import Document, parse_document
 from maegeri.documents.limits import MAX_FILE_BYTES, MAX_SENT_YAML_BYTES
 
+_LONGEST_SILENCE = 15.0  # seconds
 DOCUMENTS: list[type[Document]] = []
 """Those that `described` has referred to, for the description's components."""
 
@@ -17,10 +19,18 @@ async def limited_stream(request: Request, limit: int) -> AsyncGenerator[bytes, 
     too_large = HTTPException(413, f"The body is larger than the limit of {limit / 1e6:.0f} MB.")
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
-    async for chunk in request.stream():
+    chunks = request.stream()
+    while chunk := await _next_in_time(chunks):
         if (limit := limit - len(chunk)) < 0:
             raise too_large
         yield chunk
+
+
+async def _next_in_time(chunks: AsyncGenerator[bytes, None]) -> bytes:
+    """Empty at the end. A sender that has fallen asleep would otherwise keep its place for ever."""
+    with anyio.move_on_after(_LONGEST_SILENCE):
+        return await anext(chunks, b"")
+    raise HTTPException(408, f"No more of the body has arrived for {_LONGEST_SILENCE:g} s.")
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,7 @@ class Caller:
     service: Service
     request: Request
     database: Database
+    key: str = field(repr=False)
 
     async def compute(self, sort: Sort, work: Callable[[], T]) -> T:
         """Does work that may parse, trace or simulate much, unless the client hangs up first.

@@ -1,8 +1,10 @@
 """Where requests are computed: in child processes, which can be stopped, with the quick ones first.
 
-Nobody can tell beforehand what a request will cost. So each begins as a quick one, and if it turns out not to
-be, it gives up its place and its priority. Each sort of request has a desk of its own. A run of heavy
-simulations then takes no place from a posture, nor ends the process that has the posture's model ready.
+Nobody can tell beforehand what a request will cost. So each begins in the tier of quick ones, and if it
+turns out not to be one, it moves on to a slower tier and loses its priority.
+
+Each sort of request has a desk of its own. A run of heavy simulations then takes no place from a posture, nor
+ends the process that has the posture's model ready.
 """
 
 import logging
@@ -10,9 +12,10 @@ import math
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import ExitStack, asynccontextmanager, contextmanager
+from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from anyio import CapacityLimiter, to_thread
 
@@ -24,9 +27,10 @@ from maegeri_api.places import Places
 
 T = TypeVar("T")
 MOST_WAITING = 1000  # of one person's requests
-_QUICK_SECONDS = 0.25
+# Most requests end in the first tier, and a first compilation in the second, however full the last is.
+_TIER_SECONDS = (0.25, 4.0, math.inf)
 _WATCH_SECONDS = 0.05
-_PLACES = 3  # for quick work at a desk, and as many again for slow work
+_PLACES = 5  # in each tier of each desk
 _PLACES_FOR_EACH_PERSON = 2
 _CLOSING_SECONDS = 2.0  # that slow work may still take once the server is to stop
 logger = logging.getLogger(__name__)
@@ -47,11 +51,24 @@ class Sort(Enum):
     DRAGS = auto()
 
 
+@dataclass
+class _Attempt:
+    process: ChildProcess
+    started: float = field(default_factory=time.monotonic)
+    has_said_compiling: bool = False
+
+
+class _Tier(NamedTuple):
+    """Work may stay for so many `seconds` in one of these `places`."""
+
+    seconds: float
+    places: Places
+
+
 class _Desk:
     def __init__(self, set_up: Callable[[], None]) -> None:
         self.processes = ProcessPool(set_up, most_idle=_PLACES_FOR_EACH_PERSON)
-        self.quick = Places(_PLACES, _PLACES_FOR_EACH_PERSON)
-        self.slow = Places(_PLACES, _PLACES_FOR_EACH_PERSON)
+        self.tiers = [_Tier(seconds, Places(_PLACES, _PLACES_FOR_EACH_PERSON)) for seconds in _TIER_SECONDS]
 
 
 class Desks:
@@ -80,23 +97,22 @@ class Desks:
         """
         desk = self._desks[sort]
         processes = processes or desk.processes
-        answer: T
-        with self._counted(person):
-            with await desk.quick.take(person) as quick_place:
-                async with self._begun(work, processes) as process:
-                    if await self._ends_within(process, _QUICK_SECONDS):
-                        answer = process.answer()
-                        return answer
-                    quick_place.close()
-                    if slow_place := desk.slow.take_if_free(person):
-                        with slow_place:
-                            answer = await self._finish_slowly(process, sort)
-                            return answer
-            # Its process has been ended, since work that waits must hold no memory.
-            with await desk.slow.take(person):
-                async with self._begun(work, processes) as process:
-                    answer = await self._finish_slowly(process, sort)
-                    return answer
+        tiers = iter(desk.tiers)
+        tier = next(tiers)
+        with self._counted(person), ExitStack() as held:
+            while True:
+                place: ExitStack | None = held.enter_context(await tier.places.take(person))
+                async with self._begun(work, processes) as attempt:
+                    while place:
+                        if tier is not desk.tiers[0]:
+                            attempt.process.step_back()
+                        if await self._ends_within(attempt, tier.seconds):
+                            return cast(T, attempt.process.answer())
+                        place.close()
+                        tier = next(tiers)
+                        if place := tier.places.take_if_free(person):
+                            held.enter_context(place)
+                # No place was free. Its process has been ended, since work that waits must hold no memory.
 
     @contextmanager
     def _counted(self, person: str) -> Iterator[None]:
@@ -109,7 +125,7 @@ class Desks:
             self._waiting[person] -= 1
 
     @asynccontextmanager
-    async def _begun(self, work: Callable[[], Any], processes: ProcessPool) -> AsyncIterator[ChildProcess]:
+    async def _begun(self, work: Callable[[], Any], processes: ProcessPool) -> AsyncIterator[_Attempt]:
         def begin() -> ChildProcess:
             process = processes.take()
             process.begin(work)
@@ -118,28 +134,22 @@ class Desks:
         self._require_open()
         process = await to_thread.run_sync(begin, limiter=self._threads)
         try:
-            yield process
+            yield _Attempt(process)
         except ProcessLostError:
             raise TooCostlyError("The request's process was killed, perhaps for want of memory.") from None
         finally:
             processes.give_back(process)
 
-    async def _finish_slowly(self, process: ChildProcess, sort: Sort) -> Any:
-        process.step_back()
-        started = time.monotonic()
-        has_said_so = False
-        while not await self._ends_within(process, _WATCH_SECONDS):
-            self._require_open()
-            self._limits.check(process, time.monotonic() - started)
-            if process.is_compiling and not has_said_so:
-                logger.info("A request's model is being compiled", extra={"desk": sort.name.lower()})
-                has_said_so = True
-        return process.answer()
-
-    async def _ends_within(self, process: ChildProcess, seconds: float) -> bool:
+    async def _ends_within(self, attempt: _Attempt, seconds: float) -> bool:
         """A thread cannot be cancelled, so it waits only for a moment at a time."""
+        process = attempt.process
         deadline = time.monotonic() + seconds
         while not await to_thread.run_sync(process.wait, _WATCH_SECONDS, limiter=self._threads):
+            self._require_open()
+            self._limits.check(process, time.monotonic() - attempt.started)
+            if process.is_compiling and not attempt.has_said_compiling:
+                logger.info("A request's model is being compiled")
+                attempt.has_said_compiling = True
             if time.monotonic() >= deadline:
                 return False
         return True

@@ -1,13 +1,15 @@
 """Postures as a stream, while the user drags."""
 
 import contextlib
+import sys
+import time
 import uuid
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import anyio
-from anyio.streams.memory import MemoryObjectReceiveStream
 from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
 
 from maegeri.documents import parse_document
@@ -18,7 +20,7 @@ from maegeri.posture.poser import Poser
 from maegeri.posture.predicting import MODEL_KEYS, parse_request
 from maegeri.posture.request import checked_goals
 from maegeri.store.ownership import LAB
-from maegeri_api.access import holder_of, needs_key, refuse_other_sites
+from maegeri_api.access import holder_of, is_still_admitted, needs_key, refuse_other_sites
 from maegeri_api.context import Served, Service
 from maegeri_api.desks import Sort
 from maegeri_api.errors import error_document, words_for
@@ -26,29 +28,58 @@ from maegeri_api.errors import error_document, words_for
 sockets = APIRouter(prefix="/v1")
 Data = dict[str, Any]
 _KEY_SECONDS = 10
+_ASKING_FOR_A_KEY = 'Send a valid key, as {"key": KEY} or in the header.'
 _POLICY_VIOLATION, _TRY_AGAIN_LATER = 1008, 1013  # codes for closing a WebSocket
-_MOST_UNREAD = 100
+_KEY_HOLDS_SECONDS = 1.0  # to look it up for every step of a drag would slow that down
+_MOST_UNREAD_BYTES = 20_000_000
+
+
+class _Guest(NamedTuple):
+    person: str
+    key: str
+
+
+class _Inbox:
+    """Messages that have arrived during a solve."""
+
+    def __init__(self) -> None:
+        self._messages: list[bytes] = []
+        self._has_any = anyio.Event()
+        self.size = 0  # bytes
+
+    def put(self, message: bytes) -> None:
+        self._messages.append(message)
+        self.size += sys.getsizeof(message)
+        self._has_any.set()
+
+    async def take_all(self) -> list[bytes]:
+        await self._has_any.wait()
+        messages = self._messages
+        self._messages = []
+        self._has_any = anyio.Event()
+        self.size = 0
+        return messages
 
 
 @sockets.websocket("/postures")
 async def drag(socket: WebSocket, service: Served) -> None:
     with contextlib.suppress(WebSocketDisconnect):
         try:
-            person = await _admitted(socket, service)
+            guest = await _admitted(socket, service)
         except DatabaseError as error:
             return await socket.close(_TRY_AGAIN_LATER, words_for(error))
-        if person is None:
+        if guest is None:
             return None
-        place = service.drags.take_if_free(person)
+        place = service.drags.take_if_free(guest.person)
         if place is None:
             return await socket.close(_TRY_AGAIN_LATER, "Too many postures are being dragged at once.")
         with place:
-            await _converse(socket, service, person)
+            await _converse(socket, service, guest)
     return None
 
 
-async def _admitted(socket: WebSocket, service: Service) -> str | None:
-    """The person, or None. A browser cannot set the header, so its first message may bring the key."""
+async def _admitted(socket: WebSocket, service: Service) -> _Guest | None:
+    """A browser cannot set the header, so its first message may bring the key."""
     if not await needs_key(service):
         try:
             refuse_other_sites(socket)
@@ -56,48 +87,57 @@ async def _admitted(socket: WebSocket, service: Service) -> str | None:
             await socket.close(_POLICY_VIOLATION)
             return None
         await socket.accept()
-        return LAB
+        return _Guest(LAB, "")
     await socket.accept()
     try:
         if not (key := socket.headers.get("authorization", "").partition(" ")[2]):
             with anyio.fail_after(_KEY_SECONDS):
                 key = str(_document(await _receive(socket)).get("key"))
-        return await holder_of(key, service)
+        return _Guest(await holder_of(key, service), key)
     except (HTTPException, InputError, TimeoutError):
-        await socket.close(_POLICY_VIOLATION, 'Send a valid key, as {"key": KEY} or in the header.')
+        await socket.close(_POLICY_VIOLATION, _ASKING_FOR_A_KEY)
         return None
 
 
-async def _converse(socket: WebSocket, service: Service, person: str) -> None:
+async def _converse(socket: WebSocket, service: Service, guest: _Guest) -> None:
     """Reads on while it solves, to give each solve the newest targets, and to end if the client leaves."""
-    arriving, unread = anyio.create_memory_object_stream[bytes](_MOST_UNREAD)
-    with arriving, unread:
-        async with anyio.create_task_group() as tasks:
-            tasks.start_soon(_answer, socket, unread, service, person)
-            with contextlib.suppress(WebSocketDisconnect):
-                while True:
-                    await arriving.send(await _receive(socket))
-            tasks.cancel_scope.cancel()
+    inbox = _Inbox()
+
+    async def listen() -> None:
+        while inbox.size < _MOST_UNREAD_BYTES:
+            inbox.put(await _receive(socket))
+        await socket.close(_TRY_AGAIN_LATER, "Messages arrive faster than they can be answered.")
+
+    async def until_either_ends(half: Callable[[], Awaitable[None]]) -> None:
+        with contextlib.suppress(WebSocketDisconnect):
+            await half()
+        tasks.cancel_scope.cancel()
+
+    async with anyio.create_task_group() as tasks:
+        tasks.start_soon(until_either_ends, listen)
+        tasks.start_soon(until_either_ends, partial(_answer, socket, inbox, service, guest))
 
 
-async def _answer(
-    socket: WebSocket, unread: MemoryObjectReceiveStream[bytes], service: Service, person: str
-) -> None:
-    sources = UploadedSources(service.database.for_person(person))
+async def _answer(socket: WebSocket, inbox: _Inbox, service: Service, guest: _Guest) -> None:
+    sources = UploadedSources(service.database.for_person(guest.person))
     session = uuid.uuid4()
     request: Data = {}
+    key_checked_at = time.monotonic()
     with contextlib.closing(Borrower(service.desks.processes(Sort.DRAGS))) as own_process:
-        async for first in unread:
-            others = range(unread.statistics().current_buffer_used)
-            messages = [first, *(unread.receive_nowait() for _ in others)]
+        while messages := await inbox.take_all():
+            if time.monotonic() > key_checked_at + _KEY_HOLDS_SECONDS:
+                if not await is_still_admitted(guest.key, service):
+                    return await socket.close(_POLICY_VIOLATION, _ASKING_FOR_A_KEY)
+                key_checked_at = time.monotonic()
             work = partial(_turn, session, request, messages, sources)
             try:
-                request, replies = await service.desks.compute(Sort.DRAGS, person, work, own_process)
+                request, replies = await service.desks.compute(Sort.DRAGS, guest.person, work, own_process)
             except MaegeriError as error:
                 replies = [error_document(words_for(error))]
-            with contextlib.suppress(WebSocketDisconnect):
-                for reply in replies:
-                    await socket.send_json(reply)
+                session = uuid.uuid4()  # the process may have got ahead of the request
+            for reply in replies:
+                await socket.send_json(reply)
+    return None
 
 
 async def _receive(socket: WebSocket) -> bytes:

@@ -31,6 +31,7 @@ _MEANINGS = {
     401: "The key is missing or wrong.",
     403: "It is someone else's to change, or a server without keys was addressed from another site.",
     404: "Nothing that this key may see has this id.",
+    408: "The body has stopped arriving.",
     409: "The job has no solution yet, or the idempotency key was used for another document.",
     413: "The body is too large, or there is no room for it in the caller's quota.",
     415: "The body is not sent as JSON.",

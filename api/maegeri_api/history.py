@@ -20,7 +20,7 @@ from maegeri.store import history, jobs, runs
 from maegeri.store.database import Database
 from maegeri.store.history import Epoch, Migrant
 from maegeri.store.values import finite_or_none
-from maegeri_api.access import Called
+from maegeri_api.access import Called, is_still_admitted
 from maegeri_api.context import Caller, JobId
 from maegeri_api.desks import Sort
 from maegeri_api.errors import failures
@@ -148,6 +148,8 @@ async def _events(
         if not progress.active or caller.service.closing:
             return
         await anyio.sleep(_POLL_SECONDS)
+        if not await is_still_admitted(caller.key, caller.service):
+            return
         try:
             progress, epochs = await anyio.to_thread.run_sync(_news, caller.database, progress.id, seen)
         except NotFoundError:

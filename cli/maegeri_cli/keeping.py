@@ -71,7 +71,8 @@ def delete(
         for stored in chosen:
             if not dry_run:
                 place.delete(stored.id)
-            print(f"{'Would delete' if dry_run else 'Deleted'} {stored.id}  {stored.name}", flush=True)
+            whose = belonging(stored.owner, stored.shared)
+            print(f"{'Would delete' if dry_run else 'Deleted'} {stored.id}  {stored.name}{whose}", flush=True)
     if not chosen:
         say("Nothing is that old.")
 

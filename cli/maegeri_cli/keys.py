@@ -24,7 +24,7 @@ def add(name: Name) -> None:
     with _database() as database, database.write() as connection:
         key = people.add_key(connection, name)
     print(key)
-    say("Pass this key on now; only its hash is stored. Its holder sets MAEGERI_API_KEYS to it.")
+    say(f"Pass this key on now: {database.name} keeps only its hash. Its holder sets MAEGERI_API_KEYS to it.")
 
 
 @app.command("list")

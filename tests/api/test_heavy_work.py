@@ -4,22 +4,25 @@ import json
 import signal
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import anyio
 import psutil
 import pytest
+from fastapi import HTTPException
 from websockets.sync.client import connect
 
+from maegeri_api import bodies
 from maegeri_api.places import Places
 from tests.support.chains import chain, slow_job, slow_simulation
-from tests.support.cluster import Cluster, cpu_seconds, is_computing, log_lines
+from tests.support.cluster import Cluster, computing, cpu_seconds, log_lines
 from tests.support.commands import MAEGERI, wait_for, write_json
 from tests.support.excesses import MERGES
 from tests.support.samples import small_job
 
 pytestmark = pytest.mark.server
 POSTURE = {"model": "human", "effectors": [{"marker": "palm_r", "target": [0.45, 1.2, 0.2]}]}
-SOON = 20  # seconds; generous for a busy machine, but left alone the work would take minutes
+SOON = 20  # seconds; generous for a busy machine, but left alone a `slow_simulation` would take a minute
 
 
 def said(process, words):
@@ -27,7 +30,14 @@ def said(process, words):
 
 
 def await_rest(process):
-    wait_for(lambda: not is_computing(process, 1), "the work to stop", SOON)
+    wait_for(lambda: not computing(process, 1), "the work to stop", SOON)
+
+
+def await_killing(process, stop):
+    """Of a child that is computing. One that came to the end of its work would be kept."""
+    busy = wait_for(lambda: computing(process), "the work")
+    stop()
+    wait_for(lambda: not all(map(psutil.pid_exists, busy)), "its process to be killed", SOON)
 
 
 def test_others_are_served_beside_heavy_requests_which_stop_when_their_clients_leave(server):
@@ -39,10 +49,20 @@ def test_others_are_served_beside_heavy_requests_which_stop_when_their_clients_l
     assert server.result(server.submit(small_job()))["state"] == "finished"
     assert server.http.post("/v1/postures", json=POSTURE).json()["reached"]
     assert server.http.post("/v1/files?name=m.yaml", content="base: thigh").status_code == 201
-    assert is_computing(server.process)
+    assert computing(server.process)
     for caller in callers:
         caller.close()
     await_rest(server.process)
+
+
+@pytest.mark.long
+def test_a_first_compilation_does_not_wait_for_the_longest_requests(tmp_path):
+    with Cluster(tmp_path, f"sqlite:///{tmp_path / 'jobs.sqlite'}") as server:
+        server.api()
+        for number in range(3):
+            server.post_and_stay("/v1/simulations", slow_simulation(number))
+        moderate = {"model": chain(12), "duration": 0.01}
+        assert server.http.post("/v1/simulations", json=moderate, timeout=SOON).is_success
 
 
 def test_slow_requests_that_find_no_place_are_begun_again_and_answered(server):
@@ -50,16 +70,15 @@ def test_slow_requests_that_find_no_place_are_begun_again_and_answered(server):
         model = chain(31) | {"gravity": [0, -1.0 - number, 0]}
         return server.http.post("/v1/simulations", json={"model": model, "duration": 0.01}).json()
 
-    with ThreadPoolExecutor(4) as pool:
-        swings = [answer["channels"]["q0"][-1] - 6 for answer in pool.map(simulate, range(4))]
-    assert swings == pytest.approx([swings[0] * gravity for gravity in (1, 2, 3, 4)], rel=0.01)
+    with ThreadPoolExecutor(6) as pool:
+        swings = [answer["channels"]["q0"][-1] - 6 for answer in pool.map(simulate, range(6))]
+    assert swings == pytest.approx([swings[0] * gravity for gravity in range(1, 7)], rel=0.01)
 
 
 def test_a_job_says_that_it_compiles_and_stops_when_it_is_deleted(server):
-    job_id = server.submit(slow_job() | {"duration": 10})
+    job_id = server.submit(slow_job())
     wait_for(lambda: server.get(job_id)["compiling"], "the job to compile")
-    assert server.http.delete(f"/v1/jobs/{job_id}").status_code == 204
-    await_rest(server.process)
+    await_killing(server.process, lambda: server.http.delete(f"/v1/jobs/{job_id}"))
 
 
 def test_a_worker_of_a_cluster_stops_for_a_cancelled_job_and_goes_on_with_others(cluster):
@@ -73,24 +92,15 @@ def test_a_worker_of_a_cluster_stops_for_a_cancelled_job_and_goes_on_with_others
     assert cluster.result(cluster.submit(small_job()))["state"] == "finished"
 
 
-@pytest.mark.parametrize(
-    ("unit", "limit"), [("seconds", 3), pytest.param("megabytes", 300, marks=pytest.mark.long)]
-)
-def test_work_past_a_limit_is_stopped_with_the_reason(tmp_path, unit, limit):
-    limits = {f"max_request_{unit}": limit, f"max_slice_{unit}": limit}
+@pytest.mark.parametrize(("unit", "of_requests", "of_slices"), [("seconds", 4, 0.05), ("megabytes", 250, 10)])
+def test_work_past_a_limit_is_stopped_with_the_reason(tmp_path, unit, of_requests, of_slices):
+    limits = {f"max_request_{unit}": of_requests, f"max_slice_{unit}": of_slices}
     with Cluster(tmp_path, f"sqlite:///{tmp_path / 'jobs.sqlite'}", **limits) as server:
         process = server.api()
         refused = server.http.post("/v1/simulations", json=slow_simulation())
         assert refused.status_code == 422
         assert f"MAEGERI_MAX_REQUEST_{unit.upper()}" in refused.json()["detail"]
-        large = {
-            "duration": 20,
-            "accuracy": "fine",
-            "regions": [{"size": 100_000}],
-            "migration": {"interval": 1},
-        }
-        heavy = slow_job(100) if unit == "seconds" else small_job(**large, encoding={"frequency": 20})
-        failed = server.await_end(server.submit(heavy | {"accuracy": "fine"}))
+        failed = server.await_end(server.submit(small_job(stop={"evaluations": 10**12})))
         assert f"MAEGERI_MAX_SLICE_{unit.upper()}" in failed["error"]
         await_rest(process)
 
@@ -124,6 +134,30 @@ def test_a_drag_goes_on_after_its_process_is_killed(server):
         socket.send(json.dumps({"id": 2, "effectors": [{"marker": "palm_r", "target": [0.44, 1.2, 0.2]}]}))
         answer = json.loads(socket.recv())
     assert (answer["id"], answer["reached"]) == (2, True)
+
+
+def test_a_drag_stops_when_its_client_leaves_however_much_it_has_sent(server):
+    before = said(server.process, "being compiled")
+    tip = [{"body": "link199", "point": [0, 0, 0], "target": [1, -5, 1]}]
+    with connect(server.url.replace("http", "ws") + "/v1/postures") as socket:
+        socket.send(json.dumps({"model": chain(200, "xyz"), "effectors": tip}))
+        wait_for(lambda: said(server.process, "being compiled") > before, "the solve")
+        for _ in range(3000):
+            socket.send("{}")
+        await_killing(server.process, socket.close)
+
+
+def test_a_body_that_stops_arriving_is_given_up(monkeypatch):
+    async def stream():
+        yield b"time"
+        await anyio.sleep_forever()
+
+    async def read():
+        return [chunk async for chunk in bodies.limited_stream(Mock(headers={}, stream=stream), 1000)]
+
+    monkeypatch.setattr(bodies, "_LONGEST_SILENCE", 0.01)
+    with pytest.raises(HTTPException, match="408"):
+        anyio.run(read)
 
 
 def test_costly_yaml_is_refused_unread(server):

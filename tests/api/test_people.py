@@ -4,6 +4,7 @@ import base64
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -259,11 +260,17 @@ def test_keys_from_the_command_count_at_once_and_quotas_hold(tmp_path, own_datab
             first,
         ]
 
-        assert command("keys", "remove", "ZOË NG").returncode == 0
-        for headers in ({}, {"Authorization": f"Bearer {key}"}):
-            assert server.http.get("/v1/jobs", headers=headers).status_code == 401
-        with connect(server.url.replace("http", "ws") + "/v1/postures") as socket:
-            socket.send(json.dumps({"key": key}))
-            with pytest.raises(ConnectionClosed):
+        own = {"Authorization": f"Bearer {key}"}
+        with (
+            server.http.stream("GET", f"/v1/jobs/{second}/events", headers=own) as events,
+            connect(server.url.replace("http", "ws") + "/v1/postures", additional_headers=own) as socket,
+        ):
+            assert command("keys", "remove", "ZOË NG").returncode == 0
+            assert b"event: end" not in events.read()
+            time.sleep(1)  # for which a key that was found counts
+            socket.send("{}")
+            with pytest.raises(ConnectionClosed, match="1008"):
                 socket.recv()
+        for headers in ({}, own):
+            assert server.http.get("/v1/jobs", headers=headers).status_code == 401
         assert second in server.as_person("Zoë Ng").get("/v1/jobs").text

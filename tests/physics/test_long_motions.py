@@ -38,12 +38,15 @@ def test_an_interval_that_was_asked_for_is_refused_with_one_that_fits():
 
 
 @pytest.mark.parametrize("window", [2, 14, 100])
-def test_windows_change_no_bit_of_a_replay_that_falls(window, monkeypatch):
+def test_windows_change_no_bit_of_a_replay_that_falls(window, monkeypatch, tmp_path):
     job = maegeri.load_job(example("gait", duration=1.5, objective=[{"kind": "gait"}]))
     genome = np.full(job.genome_size, 0.1)
     monkeypatch.setattr(kernel, "_WINDOW", 10**6)
     whole = maegeri.Problem(job).replay(genome)
     monkeypatch.setattr(kernel, "_WINDOW", window)
+    if window == 100:  # also with the table of each window laid out apart, as for a long recording
+        monkeypatch.setattr(kernel, "_MOST_REMEMBERED_BYTES", 0)
+        monkeypatch.setenv("MAEGERI_HOME", str(tmp_path))
     in_windows = maegeri.Problem(job).replay(genome)
     assert whole.motion.outcome == in_windows.motion.outcome == "fell"
     assert (in_windows.objective, in_windows.measures) == (whole.objective, whole.measures)
@@ -63,12 +66,10 @@ def test_a_search_scores_the_same_when_its_motion_is_thinned_and_says_so(own_dat
 
 @pytest.mark.long
 @pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
-def test_a_gait_of_five_minutes_is_searched_and_saved(own_database, tmp_path):
-    learnt = maegeri.optimize(example("gait"))
-    stop = {"generations": 1}
-    job = example("gait", duration=300, warm_start=learnt.id, migration={"interval": 1}, stop=stop)
-    result = maegeri.optimize(job)
+def test_a_gait_of_five_minutes_is_searched_and_saved_whole(own_database, tmp_path):
+    """Without `fall`, the movement goes on to its end whatever the walker does."""
+    brief = {"regions": [{"size": 16}], "migration": {"interval": 1}, "stop": {"generations": 1}}
+    result = maegeri.optimize(example("gait", duration=300, fall=0, **brief))
     result.save(tmp_path)
-    assert result.motion["time"][-1] > 45
+    assert (result.motion["time"][-1], len(result.motion["time"])) == (300, 60_001)
     assert any("a row only every 5 ms" in warning for warning in result.warnings)
-    assert result.best.measures["cadence"] == pytest.approx(learnt.best.measures["cadence"], rel=0.1)

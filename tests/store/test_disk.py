@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from collections import namedtuple
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import psutil
@@ -202,6 +203,22 @@ def test_reading_does_not_wait_for_a_writer(database, tmp_path):
     with database.write() as connection:
         files.add(connection, "b.c3d", "trial", {}, b"not yet committed")
         assert contents(database) == 1
+
+
+def test_deleting_does_not_wait_for_a_long_reader_and_the_next_deletion_shrinks_the_file(database, tmp_path):
+    large, small = add_file(database, 8), add_file(database, 0.001)
+    with database.read() as backup:
+        files.get(backup, large)
+        with ThreadPoolExecutor(1) as other:
+            other.submit(files.delete, database, large).result(timeout=20)  # SQLite would wait for 30 s
+    files.delete(database, small)
+    assert bytes_on_disk(database, tmp_path) < 2.5 * MB
+
+
+def test_a_log_that_must_go_but_is_in_use_is_named_as_the_cause(database, monkeypatch):
+    add_file(database, 0.001)
+    monkeypatch.setenv("SLURM_JOB_ID", "1")
+    assert "Stop that process once" in command("jobs").stderr
 
 
 def journal_after_use(path):

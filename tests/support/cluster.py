@@ -154,11 +154,11 @@ def cpu_seconds(process):
     return seconds
 
 
-def is_computing(process, seconds=0.3):
-    """Whether any process below this one is, for a part of that time."""
+def computing(process, seconds=0.3):
+    """The ids of the processes below this one that compute for a part of that time."""
     before = cpu_seconds(process)
     time.sleep(seconds)
-    return any(now - before.get(pid, 0) > 0.02 for pid, now in cpu_seconds(process).items())
+    return [pid for pid, now in cpu_seconds(process).items() if now - before.get(pid, 0) > 0.02]
 
 
 def log_lines(process):

@@ -17,6 +17,7 @@ from maegeri.compiler.emit import emit
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.program import Program
 from maegeri.compiler.series import FLOAT64, Precision
+from maegeri.compiler.steps import Columns
 from maegeri.compiler.trace import Expr, Scalar
 
 _ALIGNMENT = 64  # bytes in a line of the processor's cache
@@ -59,11 +60,13 @@ class Kernel:
         target = target or machine.host()
         places = [program.place(node) for node in adjustable]
         source, scratch = emit(program, lanes, target.triple)
+        series = Columns(program.series, loop.steps, precision.dtype)
+        is_long_recording = records and series.nbytes > _MOST_REMEMBERED_BYTES
         with np.errstate(over="ignore"):
-            arrays = {
+            arrays: dict[str, Any] = {
                 "parameters": np.array([*program.parameters, 0.0], precision.dtype),
-                "series": _by_step(program.series, loop.steps, precision.dtype),
-                "rows": _by_step(program.rows, loop.steps, np.int64),
+                "series": series if is_long_recording else series[:],
+                "rows": Columns(program.rows, loop.steps, np.int64)[:],
                 "code": np.frombuffer(machine.compiled(source, target, cache_folder), np.uint8),
             }
         arrays["rows"] *= input_shape[1]
@@ -96,7 +99,7 @@ class Kernel:
         kernel._load(arrays, json.loads(str(arrays.pop("facts"))), machine.host())
         return kernel
 
-    def _load(self, arrays: dict[str, NDArray[Any]], facts: dict[str, Any], target: machine.Target) -> None:
+    def _load(self, arrays: dict[str, Any], facts: dict[str, Any], target: machine.Target) -> None:
         self._arrays, self._facts = arrays, facts
         self.lanes: int = facts["lanes"]
         self.steps: int = facts["steps"]
@@ -104,9 +107,6 @@ class Kernel:
         self.input_shape: tuple[int, ...] = tuple(facts["input_shape"])
         self.parameter_count: int = facts["lane_parameters"]
         self.dtype = arrays["parameters"].dtype
-        # Where each starts, and the bytes of one step.
-        by_step = (arrays["series"], arrays["rows"])
-        self._step_tables = [(table.ctypes.data, table.itemsize * table.shape[1]) for table in by_step]
         self._function = machine.load(arrays["code"].tobytes(), target)
 
     def __call__(
@@ -159,10 +159,10 @@ class Kernel:
         results = np.empty((self._facts["results"], stride), self.dtype)
         records = np.empty((len(steps), self._facts["records"], stride), self.dtype)
         if stride:
-            by_step = [start + steps.start * length for start, length in self._step_tables]
-            *of_lanes, spare = (array.ctypes.data for array in (by_lane, results, records, scratch))
-            aligned = spare + -spare % _ALIGNMENT
-            self._function.call(len(steps), shared.ctypes.data, *by_step, *of_lanes, aligned, stride, goes_on)
+            series, rows = (self._arrays[name][steps.start : steps.stop] for name in ("series", "rows"))
+            arrays = (shared, series, rows, by_lane, results, records, scratch)
+            *addresses, spare = (array.ctypes.data for array in arrays)
+            self._function.call(len(steps), *addresses, spare + -spare % _ALIGNMENT, stride, goes_on)
         return results, records
 
     def _scratch(self) -> NDArray[Any]:
@@ -182,14 +182,6 @@ class Kernel:
         if parameters is not None:
             by_lane[table_size:, :count] = parameters.T
         return by_lane
-
-
-def _by_step(columns: list[NDArray[Any]], steps: int, dtype: Any) -> NDArray[Any]:
-    """(steps, columns), without a second copy on the way."""
-    table = np.empty((steps, len(columns)), dtype)
-    for place, column in enumerate(columns):
-        table[:, place] = column
-    return table
 
 
 def _check_bounds(program: Program, steps: int, input_shape: tuple[int, int]) -> None:

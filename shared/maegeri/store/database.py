@@ -27,7 +27,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
-from maegeri.errors import DatabaseError, InputError, StoredDataError, UnwritableError
+from maegeri.errors import DatabaseError, DiskFullError, InputError, StoredDataError, UnwritableError
 from maegeri.settings.environment import Settings
 from maegeri.store import schema
 from maegeri.store.backend import Backend
@@ -125,16 +125,24 @@ class Database:
     def _check_schema(self) -> None:
         if self._known.has_current_schema:
             return
-        with self._explaining_failure():
-            with self._backend.reading() as connection:
-                revision = schema.revision_of(connection)
-            if not schema.is_current(revision):
-                with self._backend.writing() as connection:
-                    take_turn(connection, "schema")
-                    schema.ensure_schema(connection, self._may_upgrade)
-                if revision is not None:
-                    self._give_back_space()  # an upgrade may have copied what is stored
+        with self._explaining_failure(), self._backend.reading() as connection:
+            revision = schema.revision_of(connection)
+        if not schema.is_current(revision):
+            self._upgrade(is_empty=revision is None)
         self._known.has_current_schema = True
+
+    def _upgrade(self, is_empty: bool) -> None:
+        try:
+            with self._explaining_failure(), self._backend.writing() as connection:
+                take_turn(connection, "schema")
+                schema.ensure_schema(connection, self._may_upgrade)
+        except DiskFullError:
+            raise DiskFullError(
+                "The disk is too full to set the database up for this version, which can take twice the room "
+                "that it has now. It is unchanged. Free room elsewhere, or move it to a larger disk."
+            ) from None
+        if not is_empty:
+            self._give_back_space()  # an upgrade may have copied what is stored
 
     def _give_back_space(self) -> None:
         try:

@@ -25,6 +25,8 @@ _LOG_BYTES = 1_000_000
 _RESERVE_BYTES = 2 * _LOG_BYTES
 _LOG_INDEX_BYTES = 65_536  # which even a reader has to create
 _PAGES_PER_SHRINKING = 100  # each is moved through the log or the journal
+_TRIES_AT_THE_LOG, _MILLISECONDS_AT_THE_LOG = 5, 100
+_LEAVING_THE_LOG_SECONDS = 2.0  # another process either closes the file at once, or keeps it open
 _SETTINGS = (
     "PRAGMA synchronous = FULL",
     "PRAGMA foreign_keys = ON",
@@ -65,7 +67,8 @@ class Sqlite(Backend):
                 self._require_room_to_grow(connection)
         except (DBAPIError, DiskFullError) as error:
             if _is_out_of_room(error):
-                self._empty_log()  # or what was rolled back would go on filling the disk
+                with contextlib.suppress(DBAPIError):
+                    self._empty_log()  # or what was rolled back would go on filling the disk
             raise
         if not self._has_written:
             self._has_written = True
@@ -97,10 +100,9 @@ class Sqlite(Backend):
         if not self._pragma("auto_vacuum"):
             # A database of the first release has to be copied once, before it can shrink.
             self._script(f"{_CAN_SHRINK}; VACUUM")
-        while self._pragma("auto_vacuum") and self._pragma("freelist_count"):
-            self._empty_log()
+        # Behind a long reader, such as a backup, the rest is left to the next deletion.
+        while self._empty_log() and self._pragma("freelist_count"):
             self._script(f"PRAGMA incremental_vacuum({_PAGES_PER_SHRINKING})")
-        self._empty_log()
         self._reserve.fill()
 
     def close(self) -> None:
@@ -126,9 +128,14 @@ class Sqlite(Backend):
         # A write-ahead log needs memory that all processes share, so other hosts would damage the database.
         # Only a new one gets it, since one without may be in use elsewhere.
         if disk.may_be_shared(self._path):
-            _choose_journal(connection, "DELETE")
+            if not _choose_journal(connection, "DELETE", _LEAVING_THE_LOG_SECONDS):
+                raise DatabaseError(
+                    f"Other hosts may open {self._path}, so it must give up its write-ahead log. That cannot "
+                    "be done while another process, such as `maegeri serve`, has it open. Stop that process "
+                    "once."
+                )
         elif is_new:
-            _choose_journal(connection, "WAL")
+            _choose_journal(connection, "WAL", _WAIT_SECONDS)
 
     @contextlib.contextmanager
     def _writer_connection(self) -> Iterator[Connection]:
@@ -151,9 +158,19 @@ class Sqlite(Backend):
         is_nearly_full = self._path.exists() and shutil.disk_usage(self._path).free < _RESERVE_BYTES
         return is_nearly_full or isinstance(disk.obstacle_at(self._path), DiskFullError)
 
-    def _empty_log(self) -> None:
-        with contextlib.suppress(sqlite3.Error, DBAPIError):
-            self._script("PRAGMA wal_checkpoint(TRUNCATE)")
+    def _empty_log(self) -> bool:
+        """Whether it could. It waits for readers only briefly, since writers wait for it meanwhile."""
+        for _ in range(_TRIES_AT_THE_LOG):
+            with self._writer_connection() as connection:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {_MILLISECONDS_AT_THE_LOG}")
+                try:
+                    is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+                finally:
+                    connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * _WAIT_SECONDS:.0f}")
+            if not is_busy:
+                return True
+            time.sleep(_MILLISECONDS_AT_THE_LOG / 1000)
+        return False
 
     def _pragma(self, name: str) -> int:
         with self._writer_connection() as connection:
@@ -166,17 +183,18 @@ class Sqlite(Backend):
             driver.executescript(statements)
 
 
-def _choose_journal(connection: sqlite3.Connection, mode: str) -> None:
-    """While another process has the file open this is refused at once, without SQLite's usual wait."""
-    deadline = time.monotonic() + _WAIT_SECONDS
-    while True:
+def _choose_journal(connection: sqlite3.Connection, mode: str, seconds: float) -> bool:
+    """Whether it could in time. While others have the file open, SQLite refuses without its usual wait."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
         try:
             connection.execute(f"PRAGMA journal_mode = {mode}")
-            return
+            return True
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
             time.sleep(0.01)
+    return False
 
 
 def _is_out_of_room(error: DBAPIError | DiskFullError) -> bool:
