@@ -72,7 +72,7 @@ def _compiling(model: dict[str, Any]) -> tuple[float, float]:
 
 
 def chains() -> None:
-    for label, shape in (("planar", {}), ("spatial, with stops", {"axes": "xyz", "ranges": True})):
+    for label, shape in (("planar", {}), ("spatial, with stops", {"axes": "xyz", "stops": True})):
         for hinges in (50, 100, 200):
             seconds, megabytes = in_a_capped_process(_compiling, chain(hinges, **shape))
             print(f"{hinges} hinges, {label}: {seconds:.1f} s, {megabytes:.0f} MB", flush=True)

@@ -99,7 +99,7 @@ def walking():
 
 
 def swinging():
-    model = chain(32, "xyz", ranges=True) | {"actuators": [{"name": "motor", "coordinate": "q0", "gain": 1}]}
+    model = chain(32, "xyz", stops=True) | {"actuators": [{"name": "motor", "coordinate": "q0", "gain": 1}]}
     hold = {"kind": "hold", "coordinate": "q3", "target": 0}
     return {"model": model, "duration": 0.1, "encoding": {"kind": "spline", "points": 3}, "objective": [hold]}
 

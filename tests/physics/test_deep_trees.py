@@ -70,16 +70,17 @@ def rigid_arm():
 
 
 @pytest.mark.parametrize(
-    ("model", "excitations"),
+    ("model", "excitations", "acting"),
     [
-        ("walker", {"time": [0], "soleus_r": [0.8]}),
-        (rigid_arm(), {"time": [0], "biceps": [1]}),
-        (chain(12, "xyz", ranges=True) | {"gravity": [9, -3, 5]}, None),
+        ("walker", {"time": [0], "soleus_r": [0.8]}, "contact/heel_r/force/y"),
+        (rigid_arm(), {"time": [0], "biceps": [1]}, "biceps/tendon_force"),
+        (chain(12, "xyz", stops=True) | {"gravity": [9, -3, 5]}, None, "q0/stop_moment"),
     ],
     ids=["contacts", "muscles", "stops"],
 )
-def test_both_methods_give_the_same_movement(model, excitations, monkeypatch, tmp_path):
+def test_both_methods_give_the_same_movement(model, excitations, acting, monkeypatch, tmp_path):
     usual = maegeri.simulate(model, 0.4, excitations)
+    assert usual[acting].any()
     monkeypatch.setenv("MAEGERI_HOME", str(tmp_path))
     monkeypatch.setattr(equations, "_DEEP", 0)
     deep = maegeri.simulate(model, 0.4, excitations)
@@ -91,7 +92,7 @@ def test_both_methods_give_the_same_movement(model, excitations, monkeypatch, tm
 def test_a_chain_twice_as_long_has_twice_the_operations():
     def operations(hinges):
         tip = {"name": "tip", "body": f"link{hinges - 1}", "radius": 0.02, "stiffness": 1e5}
-        model = maegeri.load_model(chain(hinges, "xyz", ranges=True) | {"contacts": [tip]})
+        model = maegeri.load_model(chain(hinges, "xyz", stops=True) | {"contacts": [tip]})
         movement = traced(model, Held(np.zeros(1)), 0.01, "standard")
         return len(trace.in_order(list(movement.loop.updates.values())))
 

@@ -1,9 +1,9 @@
 """Deep trees: chains of hinges that hang from the ground."""
 
 
-def chain(hinges, axes="z", ranges=False):
+def chain(hinges, axes="z", stops=False):
     """Links of 5 cm, each turning about the next of the `axes`, and slightly bent so that they swing."""
-    limited = {"range": [-30, 30]} if ranges else {}
+    limited = {"range": [-7, 7], "stop": {"stiffness": 0.02, "damping": 2e-4}} if stops else {}
     return {
         "name": f"chain of {hinges}",
         "coordinates": [{"name": f"q{k}", "default": 5.0 * (-1) ** k + 1, **limited} for k in range(hinges)],
@@ -28,7 +28,7 @@ def slow_job(hinges=200):
     """A search that takes ten seconds or more to compile, in which nothing can interrupt it."""
     motor = {"name": "motor", "coordinate": "q0", "gain": 1}
     return {
-        "model": chain(hinges, "xyz", ranges=True) | {"actuators": [motor]},
+        "model": chain(hinges, "xyz") | {"actuators": [motor]},
         "duration": 0.01,
         "encoding": {"kind": "spline", "points": 2},
         "objective": [{"kind": "hold", "coordinate": "q0", "target": 0}],
@@ -37,5 +37,5 @@ def slow_job(hinges=200):
 
 def slow_simulation(number=0):
     """It compiles for seconds and then runs for a minute. No two numbers share a kernel."""
-    model = chain(200, "xyz", ranges=True) | {"gravity": [0, -9 - number / 100, 0]}
+    model = chain(200, "xyz") | {"gravity": [0, -9 - number / 100, 0]}
     return {"model": model, "duration": 300, "interval": 1, "accuracy": "fine"}

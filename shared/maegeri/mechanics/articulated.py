@@ -137,18 +137,20 @@ class _Elimination:
 
     def _eliminate(self, j: int, branch: _Branch) -> _Pivot:
         row = self._rows.pop(j)
-        inverse = 1.0 / row.pop(j)
+        pivot = row.pop(j)
+        inverse = 1.0 / pivot
+        minus_inverse = -1.0 / pivot  # a negation would be traced again in every product
         coupling = branch.couplings.pop(j, Wrench())
         moment = self._moments[j]
         branch.inertia = branch.inertia.plus_outer(coupling, -inverse)
         branch.bias += coupling * (moment * inverse)
         for k, entry in row.items():
             del self._rows[k][j]
-            factor = entry * inverse
-            branch.couple(k, coupling * -factor)
-            self._moments[k] = self._moments[k] - factor * moment
+            factor = entry * minus_inverse
+            branch.couple(k, coupling * factor)
+            self._moments[k] = self._moments[k] + factor * moment
             for other in (other for other in row if other <= k):
-                self._add(k, other, -factor * row[other])
+                self._add(k, other, factor * row[other])
         return _Pivot(j, inverse, moment, coupling, row)
 
     def _join(self, branch: _Branch, link: int, parent: _Branch) -> None:

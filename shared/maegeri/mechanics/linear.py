@@ -16,7 +16,8 @@ class Factors:
 
     def __init__(self, matrix: Sequence[Sequence[Scalar]]) -> None:
         rows = [list(row) for row in matrix]
-        expect(elimination_operations([{i for i, x in enumerate(row) if not equals(x, 0)} for row in rows]))
+        entries = [{i for i, entry in enumerate(row) if not equals(entry, 0)} for row in rows]
+        expect(sum(length**2 for length in row_lengths(entries)))
         self._inverses: list[Scalar] = [0.0] * len(rows)  # of D
         self._lower: list[dict[int, Scalar]] = [{} for _ in rows]
         for k in reversed(range(len(rows))):
@@ -62,13 +63,13 @@ class Factors:
         return x
 
 
-def elimination_operations(linked: Sequence[set[int]]) -> int:
-    """How many `Factors` takes, from the columns in which each row has entries."""
+def row_lengths(linked: Sequence[set[int]]) -> list[int]:
+    """Of L, from the columns in which each row of the matrix has entries. A row costs its length squared."""
     before = [{i for i in columns if i < k} for k, columns in enumerate(linked)]
     for columns in reversed(before):
         if columns:  # eliminating a row links all its columns with each other
             before[max(columns)] |= columns - {max(columns)}
-    return sum(len(columns) ** 2 for columns in before)
+    return [len(columns) for columns in before]
 
 
 def solve(matrix: Sequence[Sequence[Scalar]], right_side: Sequence[Scalar]) -> list[Scalar]:

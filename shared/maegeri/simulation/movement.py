@@ -110,7 +110,7 @@ def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
 
     at = Pass(loop, grid, skeleton)
     actions = {}
-    total = assembly_for(mechanics.tree)
+    total = assembly_for(mechanics)
     for force, excitation in excitations.items():
         actions[force] = step_force(force, at, excitation)
         total.add(actions[force].loads)

@@ -14,13 +14,17 @@ from maegeri.compiler.trace import Scalar, equals
 from maegeri.mechanics.articulated import ArticulatedBodies, PointMass
 from maegeri.mechanics.dynamics import Dynamics
 from maegeri.mechanics.force import Instant
-from maegeri.mechanics.kinematics import Tree
-from maegeri.mechanics.linear import elimination_operations, solve
+from maegeri.mechanics.linear import row_lengths, solve
 from maegeri.mechanics.loads import AgainstTheGround, GeneralizedForces, Load
 from maegeri.mechanics.pose import add_slopes, rate_of
+from maegeri.mechanics.system import Mechanics
 
 # Coordinates between the ground and any body, beyond which the articulated-body method is the cheaper.
 _DEEP = 30
+# Counted in spatial chains: for a joint, and for each coordinate that is carried past it.
+_OPERATIONS_PER_JOINT, _OPERATIONS_PER_COUPLING = 600, 45
+# The second round corrects which stops are touched; with one, a light foot chatters on its stop.
+STOP_ROUNDS = 2
 
 
 class Equations(NamedTuple):
@@ -72,8 +76,9 @@ class DeepAssembly(Assembly):
     In the matrix, such a damper would couple all the coordinates that carry its body.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, solves: int) -> None:
         super().__init__()
+        self._solves = solves
         self._loads: list[Load] = []
 
     def add(self, loads: Iterable[Load]) -> None:
@@ -94,7 +99,7 @@ class DeepAssembly(Assembly):
             add_slopes(self._forces.moments, line.slopes, load.force + correction)
 
         size = len(now.speeds)
-        expect(_coupling_operations(others, size))
+        expect(_operations(others, size, self._solves))
         self._forces.add(others)
         moments = self._moments_less(Dynamics(now.pose).bias(now.speeds))
         added: list[list[Scalar]] = [[0.0] * size for _ in range(size)]
@@ -103,14 +108,20 @@ class DeepAssembly(Assembly):
         return equations
 
 
-def assembly_for(tree: Tree) -> Assembly:
-    return DeepAssembly() if tree.depth > _DEEP else Assembly()
+def assembly_for(mechanics: Mechanics) -> Assembly:
+    if mechanics.tree.depth <= _DEEP:
+        return Assembly()
+    return DeepAssembly(solves=STOP_ROUNDS if mechanics.stops else 1)
 
 
-def _coupling_operations(loads: Iterable[Load], size: int) -> int:
-    """About how many it takes to write these loads' damping into the matrix, and to eliminate it."""
+def _operations(loads: Iterable[Load], size: int, solves: int) -> int:
+    """About how many it takes to write these loads' damping into the matrix, and to solve with it."""
     spans = [load.line.slopes.keys() for load in loads if not equals(load.damping, 0)]
     linked: list[set[int]] = [set() for _ in range(size)]
     for span in filter(None, spans):
         linked[max(span)] |= span
-    return sum(len(span) ** 2 for span in spans) + elimination_operations(linked)
+    solving = sum(
+        _OPERATIONS_PER_JOINT + _OPERATIONS_PER_COUPLING * length + length**2
+        for length in row_lengths(linked)
+    )
+    return sum(len(span) ** 2 for span in spans) + solves * solving

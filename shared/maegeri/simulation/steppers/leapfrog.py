@@ -13,10 +13,8 @@ from maegeri.mechanics.force import Instant
 from maegeri.mechanics.forces.stop import StopForce
 from maegeri.mechanics.system import Mechanics
 from maegeri.simulation.grid import Grid
-from maegeri.simulation.steppers.equations import Assembly, Equations
+from maegeri.simulation.steppers.equations import STOP_ROUNDS, Assembly, Equations
 
-# The second round corrects which stops are touched; with one, a light foot chatters on its stop.
-_STOP_ROUNDS = 2
 # Dampers see the speed after this part of a step at the new acceleration in place of the old. At a half,
 # the speed is that of the pass itself, but a stiff damper would ring. A little more is as exact, and calm.
 _IMPLICIT = 0.5 + 1 / 16
@@ -85,7 +83,7 @@ class Leapfrog:
         """
         accelerations: list[Scalar] = [0.0] * len(self._q)
         ahead: dict[StopForce, _StopAhead] = {}
-        for _ in range(_STOP_ROUNDS if self._overshoots else 1):
+        for _ in range(STOP_ROUNDS if self._overshoots else 1):
             stopped = equations.copy()
             for stop in self._overshoots:
                 ahead[stop] = self._add_stop(stopped, stop, accelerations[stop.index])
