@@ -1,6 +1,7 @@
 """Running the `maegeri` command as a user does."""
 
 import json
+import re
 import subprocess
 import sys
 import time
@@ -9,9 +10,12 @@ MAEGERI = [sys.executable, "-m", "maegeri_cli"]
 
 
 def maegeri(*arguments, **options):
-    return subprocess.run(
+    """Without the word of a long compilation, which depends on the cache and on the machine's speed."""
+    done = subprocess.run(
         [*MAEGERI, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
     )
+    done.stderr = re.sub(r"Compiling the model\..*\n", "", done.stderr)
+    return done
 
 
 def maegeri_json(*arguments):
