@@ -20,7 +20,7 @@ import maegeri
 from examples.posture_client import CLIENT_BEAT, Channel
 from maegeri.posture.shared_memory.segment import MAILBOX_BYTES, Mailbox
 from tests.support.cluster import Cluster
-from tests.support.commands import MAEGERI, maegeri_json, wait_for, write_json
+from tests.support.commands import MAEGERI, maegeri_json, next_message, wait_for, write_json
 from tests.support.commands import maegeri as command
 from tests.support.postures import dragged_hand
 from tests.support.samples import ROOT, thigh_job
@@ -117,7 +117,7 @@ def serving(tmp_path):
         start_new_session=True,
     ) as process:
         try:
-            assert "Serving" in process.stderr.readline()
+            assert "Serving" in next_message(process)
             yield name, process
         finally:
             process.terminate()
@@ -150,7 +150,7 @@ def test_each_side_notices_the_other_dying(tmp_path):
     with serving(tmp_path) as (name, process):
         silent = Channel(name)
         silent.closed.set()  # its beat stops, as a killed program's would
-        assert "counts as gone" in process.stderr.readline()
+        assert "counts as gone" in next_message(process)
         assert silent.counter(CLIENT_BEAT) == 0
         channel = Channel(name)
         assert channel.pose([HAND])[0]

@@ -7,15 +7,22 @@ import sys
 import time
 
 MAEGERI = [sys.executable, "-m", "maegeri_cli"]
+# Whether the command says this depends on the cache and on the machine's speed.
+COMPILING_NOTICE = re.compile(r"Compiling the model\..*\n")
 
 
 def maegeri(*arguments, **options):
-    """Without the word of a long compilation, which depends on the cache and on the machine's speed."""
+    """Runs the command to its end, and leaves out its notice of a long compilation."""
     done = subprocess.run(
         [*MAEGERI, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
     )
-    done.stderr = re.sub(r"Compiling the model\..*\n", "", done.stderr)
+    done.stderr = COMPILING_NOTICE.sub("", done.stderr)
     return done
+
+
+def next_message(process):
+    """The next line that a running command says, other than its notice of a long compilation."""
+    return next(line for line in process.stderr if not COMPILING_NOTICE.match(line))
 
 
 def maegeri_json(*arguments):
