@@ -52,9 +52,7 @@ def simulate(
             "--interpolate", help="Join the table's rows by straight lines instead of holding each."
         ),
     ] = False,
-    interval: Annotated[
-        float | None, typer.Option(help="Seconds between the rows; 0.001 unless that is too many.")
-    ] = None,
+    interval: Annotated[float, typer.Option(help="Seconds between the rows written.")] = 0.001,
 ) -> None:
     """Simulate a model under given excitations."""
     import maegeri

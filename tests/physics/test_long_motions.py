@@ -1,5 +1,7 @@
 """A motion too long to keep at a row a millisecond has fewer rows, of the same movement."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -28,6 +30,15 @@ def test_thinned_rows_are_among_those_of_the_whole_motion():
     assert "a row only every 5 ms" in warning
     for name in whole:
         np.testing.assert_array_equal(thinned[name], whole[name][::5])
+
+
+def test_simulate_widens_its_usual_interval(monkeypatch):
+    small = partial(simulating.simulate_table, most_values=10_000)
+    monkeypatch.setattr(simulating, "simulate_table", small)
+    with pytest.warns(maegeri.MaegeriWarning, match="a row only every"):
+        motion = maegeri.simulate("thigh", 3.0, PULSES)
+    assert motion["time"][-1] == 3
+    assert motion["time"][1] > 0.001
 
 
 def test_an_interval_that_was_asked_for_is_refused_with_one_that_fits():

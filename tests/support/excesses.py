@@ -154,7 +154,7 @@ EXCESSES = {
     "a path's points": (model(muscles=numbered(1, **ANY_HILL, path={"points": points(41)})), "40"),
     "a polynomial": (hinge(polynomial=[0.1] * 21), "20"),
     "a spline": (hinge(spline=[[k, k] for k in range(501)]), "500"),
-    "operations": (lambda _: partial(maegeri.simulate, spanned_chain(120), 0.01), "1,000,000 operations"),
+    "operations": (lambda _: partial(maegeri.simulate, spanned_chain(122), 0.01), "1,000,000 operations"),
     "an OpenSim file's bytes": (file(maegeri.load_model, "m.osim", size=32_000_001), "limit of 32 MB"),
     "XML elements": (file(maegeri.load_model, "m.osim", lambda: f"<a>{'<b/>' * 10**6}</a>"), "1,000,000"),
     "a recording's bytes": (file(maegeri.read_markers, "t.c3d", size=1_000_000_001), "limit of 1000 MB"),

@@ -23,7 +23,7 @@ from maegeri.names.files import FileSources
 from maegeri.names.resolving import parse_resolved
 from maegeri.settings.folders import kernel_cache
 from maegeri.simulation.endings import Outcome
-from maegeri.simulation.grid import SAME_INSTANT
+from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
 from maegeri.simulation.movement import trace_movement
 from maegeri.simulation.plausibility import beyond_ranges, free_coordinates
 from maegeri.simulation.recording import record, recorder
@@ -50,7 +50,7 @@ def simulate(
     accuracy: Accuracy = "standard",
     emg: Emg = False,
     interpolate: bool = False,
-    interval: float | None = None,
+    interval: float = SAMPLE_INTERVAL,
 ) -> Motion:
     """Simulates `duration` seconds, and returns every channel at a row every `interval` seconds.
 
@@ -59,7 +59,7 @@ def simulate(
     `excitations` is a table's file, or its columns: `time` and values from 0 to 1 for any of the
     muscles. A row holds until the next unless `interpolate` is set. With `emg`, the values are a
     recording, to be scaled and clipped. `initial`, `start`, `overrides`, `disturbances` and `drop` are
-    as in a job. Without an `interval`, rows lie a millisecond apart, or further if they would not fit.
+    as in a job. The usual `interval` of a millisecond widens, with a warning, if the rows would not fit.
     """
     document = {
         "model": load_model(model, drop=drop),
@@ -77,7 +77,8 @@ def simulate(
         table = sources.table(os.fspath(excitations))
     else:
         table = None if excitations is None else table_of_columns(excitations)
-    motion, doubts = simulate_table(setup, table, emg, interpolate, interval)
+    exact_interval = None if interval == SAMPLE_INTERVAL else interval
+    motion, doubts = simulate_table(setup, table, emg, interpolate, exact_interval)
     for doubt in doubts:
         warnings.warn(doubt, MaegeriWarning, stacklevel=2)
     return motion
@@ -91,7 +92,10 @@ def simulate_table(
     interval: float | None,
     most_values: int = MAX_RECORDED_VALUES,
 ) -> tuple[Motion, list[str]]:
-    """The motion, and what its user should be warned of. Without a table every muscle is at rest."""
+    """The motion, and what its user should be warned of.
+
+    Without a table every muscle is at rest. Without an interval, rows lie as close as `most_values` allows.
+    """
     if interval is not None and not 1e-6 <= interval < np.inf:
         raise InputError(f"interval: It should be at least 0.000001 seconds, not {interval}.")
     model, inputs = setup.model, len(setup.model.inputs)
