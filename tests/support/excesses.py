@@ -78,7 +78,10 @@ def reflexes(count, delay):
 
 
 def spanned_chain(hinges):
-    """Each muscle's damping couples every joint with every other."""
+    """Each muscle's damping couples every joint with every other.
+
+    With 120 hinges it is within the limit of operations and compiles for minutes. With 122 it is refused.
+    """
     ends = [
         {"body": "ground", "location": [0.1, 0, 0]},
         {"body": f"link{hinges - 1}", "location": [0.1, 0, 0]},
