@@ -97,7 +97,7 @@ def test_units_are_recruited_by_rank_and_size():
             leg("muscles", "vasti", units=[{"type": "fast", "share": 0.5}]),
             "muscles[3].units: The shares should add up",
         ),
-        ({"base": "leg7"}, "base: Unknown built-in model 'leg7'"),
+        ({"base": "leg7"}, "base: Unknown model 'leg7'. Did you mean 'leg9'?"),
         ({"base": "leg6", "format": 2}, "format: Input should be 1"),
     ],
 )

@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from maegeri.documents import Location, Named, Names
+from maegeri.documents import Location, Named, Names, read_document
+from maegeri.formats.models import base_file, is_osim
 from maegeri.model.library import builtin_names
 from maegeri.names.files import FileSources
 from maegeri.names.resolving import replaced, resolve
@@ -25,7 +26,12 @@ def with_uploads(
         return upload_once(sources.path(name)) if is_file else name
 
     def model(name: Any, _: Location) -> Any:
-        return name if str(name).lower() in builtin_names() else sent(name)
+        if base := base_file(name):
+            return {**name, "base": model(base, _)}
+        if str(name).lower() in builtin_names():
+            return name
+        # A file that builds on another would not find it on the server.
+        return sources.model(name).to_dict() if _builds_on_a_file(name, sources) else sent(name)
 
     def files(given: Any, _: Location) -> Any:
         return [sent(name) for name in given] if isinstance(given, list) else sent(given)
@@ -60,3 +66,9 @@ def with_uploads(
     for path, what in names.items():
         ready = replaced(ready, path, ways[what])
     return ready
+
+
+def _builds_on_a_file(name: Any, sources: FileSources) -> bool:
+    if not isinstance(name, str) or is_osim(name) or not os.path.isfile(sources.path(name)):
+        return False
+    return base_file(read_document(sources.path(name))) is not None

@@ -44,7 +44,9 @@ def with_slope(function: Callable[[Scalar], Scalar], point: Scalar) -> tuple[Sca
         return duals[value] if isinstance(value, Expr) and value in duals else (value, 0.0)
 
     for node in in_order([output], known=_Before(variable)):
-        if any(isinstance(arg, Expr) and arg in duals for arg in node.args):
+        traced = [arg for arg in node.args if isinstance(arg, Expr)]
+        # A comparison of arrays is traced only because a choice that depends on the variable needs it.
+        if any(arg in duals for arg in traced) or (node.op == "lt" and not traced):
             x, dx = zip(*map(dual, node.args), strict=True)
             y = Expr(node.op, *x) if node.op == "lookup" else apply(node.op, *x)
             duals[node] = y, (0.0 if all(equals(d, 0) for d in dx) else _RULES[node.op](y, x, dx))
@@ -54,6 +56,22 @@ def with_slope(function: Callable[[Scalar], Scalar], point: Scalar) -> tuple[Sca
 def derivative(function: Callable[[Scalar], Scalar]) -> Callable[[Scalar], Scalar]:
     """The function x ↦ d`function`/dx."""
     return lambda point: with_slope(function, point)[1]
+
+
+def partial_derivative(function: Callable[..., Scalar], point: Sequence[Scalar], place: int) -> Scalar:
+    """Of `function(*point)`, by its argument at `place`."""
+    return derivative(lambda x: function(*point[:place], x, *point[place + 1 :]))(point[place])
+
+
+def second_derivative_along(
+    function: Callable[..., Scalar], point: Sequence[Scalar], direction: Sequence[Scalar]
+) -> Scalar:
+    """d²/dt² of `function(*(point + t·direction))`, at t = 0."""
+
+    def on_line(t: Scalar) -> Scalar:
+        return function(*(x + t * rate for x, rate in zip(point, direction, strict=True)))
+
+    return derivative(derivative(on_line))(0.0)
 
 
 class _Before:

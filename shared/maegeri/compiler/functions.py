@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from maegeri.compiler.trace import Scalar, apply
 
 _LN2 = math.log(2)
+_ERF_SCALE = 0.3275911
+_ERF_SERIES = (0.0, 0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429)
 
 
 def where(condition: Scalar, a: Scalar, b: Scalar) -> Scalar:
@@ -25,6 +27,12 @@ def maximum(a: Scalar, b: Scalar) -> Scalar:
 
 def clamp(x: Scalar, low: Scalar, high: Scalar) -> Scalar:
     return minimum(maximum(x, low), high)
+
+
+def smooth_step(x: Scalar) -> Scalar:
+    """From 0 at x ≤ 0 to 1 at x ≥ 1, with no jump in its first two derivatives."""
+    x = clamp(x, 0.0, 1.0)
+    return x * x * x * (10.0 + x * (6.0 * x - 15.0))
 
 
 def absolute(x: Scalar) -> Scalar:
@@ -87,11 +95,28 @@ def asinh(x: Scalar) -> Scalar:
     return where(x < 0.0, -size, size)
 
 
+def erf(x: Scalar) -> Scalar:
+    """Within 1.5e-7, by formula 7.1.26 of Abramowitz and Stegun."""
+    t = 1.0 / (1.0 + _ERF_SCALE * absolute(x))
+    size = 1.0 - polynomial(_ERF_SERIES, t) * exp(-x * x)
+    return where(x < 0.0, -size, size)
+
+
+def atan2(sine: Scalar, cosine: Scalar) -> Scalar:
+    """The angle from −π to π whose sine and cosine are in this proportion."""
+    acute = _from_the_horizontal(sine, cosine)
+    return where(cosine < 0.0, where(acute < 0.0, -math.pi, math.pi) - acute, acute)
+
+
 def positive_atan2(sine: Scalar, cosine: Scalar) -> Scalar:
-    """The angle from 0 to 2π whose sine and cosine are in this proportion."""
+    """The same from 0 to 2π."""
+    acute = _from_the_horizontal(sine, cosine)
+    return where(cosine < 0.0, math.pi - acute, where(acute < 0.0, acute + 2 * math.pi, acute))
+
+
+def _from_the_horizontal(sine: Scalar, cosine: Scalar) -> Scalar:
     size = sqrt(sine * sine + cosine * cosine)
-    half = 2.0 * apply("atan", sine / (size + absolute(cosine) + 1e-30))  # of a tangent within ±1
-    return where(cosine < 0.0, math.pi - half, where(half < 0.0, half + 2 * math.pi, half))
+    return 2.0 * apply("atan", sine / (size + absolute(cosine) + 1e-30))  # of a tangent within ±1
 
 
 def flag(condition: Scalar) -> Scalar:

@@ -106,9 +106,7 @@ def _coordinates_that_move(tree: Tree) -> dict[str, np.ndarray]:
 
 def joint_coordinates(tree: Tree, joint: Joint) -> list[int]:
     """The free coordinates that drive the joint, directly or through a coupling."""
-    names = [axis.coordinate for axis in joint.rotations + joint.translations if axis.coordinate]
-    indices = [tree.coordinates[name].index for name in names]
-    return [index for index in indices if index is not None]
+    return tree.movers_of([name for axis in joint.turns + joint.translations for name in axis.inputs])
 
 
 def _root_body(moved_by: dict[str, np.ndarray], is_angle: np.ndarray) -> str | None:
@@ -146,15 +144,16 @@ def _stated_ranges(tree: Tree, heading: int | None) -> _Ranges:
 def _repeats_after_a_turn(tree: Tree) -> np.ndarray:
     """(free,): whether a whole turn of a coordinate leaves every body where it was."""
     repeats = np.ones(len(tree.free), bool)
-    probes = np.array([_PROBE_ANGLE, _PROBE_ANGLE + TURN])
     for link in tree.links:
-        if link.displacement is None or link.displacement.index is None:
+        if link.displacement is None or link.index is None:
             continue
-        before, after = np.full(2, link.displacement.function(probes))  # a constant gives one number
+        probes = np.full((len(tree.free), 2), _PROBE_ANGLE)
+        probes[link.index, 1] += TURN
+        before, after = np.full(2, link.displacement.value(list(probes)))  # a constant gives one number
         change = after - before
         if any(link.turn):
             change = np.sin(change / 2)  # zero for any number of whole turns
-        repeats[link.displacement.index] &= abs(change) < _SAME_PLACE
+        repeats[link.index] &= abs(change) < _SAME_PLACE
     return repeats
 
 

@@ -10,10 +10,11 @@ from maegeri.documents import Document
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.pose import Pose
+from maegeri.model.curves import Curve
 from maegeri.model.figure import Capsule, Figure, Foot
 from maegeri.model.model import Model
 from maegeri.model.paths import AnyPath, PathFunction, PointPath, Polynomial, PolynomialPath
-from maegeri.model.skeleton import GROUND, Body, Curve
+from maegeri.model.skeleton import GROUND, Body
 
 D = TypeVar("D", bound=Document)
 C = TypeVar("C", bound=Curve)

@@ -84,12 +84,12 @@ class Dynamics:
         for number, link in enumerate(self._links):
             velocity = velocities[link.parent].in_child(pose.local[number])
             acceleration = accelerations[link.parent].in_child(pose.local[number])
-            if link.displacement and number in pose.freedoms:
+            if number in pose.freedoms:
                 j, freedom = pose.freedoms[number]
                 relative = freedom * w[j]
-                along_curve = Twist(link.turn, link.slide) * (
-                    link.displacement.curvature(pose.q) * w[j] * w[j]
-                )
+                displacement = link.own_displacement
+                coasting = displacement.coasting_acceleration(pose.q, w) if displacement else 0.0
+                along_curve = Twist(link.turn, link.slide) * coasting
                 acceleration += freedom * a[j] + velocity.cross(relative) + along_curve
                 velocity += relative
             velocities[number] = velocity

@@ -23,6 +23,7 @@ class Instant(NamedTuple):
 
     pose: Pose
     speeds: Sequence[Scalar]
+    time: Scalar = 0.0  # seconds from the start
 
 
 class Output(NamedTuple):
@@ -31,6 +32,7 @@ class Output(NamedTuple):
     unit: str
     in_files: bool = True
     in_reports: bool = True
+    title: str = ""  # of its plot, if that is not its own name
 
 
 class Spring(NamedTuple):
@@ -49,14 +51,22 @@ class Action:
     rates: State = field(default_factory=dict)
 
 
-class Force(ABC):
-    """The mechanics of one part of a model. Its methods work on numbers, arrays and traced values alike."""
+class Agent:
+    """Whatever loads the skeleton and reports on that: a force, or a constraint."""
 
     name: str
     is_excited = False  # it takes the excitation that bears its name
     outputs: ClassVar[Mapping[str, Output]] = {}
     # The net force between two segments leaves out what muscles press them together with.
     counts_in_net_force: ClassVar[bool] = True
+
+    def channel(self, output: str) -> str:
+        """The name of the channel of one of its `outputs`."""
+        return f"{self.name}/{output}"
+
+
+class Force(Agent, ABC):
+    """The mechanics of one part of a model. Its methods work on numbers, arrays and traced values alike."""
 
     @abstractmethod
     def act(self, instant: Instant, state: State, excitation: Scalar) -> Action: ...
@@ -65,11 +75,7 @@ class Force(ABC):
         """Where a movement starts that does not go on from an earlier one."""
         return {}
 
-    def channel(self, output: str) -> str:
-        """The name of the channel of one of its `outputs`."""
-        return f"{self.name}/{output}"
-
-    def check(self, default_pose: Pose) -> None:  # noqa: B027
+    def check(self, default_pose: Pose) -> None:
         """Raises `InputError` if the part's numbers make no sense in the model's default pose."""
 
     def springs(self, pose: Pose) -> list[Spring]:
@@ -85,6 +91,11 @@ class Force(ABC):
 def force_of(part: Document, model: Model) -> Force:
     """The mechanics of a part of a model. A class enters itself with `@force_of.register(PartClass)`."""
     raise TypeError(f"No force is registered for a {type(part).__name__}.")
+
+
+def outputs_by_axis(name: str, unit: str) -> dict[str, Output]:
+    """What declares the outputs of `by_axis`."""
+    return {f"{name}/{axis}": Output(unit) for axis in "xyz"}
 
 
 def by_axis(name: str, vector: Vector) -> dict[str, Scalar]:

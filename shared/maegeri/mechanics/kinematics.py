@@ -5,69 +5,51 @@ roots and joints with coupled axes are all the same to the dynamics. Locked and 
 coordinates are substituted away: `q` always lists just the free ones, in `Tree.free` order.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
-from maegeri.compiler.differentiate import derivative
 from maegeri.compiler.functions import clamp, cos, sin
 from maegeri.compiler.trace import Scalar, equals
-from maegeri.mechanics.curves import Function, curve_function
+from maegeri.mechanics.curves import curve_function
+from maegeri.mechanics.driven import Driven
+from maegeri.mechanics.joints import joint_moves
 from maegeri.mechanics.vectors import ORIGIN, ZERO, Placement, Vector, fixed_rotation, rotation
+from maegeri.model.curves import Curve
 from maegeri.model.model import Model
-from maegeri.model.skeleton import GROUND, Axis, Body, Curve
+from maegeri.model.skeleton import GROUND, Body
 
 GROUND_LINK = -1
-_BARE = {"gravity", "coordinates", "bodies", "markers"}
-
-
-@dataclass(frozen=True)
-class Driven:
-    """A quantity that is a function of the free coordinate `index`, or a constant if that is None."""
-
-    index: int | None
-    function: Function
-
-    def value(self, q: Sequence[Scalar]) -> Scalar:
-        return self.function(0.0 if self.index is None else q[self.index])
-
-    def slope(self, q: Sequence[Scalar]) -> Scalar:
-        return 0.0 if self.index is None else derivative(self.function)(q[self.index])
-
-    def slopes(self, q: Sequence[Scalar]) -> dict[int, Scalar]:
-        return {} if self.index is None else {self.index: self.slope(q)}
-
-    def curvature(self, q: Sequence[Scalar]) -> Scalar:
-        return 0.0 if self.index is None else derivative(derivative(self.function))(q[self.index])
-
-    def rate(self, q: Sequence[Scalar], speeds: Sequence[Scalar]) -> Scalar:
-        return 0.0 if self.index is None else self.slope(q) * speeds[self.index]
-
-    def then(self, outer: Function) -> "Driven":
-        return Driven(self.index, lambda x: outer(self.function(x)))
-
-
-def _constant(value: float) -> Driven:
-    return Driven(None, lambda _: value)
+_BARE = {"gravity", "coordinates", "bodies", "markers", "constraints"}
 
 
 @dataclass(frozen=True)
 class Link:
-    """A frame that is fixed in its parent link's, or turns about or slides along one unit vector."""
+    """A frame that is fixed in its parent link's, or turns about or slides along one unit vector.
+
+    It moves with just the free coordinate `index`. So a displacement of several has a link for each: the first
+    is displaced by all of it, and the others stay where it is and only add their coordinates' velocities.
+    """
 
     parent: int  # a link's number, or GROUND_LINK
     fixed: Placement = ORIGIN
     turn: Vector = ZERO
     slide: Vector = ZERO
     displacement: Driven | None = None
+    index: int | None = None
     body: Body | None = None
+
+    @property
+    def own_displacement(self) -> Driven | None:
+        """None if it is fixed, or only adds a velocity."""
+        is_repeat = self.displacement and self.index in self.displacement.indices[1:]
+        return None if is_repeat else self.displacement
 
     def placement(self, q: Sequence[Scalar]) -> Placement:
         """This link's frame in its parent's."""
-        if self.displacement is None:
+        if (displacement := self.own_displacement) is None:
             return self.fixed
-        amount = self.displacement.value(q)
+        amount = displacement.value(q)
         return (
             Placement(origin=self.slide * amount)
             if self.turn is ZERO
@@ -95,6 +77,10 @@ class Tree:
         """`q` for coordinates in the user's units; those left out take their defaults."""
         return [given.get(c.name, c.default) * self.si_factors[c.name] for c in self.free]
 
+    def values_of(self, names: Sequence[str], q: Sequence[Scalar]) -> list[Scalar]:
+        """Of any coordinates, free or not."""
+        return [self.coordinates[name].value(q) for name in names]
+
     def force_slopes(self, name: str, q: Sequence[Scalar]) -> dict[int, Scalar]:
         """The speed along which a force on a coordinate works, per unit of each free coordinate's speed.
 
@@ -102,7 +88,7 @@ class Tree:
         """
         if (ball := next((angles for angles in self.balls if name in angles), None)) is None:
             return self.coordinates[name].slopes(q)
-        first, second, _ = (self.coordinates[angle].value(q) for angle in ball)
+        first, second, _ = self.values_of(ball, q)
         slopes: dict[int, Scalar] = {}
         for angle, share in zip(ball, angular_velocity_rows(first, second)[ball.index(name)], strict=True):
             for index, slope in self.coordinates[angle].slopes(q).items():
@@ -119,25 +105,24 @@ class Tree:
         """The most free coordinates that move any one body."""
         movers: dict[int, frozenset[int]] = {GROUND_LINK: frozenset()}
         for number, link in enumerate(self.links):
-            index = link.displacement.index if link.displacement else None
-            movers[number] = movers[link.parent] if index is None else movers[link.parent] | {index}
+            movers[number] = movers[link.parent] if link.index is None else movers[link.parent] | {link.index}
         return max(map(len, movers.values()))
 
     @cached_property
     def signature(self) -> str:
-        """The same for trees with the same skeleton and markers."""
+        """The same for trees with the same skeleton, loops and markers."""
         return self.model.model_dump_json(include=_BARE)
 
     def _add_coordinates(self) -> None:
         by_name = {coordinate.name: coordinate for coordinate in self.model.coordinates}
         # From the root outwards, so that the mass matrix factorises without fill-in.
         joints = [body.joint for body in self.model.bodies_from_root()]
-        names = [axis.coordinate for joint in joints for axis in joint.translations + joint.rotations]
-        ordered = [by_name[name] for name in dict.fromkeys([*names, *by_name]) if name]
+        names = [name for joint in joints for name in joint.coordinates]
+        ordered = [by_name[name] for name in dict.fromkeys([*names, *by_name])]
         self.free = [coordinate for coordinate in ordered if coordinate.free]
-        self.coordinates = {c.name: Driven(index, lambda x: x) for index, c in enumerate(self.free)}
+        self.coordinates = {c.name: Driven((index,), lambda x: x) for index, c in enumerate(self.free)}
         self.coordinates |= {
-            c.name: _constant(c.default * self.si_factors[c.name]) for c in ordered if c.locked
+            c.name: Driven.constant(c.default * self.si_factors[c.name]) for c in ordered if c.locked
         }
         for coordinate in self.model.followers():
             if coordinate.follows:
@@ -146,12 +131,20 @@ class Tree:
 
     def driven(self, curve: Curve, output_factor: float, within_range: bool = False) -> Driven:
         """The curve in SI units; `output_factor` turns its values, as written, into those."""
-        if curve.coordinate is None:
-            return _constant(0.0).then(curve_function(curve, 1.0, output_factor))
-        source, factor = self.coordinates[curve.coordinate], self.si_factors[curve.coordinate]
-        if within_range and (ends := self._ranges[curve.coordinate]):
-            source = source.then(lambda x: clamp(x, ends[0] * factor, ends[1] * factor))
-        return source.then(curve_function(curve, factor, output_factor))
+        sources = [
+            self._within_range(name) if within_range else self.coordinates[name] for name in curve.inputs
+        ]
+        return Driven.of(curve_function(curve, self.si_factors, output_factor), sources)
+
+    def movers_of(self, names: Sequence[str]) -> list[int]:
+        """The free coordinates that drive the named ones, directly or through couplings."""
+        return [index for name in names for index in self.coordinates[name].indices]
+
+    def _within_range(self, name: str) -> Driven:
+        if not (ends := self._ranges[name]):
+            return self.coordinates[name]
+        low, high = (end * self.si_factors[name] for end in ends)
+        return self.coordinates[name].then(partial(clamp, low=low, high=high))
 
     def _add_body(self, body: Body) -> None:
         joint = body.joint
@@ -160,14 +153,13 @@ class Tree:
             ZERO if all(equals(x, 0) for x in joint.location) else Vector(*joint.location),
         )
         in_child = Placement(fixed_rotation(joint.orientation_in_child), Vector(*joint.location_in_child))
-        links, sign = self.links, -1.0 if joint.reverse else 1.0
+        links = self.links
         links.append(Link(self.link_of_body[body.parent], fixed=in_parent))
-        moves = [(ZERO, direction(axis) * sign, self.driven(axis, 1.0)) for axis in joint.translations]
-        moves += [
-            (direction(axis) * sign, ZERO, self.driven(axis, math.pi / 180)) for axis in joint.rotations
-        ]
-        for turn, slide, displacement in moves[:: int(sign)]:
-            links.append(Link(len(links) - 1, turn=turn, slide=slide, displacement=displacement))
+        for turn, slide, displacement in joint_moves(joint, self.driven):
+            for index in displacement.indices or [None]:
+                links.append(
+                    Link(len(links) - 1, turn=turn, slide=slide, displacement=displacement, index=index)
+                )
         links.append(Link(len(links) - 1, fixed=in_child.inverse(), body=body))
         self.link_of_body[body.name] = len(links) - 1
 
@@ -195,7 +187,3 @@ def angular_velocity_rows(a: Scalar, b: Scalar) -> tuple[Vector, Vector, Vector]
         Vector(0.0, cos(a), -sin(a) * cos(b)),
         Vector(0.0, sin(a), cos(a) * cos(b)),
     )
-
-
-def direction(axis: Axis) -> Vector:
-    return Vector(*axis.axis) * (1 / math.hypot(*axis.axis))

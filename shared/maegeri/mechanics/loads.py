@@ -4,13 +4,13 @@ Every force acts along lines. A line's `slopes` say how it loads the coordinates
 accelerations need. It can also say where it bears on the bodies, which is what joint reactions need.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from maegeri.compiler.trace import Scalar, equals
-from maegeri.mechanics.pose import Pose, Slopes, add_slopes
+from maegeri.mechanics.pose import Pose, Slopes, add_slopes, rate_of
 from maegeri.mechanics.spatial import Wrench
 from maegeri.mechanics.vectors import ZERO, Vector
 
@@ -49,11 +49,23 @@ class AgainstTheGround(Protocol):
 
 
 class Load(NamedTuple):
-    """A `force` (N, or N m) along a line. It falls by `damping` per unit of the line's rate of growth."""
+    """A `force` (N, or N m) along a line.
+
+    It falls by `damping` per unit of the line's rate of growth, and by `stiffness` per unit of its growth.
+    Both only help a stepper, and may be left out.
+    """
 
     line: Line
     force: Scalar
     damping: Scalar = 0.0
+    stiffness: Scalar = 0.0
+
+
+class Measure(NamedTuple):
+    """A line, and how long it is or how far it has turned."""
+
+    line: Line
+    size: Scalar
 
 
 @dataclass(frozen=True)
@@ -83,30 +95,41 @@ class AtPoint:
         return [AppliedWrench(self.body, self.point, self.direction * force)]
 
 
+Triangle = dict[tuple[int, int], Scalar]
+"""The lower triangle of a symmetric matrix, by row and column."""
+
+
 @dataclass
 class GeneralizedForces:
     """The sum of loads, on each free coordinate.
 
-    `damping` is the lower triangle of the matrix by which the `moments` fall per unit of each speed.
+    The `moments` fall by `damping` per unit of each speed, and by `stiffness` per unit of each coordinate.
     """
 
     moments: Slopes = field(default_factory=dict)
-    damping: dict[tuple[int, int], Scalar] = field(default_factory=dict)
+    damping: Triangle = field(default_factory=dict)
+    stiffness: Triangle = field(default_factory=dict)
 
     def add(self, loads: Iterable[Load]) -> None:
         for load in loads:
             add_slopes(self.moments, load.line.slopes, load.force)
-            if not equals(load.damping, 0):
-                self._add_damping(load.line.slopes, load.damping)
+            _add_outer(self.damping, load.line.slopes, load.damping)
+            _add_outer(self.stiffness, load.line.slopes, load.stiffness)
 
-    def _add_damping(self, slopes: Slopes, damping: Scalar) -> None:
-        for row, slope in slopes.items():
-            weighted = damping * slope
-            for column in slopes:
-                if column <= row:
-                    self.damping[row, column] = (
-                        self.damping.get((row, column), 0.0) + weighted * slopes[column]
-                    )
+
+def _add_outer(matrix: Triangle, slopes: Slopes, factor: Scalar) -> None:
+    if equals(factor, 0):
+        return
+    for row, slope in slopes.items():
+        weighted = factor * slope
+        for column in slopes:
+            if column <= row:
+                matrix[row, column] = matrix.get((row, column), 0.0) + weighted * slopes[column]
+
+
+def power_of(loads: Iterable[Load], speeds: Sequence[Scalar]) -> Scalar:
+    """Watts that the loads give to the skeleton."""
+    return sum(load.force * rate_of(load.line.slopes, speeds) for load in loads)
 
 
 def moments_of(loads: Iterable[Load]) -> Slopes:

@@ -51,9 +51,9 @@ class Pose:
     def freedoms(self) -> dict[int, tuple[int, Twist]]:
         """For each moving link: its free coordinate, and its velocity per unit of that coordinate's speed."""
         return {
-            number: (link.displacement.index, Twist(link.turn, link.slide) * link.displacement.slope(self.q))
+            number: (link.index, Twist(link.turn, link.slide) * link.displacement.slope(self.q, link.index))
             for number, link in enumerate(self.tree.links)
-            if link.displacement and link.displacement.index is not None
+            if link.displacement and link.index is not None
         }
 
     def freedom_in(self, frame: int, link: int) -> Twist:

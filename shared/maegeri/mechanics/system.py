@@ -11,16 +11,32 @@ Those two are the right-hand side of the model's differential equations.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from maegeri.compiler.differentiate import derivative
 from maegeri.compiler.trace import Scalar
+from maegeri.mechanics.constraints import (
+    DOUBLE_SOFTNESS,
+    Constraint,
+    correction,
+    flat,
+    loops_of,
+    prescriptions_of,
+)
 from maegeri.mechanics.dynamics import Dynamics
 from maegeri.mechanics.force import Action, Force, Instant, State, force_of
-from maegeri.mechanics.forces import actuator, contact, limit  # noqa: F401  (each registers its force)
+from maegeri.mechanics.forces import (  # noqa: F401  (each registers its force)
+    actuator,
+    contact,
+    limit,
+    path_springs,
+    prescribed,
+    springs,
+)
 from maegeri.mechanics.forces.stop import stops_of
 from maegeri.mechanics.kinematics import Tree
-from maegeri.mechanics.linear import solve
+from maegeri.mechanics.linear import Factors
 from maegeri.mechanics.loads import Load, moments_of, wrenches_of
 from maegeri.mechanics.muscles import hill, virtual  # noqa: F401
-from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.pose import Pose, rate_of
 from maegeri.mechanics.spatial import Wrench
 from maegeri.model.model import Model
 
@@ -37,10 +53,13 @@ class Mechanics:
         parts = [*model.muscles, *model.actuators, *model.limits, *model.contacts, *model.forces]
         self.forces = [force_of(part, model) for part in parts]
         self.stops = stops_of(self.tree)
+        self.loops = loops_of(self.tree)
+        self.prescriptions = prescriptions_of(self.tree)
+        self.constraints: list[Constraint] = [*self.loops, *self.prescriptions]
 
-    def instant(self, q: Sequence[Scalar], speeds: Sequence[Scalar]) -> Instant:
+    def instant(self, q: Sequence[Scalar], speeds: Sequence[Scalar], time: Scalar = 0.0) -> Instant:
         """From the free coordinates and their speeds, in the order of `tree.free`."""
-        return Instant(Pose(self.tree, q), speeds)
+        return Instant(Pose(self.tree, q), speeds, time)
 
     def initial_state(self, instant: Instant, excitations: Mapping[str, Scalar]) -> States:
         states = {}
@@ -55,7 +74,7 @@ class Mechanics:
             force: force.act(instant, states.get(force.name, {}), _excitation_of(force, excitations))
             for force in [*self.forces, *self.stops]
         }
-        return Balance(instant, actions)
+        return Balance(instant, actions, self.constraints)
 
 
 @dataclass(frozen=True)
@@ -64,15 +83,26 @@ class Balance:
 
     instant: Instant
     actions: Mapping[Force, Action]
+    constraints: Sequence[Constraint] = ()
 
     def rates(self) -> States:
         return {force.name: action.rates for force, action in self.actions.items() if action.rates}
 
     def accelerations(self) -> list[Scalar]:
-        """Forward dynamics, by free coordinate."""
+        """Forward dynamics, by free coordinate. The constraints keep their gaps' rates as they are."""
         still = [0.0] * len(self.instant.speeds)
         surplus = [-moment for moment in self.missing_moments(still)]
-        return solve(Dynamics(self.instant.pose).mass_matrix(), surplus)
+        response = Factors(Dynamics(self.instant.pose).mass_matrix()).solve
+        unconstrained = response(surplus)
+        groups = [
+            group for held in self.constraints for group in held.gaps(self.instant.pose, self.instant.time)
+        ]
+        wanted = [
+            -self._coasting_acceleration(place) - rate_of(gap.line.slopes, unconstrained)
+            for place, gap in enumerate(flat(groups))
+        ]
+        changes = correction(groups, wanted, response, len(still), DOUBLE_SOFTNESS).changes
+        return [a + change for a, change in zip(unconstrained, changes, strict=True)]
 
     def missing_moments(self, accelerations: Sequence[Scalar]) -> list[Scalar]:
         """Inverse dynamics: what these accelerations need on each free coordinate, beyond the forces."""
@@ -87,6 +117,17 @@ class Balance:
         """
         dynamics = Dynamics(self.instant.pose)
         return dynamics.joint_reactions(self.instant.speeds, accelerations, wrenches_of(self._loads()))
+
+    def _coasting_acceleration(self, place: int) -> Scalar:
+        """Of one of the constraints' gaps, while the coordinates keep their speeds."""
+        pose, speeds, time = self.instant
+
+        def rate_after(seconds: Scalar) -> Scalar:
+            later = Pose(pose.tree, [q + seconds * w for q, w in zip(pose.q, speeds, strict=True)])
+            gaps = [gap for held in self.constraints for gap in flat(held.gaps(later, time + seconds))]
+            return gaps[place].rate(speeds)
+
+        return derivative(rate_after)(0.0)
 
     def _loads(self) -> list[Load]:
         return [load for action in self.actions.values() for load in action.loads]

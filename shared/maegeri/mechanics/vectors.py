@@ -117,15 +117,19 @@ def rotation(axis: Vector, angle: Scalar) -> Matrix:
     )
 
 
-def fixed_rotation(degrees: Sequence[float]) -> Matrix:
+def fixed_rotation(degrees: Sequence[Scalar]) -> Matrix:
     """Turns about x, then the new y, then the new z."""
-    if not any(degrees):
+    if all(equals(angle, 0) for angle in degrees):
         return IDENTITY
     turned = IDENTITY
     for axis, angle in zip(IDENTITY, degrees, strict=True):
-        turned = turned @ rotation(axis, math.radians(angle))
+        turned = turned @ rotation(axis, angle * (math.pi / 180))
     # Right angles must give exact zeros, or nothing would fold.
-    return Matrix(*(Vector(*(0.0 if -1e-15 < entry < 1e-15 else entry for entry in row)) for row in turned))
+    return Matrix(*(Vector(*map(_without_rounding, row)) for row in turned))
+
+
+def _without_rounding(entry: Scalar) -> Scalar:
+    return 0.0 if isinstance(entry, float) and abs(entry) < 1e-15 else entry
 
 
 @dataclass(frozen=True)

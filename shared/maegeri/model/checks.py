@@ -5,12 +5,14 @@ import math
 from collections.abc import Iterator
 
 from maegeri.documents import Location, reject, require_known
+from maegeri.model.curves import Curve
+from maegeri.model.elements import AlongPath
 from maegeri.model.figure import Figure
 from maegeri.model.library import PARTS
 from maegeri.model.muscle import VirtualMuscle
 from maegeri.model.parts import Parts
 from maegeri.model.paths import AnyPath, FunctionPath, PointPath, PolynomialPath
-from maegeri.model.skeleton import GROUND, Curve
+from maegeri.model.skeleton import GROUND
 from maegeri.model.values import Reference
 
 MAX_MOTOR_UNITS = 400
@@ -23,6 +25,7 @@ def check_parts(model: Parts) -> None:
         "body": dict.fromkeys([GROUND, *(body.name for body in model.bodies)]),
         "coordinate": dict.fromkeys(model.coordinate_names),
         "surface": dict.fromkeys(surface.name for surface in model.surfaces),
+        "muscle or actuator": dict.fromkeys(model.inputs),
         "fibre type": dict.fromkeys(fiber.name for fiber in model.fiber_types),
     }
     for location, kind, name in _references(model):
@@ -50,7 +53,8 @@ def _references(model: Parts) -> Iterator[Reference]:
     for index, body in enumerate(model.bodies):
         yield Reference(("bodies", index, "parent"), "body", body.parent)
     for location, curve in _joint_curves(model):
-        yield Reference((*location, "coordinate"), "coordinate", curve.coordinate)
+        for name in curve.inputs:
+            yield Reference((*location, "formula" if curve.formula else "coordinate"), "coordinate", name)
     for key in ("markers", "surfaces", "contacts"):
         for index, part in enumerate(getattr(model, key)):
             yield Reference((key, index, "body"), "body", part.body)
@@ -62,6 +66,14 @@ def _references(model: Parts) -> Iterator[Reference]:
     for index, force in enumerate(model.forces):
         for location, kind, name in force.references():
             yield Reference(("forces", index, *location), kind, name)
+        if isinstance(force, AlongPath):
+            yield from _path_references(("forces", index, "path"), force.path)
+    for index, constraint in enumerate(model.constraints):
+        yield Reference(("constraints", index, "first", "body"), "body", constraint.first.body)
+        yield Reference(("constraints", index, "second", "body"), "body", constraint.second.body)
+    for index, controller in enumerate(model.controllers):
+        for name in controller.excitations:
+            yield Reference(("controllers", index, "excitations", name), "muscle or actuator", name)
     yield from _figure_references(model.figure)
     for key in ("muscles", "idle_paths"):
         for index, part in enumerate(getattr(model, key)):
@@ -88,7 +100,9 @@ def _path_references(at: Location, path: AnyPath) -> Iterator[Reference]:
             yield Reference((*at, "terms", term), "coordinate", term)
     elif isinstance(path, FunctionPath):
         functions = [path.length, *(path.moment_arms or ())]
-        of_curves = [function.coordinate for function in functions if isinstance(function, Curve)]
+        of_curves = [
+            name for function in functions if isinstance(function, Curve) for name in function.inputs
+        ]
         for name in [*path.coordinates, *of_curves]:
             yield Reference((*at, "coordinates"), "coordinate", name)
     else:
@@ -96,8 +110,8 @@ def _path_references(at: Location, path: AnyPath) -> Iterator[Reference]:
             yield Reference((*at, "points", place, "body"), "body", point.body)
             if point.when:
                 yield Reference((*at, "points", place, "when"), "coordinate", point.when.coordinate)
-            for move in point.moves:
-                yield Reference((*at, "points", place, "moves"), "coordinate", move.coordinate)
+            for name in (name for move in point.moves for name in move.inputs):
+                yield Reference((*at, "points", place, "moves"), "coordinate", name)
         for place, wrap in enumerate(path.wraps):
             yield Reference((*at, "wraps", place, "surface"), "surface", wrap.surface)
 
@@ -107,6 +121,8 @@ def _joint_curves(model: Parts) -> Iterator[tuple[Location, Curve]]:
         for key in ("translations", "rotations"):
             for place, axis in enumerate(getattr(body.joint, key)):
                 yield ("bodies", index, "joint", key, place), axis
+        if body.joint.winging:
+            yield ("bodies", index, "joint", "winging"), body.joint.winging.rotation
     for index, coordinate in enumerate(model.coordinates):
         if coordinate.follows:
             yield ("coordinates", index, "follows"), coordinate.follows
@@ -128,12 +144,11 @@ def _check_coordinates(model: Parts) -> None:
         cycle = error.args[1]
         message = f"These coordinates follow each other in a circle: {' -> '.join(cycle)}."
         reject(("coordinates", model.coordinate_names.index(cycle[0]), "follows"), message)
-    used = {curve.coordinate for _, curve in _joint_curves(model)}
-    for index, name in enumerate(model.coordinate_names):
-        if name not in used:
-            reject(("coordinates", index), f"No joint uses the coordinate '{name}'.")
-    if not any(coordinate.free for coordinate in model.coordinates):
-        reject(("coordinates",), "At least one coordinate should be free to move.")
+    used = {name for _, curve in _joint_curves(model) for name in curve.inputs}
+    for index, coordinate in enumerate(model.coordinates):
+        if coordinate.free and coordinate.name not in used:
+            message = f"No joint uses the coordinate '{coordinate.name}'. Remove it, or make it `locked`."
+            reject(("coordinates", index), message)
 
 
 def _check_muscles(model: Parts) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
-from maegeri.documents import Document, Number, reject, require_known
+from maegeri.documents import Document, Number, optional, reject, require_known
 from maegeri.model.skeleton import GROUND
 from maegeri.model.values import Bounded, Fraction, Name, NonNegative, Point, Positive, Range, Reference
 
@@ -18,6 +18,8 @@ class Actuator(Document):
     coordinate: Name
     gain: Bounded
     range: Range = (-1, 1)
+    activation_time: Positive | None = None  # seconds by which an activation lags the excitation
+    default_activation: Bounded = optional(0)
 
 
 class Limit(Document):

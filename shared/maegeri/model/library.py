@@ -1,4 +1,4 @@
-"""The built-in models and fibre types, and how a document builds on one of them."""
+"""The built-in models and fibre types, and how a document builds on another."""
 
 import copy
 from collections.abc import Mapping
@@ -21,10 +21,13 @@ PARTS = (
     "limits",
     "contacts",
     "forces",
+    "constraints",
+    "controllers",
     "idle_paths",
 )
 """A model's lists of named parts."""
 _PER_ANGLE = ("stiffness", "damping", "terms")
+_FORMS_OF_FUNCTION = {"polynomial", "spline", "formula"}
 # Keys that give way when a change brings the other way of saying the same thing.
 _ALTERNATIVES = {
     "max_relative_fiber_length": "max_path_length",
@@ -61,6 +64,8 @@ def overlay(base: Mapping[str, Any], changes: Mapping[str, Any], location: Locat
         old = base.get(key)
         if key == "terms" and changes.get("per") != base.get("per"):
             merged[key] = value  # the old ones are in another unit
+        elif key != "path" and isinstance(value, Mapping) and _is_another_function(old, value):
+            merged[key] = value
         elif key == "path" and isinstance(value, Mapping) and {"points", "coordinates"} & value.keys():
             merged[key] = value  # perhaps another kind of path
         elif isinstance(old, Mapping) and isinstance(value, Mapping):
@@ -70,6 +75,14 @@ def overlay(base: Mapping[str, Any], changes: Mapping[str, Any], location: Locat
         else:
             merged[key] = value
     return merged
+
+
+def _is_another_function(old: Any, new: Mapping[str, Any]) -> bool:
+    """Whether a formula takes the place of a spline, say, so that none of the old keys should stay."""
+    if not isinstance(old, Mapping):
+        return False
+    old_form, new_form = (_FORMS_OF_FUNCTION & function.keys() for function in (old, new))
+    return bool(old_form and new_form and old_form != new_form)
 
 
 def _check_angle_unit(base: Mapping[str, Any], changes: Mapping[str, Any], location: Location) -> None:

@@ -1,18 +1,26 @@
 """A whole model: it stands alone, and its parts fit together."""
 
+import os
 from collections.abc import Iterable, Mapping
+from importlib import import_module
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import field_validator, model_validator
 
-from maegeri.documents import require_known
-from maegeri.errors import InputError, unknown
+from maegeri.documents import rejecting, require_known
+from maegeri.errors import InputError, listed
 from maegeri.model.checks import check_parts
+from maegeri.model.dropping import without
 from maegeri.model.human import Build, human_document
 from maegeri.model.library import builtin_document, builtin_fiber_types, builtin_names, overlay
 from maegeri.model.parts import Effect, Parts, Unsupported
 
 _MOST_NAMED = 8
+_AS_MILLARD = (
+    " To read such muscles as Millard muscles with the same forces and lengths, use `--as-millard`, or "
+    "`as_millard: true` in a job."
+)
 
 
 class Model(Parts):
@@ -39,23 +47,43 @@ class Model(Parts):
         return self
 
     def without(self, dropped: Iterable[str]) -> Self:
-        """The model less the unsupported parts that have one of these names or types."""
-        choices = dict.fromkeys(word for part in self.unsupported for word in (part.type, part.name))
-        for word in (dropped := list(dropped)):
-            if word not in choices:
-                raise InputError(unknown("unsupported component to drop", word, choices))
-        kept = [part for part in self.unsupported if not {part.name, part.type} & set(dropped)]
-        return self.model_copy(update={"unsupported": kept})
+        """The model less the components that have one of these names or OpenSim types."""
+        return without(self, dropped)
+
+    def with_millard_muscles(self) -> Self:
+        """With a Millard muscle of the same forces and lengths for each muscle of a type that is not covered."""
+        paths = {idle.name: idle.path for idle in self.idle_paths}
+        old = {part.name: part.sizes for part in self.unsupported if part.sizes and part.name in paths}
+        if not old:
+            return self
+        document = self.to_dict()
+        document["muscles"] += [
+            {"name": name, "kind": "millard", "path": paths[name].to_dict(), **sizes.to_dict()}
+            for name, sizes in old.items()
+        ]
+        for key in ("idle_paths", "unsupported"):
+            document[key] = [part for part in document[key] if part["name"] not in old]
+        text = (
+            f"{listed(list(old))} are read as Millard muscles. Their forces and lengths are the model's, but "
+            "their curves and time constants are not, so movements differ from those of the original."
+        )
+        document["notes"] = [*document.get("notes", []), {"text": text}]
+        return self.parse_stored(document)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes a `.yaml`, `.json` or `.osim` file."""
+        # The formats are built on models, so they are found only when one is needed.
+        import_module("maegeri.formats.models").model_writer(Path(path))(self)
 
     def require_support(self, *needed: Effect) -> None:
         """Refuses the model if a part that cannot be computed would change something `needed`."""
         if parts := [part for part in self.unsupported if part.affects in needed]:
             types = list(dict.fromkeys(part.type for part in parts))
-            listed = "; ".join(f"{kind} {_some([p for p in parts if p.type == kind])}" for kind in types)
+            named = "; ".join(f"{kind} {_some([p for p in parts if p.type == kind])}" for kind in types)
             raise InputError(
                 f"Maegeri cannot compute these components of the model, and they would change the answer: "
-                f"{listed}. To go on without them, name them or their types, as in `--drop {types[0]}`, "
-                f"or `drop: [{', '.join(types)}]` in a job."
+                f"{named}. To go on without them, name them or their types, as in `--drop {types[0]}`, "
+                f"or `drop: [{', '.join(types)}]` in a job." + _AS_MILLARD * any(part.sizes for part in parts)
             )
 
 
@@ -69,6 +97,10 @@ def _with_base(data: Mapping[str, Any]) -> dict[str, Any]:
     changes = dict(data)
     if (base := changes.pop("base", None)) is None:
         return changes
+    if isinstance(base, Model | Mapping):  # a file's, which has been read
+        with rejecting(("base",)):
+            whole = base if isinstance(base, Model) else Model.parse(base)
+        return overlay(whole.to_dict(), changes)
     require_known(("base",), "built-in model", str(base).lower(), builtin_names())
     if base.lower() == "human":
         build = Build.model_validate({key: changes.pop(key) for key in Build.model_fields if key in changes})

@@ -1,5 +1,6 @@
 """Changing a model's properties for one experiment."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,8 @@ from maegeri.model.library import PARTS, overlay
 from maegeri.model.model import Model
 
 _EVERY = "all"
+# As in soleus_r, Soleus.L, r_elbow and R.ASIS, or before a last word, as in knee_r_limit.
+_SIDE = re.compile(r"[_.](?:r|l|right|left)(?=$|_[^_]+$)|^(?:r|l|right|left)[_.]", re.IGNORECASE)
 
 
 def overridden(model: Model, overrides: Any, location: Location) -> Model:
@@ -21,16 +24,28 @@ def overridden(model: Model, overrides: Any, location: Location) -> Model:
             continue
         names = [part["name"] for part in document.get(key, [])]
         by_name = _mapping(changes, (*location, key))
-        # What is said of all comes first, so that a part's own entry has the last word.
-        for name in sorted(by_name, key=lambda name: name != _EVERY):
-            require_known(where := (*location, key, name), "name", name, [_EVERY, *names])
-            for place in [names.index(name)] if name in names else range(len(names)):
+        places = _places_by_name(names)
+        for name in by_name:
+            require_known((*location, key, name), "name", name, places)
+        # What is said of all comes first, then what is said of both sides, so a part's own entry has the last word.
+        for name in sorted(by_name, key=lambda name: (name != _EVERY, name in names)):
+            where = (*location, key, name)
+            for place in places[name]:
                 part = document[key][place]
-                document[key][place] = overlay(
-                    part, _scaled(part, _mapping(by_name[name], where), where), where
-                )
+                change = _scaled(part, _mapping(by_name[name], where), where)
+                document[key][place] = overlay(part, change, where)
     with rejecting(location):
         return parse_naming_parts(document)
+
+
+def _places_by_name(names: list[str]) -> dict[str, list[int]]:
+    """The parts that each name means: `all`, a name without its side, or a part's own."""
+    both_sides: dict[str, list[int]] = {}
+    for place, name in enumerate(names):
+        if (without_side := _SIDE.sub("", name, count=1)) != name:
+            both_sides.setdefault(without_side, []).append(place)
+    own = {name: [place] for place, name in enumerate(names)}
+    return {_EVERY: list(range(len(names)))} | own | {n: p for n, p in both_sides.items() if n not in own}
 
 
 def _mapping(value: Any, location: Location) -> dict[str, Any]:
@@ -60,5 +75,5 @@ def parse_naming_parts(document: dict[str, Any]) -> Model:
         message = str(error)
     for key in PARTS:
         for place, part in enumerate(document.get(key, [])):
-            message = message.replace(f"{key}[{place}]", f"{key}.{part['name']}")
+            message = message.replace(f"{key}[{place}]", f"{key}.{str(part['name'])[:100]}")
     raise InputError(message)

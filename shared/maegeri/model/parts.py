@@ -7,14 +7,19 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from maegeri.documents import Document, Number, Text, optional
+from maegeri.model.constraints import AnyConstraint
+from maegeri.model.curves import TimeCurve
+from maegeri.model.elements import AlongPath, Controller, PrescribedForce
 from maegeri.model.figure import Figure
 from maegeri.model.forces import Actuator, AnyForce, Contact, Limit
 from maegeri.model.hill import DeGrooteFregly, HillMuscle, Millard, Thelen
 from maegeri.model.muscle import FiberType, VirtualMuscle
+from maegeri.model.origin import Origin
 from maegeri.model.paths import AnyPath, Surface
 from maegeri.model.skeleton import GROUND, Body, Coordinate, Marker
-from maegeri.model.values import AngleUnit, Name, Point
+from maegeri.model.values import AngleUnit, Bounded, Name, NonNegative, Point, Positive
 
+MAX_CONSTRAINTS = 50
 Accuracy = Literal["fast", "standard", "fine"]
 Muscle = Annotated[VirtualMuscle | Thelen | Millard | DeGrooteFregly, Field(discriminator="kind")]
 Effect = Literal["pose", "paths", "forces"]
@@ -27,6 +32,18 @@ class IdlePath(Document):
     path: AnyPath
 
 
+class MuscleSizes(Document):
+    """What muscles of all types have, under the keys of a Hill-type one."""
+
+    max_force: NonNegative
+    optimal_fiber_length: Positive
+    tendon_slack_length: NonNegative
+    pennation: Bounded
+    max_contraction_velocity: Positive
+    rigid_tendon: bool
+    instant_activation: bool
+
+
 class Unsupported(Document):
     """A part of an imported model that Maegeri cannot compute, and the first thing that it would change."""
 
@@ -34,6 +51,7 @@ class Unsupported(Document):
     type: Text
     detail: Text = ""  # what about it, if other components of its type are covered
     affects: Effect = "forces"
+    sizes: MuscleSizes | None = None  # of a muscle, which a Millard muscle on its idle path can take over
 
 
 class Note(Document):
@@ -49,9 +67,9 @@ class Parts(Document):
     format: Literal[1] = 1
     name: Text = "model"
     description: Text = ""
-    base: Name | None = None  # a built-in model that this one changes
+    base: Name | None = None  # a model that this one changes; a file has been read by now
     gravity: Point = (0, -9.81, 0)
-    coordinates: list[Coordinate] = Field(min_length=1, max_length=200)
+    coordinates: list[Coordinate] = Field(max_length=200)
     bodies: list[Body] = Field(min_length=1, max_length=200)
     muscles: list[Muscle] = Field(default=[], max_length=1000)
     markers: list[Marker] = Field(default=[], max_length=1000)
@@ -61,11 +79,14 @@ class Parts(Document):
     limits: list[Limit] = Field(default=[], max_length=400)
     contacts: list[Contact] = Field(default=[], max_length=200)
     forces: Annotated[list[AnyForce], Field(max_length=1000)] = optional([])
+    constraints: Annotated[list[AnyConstraint], Field(max_length=MAX_CONSTRAINTS)] = optional([])
+    controllers: Annotated[list[Controller], Field(max_length=100)] = optional([])
     idle_paths: list[IdlePath] = Field(default=[], max_length=1000)
     figure: Figure = Field(default_factory=Figure)
     unsupported: list[Unsupported] = Field(default=[], max_length=5000)
     notes: Annotated[list[Note], Field(max_length=5000)] = optional([])
     steps: dict[Accuracy, Annotated[Number, Field(ge=1e-6, le=0.1)]] = Field(default={})
+    origin: Origin | None = Field(default=None, repr=False)
 
     @property
     def coordinate_names(self) -> list[str]:
@@ -77,8 +98,10 @@ class Parts(Document):
 
     @property
     def paths(self) -> dict[str, AnyPath]:
-        """The muscles' paths, then the idle ones."""
-        return {m.name: m.path for m in self.muscles} | {idle.name: idle.path for idle in self.idle_paths}
+        """The muscles' paths, then those of other forces, then the idle ones."""
+        paths = {muscle.name: muscle.path for muscle in self.muscles}
+        paths |= {force.name: force.path for force in self.forces if isinstance(force, AlongPath)}
+        return paths | {idle.name: idle.path for idle in self.idle_paths}
 
     @property
     def inputs(self) -> dict[str, tuple[float, float]]:
@@ -93,14 +116,30 @@ class Parts(Document):
         """The same, as far as a search or a controller may use it."""
         return self.inputs | {m.name: m.control_range for m in self.muscles if isinstance(m, HillMuscle)}
 
+    @property
+    def controlled_inputs(self) -> set[str]:
+        """Those that the model's own controllers excite."""
+        return {name for controller in self.controllers for name in controller.excitations}
+
+    @property
+    def time_curves(self) -> list[TimeCurve]:
+        """Those of its controllers and of its prescribed forces."""
+        curves = [curve for controller in self.controllers for curve in controller.excitations.values()]
+        return curves + [
+            c for force in self.forces if isinstance(force, PrescribedForce) for c in force.curves
+        ]
+
     def notes_on(self, *computed: Effect) -> list[str]:
         return [note.text for note in self.notes if note.affects in computed]
 
     def angles(self) -> set[str]:
         """The coordinates that drive a rotation, or only drive one that does. The others are distances."""
-        turning = {axis.coordinate for body in self.bodies for axis in body.joint.rotations}
-        sliding = {axis.coordinate for body in self.bodies for axis in body.joint.translations}
-        leading = {c.follows.coordinate for c in self.coordinates if c.follows and c.name in turning}
+        joints = [body.joint for body in self.bodies]
+        turning = {name for joint in joints for axis in joint.turns for name in axis.inputs}
+        sliding = {name for joint in joints for axis in joint.translations for name in axis.inputs}
+        leading = {
+            name for c in self.coordinates if c.follows and c.name in turning for name in c.follows.inputs
+        }
         plain = turning | (leading - sliding)
         return {c.name for c in self.coordinates if c.unit == "degree" or (not c.unit and c.name in plain)}
 
@@ -116,9 +155,9 @@ class Parts(Document):
         return [by_name[name] for name in order if name != GROUND]
 
     def followers(self) -> list[Coordinate]:
-        """The coordinates that follow another, each after its leader."""
+        """The coordinates that follow others, each after its leaders."""
         by_name = {c.name: c for c in self.coordinates if c.follows}
-        leaders = {c.name: [c.follows.coordinate] for c in self.coordinates if c.follows}
+        leaders = {c.name: c.follows.inputs for c in self.coordinates if c.follows}
         return [
             by_name[name] for name in graphlib.TopologicalSorter(leaders).static_order() if name in by_name
         ]

@@ -7,11 +7,17 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from maegeri.documents import Count, Document, Text, reject
-from maegeri.model.skeleton import Axis, Curve
+from maegeri.model.curves import Curve
+from maegeri.model.skeleton import Axis
 from maegeri.model.values import AngleUnit, Bounded, Coefficients, Name, Point, Positive, Range
 
 MAX_COEFFICIENTS = 5005
-_SIZES = {"cylinder": ("radius", "length"), "sphere": ("radius",), "ellipsoid": ("radii",)}
+_SIZES = {
+    "cylinder": ("radius", "length"),
+    "sphere": ("radius",),
+    "ellipsoid": ("radii",),
+    "torus": ("radius", "ring_radius"),
+}
 
 
 class PolynomialPath(Document):
@@ -37,21 +43,25 @@ class PathPoint(Document):
 
 
 class Surface(Document):
-    """What paths wrap around. A cylinder lies along its own z axis, and `side` is in its own frame."""
+    """What paths wrap around. A cylinder lies along its own z axis, and `side` is in its own frame.
+
+    A torus is a tube of `radius`, bent into a ring round its z axis. Paths go through the ring.
+    """
 
     name: Text
     body: Name
-    shape: Literal["cylinder", "sphere", "ellipsoid"]
+    shape: Literal["cylinder", "sphere", "ellipsoid", "torus"]
     location: Point = (0, 0, 0)
     orientation: Point = (0, 0, 0)
     radius: Positive | None = None
     length: Positive | None = None
     radii: tuple[Positive, Positive, Positive] | None = None
+    ring_radius: Positive | None = None
     side: Literal["all", "x", "-x", "y", "-y", "z", "-z"] = "all"
 
     @model_validator(mode="after")
     def _has_its_sizes(self) -> Self:
-        for key in ("radius", "length", "radii"):
+        for key in ("radius", "length", "radii", "ring_radius"):
             if (getattr(self, key) is None) == (key in _SIZES[self.shape]):
                 reject((key,), f"The size of a {self.shape} is its {' and '.join(_SIZES[self.shape])}.")
         return self

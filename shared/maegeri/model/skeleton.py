@@ -1,58 +1,36 @@
 """Coordinates, joints, bodies and markers. Lengths are in metres and angles in degrees."""
 
-import itertools
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from maegeri.documents import Document, optional, reject, rejecting
-from maegeri.errors import unknown
-from maegeri.model.values import AngleUnit, Bounded, Coefficients, Name, NonNegative, Point, Range
+from maegeri.model.curves import Curve, TimeCurve
+from maegeri.model.values import AngleUnit, Bounded, Direction, Name, NonNegative, Point, Positive, Range
 
 GROUND = "ground"
-_AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1), "-x": (-1, 0, 0), "-y": (0, -1, 0), "-z": (0, 0, -1)}
-
-
-class Curve(Document):
-    """A function of one coordinate: the coordinate itself, a polynomial in it or a spline of it."""
-
-    coordinate: Name | None = None
-    polynomial: Coefficients | None = None
-    spline: Annotated[list[tuple[Bounded, Bounded]], Field(min_length=2, max_length=500)] | None = None
-    interpolation: Literal["natural", "simm", "linear"] = "natural"  # of the spline's points
-
-    @model_validator(mode="after")
-    def _one_function(self) -> Self:
-        if self.polynomial and self.spline:
-            reject(("spline",), "Give a polynomial or a spline, not both.")
-        if self.coordinate is None and len(self.polynomial or ()) != 1:
-            reject(("coordinate",), "Name a coordinate, or give a constant as `polynomial: [value]`.")
-        if self.spline and any(b[0] - a[0] < 1e-9 for a, b in itertools.pairwise(self.spline)):
-            reject(("spline",), "The first numbers of the [coordinate, value] pairs should increase.")
-        return self
+_SAME_DIRECTION = 1e-9
 
 
 class Axis(Curve):
     """A rotation about a direction, or a translation along it, by the curve's value."""
 
-    axis: Point
+    axis: Direction
 
-    @field_validator("axis", mode="before")
-    @classmethod
-    def _named_direction(cls, axis: Any) -> Any:
-        if isinstance(axis, str) and axis.lower() not in _AXES:
-            raise ValueError(unknown("axis", axis, [*_AXES, "[x, y, z]"]))
-        return _AXES[axis.lower()] if isinstance(axis, str) else axis
 
-    @field_validator("axis")
-    @classmethod
-    def _has_direction(cls, axis: Point) -> Point:
-        if math.hypot(*axis) < 1e-9:
-            raise ValueError("An axis needs a direction; this one is zero.")
-        return axis
+class Winging(Document):
+    """A last hinge, through `location` in the frame that a joint's rotations have turned."""
+
+    coordinate: Name
+    axis: Direction = (0, 1, 0)
+    location: Point = (0, 0, 0)
+
+    @property
+    def rotation(self) -> Axis:
+        return Axis.model_construct(axis=self.axis, coordinate=self.coordinate)
 
 
 class DenavitHartenberg(Document):
@@ -90,8 +68,13 @@ class Joint(Document):
     location_in_child: Point = (0, 0, 0)
     orientation_in_child: Point = (0, 0, 0)
     reverse: bool = False  # the axes then lead from the child's frame to the parent's
-    # Forces on its angles act about the parent's x, y and z, as in OpenSim's Ball and Free joints.
+    # Forces on its angles act about its axes as they lie in the parent, as in OpenSim's Ball and Free joints.
     ball: bool = optional(False)
+    # Either of these takes the place of translations. The child's frame lies on an ellipsoid of these radii,
+    # where its own z axis points, or at the end of an arc of this length, from the parent's y axis to its own.
+    ellipsoid: tuple[Bounded, Bounded, Bounded] | None = None
+    arc: Positive | None = None
+    winging: Winging | None = None
     dh: DenavitHartenberg | None = Field(default=None, exclude=True)  # another way to say all the above
 
     @model_validator(mode="before")
@@ -105,11 +88,31 @@ class Joint(Document):
             return DenavitHartenberg.parse(data["dh"]).joint()
 
     @model_validator(mode="after")
-    def _ball_has_three_angles(self) -> Self:
-        plain = [axis.axis for axis in self.rotations if not (axis.polynomial or axis.spline)]
-        if self.ball and plain != [_AXES[name] for name in "xyz"]:
-            reject(("ball",), "A ball joint turns about x, y and z, in that order, each by a coordinate.")
+    def _consistent(self) -> Self:
+        if self.ball and not _turns_like_a_ball(self.rotations):
+            message = "A ball joint turns by three coordinates about x, y and z, or a triad like them."
+            reject(("ball",), message)
+        if sum(map(bool, (self.translations, self.ellipsoid, self.arc))) > 1:
+            reject((), "A joint has only one of `translations`, `ellipsoid` and `arc`.")
         return self
+
+    @property
+    def turns(self) -> list[Axis]:
+        """Its rotations, and then any winging."""
+        return [*self.rotations, self.winging.rotation] if self.winging else self.rotations
+
+    @property
+    def coordinates(self) -> list[str]:
+        """All that it names, those of its translations first."""
+        return list(dict.fromkeys(name for axis in self.translations + self.turns for name in axis.inputs))
+
+
+def _turns_like_a_ball(rotations: list[Axis]) -> bool:
+    if len(rotations) < 3 or not all(axis.is_identity for axis in rotations):
+        return False
+    triad = np.array([axis.axis for axis in rotations], float)
+    triad /= np.linalg.norm(triad, axis=1, keepdims=True)
+    return bool(np.linalg.det(triad) > 1 - _SAME_DIRECTION)  # only if right-handed and square to each other
 
 
 class Stop(Document):
@@ -131,6 +134,8 @@ class Coordinate(Document):
     clamped: bool = False  # a pose stays within the range
     locked: bool = False
     follows: Curve | None = None
+    prescribed: TimeCurve | None = None  # a simulation drives it along this, whatever force that takes
+    yields: bool = optional(False)  # it is the first to move when loops are closed at the start
     unit: Literal["degree", "metre"] | None = None  # where the joints do not make it plain
     radians_in_mot: bool = False  # as OpenSim keeps an angle of its "coupled" motion type
 
@@ -140,6 +145,10 @@ class Coordinate(Document):
             reject(("range",), "A coordinate that has a stop or is clamped needs a range.")
         if self.follows and (self.locked or self.stop):
             reject(("follows",), "A coordinate that follows another can have neither a lock nor a stop.")
+        if self.prescribed and not self.free:
+            reject(("prescribed",), "A coordinate that is locked or follows another cannot be prescribed.")
+        if self.prescribed and self.prescribed.jumps:
+            reject(("prescribed", "interpolation"), "A coordinate cannot jump.")
         return self
 
     @property
@@ -169,6 +178,19 @@ class Body(Document):
     def inertia_tensor(self) -> list[list[float]]:
         xx, yy, zz, xy, xz, yz = [*self.inertia, 0.0, 0.0, 0.0][:6]
         return [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]
+
+
+class Place(Document):
+    """A point of a body or of the ground."""
+
+    body: Name = GROUND
+    location: Point = (0, 0, 0)
+
+
+class Frame(Place):
+    """Axes at that point, turned about x, then the new y, then the new z."""
+
+    orientation: Point = (0, 0, 0)
 
 
 class Marker(Document):

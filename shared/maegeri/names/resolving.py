@@ -16,6 +16,7 @@ from pydantic import AfterValidator
 from maegeri.documents import Document, Location, Named, Names, Text, check_size, field_name
 from maegeri.errors import Fault, InputError
 from maegeri.formats.markers.trial import MAX_SAMPLES, METRES
+from maegeri.formats.models import with_base_read
 from maegeri.formats.table import MAX_TABLE_BYTES, Table
 from maegeri.model.model import Model
 from maegeri.names.sources import NamedTrial, Sources
@@ -101,6 +102,8 @@ class _Lookup:
 
     def _model(self, model: Any, location: Location) -> Any:
         model = _by_name(self._sources.model)(model, location)
+        with _blaming(location):
+            model = with_base_read(model, self._sources.model)
         dropped = self._document.get("drop")
         if not dropped:
             return model

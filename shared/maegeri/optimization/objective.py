@@ -43,13 +43,16 @@ def trace_task(
         has_feedback=has_reflexes,
         fall=task.fall,
     )
-    # All lanes share one grid, which is chosen for the means of the searched numbers.
+    # All lanes share one grid. It is chosen for the means of the searched numbers, or for stiffer springs.
     grid = at_means.grid()
+    if of_forces := [p for p in task.parameters if any(place.path[1] == "forces" for place in p.places)]:
+        stiffest = substituted(task, of_forces, [searched.ends[1] for searched in of_forces])
+        grid = max(grid, replace(at_means, model=stiffest.model).grid(), key=lambda grid: len(grid.times))
 
     def traced(parameters: Sequence[Parameter]) -> Movement:
         varied = substituted(task, parameters, [lane_parameter(parameter.name) for parameter in parameters])
-        scenario = replace(at_means, model=varied.model, initial=varied.initial) if parameters else at_means
-        movement = trace_movement(scenario, grid)
+        scenario = replace(at_means, model=varied.model, initial=varied.initial, at_means=at_means)
+        movement = trace_movement(scenario if parameters else at_means, grid)
         longest = task.at_upper_bounds().encoding
         if isinstance(varied.encoding, Reflexes) and isinstance(longest, Reflexes):
             connect(varied.encoding, longest, movement)

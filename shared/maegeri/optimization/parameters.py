@@ -8,13 +8,14 @@ from pydantic import BaseModel, Field, model_validator
 
 from maegeri.compiler.trace import Scalar
 from maegeri.documents import Count, Document, Location, Number, Text, reject, rejecting
+from maegeri.model.changes import changed
 from maegeri.model.model import Model
-from maegeri.model.overrides import overridden
 from maegeri.model.values import Bounded, Positive, Range
 
 T = TypeVar("T")
 MAX_PARAMETERS, _MOST_OF_A_MODEL = 1000, 100
 _SPREADS_TO_A_BOUND = 10
+_LEFT_OUT_OF_NAMES = ("encoding", "controllers", "reflexes", "add", "overrides")
 
 
 class Searched(Document):
@@ -72,17 +73,17 @@ def take_searched(data: Any, location: Location, found: dict[Location, Searched]
 
 
 def model_parameters(
-    model: Model, overrides: Any, found: Mapping[Location, Searched]
+    model: Model, changes: Mapping[str, Any], found: Mapping[Location, Searched]
 ) -> list[dict[str, Any]]:
-    """Finds which of the model's numbers each searched one of the `overrides` moves, by trying its bounds."""
+    """Finds which of the model's numbers each searched one of the `changes` moves, by trying its bounds."""
     if len(found) > _MOST_OF_A_MODEL:
         reject(("overrides",), f"At most {_MOST_OF_A_MODEL} of a model's numbers can be searched.")
     parameters, taken = [], set[object]()
-    at_means = overridden(model, overrides, ("overrides",)) if found else model
+    at_means = changed(model, changes) if found else model
     for location in sorted(found, key=sorting_key):
         searched = found[location]
-        at_ends = [_changed(overrides, location[1:], partial(_instead, end)) for end in searched.ends]
-        low, high = (overridden(model, changes, ("overrides",)).to_dict() for changes in at_ends)
+        at_ends = [_changed(changes, location, partial(_instead, end)) for end in searched.ends]
+        low, high = (_every_number(changed(model, at_end)) for at_end in at_ends)
         width = searched.ends[1] - searched.ends[0]
         places = [
             {"path": path, "value": _number_at(at_means, path[1:]), "slope": rise / width}
@@ -91,8 +92,25 @@ def model_parameters(
         if taken & (paths := {place["path"] for place in places}):
             reject(location, "Another searched number changes the same property.")
         taken |= paths
-        parameters.append(searched.to_dict() | {"name": ".".join(map(str, location[1:])), "places": places})
+        parameters.append(searched.to_dict() | {"name": name_at(changes, location), "places": places})
     return parameters
+
+
+def name_at(data: Any, location: Location) -> str:
+    """`geyer_herr.soleus_force.gain`: the path, with names in place of numbers where there are any."""
+    words = []
+    for key in location:
+        data = data[key]
+        words.append(data.get("name") or key if isinstance(key, int) and isinstance(data, Mapping) else key)
+    return ".".join(str(word) for word in words if word not in _LEFT_OUT_OF_NAMES)[:190]
+
+
+def _every_number(part: Any) -> Any:
+    """As plain data, also with the keys that a document leaves out where they have their defaults."""
+    if isinstance(part, BaseModel | Mapping):
+        fields = vars(part) if isinstance(part, BaseModel) else part
+        return {key: _every_number(value) for key, value in fields.items()}
+    return list(map(_every_number, part)) if isinstance(part, list | tuple) else part
 
 
 def _instead(new: T, old: object) -> T:
@@ -103,6 +121,8 @@ def _rises(low: Any, high: Any, path: Location) -> Iterator[tuple[Location, floa
     if isinstance(low, dict | list) and low != high:
         for key in low if isinstance(low, dict) else range(min(len(low), len(high))):
             yield from _rises(low[key], high[key], (*path, key))
+    elif isinstance(low, str) and low != high:
+        reject(path[1:], "Text cannot be searched. Give the formula `constants`, and search those.")
     elif low != high:
         yield path, high - low
 

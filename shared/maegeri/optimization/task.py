@@ -9,6 +9,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from maegeri.documents import Location, Names, Number, reject
 from maegeri.mechanics.muscles.motor_units import one_unit_warning
 from maegeri.mechanics.whole_body import floor_contacts
+from maegeri.model.changes import CHANGES
 from maegeri.model.parts import Accuracy
 from maegeri.optimization.encodings import ControlPoints, Encoding, Pulses
 from maegeri.optimization.parameters import (
@@ -17,6 +18,7 @@ from maegeri.optimization.parameters import (
     Searched,
     check_places,
     model_parameters,
+    name_at,
     sorting_key,
     substituted,
     take_searched,
@@ -60,16 +62,16 @@ class Task(Setup):
             }
         # Sorted, so that the order in which keys were written does not change the genome.
         found = [
-            own[at].to_dict() | {"name": _name_at(data, at), "places": [{"path": at, "value": own[at].mean}]}
+            own[at].to_dict() | {"name": name_at(data, at), "places": [{"path": at, "value": own[at].mean}]}
             for at in sorted(own, key=sorting_key)
         ]
         of_a_stored_job = data.get("parameters", [])
         found += of_a_stored_job if isinstance(of_a_stored_job, list) else [of_a_stored_job]
-        if data.get("overrides"):
+        if any(map(data.get, CHANGES)):
             of_model: dict[Location, Searched] = {}
-            data["overrides"] = take_searched(data["overrides"], ("overrides",), of_model)
-            data["model"] = model_in(data)
-            found += model_parameters(data["model"], data["overrides"], of_model)
+            changes = {key: take_searched(data.get(key), (key,), of_model) for key in CHANGES}
+            data |= changes | {"model": model_in(data)}
+            found += model_parameters(data["model"], changes, of_model)
         data["parameters"] = with_distinct_names(found)
         terms = data["objective"] if isinstance(data.get("objective"), list) else []
         if any(isinstance(term, Mapping) and term.get("kind") in ("gait", "balance") for term in terms):
@@ -153,12 +155,3 @@ class Task(Setup):
             *(signals.input_warnings(model) if signals else []),
             *one_unit_warning([muscle for muscle in model.muscles if muscle.name in graded]),
         ]
-
-
-def _name_at(data: Any, location: Location) -> str:
-    """`geyer_herr.soleus_force.gain`: the path, with names in place of numbers where there are any."""
-    words = []
-    for key in location:
-        data = data[key]
-        words.append(data.get("name") or key if isinstance(key, int) and isinstance(data, Mapping) else key)
-    return ".".join(str(word) for word in words if word not in ("encoding", "controllers", "reflexes"))[:190]

@@ -57,10 +57,7 @@ class Mannequin:
         self.capsules = capsules_of(model)
         self.capsule_ends = self.points([(c.body, end) for c in self.capsules for end in c.ends])
         self.radii = np.array([capsule.radius for capsule in self.capsules])
-        self.coordinates_of = {
-            body.name: [axis.coordinate for axis in body.joint.translations + body.joint.rotations]
-            for body in model.bodies
-        }
+        self.coordinates_of = {body.name: body.joint.coordinates for body in model.bodies}
 
     def points(self, locations: _InBodies) -> BodyPoints:
         """Points, which move with their bodies."""

@@ -184,10 +184,10 @@ def _loads(mannequin: Mannequin, effectors: Sequence[Effector], effector_points:
 
 def _frozen_coordinates(mannequin: Mannequin, freeze: Sequence[str]) -> NDArray[np.bool_]:
     """Which free coordinates keep their start. Freezing one that follows another holds its leader."""
-    names: set[str | None] = set(freeze)
+    names = set(freeze)
     for part in freeze:
         names.update(mannequin.coordinates_of.get(part, ()))
-    leaders = {driven.index for name, driven in mannequin.tree.coordinates.items() if name in names}
+    leaders = mannequin.tree.movers_of([name for name in mannequin.tree.coordinates if name in names])
     return np.array([index in leaders for index in range(len(mannequin.tree.free))])
 
 

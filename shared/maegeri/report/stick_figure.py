@@ -60,9 +60,7 @@ class StickFigure:
         line: list[Array] = []
         for name, body in self._bodies.items():
             turning = [
-                (axis, self._tree.coordinates[axis.coordinate].index)
-                for axis in body.joint.rotations
-                if axis.coordinate
+                (axis, index) for axis in body.joint.rotations for index in self._tree.movers_of(axis.inputs)
             ]
             arms = [Vector(*axis.axis) * -slopes[index] for axis, index in turning if index in slopes]
             if not arms:

@@ -31,12 +31,18 @@ def longest_step(mechanics: Mechanics, pose: Pose, accuracy: Accuracy) -> float:
 
 def _usual_step(model: Model, accuracy: Accuracy) -> float:
     has_hill_muscles = any(muscle.kind != "virtual" for muscle in model.muscles)
-    reacts_fast = has_hill_muscles or model.contacts or model.limits or model.forces
+    is_driven = model.controllers or any(coordinate.prescribed for coordinate in model.coordinates)
+    has_lagging_motors = any(actuator.activation_time for actuator in model.actuators)
+    others = [model.contacts, model.limits, model.forces, model.constraints, is_driven, has_lagging_motors]
+    reacts_fast = has_hill_muscles or any(others)
     return _SHORT_STEPS[accuracy] if reacts_fast else _STEPS[accuracy]
 
 
 def _fastest_vibration(mechanics: Mechanics, pose: Pose) -> float:
     """Radians per second at `pose`, were every tendon taut, and every stop and obstacle touched."""
+    springs = [spring for force in [*mechanics.stops, *mechanics.forces] for spring in force.springs(pose)]
+    if not pose.q:
+        return 0.0
     mass = np.array(Dynamics(pose).mass_matrix(), dtype=float)
     inertias, directions = np.linalg.eigh(mass)
     if inertias[0] <= 1e-12 * inertias[-1]:
@@ -48,9 +54,8 @@ def _fastest_vibration(mechanics: Mechanics, pose: Pose) -> float:
         raise InputError([Fault("model", message)])
 
     stiffness = np.zeros_like(mass)
-    for force in [*mechanics.stops, *mechanics.forces]:
-        for spring in force.springs(pose):
-            arms = np.array([spring.slopes.get(index, 0.0) for index in range(len(mass))], dtype=float)
-            stiffness += spring.stiffness * np.outer(arms, arms)
+    for spring in springs:
+        arms = np.array([spring.slopes.get(index, 0.0) for index in range(len(mass))], dtype=float)
+        stiffness += spring.stiffness * np.outer(arms, arms)
     whitening = directions / np.sqrt(inertias)
     return float(np.sqrt(max(np.linalg.eigvalsh(whitening.T @ stiffness @ whitening)[-1], 0.0)))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.dynamics import Dynamics
-from maegeri.mechanics.force import Force
+from maegeri.mechanics.force import Agent
 from maegeri.mechanics.loads import AppliedWrench
 from maegeri.mechanics.pose import Pose, rate_of
 from maegeri.mechanics.system import Mechanics
@@ -98,7 +98,7 @@ def channel_table(mechanics: Mechanics, pushed: Container[str] = ()) -> dict[str
         *_moment_channels(mechanics),
         *(
             channel
-            for force in mechanics.forces
+            for force in [*mechanics.forces, *mechanics.constraints]
             if not force.is_excited
             for channel in _force_channels(force)
         ),
@@ -126,11 +126,11 @@ def _coordinate_channels(model: Model) -> Iterator[Channel]:
         yield Channel(f"{name}/speed", unit, partial(Sample.speed, name=name))
 
 
-def _force_channels(force: Force) -> Iterator[Channel]:
+def _force_channels(force: Agent) -> Iterator[Channel]:
     if force.is_excited:
         yield _reading(f"{force.name}/excitation", "fraction of full")
     for key, output in force.outputs.items():
-        title = key.replace("_", " ").replace("/", " ").capitalize()
+        title = output.title or key.replace("_", " ").replace("/", " ").capitalize()
         curve = Curve(title, force.name) if output.in_reports else None
         yield _reading(force.channel(key), output.unit, output.in_files, curve)
 

@@ -12,6 +12,8 @@ from maegeri.simulation.grid import Grid
 
 # A step in which a coordinate moves further (radians or metres) no longer follows the equations.
 _LONGEST_MOVE = 0.5
+WIDEST_OPENING = 0.005
+"""Metres or radians. A loop that opens further has been torn."""
 
 
 class Outcome(StrEnum):
@@ -31,12 +33,16 @@ class Ending(NamedTuple):
     ended: Scalar = 0.0  # at this one or earlier
 
 
-def watch_for_divergence(loop: Loop, grid: Grid, speeds: Sequence[Scalar]) -> Ending:
+def watch_for_divergence(
+    loop: Loop, grid: Grid, speeds: Sequence[Scalar], openings: Sequence[Scalar]
+) -> Ending:
     """A NaN or an infinity in a muscle reaches its force and then the speeds, where it stays."""
     fastest_before = loop.carry(0.0)
     fastest: Scalar = fastest_before
     for speed in speeds:
         fastest = maximum(fastest, absolute(speed))
+    for opening in openings:  # a torn loop counts as an endless speed, and so is remembered too
+        fastest = where(opening > WIDEST_OPENING, math.inf, fastest)
     loop.update(fastest_before, fastest)
     all_speeds: Scalar = sum(map(absolute, speeds))
     is_finite = flag(all_speeds < math.inf)

@@ -1,13 +1,18 @@
-"""Each force's excitation as a pass of the loop sees it: the waveform, with any feedback and noise added."""
+"""Each force's excitation as a pass of the loop sees it: the waveform, and what is added to that."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from maegeri.compiler.functions import clamp
 from maegeri.compiler.loop import lane_input
 from maegeri.compiler.trace import Array, Scalar
+from maegeri.mechanics.curves import function_of
+from maegeri.model.curves import TimeCurve
 from maegeri.simulation.disturbances import Noise
-from maegeri.simulation.grid import Grid
+from maegeri.simulation.grid import SAME_INSTANT, Grid
 from maegeri.simulation.waveforms import Rows, Waveform
 
 
@@ -68,6 +73,50 @@ class Sampling:
             *weighted(behind, grid.times, grid.half_behind * grid.per_around),
             *weighted(ahead, grid.times, grid.half_ahead * grid.per_around),
         ]
+
+
+class Scheduled:
+    """The sum of what the model's own controllers give one input."""
+
+    def __init__(self, curves: Sequence[TimeCurve], grid: Grid) -> None:
+        self._functions = [function_of(curve) for curve in curves]
+        self._grid = grid
+
+    def over_step(self) -> Ramp:
+        before, _ = self._grid.sides
+        start = self._grid.times - self._grid.behind + 2 * SAME_INSTANT
+        return Ramp(self._at(start), self._at(before.times))
+
+    def behind(self) -> Scalar:
+        return self._at(self._grid.middle_behind)
+
+    def around(self) -> Scalar:
+        return sum(side.share * self._at(side.times) for side in self._grid.sides)
+
+    @np.errstate(all="ignore")
+    def _at(self, times: Array) -> Scalar:
+        return sum(function(times) for function in self._functions)
+
+
+@dataclass(frozen=True)
+class Sum:
+    """Two excitations together, within `range`."""
+
+    first: Excitation
+    second: Excitation
+    range: tuple[float, float] | None
+
+    def over_step(self) -> Ramp:
+        return Ramp(*map(self._together, self.first.over_step(), self.second.over_step()))
+
+    def behind(self) -> Scalar:
+        return self._together(self.first.behind(), self.second.behind())
+
+    def around(self) -> Scalar:
+        return self._together(self.first.around(), self.second.around())
+
+    def _together(self, a: Scalar, b: Scalar) -> Scalar:
+        return clamp(a + b, *self.range) if self.range else a + b
 
 
 class Feedback(NamedTuple):

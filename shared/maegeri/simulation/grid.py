@@ -2,6 +2,8 @@
 
 import itertools
 import math
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +15,14 @@ MAX_STEPS_A_SECOND = 10_000  # where that allows more: a gait takes 8,000 at `fi
 SAMPLE_INTERVAL = 1e-3
 SAME_INSTANT = 1e-9
 """Seconds within which two times are the same; files and sums of fractions round differently."""
+_BESIDE = 2 * SAME_INSTANT  # clear of any jump that counts as at a pass
 _ROUNDING = 1e-6  # of a step. A span that is longer by no more than this needs no further step
 _CLEARLY_SHORTER = 0.999  # so that rounding does not decide whether a doubled step is too short
+
+
+class Side(NamedTuple):
+    times: Array
+    share: Array  # of the time around each pass
 
 
 class Grid:
@@ -45,6 +53,15 @@ class Grid:
         self.per_gain = 1 / self.gain
         self._decays: dict[float, Array] = {}
         self._weights: dict[tuple[float, float], Array] = {}
+
+    @cached_property
+    def sides(self) -> tuple["Side", "Side"]:
+        """Just before each pass and just after it, between which a signal may jump."""
+        after = self.times + _BESIDE
+        before = np.where(self.first, after, self.times - _BESIDE)
+        return Side(before, self.half_behind * self.per_around), Side(
+            after, self.half_ahead * self.per_around
+        )
 
     def decay(self, time_constant: float) -> Array:
         """What is left, after the step behind, of a difference that relaxes exponentially."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import cast
 
 import numpy as np
 
@@ -10,11 +11,10 @@ from maegeri.compiler.budget import within_budget
 from maegeri.compiler.functions import where
 from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Array, Expr, Scalar
-from maegeri.mechanics.force import Action, Force, Instant
+from maegeri.mechanics.force import Action, Agent, Force, Instant
 from maegeri.mechanics.forces.limit import LimitForce
 from maegeri.mechanics.kinematics import Tree
-from maegeri.mechanics.loads import moments_of, wrenches_of
-from maegeri.mechanics.pose import rate_of
+from maegeri.mechanics.loads import moments_of, power_of, wrenches_of
 from maegeri.mechanics.vectors import ZERO, Vector
 from maegeri.mechanics.whole_body import WholeBody
 from maegeri.model.model import Model
@@ -22,16 +22,27 @@ from maegeri.model.skeleton import GROUND
 from maegeri.simulation.channels import Channel, Sample, channel_table
 from maegeri.simulation.disturbances import PushForce
 from maegeri.simulation.endings import Ending, at_first_pass, watch_for_a_fall, watch_for_divergence
-from maegeri.simulation.excitations import Excitation, Feedback, Given, NoiseDraws, Sampling, Signal
+from maegeri.simulation.excitations import (
+    Excitation,
+    Feedback,
+    Given,
+    NoiseDraws,
+    Sampling,
+    Scheduled,
+    Signal,
+    Sum,
+)
 from maegeri.simulation.grid import Grid
 from maegeri.simulation.scenario import Scenario
+from maegeri.simulation.starting import Outset, closed_again
 from maegeri.simulation.state import StateLoop
-from maegeri.simulation.steppers import hill, virtual_muscle  # noqa: F401  (each registers its stepper)
+from maegeri.simulation.steppers import elements, hill, virtual_muscle  # noqa: F401  (each registers its stepper)
 from maegeri.simulation.steppers.equations import assembly_for
 from maegeri.simulation.steppers.leapfrog import Leapfrog
 from maegeri.simulation.steppers.stepping import Pass, step_force
 
-Actions = Mapping[Force, Action]
+Actions = Mapping[Agent, Action]
+_CLOSING_A_NUDGE, _CLOSING_A_SEARCHED_START = 2, 8  # steps of Newton's method
 
 
 @dataclass(frozen=True)
@@ -77,7 +88,7 @@ class Movement:
         [action] = [
             action for force, action in self.actions.items() if force.is_excited and force.name == name
         ]
-        return sum(load.force * rate_of(load.line.slopes, self.sample.speeds) for load in action.loads)
+        return power_of(action.loads, self.sample.speeds)
 
     def rate(self, value: Scalar) -> Scalar:
         """Its change per second over the step behind; zero at the first pass."""
@@ -109,12 +120,13 @@ def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
     excitations = _excitations(scenario, grid, feedback)
 
     at = Pass(loop, grid, skeleton)
-    actions = {}
+    actions: dict[Agent, Action] = {}
     total = assembly_for(mechanics)
     for force, excitation in excitations.items():
         actions[force] = step_force(force, at, excitation)
         total.add(actions[force].loads)
     moved = skeleton.step(total)
+    actions |= moved.constraints.items()
 
     readings = _outputs(actions) | _moments(mechanics.tree, actions, moved.stop_moments)
     readings |= {
@@ -128,7 +140,7 @@ def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
         sample.pose, _contact_forces(mechanics.model, readings), scenario.disturbances.floor_tilt
     )
 
-    ending = watch_for_divergence(loop, grid, moved.speeds)
+    ending = watch_for_divergence(loop, grid, moved.speeds, moved.openings)
     if scenario.fall:
         ending = watch_for_a_fall(loop, grid, ending.sound, body.height, scenario.fall)
     state = loop.latest(_skeleton_state(sample))
@@ -137,25 +149,20 @@ def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
 
 def _start(scenario: Scenario, loop: StateLoop) -> tuple[list[Expr], Instant]:
     """The nudges, and the skeleton at time zero. A nudge holds its start, which then needs no compiling."""
-    tree = scenario.mechanics.tree
+    mechanics = scenario.mechanics
+    for coordinate in mechanics.tree.free:
+        loop.require(f"{coordinate.name}/speed")
     nudges = []
     q: list[Scalar] = []
-    given: Sequence[Scalar] = scenario.start_pose()
-    for value in given:
-        if isinstance(value, Expr):
-            nudges.append(parameter(0.0))
-            q.append(nudges[-1] + value)
+    for coordinate, value in zip(mechanics.tree.free, scenario.start.q, strict=True):
+        is_traced = isinstance(value, Expr)
+        nudges.append(parameter(0.0 if is_traced else cast(float, value)))
+        if coordinate.prescribed:
+            q.append(value)
         else:
-            nudges.append(parameter(float(value)))
-            q.append(nudges[-1])
-
-    speeds = []
-    for coordinate in tree.free:
-        key = f"{coordinate.name}/speed"
-        default = 0.0 if coordinate.name in scenario.initial else coordinate.default_speed
-        speed = loop.start_of(key, scenario.initial.get(key, default))
-        speeds.append(speed * tree.si_factors[coordinate.name])
-    return nudges, scenario.mechanics.instant(q, speeds)
+            q.append(nudges[-1] + value if is_traced else nudges[-1])
+    steps = _CLOSING_A_SEARCHED_START if scenario.at_means else _CLOSING_A_NUDGE
+    return nudges, closed_again(mechanics, Outset(q, scenario.start.speeds), scenario.initial, steps)
 
 
 def _excitations(scenario: Scenario, grid: Grid, feedback: Mapping[str, Expr]) -> dict[Force, Excitation]:
@@ -163,12 +170,15 @@ def _excitations(scenario: Scenario, grid: Grid, feedback: Mapping[str, Expr]) -
     model = scenario.mechanics.model
     sampling = Sampling(scenario.waveform, grid)
     noise = scenario.disturbances.noise
-    signals = {}
+    signals: dict[str, Excitation] = {}
     for column, (name, control_range) in enumerate(model.control_ranges.items()):
         own_feedback = Feedback(feedback[name], control_range) if feedback else None
         is_muscle = column < len(model.muscles)
         own_noise = NoiseDraws(noise, noise.draws(grid, column)) if noise and is_muscle else None
         signals[name] = Signal(sampling, column, own_feedback, own_noise)
+        if curves := [c.excitations[name] for c in model.controllers if name in c.excitations]:
+            # OpenSim holds no other actuator to its range.
+            signals[name] = Sum(signals[name], Scheduled(curves, grid), (0.0, 1.0) if is_muscle else None)
 
     excitations: dict[Force, Excitation] = {}
     for force in scenario.mechanics.forces:

@@ -1,7 +1,6 @@
 """What is wrong with a start or a movement whatever its objective, in words."""
 
 import math
-from collections.abc import Mapping
 from typing import cast
 
 import numpy as np
@@ -23,11 +22,9 @@ _WHOLE_TURN = 360  # a wider range says nothing; OpenSim gives one of ±573° wh
 _FAR_DEGREES, _FAR_METRES = 20, 0.05  # beyond a range; a hard kick presses a soft stop by about half that
 
 
-def buried_start(model: Model, initial: Mapping[str, float]) -> list[str]:
+def buried_start(pose: Pose) -> list[str]:
     """A warning if the starting pose lies so deep in an obstacle that it will be thrown out."""
-    if not model.contacts:
-        return []
-    pose = Pose(tree := Tree(model), tree.pose(dict(initial)))
+    model = pose.tree.model
     depths = {contact: max(cast(float, Touch(pose, contact).depth), 0.0) for contact in model.contacts}
     force = sum(cast(float, hertz_factor(contact)) * depth**1.5 for contact, depth in depths.items())
     weight = _USUAL_GRAVITY * sum(body.mass for body in model.bodies)
@@ -55,7 +52,7 @@ def beyond_ranges(model: Model, motion: Motion) -> list[str]:
     found = []
     # Models give the place of a body that walks a range of a few metres, and mean nothing by it.
     roots = [body for body in model.bodies if body.parent == GROUND and floor_contacts(model)]
-    roaming = {axis.coordinate for body in roots for axis in body.joint.translations}
+    roaming = {name for body in roots for axis in body.joint.translations for name in axis.inputs}
     for coordinate in (c for c in model.coordinates if c.free and c.name not in roaming):
         name, values = coordinate.name, motion[coordinate.name]
         low, high = coordinate.range or (-math.inf, math.inf)

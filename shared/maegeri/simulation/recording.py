@@ -73,7 +73,9 @@ def _recorded_readings(movement: Movement) -> list[str]:
     names = [name for name in movement.sample.readings if movement.channels[name].in_files]
     if scenario.has_feedback or scenario.disturbances.noise:
         return names
-    excitations = {f"{name}/excitation" for name in movement.model.inputs}
+    excitations = {
+        f"{name}/excitation" for name in movement.model.inputs.keys() - movement.model.controlled_inputs
+    }
     return [name for name in names if name not in excitations]
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.system import Mechanics
 from maegeri.model.model import Model
@@ -13,6 +14,7 @@ from maegeri.model.parts import Accuracy
 from maegeri.simulation.accuracy import longest_step
 from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.grid import Grid
+from maegeri.simulation.starting import Outset, assembled_start, stated_start
 from maegeri.simulation.waveforms import Waveform
 
 
@@ -34,15 +36,25 @@ class Scenario:
     instants: Sequence[float] = ()  # at each of which there must be a pass
     has_feedback: bool = False  # controllers will update the movement's `feedback`
     fall: float = 0  # the share of its first height below which the centre of mass has fallen
+    at_means: "Scenario | None" = None  # the same with plain numbers, if this one has searched ones
 
     @cached_property
     def mechanics(self) -> Mechanics:
         """Of the model, with its floor at the slope."""
         return Mechanics(self.disturbances.with_floor(self.model))
 
-    def start_pose(self) -> list[float]:
-        """The free coordinates, in SI units."""
-        return self.mechanics.tree.pose(dict(self.saved or self.initial))
+    @cached_property
+    def start(self) -> Outset:
+        """With searched numbers, the loops are closed as they would be at the means of those."""
+        if self.saved:
+            return stated_start(self.mechanics, self.saved)
+        if self.at_means is None:
+            return assembled_start(self.mechanics, self.initial)
+        plain = self.at_means
+        stated_at_means = stated_start(plain.mechanics, plain.initial)
+        return Outset(
+            *map(_shifted, stated_start(self.mechanics, self.initial), stated_at_means, plain.start)
+        )
 
     def grid(self) -> Grid:
         """Raises `InputError` if the model cannot be simulated. Its numbers must be plain, not traced."""
@@ -50,6 +62,13 @@ class Scenario:
         default_pose = Pose.default(tree)
         for force in self.mechanics.forces:
             force.check(default_pose)
-        edges = np.concatenate([self.waveform.edges, self.instants, *self.disturbances.edges(self.duration)])
-        longest = longest_step(self.mechanics, Pose(tree, self.start_pose()), self.accuracy)
+        jumps = [curve.jumps for curve in self.model.time_curves]
+        edges = np.concatenate(
+            [self.waveform.edges, self.instants, *self.disturbances.edges(self.duration), *jumps]
+        )
+        longest = longest_step(self.mechanics, Pose(tree, self.start.q), self.accuracy)
         return Grid(self.duration, edges, longest)
+
+
+def _shifted(values: list[Scalar], old: list[Scalar], new: list[Scalar]) -> list[Scalar]:
+    return [value + (after - before) for value, before, after in zip(values, old, new, strict=True)]

@@ -6,8 +6,10 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from maegeri.documents import Document, Names, Number, Text, reject, rejecting, require_known
+from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.system import Mechanics
+from maegeri.model.changes import CHANGES, changed
 from maegeri.model.model import Model
-from maegeri.model.overrides import overridden
 from maegeri.model.parts import Accuracy
 from maegeri.model.skeleton import Coordinate
 from maegeri.model.values import Bounded
@@ -16,6 +18,7 @@ from maegeri.names.start import Start
 from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.plausibility import buried_start
 from maegeri.simulation.scenario import Scenario
+from maegeri.simulation.starting import assembled_start, moved_start
 from maegeri.simulation.waveforms import Waveform
 from maegeri.version import source_hash
 
@@ -29,7 +32,10 @@ class Setup(Document):
     NAMES: ClassVar[Names] = {"model": "model", "initial": "posture", "start": "state"}
 
     # They go into `model` and are not kept, or reading a document back would apply them twice.
+    as_millard: bool | None = Field(default=None, exclude=True, repr=False)
+    add: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
     overrides: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    soft_limits: bool | dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
     drop: Dropped = Field(default=None, exclude=True, repr=False)
     model: Model
     duration: Annotated[Number, Field(ge=1e-3, le=MAX_DURATION)]
@@ -40,11 +46,10 @@ class Setup(Document):
 
     @model_validator(mode="before")
     @classmethod
-    def _with_overrides_applied(cls, data: Any) -> Any:
-        if not isinstance(data, Mapping) or "model" not in data or not data.get("overrides"):
+    def _with_changes_applied(cls, data: Any) -> Any:
+        if not isinstance(data, Mapping) or "model" not in data or not any(map(data.get, CHANGES)):
             return data
-        model = overridden(model_in(data), data["overrides"], ("overrides",))
-        return {**data, "model": model, "overrides": None}
+        return {**data, "model": changed(model_in(data), data), **dict.fromkeys(CHANGES)}
 
     @field_validator("model", mode="before", json_schema_input_type=str | Model)
     @classmethod
@@ -70,7 +75,7 @@ class Setup(Document):
             initial = initial["coordinates"]
         coordinates = info.data["model"].coordinates
         if initial.keys() == {c.name for c in coordinates}:
-            return {c.name: initial[c.name] for c in coordinates if c.free}
+            return {c.name: initial[c.name] for c in coordinates if c.free and not c.prescribed}
         return initial
 
     @field_validator("start")
@@ -95,6 +100,8 @@ class Setup(Document):
                     ("initial", name),
                     f"'{name}' is locked or follows another coordinate, so it cannot be set.",
                 )
+            if coordinates[name].prescribed:
+                reject(("initial", name), f"'{name}' is prescribed, so it cannot be set.")
             if not key.endswith("/speed"):
                 _check_start_value(coordinates[name], value)
         return self
@@ -114,7 +121,12 @@ class Setup(Document):
         """An earlier movement's state is taken as it is, since it may well be that of an impact."""
         if self.start:
             return []
-        return buried_start((self.disturbances or Disturbances()).with_floor(self.model), self.initial)
+        mechanics = Mechanics((self.disturbances or Disturbances()).with_floor(self.model))
+        start = assembled_start(mechanics, self.initial)
+        return [
+            *buried_start(Pose(mechanics.tree, start.q)),
+            *moved_start(mechanics.tree, self.initial, start),
+        ]
 
     def advice_on_divergence(self) -> str:
         usual = "Try a finer accuracy, and check the model's masses, stiffnesses and muscle paths."
@@ -142,7 +154,7 @@ def _check_start_value(coordinate: Coordinate, value: float) -> None:
 
 
 def model_in(data: Mapping[str, Any]) -> Model:
-    """A document's model, before its overrides."""
+    """A document's model, before its changes."""
     if isinstance(data["model"], Model):
         return data["model"]
     with rejecting(("model",)):

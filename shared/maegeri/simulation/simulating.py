@@ -44,9 +44,12 @@ def simulate(
     *,
     initial: Mapping[str, float] | None = None,
     start: str | Mapping[str, Any] | None = None,
+    add: Mapping[str, Any] | None = None,
     overrides: Mapping[str, Any] | None = None,
+    soft_limits: bool | Mapping[str, float] = False,
     disturbances: Mapping[str, Any] | None = None,
     drop: Iterable[str] = (),
+    as_millard: bool = False,
     accuracy: Accuracy = "standard",
     emg: Emg = False,
     interpolate: bool = False,
@@ -58,15 +61,17 @@ def simulate(
 
     `excitations` is a table's file, or its columns: `time` and values from 0 to 1 for any of the
     muscles. A row holds until the next unless `interpolate` is set. With `emg`, the values are a
-    recording, to be scaled and clipped. `initial`, `start`, `overrides`, `disturbances` and `drop` are
-    as in a job. The usual `interval` of a millisecond widens, with a warning, if the rows would not fit.
+    recording, to be scaled and clipped. The arguments from `initial` to `accuracy` are as in a job.
+    The usual `interval` of a millisecond widens, with a warning, if the rows would not fit.
     """
     document = {
-        "model": load_model(model, drop=drop),
+        "model": load_model(model, drop=drop, as_millard=as_millard),
         "duration": duration,
         "initial": initial or {},
         "start": start,
+        "add": add,
         "overrides": overrides,
+        "soft_limits": soft_limits,
         "disturbances": disturbances,
         "accuracy": accuracy,
     }

@@ -15,15 +15,14 @@ class StateLoop(Loop):
         self._saved, self.resumed = saved, saved is not None
         self._named: dict[str, Expr] = {}
 
-    def start_of(self, name: str, at_rest: Scalar) -> Scalar:
-        if self._saved is None:
-            return at_rest
-        if name not in self._saved:
+    def require(self, name: str) -> None:
+        """Refuses saved values that lack this one."""
+        if self._saved is not None and name not in self._saved:
             raise _mismatch(f"it lacks {quoted(name)}")
-        return self._saved[name]
 
     def state(self, name: str, at_rest: Scalar) -> Expr:
-        self._named[name] = self.carry(self.start_of(name, at_rest))
+        self.require(name)
+        self._named[name] = self.carry(at_rest if self._saved is None else self._saved[name])
         return self._named[name]
 
     def latest(self, skeleton: Mapping[str, Scalar]) -> dict[str, Scalar]:

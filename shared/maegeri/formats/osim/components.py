@@ -1,7 +1,10 @@
 """A model's components: where to find them, what their sockets connect to, and where their frames lie."""
 
+import itertools
 import math
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +16,9 @@ from maegeri.model.skeleton import GROUND
 
 Data = dict[str, Any]
 ZEROS = (0.0, 0.0, 0.0)
-_FRAMES = ("Ground", "Body", "PhysicalOffsetFrame")
+FRAMES = ("Ground", "Body", "PhysicalOffsetFrame", "StationDefinedFrame")
+_MOST_NESTED_FRAMES = 50
+_AXES = "xyz"
 # The properties whose children are components in their own right.
 _HOLDERS = {"objects", "components", "frames", "coordinates", "Joint"}
 _SETS = {
@@ -57,6 +62,16 @@ class Frame(NamedTuple):
         located: list[float] = (self.origin + np.einsum("ij,j->i", self.rotation, point)).tolist()
         return located
 
+    def turn(self, direction: list[float]) -> list[float]:
+        """A direction of this frame, in its body's."""
+        turned: list[float] = np.einsum("ij,j->i", self.rotation, direction).tolist()
+        return turned
+
+    @property
+    def data(self) -> Data:
+        """As a model's `Frame`."""
+        return {"body": self.body, "location": self.origin.tolist(), "orientation": self.degrees}
+
     @property
     def degrees(self) -> list[float]:
         """The same three angles. The last is found from the first, which is right in gimbal lock too."""
@@ -75,7 +90,9 @@ class Components:
         self._owners: dict[Element, Element] = {}
         self._by_name: dict[str, list[Element]] = defaultdict(list)
         self._frames: dict[Element, Frame] = {}
+        self._new_names: dict[Element, str] = {}
         self._collect(model)
+        self._name_coordinates_by_their_joints()
         if not any(self.is_ground(component) for component in self.all):
             self._add(Element("Ground", {"name": GROUND}, model, model.line), model)
 
@@ -111,25 +128,96 @@ class Components:
         return min(namesakes, key=lambda c: (self._owners[c] is not asker, tags.index(c.tag)))
 
     def coordinate(self, asker: Element, path: str) -> str:
-        return self.find(asker, path, "Coordinate").name
+        return self.name_of(self.find(asker, path, "Coordinate"))
+
+    def coordinate_of(self, force: Element) -> str:
+        return self.coordinate(force, self.path_in(force, "coordinate", "coordinate"))
+
+    def name_of(self, component: Element) -> str:
+        """Its name in our model."""
+        return self._new_names.get(component, component.name)
+
+    def tell_apart(self, components: Iterable[Element]) -> None:
+        """As in OpenSim, one without a name takes its type's, and a name that is repeated is numbered."""
+        taken = set()
+        for component in components:
+            stem = component.name or component.tag.lower()
+            numbered = (f"{stem}_{number}" for number in itertools.count())
+            name = next(n for n in itertools.chain([stem], numbered) if n.casefold() not in taken)
+            taken.add(name.casefold())
+            self._new_names[component] = name
 
     def frame_at(self, asker: Element, socket: str, *old_tags: str) -> Frame:
-        return self.frame(self.find(asker, self.path_in(asker, socket, *old_tags), *_FRAMES))
+        return self.frame(self.find(asker, self.path_in(asker, socket, *old_tags), *FRAMES))
 
-    def frame(self, component: Element) -> Frame:
-        if component not in self._frames:
-            offsets: list[tuple[Element, Element]] = []
-            while (base := offsets[-1][1] if offsets else component).tag == "PhysicalOffsetFrame":
-                if len(offsets) > 50:
-                    component.refuse("Its parent frames form a circle.")
-                offsets.append((base, self.find(base, self.path_in(base, "parent"), *_FRAMES)))
-            frame = Frame(GROUND if self.is_ground(base) else base.name, np.eye(3), np.zeros(3))
-            for offset, _ in reversed(offsets):
-                frame = frame.offset(
-                    offset.numbers("translation", ZEROS), offset.numbers("orientation", ZEROS)
+    def place_in_base(self, asker: Element, socket: str, location_tag: str) -> Data:
+        """A `Place`. OpenSim takes these locations in the body itself, also where a socket names an offset frame."""
+        return {
+            "body": self.frame_at(asker, socket, socket).body,
+            "location": asker.numbers(location_tag, ZEROS),
+        }
+
+    def linked_frames(self, asker: Element) -> Data:
+        """The `first` and `second` frame of a bushing or a weld, which before version 4 held its own offsets."""
+        frames = {}
+        for key, number in (("first", 1), ("second", 2)):
+            frame = self.frame_at(asker, f"frame{number}", f"body_{number}")
+            if not self.path_in(asker, f"frame{number}"):
+                offsets = (
+                    asker.numbers(f"{what}_body_{number}", ZEROS) for what in ("location", "orientation")
                 )
-            self._frames[component] = frame
+                frame = frame.offset(*offsets)
+            frames[key] = frame.data
+        return frames
+
+    def frame(self, component: Element, depth: int = 0) -> Frame:
+        if depth > _MOST_NESTED_FRAMES:
+            component.refuse("Its parent frames form a circle.")
+        if component not in self._frames:
+            self._frames[component] = self._new_frame(component, depth)
         return self._frames[component]
+
+    def _new_frame(self, component: Element, depth: int) -> Frame:
+        if component.tag == "PhysicalOffsetFrame":
+            parent = self.frame(self.find(component, self.path_in(component, "parent"), *FRAMES), depth + 1)
+            return parent.offset(
+                component.numbers("translation", ZEROS), component.numbers("orientation", ZEROS)
+            )
+        if component.tag == "StationDefinedFrame":
+            return self._frame_of_stations(component, depth)
+        return Frame(GROUND if self.is_ground(component) else component.name, np.eye(3), np.zeros(3))
+
+    def _frame_of_stations(self, component: Element, depth: int) -> Frame:
+        """One axis runs from the point a to b, and another is square to the triangle a, b, c."""
+        bodies, points = set(), []
+        for socket in ("point_a", "point_b", "point_c", "origin_point"):
+            station = self.find(component, self.path_in(component, socket), "Station", "Marker", "PathPoint")
+            frame = self.frame(self.find(station, self.path_in(station, "parent_frame"), *FRAMES), depth + 1)
+            bodies.add(frame.body)
+            points.append(np.array(frame.locate(station.numbers("location", ZEROS))))
+        a, b, c, origin = points
+        normal = np.cross(b - a, c - a)
+        if len(bodies) > 1 or not normal.any():
+            component.refuse("Its points should be on one body, and the first three should form a triangle.")
+        axes: dict[int, NDArray[np.float64]] = {}
+        for tag, default, vector in (("ab_axis", "+x", b - a), ("ab_x_ac_axis", "+y", normal)):
+            word = component.word(tag).lower() or default
+            if not re.fullmatch(r"[+-]?[xyz]", word) or _AXES.index(word[-1]) in axes:
+                component.refuse(
+                    f"<{tag}> should be an axis of its own, such as -x or +y, not {quoted(word)}."
+                )
+            axes[_AXES.index(word[-1])] = vector / math.hypot(*vector) * (-1 if word[0] == "-" else 1)
+        [third] = {0, 1, 2} - axes.keys()
+        axes[third] = np.cross(axes[(third + 1) % 3], axes[(third + 2) % 3])
+        return Frame(bodies.pop(), np.column_stack([axes[place] for place in range(3)]), origin)
+
+    def _name_coordinates_by_their_joints(self) -> None:
+        """Those that share a name, which OpenSim tells apart by their paths."""
+        coordinates = self.of_type("Coordinate")
+        counts = Counter(coordinate.name for coordinate in coordinates)
+        for coordinate in coordinates:
+            if counts[coordinate.name] > 1 and self.owner(coordinate).tag.endswith("Joint"):
+                self._new_names[coordinate] = f"{self.owner(coordinate).name}_{coordinate.name}"
 
     def _collect(self, owner: Element) -> None:
         for child in owner.children:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from maegeri.errors import listed, quoted
 from maegeri.formats.osim.components import Components, Data
-from maegeri.formats.osim.xml import Element
+from maegeri.formats.osim.functions import inputs_of
 from maegeri.model.hill import DeGrooteFregly
 
 _METRES = ("", "m", "meter", "meters", "metre", "metres", "unassigned")
@@ -18,7 +18,7 @@ def departures(components: Components, document: Data) -> Iterator[Data]:
     """Notes for the model's `document`."""
     if (unit := components.model.word("length_units")).lower() not in _METRES:
         yield note("pose", f"The model states its lengths in {quoted(unit)}. Maegeri takes them for metres.")
-    for text in [*_of_muscles(components, document["muscles"]), *_of_the_start(components, document)]:
+    for text in [*_of_muscles(components, document["muscles"]), *_of_the_start(document)]:
         yield note("forces", text)
 
 
@@ -49,7 +49,7 @@ def _of_muscles(components: Components, muscles: list[Data]) -> Iterator[str]:
         )
 
 
-def _of_the_start(components: Components, document: Data) -> Iterator[str]:
+def _of_the_start(document: Data) -> Iterator[str]:
     coordinates = {c["name"]: c for c in document["coordinates"]}
     moving = [name for name, c in coordinates.items() if c["default_speed"] and not c["locked"]]
     if moving and any(map(_is_elastic, document["muscles"])):
@@ -57,22 +57,18 @@ def _of_the_start(components: Components, document: Data) -> Iterator[str]:
             f"The model starts with a speed in {listed(moving)}. Maegeri's muscle fibres start still, while "
             "OpenSim's take a share of that speed, so the first forces differ."
         )
-    pairs = [(name, c["follows"].get("coordinate")) for name, c in coordinates.items() if "follows" in c]
-    if sped := [follower for follower, leader in pairs if {follower, leader} & set(moving)]:
+    pairs = [(name, leader) for name, c in coordinates.items() for leader in inputs_of(c.get("follows", {}))]
+    if sped := list(dict.fromkeys(pair[0] for pair in pairs if set(pair) & set(moving))):
         yield (
             f"Maegeri starts {listed(sped)} at the speeds that their couplers give. OpenSim also changes the "
             "speeds of the coordinates that they follow, unless the defaults agree."
         )
-    loose = {c.name for c in components.of_type("Coordinate") if _may_yield(c)}
+    loose = {name for name, c in coordinates.items() if c["yields"] and not c["locked"]}
     if yielding := list(dict.fromkeys(leader for _, leader in pairs if leader in loose)):
         yield (
             f"Maegeri starts {listed(yielding)} at their defaults. OpenSim moves them to meet their "
             "couplers, unless the defaults agree, since they have `is_free_to_satisfy_constraints`."
         )
-
-
-def _may_yield(coordinate: Element) -> bool:
-    return coordinate.switch("is_free_to_satisfy_constraints") and not coordinate.switch("locked")
 
 
 def _is_elastic(muscle: Data | None) -> bool:

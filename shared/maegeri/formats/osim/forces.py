@@ -33,28 +33,32 @@ class ForceReader:
         self.parts: dict[str, list[Data]] = {"actuators": [], "limits": [], "contacts": []}
         self.readers = {
             "CoordinateActuator": self._actuator,
+            "ActivationCoordinateActuator": self._lagging_actuator,
             "CoordinateLimitForce": self._limit,
             "HuntCrossleyForce": self._hunt_crossley,
             "SmoothSphereHalfSpaceForce": self._smooth_contact,
         }
 
     def _actuator(self, force: Element) -> None:
-        ends = [
-            force.number(tag, end, infinite=True)
-            for tag, end in (("min_control", -1e9), ("max_control", 1e9))
-        ]
-        self.parts["actuators"].append(
-            {
-                "name": force.name,
-                "coordinate": self._coordinate(force),
-                "gain": force.number("optimal_force", 1),
-                "range": [min(max(end, -1e9), 1e9) for end in ends],
-            }
-        )
+        self.parts["actuators"].append(self._motor_on_coordinate(force))
+
+    def _lagging_actuator(self, force: Element) -> None:
+        activation = {
+            "activation_time": force.number("activation_time_constant", 0.01),
+            "default_activation": force.number("default_activation", 0.5),
+        }
+        self.parts["actuators"].append(self._motor_on_coordinate(force) | activation)
+
+    def _motor_on_coordinate(self, force: Element) -> Data:
+        return {
+            "name": self._components.name_of(force),
+            "coordinate": self._components.coordinate_of(force),
+            **motor(force),
+        }
 
     def _limit(self, force: Element) -> None:
         """OpenSim's are in degrees too, except on a coordinate of its "coupled" type."""
-        name = self._coordinate(force)
+        name = self._components.coordinate_of(force)
         unit = PER_RADIAN if self._skeleton.coordinates[name]["radians_in_mot"] else 1.0
         self.parts["limits"].append(
             {
@@ -66,9 +70,6 @@ class ForceReader:
                 "transition": max(force.number("transition", 0.1), 1e-9) * unit,
             }
         )
-
-    def _coordinate(self, force: Element) -> str:
-        return self._components.coordinate(force, self._components.path_in(force, "coordinate", "coordinate"))
 
     def _hunt_crossley(self, force: Element) -> None:
         """Every sphere can touch each other shape that the force names, unless they share a body."""
@@ -115,6 +116,17 @@ class ForceReader:
             raise NotCovered(f"HuntCrossleyForce on a {shape.tag}")
         # The solid fills x > 0. A right angle written to a few digits is meant as one, and is cheaper so.
         return place | {"normal": [0.0 if abs(x) < 1e-7 else -x for x in frame.rotation[:, 0].tolist()]}
+
+
+def motor(force: Element) -> Data:
+    """The `gain` and `range` of an actuator."""
+    return {"gain": force.number("optimal_force", 1), "range": control_range(force, (-1e9, 1e9))}
+
+
+def control_range(force: Element, usual: tuple[float, float]) -> list[float]:
+    tags = ("min_control", "max_control")
+    ends = [force.number(tag, end, infinite=True) for tag, end in zip(tags, usual, strict=True)]
+    return [min(max(end, -1e9), 1e9) for end in ends]
 
 
 def _combined(a: Data, b: Data) -> Data:

@@ -7,7 +7,6 @@ from maegeri.formats.osim.xml import Element
 from maegeri.model.hill import VelocityCurve
 
 _SHARED = {
-    "max_contraction_velocity": "max_contraction_velocity",
     "activation_time": "activation_time_constant",
     "deactivation_time": "deactivation_time_constant",
     "default_activation": "default_activation",
@@ -103,18 +102,26 @@ MUSCLES = {
 
 
 def muscle_properties(muscle: Element) -> Data:
-    """All but the path of one of `MUSCLES`."""
+    """All but the name and path of one of `MUSCLES`."""
     return {
-        "name": muscle.name,
-        "max_force": muscle.number("max_isometric_force", 1000),
-        "optimal_fiber_length": muscle.number("optimal_fiber_length", 0.1),
-        "tendon_slack_length": muscle.number("tendon_slack_length", 0.2),
-        "pennation": math.degrees(muscle.number("pennation_angle_at_optimal", 0)),
-        "rigid_tendon": _is_rigid(muscle),
-        "instant_activation": muscle.switch("ignore_activation_dynamics"),
+        **muscle_sizes(muscle),
         "control_range": _control_range(muscle),
         **muscle.given(_SHARED),
         **MUSCLES[muscle.tag](muscle),
+    }
+
+
+def muscle_sizes(muscle: Element) -> Data:
+    """What muscles of all types have, also the deprecated ones."""
+    pennation = muscle.number("pennation_angle_at_optimal", muscle.number("pennation_angle", 0))
+    return {
+        "max_force": muscle.number("max_isometric_force", 1000),
+        "optimal_fiber_length": muscle.number("optimal_fiber_length", 0.1),
+        "tendon_slack_length": muscle.number("tendon_slack_length", 0.2),
+        "pennation": math.degrees(pennation),
+        "max_contraction_velocity": muscle.number("max_contraction_velocity", 10),
+        "rigid_tendon": _is_rigid(muscle) or muscle.tag == "RigidTendonMuscle",
+        "instant_activation": muscle.switch("ignore_activation_dynamics"),
     }
 
 

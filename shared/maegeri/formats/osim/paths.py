@@ -1,4 +1,4 @@
-"""Muscles' paths, and the surfaces that they wrap around."""
+"""The paths of muscles and other forces, and the surfaces that they wrap around."""
 
 from maegeri.errors import quoted
 from maegeri.formats.osim.components import ZEROS, Components, Data, NotCovered
@@ -8,7 +8,12 @@ from maegeri.formats.osim.skeleton import SkeletonReader
 from maegeri.formats.osim.xml import Element
 from maegeri.model.paths import MAX_COEFFICIENTS
 
-_SHAPES = {"WrapCylinder": "cylinder", "WrapSphere": "sphere", "WrapEllipsoid": "ellipsoid"}
+_SHAPES = {
+    "WrapCylinder": "cylinder",
+    "WrapSphere": "sphere",
+    "WrapEllipsoid": "ellipsoid",
+    "WrapTorus": "torus",
+}
 _PATHS = ("GeometryPath", "FunctionBasedPath", "Scholz2015GeometryPath")
 
 
@@ -44,13 +49,13 @@ class PathReader:
                 leader = components.path_in(point, f"{axis}_coordinate", f"{axis}_coordinate")
                 if function := function_in(point, f"{axis}_location"):
                     amount = self._skeleton.curve(
-                        function, components.coordinate(point, leader) if leader else None
+                        function, [components.coordinate(point, leader)] if leader else []
                     )
                     moves += [] if is_zero(amount) else [{"axis": direction, **amount}]
             return {"body": frame.body, "location": frame.origin.tolist(), "moves": moves}
         fixed: Data = {"body": frame.body, "location": frame.locate(point.numbers("location", ZEROS))}
         if point.tag == "ConditionalPathPoint":
-            name = components.coordinate(point, components.path_in(point, "coordinate", "coordinate"))
+            name = components.coordinate_of(point)
             ends = [end * self._skeleton.units[name] for end in point.numbers("range", (0, 0), infinite=True)]
             return fixed | {"when": {"coordinate": name, "range": [min(max(end, -1e9), 1e9) for end in ends]}}
         if point.tag != "PathPoint":
@@ -88,8 +93,12 @@ class PathReader:
             sizes = {"radius": surface.number("radius", 1), "length": surface.number("length", 1)}
         elif surface.tag == "WrapEllipsoid":
             sizes = {"radii": surface.numbers("dimensions", (0.05, 0.05, 0.05))}
-        place = {"body": frame.body, "location": frame.origin.tolist(), "orientation": frame.degrees}
-        return {"name": surface.name, "shape": _SHAPES[surface.tag], "side": side, **place, **sizes}
+        elif surface.tag == "WrapTorus":
+            sizes = {
+                "radius": surface.number("inner_radius", 0.01),
+                "ring_radius": surface.number("outer_radius", 0.05),
+            }
+        return {"name": surface.name, "shape": _SHAPES[surface.tag], "side": side, **frame.data, **sizes}
 
     def _function_path(self, path: Element) -> Data:
         names = [self._components.coordinate(path, name) for name in path.word("coordinate_paths").split()]
@@ -119,4 +128,4 @@ class PathReader:
             return {"order": function.number("order"), "coefficients": function.numbers("coefficients")}
         if function.tag == "LinearFunction" and len(terms := function.numbers("coefficients")) > 2:
             return {"order": 1, "coefficients": terms[::-1]}
-        return self._skeleton.curve(function, names[0])
+        return self._skeleton.curve(function, names)

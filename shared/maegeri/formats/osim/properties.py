@@ -60,7 +60,19 @@ _SPLINE = _OBJECT.plus("x y")
 _MODEL_SETS = (
     "BodySet JointSet ControllerSet ConstraintSet ForceSet MarkerSet ContactGeometrySet ComponentSet"
 )
-_OTHER_SETS = "CoordinateSet WrapObjectSet PathPointSet PathWrapSet HuntCrossleyForce::ContactParametersSet"
+_OTHER_SETS = (
+    "CoordinateSet WrapObjectSet PathPointSet PathWrapSet FunctionSet HuntCrossleyForce::ContactParametersSet"
+)
+_ON_PATH = "path GeometryPath FunctionBasedPath"
+_CONSTRAINT = _COMPONENT.plus("isEnforced isDisabled")
+_BETWEEN_POINTS = _CONSTRAINT.with_sockets("body_1", "body_2").plus(
+    "body_1 body_2 location_body_1 location_body_2"
+)
+# Before version 4, a bushing or a weld named bodies and held its own offsets.
+_FRAME_LINKS = "frames body_1 body_2 location_body_1 orientation_body_1 location_body_2 orientation_body_2"
+_BUSHING = _FORCE.with_sockets("frame1", "frame2").plus(
+    f"{_FRAME_LINKS} rotational_damping translational_damping"
+)
 _JOINTS = "WeldJoint PinJoint SliderJoint UniversalJoint GimbalJoint BallJoint PlanarJoint FreeJoint"
 
 PROPERTIES: dict[str, Properties] = {
@@ -74,9 +86,18 @@ PROPERTIES: dict[str, Properties] = {
         "mass mass_center inertia Joint inertia_xx inertia_yy inertia_zz inertia_xy inertia_xz inertia_yz"
     ),
     "PhysicalOffsetFrame": _FRAME.with_sockets("parent").plus("translation orientation"),
+    "StationDefinedFrame": _FRAME.with_sockets("point_a", "point_b", "point_c", "origin_point").plus(
+        "ab_axis ab_x_ac_axis"
+    ),
     "Marker": _POINT.plus("fixed"),
+    "Station": _POINT,
     **dict.fromkeys(_JOINTS.split(), _JOINT),
     "CustomJoint": _JOINT.plus("SpatialTransform"),
+    "EllipsoidJoint": _JOINT.plus("radii_x_y_z"),
+    "ScapulothoracicJoint": _JOINT.plus(
+        "thoracic_ellipsoid_radii_x_y_z scapula_winging_axis_origin scapula_winging_axis_direction"
+    ),
+    "ConstantCurvatureJoint": _JOINT.plus("neutral_angle_x_z_y length"),
     "SpatialTransform": _OBJECT.plus(
         "TransformAxis rotation1 rotation2 rotation3 translation1 translation2 translation3"
     ),
@@ -86,9 +107,46 @@ PROPERTIES: dict[str, Properties] = {
         "is_free_to_satisfy_constraints",
         "motion_type initial_value tolerance",
     ),
-    "CoordinateCouplerConstraint": _COMPONENT.plus(
-        "isEnforced isDisabled coupled_coordinates_function independent_coordinate_names "
-        "dependent_coordinate_name scale_factor"
+    "CoordinateCouplerConstraint": _CONSTRAINT.plus(
+        "coupled_coordinates_function independent_coordinate_names dependent_coordinate_name scale_factor"
+    ),
+    "PointConstraint": _BETWEEN_POINTS,
+    "ConstantDistanceConstraint": _BETWEEN_POINTS.plus("constant_distance"),
+    "WeldConstraint": _CONSTRAINT.with_sockets("frame1", "frame2").plus(_FRAME_LINKS),
+    "PointOnLineConstraint": _CONSTRAINT.with_sockets("line_body", "follower_body").plus(
+        "line_body follower_body line_direction_vec point_on_line point_on_follower"
+    ),
+    # The method of interpolation is for a file of controls, which is refused.
+    "PrescribedController": _COMPONENT.with_sockets("actuators").plus(
+        "enabled isDisabled actuator_list ControlFunctions controls_file", "interpolation_method"
+    ),
+    "ActivationCoordinateActuator": _ACTUATOR.with_sockets("coordinate").plus(
+        "coordinate optimal_force activation_time_constant default_activation"
+    ),
+    "PathActuator": _ACTUATOR.plus(f"{_ON_PATH} optimal_force"),
+    "PointActuator": _ACTUATOR.plus("body point point_is_global direction force_is_global optimal_force"),
+    "TorqueActuator": _ACTUATOR.plus("bodyA bodyB torque_is_global axis optimal_force"),
+    "PathSpring": _FORCE.plus(f"{_ON_PATH} resting_length stiffness dissipation"),
+    "ClutchedPathSpring": _ACTUATOR.plus(
+        f"{_ON_PATH} stiffness dissipation relaxation_time_constant initial_stretch", "optimal_force"
+    ),
+    "Ligament": _FORCE.plus(f"{_ON_PATH} resting_length pcsa_force force_length_curve"),
+    "Blankevoort1991Ligament": _FORCE.plus(
+        f"{_ON_PATH} linear_stiffness transition_strain damping_coefficient slack_length"
+    ),
+    "SpringGeneralizedForce": _FORCE.plus("coordinate stiffness rest_length viscosity"),
+    "PointToPointSpring": _FORCE.with_sockets("body1", "body2").plus(
+        "body1 body2 point1 point2 stiffness rest_length"
+    ),
+    "BushingForce": _BUSHING.plus("rotational_stiffness translational_stiffness"),
+    "ExpressionBasedCoordinateForce": _FORCE.plus("coordinate expression"),
+    "ExpressionBasedPointToPointForce": _FORCE.plus("body1 body2 point1 point2 expression"),
+    "ExpressionBasedBushingForce": _BUSHING.plus(
+        "Mx_expression My_expression Mz_expression Fx_expression Fy_expression Fz_expression",
+        "moment_visual_scale force_visual_scale visual_aspect_ratio",
+    ),
+    "PrescribedForce": _FORCE.with_sockets("frame").plus(
+        "body pointIsGlobal forceIsGlobal forceFunctions pointFunctions torqueFunctions"
     ),
     "CoordinateActuator": _ACTUATOR.with_sockets("coordinate").plus("coordinate optimal_force"),
     "CoordinateLimitForce": _FORCE.with_sockets("coordinate").plus(
@@ -149,6 +207,11 @@ PROPERTIES: dict[str, Properties] = {
     "WrapCylinder": _SURFACE.plus("radius length"),
     "WrapSphere": _SURFACE.plus("radius"),
     "WrapEllipsoid": _SURFACE.plus("dimensions"),
+    "WrapTorus": _SURFACE.plus("inner_radius outer_radius"),
+    "Sine": _OBJECT.plus("amplitude omega phase offset"),
+    "StepFunction": _OBJECT.plus("transition_start_time transition_end_time start_value end_value"),
+    "ExpressionBasedFunction": _OBJECT.plus("expression variables"),
+    "PiecewiseConstantFunction": _SPLINE,
     "Constant": _OBJECT.plus("value"),
     "LinearFunction": _OBJECT.plus("coefficients"),
     "PolynomialFunction": _OBJECT.plus("coefficients"),

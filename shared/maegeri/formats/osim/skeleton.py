@@ -1,10 +1,11 @@
 """Bodies, joints, coordinates, their couplings, and markers."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from maegeri.formats.osim.components import ZEROS, Components, Data, Frame, NotCovered
-from maegeri.formats.osim.functions import PER_RADIAN, curve, function_in, is_zero
+from maegeri.formats.osim.functions import PER_RADIAN, curve, curve_of, function_in, inputs_of, is_zero
 from maegeri.formats.osim.masses import mass_of
 from maegeri.formats.osim.properties import is_retired
 from maegeri.formats.osim.xml import Element
@@ -20,15 +21,18 @@ _MOTIONS = {
     "BallJoint": "rx ry rz",
     "PlanarJoint": "rz tx ty",
     "FreeJoint": "rx ry rz tx ty tz",
+    "EllipsoidJoint": "rx ry rz",
+    "ScapulothoracicJoint": "ry r-x rz ry",  # the last is its winging, whose axis the joint states
+    "ConstantCurvatureJoint": "rx rz ry",
 }
-_BALLS = ("BallJoint", "FreeJoint")
+_BALLS = ("BallJoint", "FreeJoint", "EllipsoidJoint", "ScapulothoracicJoint")
 _AXES = [f"{motion}{number}" for motion in ("rotation", "translation") for number in (1, 2, 3)]
 
 
 class _Axis(NamedTuple):
     turns: bool
     direction: list[float] | str
-    coordinate: str | None
+    coordinates: list[str]
     function: Element | None = None  # None is the coordinate itself
 
     @property
@@ -36,10 +40,10 @@ class _Axis(NamedTuple):
         """OpenSim gives a coordinate a unit only if it is the very displacement about or along an axis."""
         if self.function is None:
             return True
-        return (
-            self.function.tag == "LinearFunction"
-            and abs(self.function.numbers("coefficients", (1, 0))[0]) == 1
+        terms = (
+            (self.function.numbers("coefficients") or [1, 0]) if self.function.tag == "LinearFunction" else []
         )
+        return len(terms) == 2 and abs(terms[0]) == 1
 
 
 class SkeletonReader:
@@ -49,12 +53,15 @@ class SkeletonReader:
         self._components = components
         self._joints = {joint: self._axes(joint) for joint in components.all if joint.tag.endswith("Joint")}
         self.units: dict[str, float] = {}
-        self.coordinates = {c.name: self._coordinate(c) for c in components.of_type("Coordinate")}
+        self.couplers: dict[str, str] = {}  # as in `Origin`
+        self.coordinates = {
+            components.name_of(c): self._coordinate(c) for c in components.of_type("Coordinate")
+        }
         if len(self.coordinates) < len(components.of_type("Coordinate")):
             components.model.refuse("Two of its coordinates have the same name.")
 
-    def curve(self, function: Element, coordinate: str | None, output_unit: float = 1.0) -> Data:
-        return curve(function, coordinate, self.units[coordinate] if coordinate else 1.0, output_unit)
+    def curve(self, function: Element, coordinates: Sequence[str], output_unit: float = 1.0) -> Data:
+        return curve(function, coordinates, self.units, output_unit)
 
     def bodies(self) -> list[Data]:
         """Joints are followed outwards from the ground, against their own direction where need be."""
@@ -65,7 +72,7 @@ class SkeletonReader:
         ):
             parent, child = ends.pop(joint)
             if parent.body in reached and child.body in reached:
-                joint.refuse("It closes a loop of joints, and Maegeri's models are trees.")
+                joint.refuse("It closes a loop of joints. Maegeri closes loops only by constraints.")
             inner, outer = (parent, child) if parent.body in reached else (child, parent)
             reached[outer.body] = {
                 "parent": inner.body,
@@ -78,28 +85,55 @@ class SkeletonReader:
         ]
 
     def couple(self, constraint: Element) -> None:
-        leaders = constraint.word("independent_coordinate_names").split()
-        if len(leaders) != 1:
-            raise NotCovered("CoordinateCouplerConstraint of several coordinates")
-        follower, leader = (
-            self._components.coordinate(constraint, name)
-            for name in (constraint.word("dependent_coordinate_name"), *leaders)
-        )
+        follower = self._components.coordinate(constraint, constraint.word("dependent_coordinate_name"))
+        names = constraint.word("independent_coordinate_names").split()
+        leaders = [self._components.coordinate(constraint, name) for name in names]
         if "follows" in self.coordinates[follower] or self.coordinates[follower]["locked"]:
             raise NotCovered("CoordinateCouplerConstraint on a locked or already coupled coordinate")
         function = function_in(constraint, "coupled_coordinates_function") or constraint.refuse(
             "It has no function."
         )
-        scale = self.units[follower] * constraint.number("scale_factor", 1)
-        self.coordinates[follower]["follows"] = self.curve(function, leader, scale)
+        scale = constraint.number("scale_factor", 1)
+        self.coordinates[follower]["follows"] = curve(
+            function, leaders, self.units, self.units[follower], scale
+        )
+        if len(leaders) != 1:
+            self.couplers[self._components.name_of(constraint)] = follower
 
-    def ball_angles(self) -> set[str | None]:
-        return {a.coordinate for joint, axes in self._joints.items() if joint.tag in _BALLS for a in axes[:3]}
+    def lock_unused(self, bodies: list[Data]) -> list[str]:
+        """Locks the coordinates that move nothing, and returns their names."""
+        joints = [body["joint"] for body in bodies]
+        curves = [axis for joint in joints for axis in [*joint["translations"], *joint["rotations"]]]
+        curves += [joint["winging"] for joint in joints if "winging" in joint]
+        curves += [c["follows"] for c in self.coordinates.values() if "follows" in c]
+        used = {name for data in curves for name in inputs_of(data)}
+        unused = [n for n, c in self.coordinates.items() if not (n in used or c["locked"] or "follows" in c)]
+        for name in unused:
+            self.coordinates[name]["locked"] = True
+        return unused
+
+    def prescribe(self, element: Element) -> None:
+        """Once the locks and couplers are known. As in OpenSim, a lock comes first."""
+        coordinate = self.coordinates[name := self._components.name_of(element)]
+        function = function_in(element, "prescribed_function")
+        if function is None or coordinate["locked"] or not element.switch("prescribed"):
+            return
+        if "follows" in coordinate:
+            raise NotCovered("it also follows a coupler")
+        course = curve_of("time", function, self.units[name])
+        if course.get("interpolation") == "hold":
+            raise NotCovered("it jumps")
+        coordinate["prescribed"] = course
+
+    def ball_angles(self) -> set[str]:
+        return {
+            a.coordinates[0] for joint, axes in self._joints.items() if joint.tag in _BALLS for a in axes[:3]
+        }
 
     def convert_ball_speeds(self) -> None:
         """OpenSim's default speeds of a ball joint are an angular velocity, and ours its angles' rates."""
         for joint in (joint for joint in self._joints if joint.tag in _BALLS):
-            angles = [self.coordinates[str(axis.coordinate)] for axis in self._joints[joint][:3]]
+            angles = [self.coordinates[axis.coordinates[0]] for axis in self._joints[joint][:3]]
             x, y, z = (angle["default_speed"] for angle in angles)
             a, b, _ = (math.radians(angle["default"]) for angle in angles)
             third = (z * math.cos(a) - y * math.sin(a)) / math.cos(b)
@@ -130,12 +164,14 @@ class SkeletonReader:
         if joint.tag not in _MOTIONS:
             joint.refuse(f"Maegeri has no such joint. It has CustomJoint, {', '.join(_MOTIONS)}.")
         names, motions = (
-            [c.name for c in joint.members("coordinates", "CoordinateSet")],
+            [self._components.name_of(c) for c in joint.members("coordinates", "CoordinateSet")],
             _MOTIONS[joint.tag].split(),
         )
         if len(names) != len(motions):
             joint.refuse(f"It should have {len(motions)} coordinates, not {len(names)}.")
-        return [_Axis(motion[0] == "r", motion[1], name) for motion, name in zip(motions, names, strict=True)]
+        return [
+            _Axis(motion[0] == "r", motion[1:], [name]) for motion, name in zip(motions, names, strict=True)
+        ]
 
     def _custom_axes(self, joint: Element) -> list[_Axis]:
         transform = joint.child("SpatialTransform") or joint.refuse("It has no SpatialTransform.")
@@ -146,31 +182,29 @@ class SkeletonReader:
         for place, axis in sorted((_AXES.index(a.name) if by_name else k, k) for k, a in enumerate(given)):
             element = given[axis]
             names, function = element.word("coordinates").split(), function_in(element, "function")
-            if len(names) > 1:
-                element.refuse("Maegeri's axes depend on one coordinate each.")
             if function is not None or (names and element.child("function")):  # an empty one is linear
-                name = self._components.coordinate(joint, names[0]) if names else None
-                axes.append(_Axis(place < 3, element.numbers("axis", (1, 0, 0)), name, function))
+                names = [self._components.coordinate(joint, name) for name in names]
+                axes.append(_Axis(place < 3, element.numbers("axis", (1, 0, 0)), names, function))
         return axes
 
     def _coordinate(self, coordinate: Element) -> Data:
-        driven = [
-            axis for axes in self._joints.values() for axis in axes if axis.coordinate == coordinate.name
-        ]
+        name = self._components.name_of(coordinate)
+        driven = [axis for axes in self._joints.values() for axis in axes if name in axis.coordinates]
         plain = [axis for axis in driven if axis.is_plain]
         is_angle = any(axis.turns for axis in plain or driven)
-        unit = self.units[coordinate.name] = PER_RADIAN if is_angle else 1.0
+        unit = self.units[name] = PER_RADIAN if is_angle else 1.0
         low, high = (
             min(max(end * unit, -1e9), 1e9) for end in coordinate.numbers("range", (-10, 10), infinite=True)
         )
         default, clamped = coordinate.number("default_value", 0) * unit, coordinate.switch("clamped")
         return {
-            "name": coordinate.name,
+            "name": name,
             "default": min(max(default, low), high) if clamped else default,
             "default_speed": coordinate.number("default_speed_value", 0) * unit,
             "range": sorted((low, high)),
             "clamped": clamped,
             "locked": coordinate.switch("locked"),
+            "yields": coordinate.switch("is_free_to_satisfy_constraints"),
             "unit": "degree" if is_angle else "metre",
             "radians_in_mot": is_angle and not (plain and plain[-1].turns),  # of a screw, the slide counts
         }
@@ -194,12 +228,10 @@ class SkeletonReader:
 
     def _joint(self, joint: Element, inner: Frame, outer: Frame, reverse: bool) -> Data:
         moves: dict[bool, list[Data]] = {True: [], False: []}
-        for turns, direction, coordinate, function in self._joints[joint]:
+        for turns, direction, names, function in self._joints[joint]:
             try:
                 unit = PER_RADIAN if turns else 1.0
-                amount = (
-                    {"coordinate": coordinate} if function is None else self.curve(function, coordinate, unit)
-                )
+                amount = {"coordinate": names[0]} if function is None else self.curve(function, names, unit)
             except NotCovered as what:
                 joint.refuse(f"Maegeri cannot compute its {what}.")
             if not is_zero(amount):
@@ -213,4 +245,29 @@ class SkeletonReader:
             "orientation_in_child": outer.degrees,
             "reverse": reverse,
             "ball": joint.tag in _BALLS,
-        }
+        } | _shape_of(joint, moves[True])
+
+
+def _shape_of(joint: Element, rotations: list[Data]) -> Data:
+    """The keys that only some types of joint have."""
+    unset = (math.nan,) * 3
+    match joint.tag:
+        case "EllipsoidJoint":
+            return {"ellipsoid": joint.numbers("radii_x_y_z", unset)}
+        case "ScapulothoracicJoint":
+            slant = joint.number("scapula_winging_axis_direction", 0)
+            winging = {
+                "coordinate": rotations[3]["coordinate"],
+                "axis": [-math.sin(slant), math.cos(slant), 0],
+                "location": [*joint.numbers("scapula_winging_axis_origin", (0, 0)), 0],
+            }
+            radii = joint.numbers("thoracic_ellipsoid_radii_x_y_z", unset)
+            return {"ellipsoid": radii, "rotations": rotations[:3], "winging": winging}
+        case "ConstantCurvatureJoint":
+            neutral = joint.numbers("neutral_angle_x_z_y", ZEROS)
+            bent = [
+                rotation | ({"polynomial": [angle * PER_RADIAN, 1]} if angle else {})
+                for rotation, angle in zip(rotations, neutral, strict=True)
+            ]
+            return {"arc": joint.number("length", 1), "rotations": bent}
+    return {}

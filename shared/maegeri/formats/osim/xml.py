@@ -8,7 +8,6 @@ from xml.parsers import expat
 
 from maegeri.errors import InputError, quoted
 
-MAX_XML_BYTES = 32_000_000
 _MOST_LEVELS, _MOST_ELEMENTS = 64, 1_000_000
 _TOO_LARGE = f"It passes the limit of {_MOST_LEVELS} levels or {_MOST_ELEMENTS:,} elements."
 

@@ -1,6 +1,6 @@
 """OpenSim's force at the limits of a coordinate, in SI units."""
 
-from maegeri.compiler.functions import absolute, clamp, maximum
+from maegeri.compiler.functions import absolute, maximum, smooth_step
 from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.force import Action, Force, Instant, Spring, State, force_of
 from maegeri.mechanics.loads import Load, OnCoordinates
@@ -35,8 +35,8 @@ class LimitForce(Force):
         damping: Scalar = 0.0
         for outward, end, stiffness in zip((-1.0, 1.0), limit.range, limit.stiffness, strict=True):
             beyond = outward * (value - end * unit)
-            elastic = elastic - outward * stiffness / unit * _smooth_step(beyond / transition) * beyond
-            onset = _smooth_step(0.5 + (beyond - transition / 2) * per_onset_width)
+            elastic = elastic - outward * stiffness / unit * smooth_step(beyond / transition) * beyond
+            onset = smooth_step(0.5 + (beyond - transition / 2) * per_onset_width)
             damping = damping + limit.damping / unit * onset
         return Action([Load(OnCoordinates(slopes), elastic - damping * speed, damping)])
 
@@ -44,9 +44,3 @@ class LimitForce(Force):
         coordinate = self._limit.coordinate
         stiffness = max(self._limit.stiffness) / pose.tree.si_factors[coordinate]
         return [Spring(stiffness, pose.tree.force_slopes(coordinate, pose.q))]
-
-
-def _smooth_step(x: Scalar) -> Scalar:
-    """From 0 at x ≤ 0 to 1 at x ≥ 1, with no jump in its first two derivatives."""
-    x = clamp(x, 0.0, 1.0)
-    return x * x * x * (10.0 + x * (6.0 * x - 15.0))

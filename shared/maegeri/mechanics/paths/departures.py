@@ -15,6 +15,7 @@ from maegeri.mechanics.paths.ellipsoid import is_ill_defined
 from maegeri.mechanics.paths.round import around_cylinder
 from maegeri.mechanics.paths.route import Crossing, Route
 from maegeri.mechanics.paths.shape import Shape
+from maegeri.mechanics.paths.torus import is_ambiguous
 from maegeri.mechanics.pose import Pose
 from maegeri.model.paths import AnyPath, PointPath, Surface, Wrap
 
@@ -28,6 +29,10 @@ _WARNINGS = {
         "A path has no clear way round its ellipsoid: {}. It may jump there, and its length and moment "
         "arms may differ from OpenSim's."
     ),
+    "torus": (
+        "A path comes near the ring of its torus in more than one place: {}. It may jump there, and its "
+        "length and moment arms may differ from OpenSim's."
+    ),
 }
 
 
@@ -38,6 +43,8 @@ class Departure(NamedTuple):
 
 def wrap_warnings(tree: Tree, times: Array, q: Sequence[Array]) -> list[str]:
     """For a motion: the free coordinates `q`, each (rows,) in SI units, at `times`."""
+    if not q:
+        return []
     rows = slice(None, None, math.ceil(len(times) / _MOST_POSES))
     pose = Pose(tree, [values[rows] for values in q])
     found = defaultdict[str, list[str]](list)
@@ -70,6 +77,8 @@ def _departs(surface: Surface, wrap: Wrap, line: Crossing) -> Scalar:
     one_sided = surface.side != "all"
     if surface.shape == "ellipsoid":
         return is_ill_defined(shape, line.start, line.end, one_sided, wrap.method)
+    if surface.shape == "torus":
+        return is_ambiguous(shape, line.start, line.end)
     if surface.shape == "sphere" or not one_sided:
         return 0.0
     helix = around_cylinder(shape, line.start, line.end, one_sided, alone=True)

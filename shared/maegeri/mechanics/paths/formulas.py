@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, partial
 from typing import Self
 
-from maegeri.compiler.differentiate import derivative, with_slope
+from maegeri.compiler.differentiate import partial_derivative
 from maegeri.compiler.functions import polynomial
 from maegeri.compiler.subroutine import Subroutine
 from maegeri.compiler.trace import Scalar
@@ -45,7 +45,7 @@ def function_path_speed(pose: Pose, path: FunctionPath, speeds: Sequence[Scalar]
         rates = [tree.coordinates[name].rate(q, speeds) for name in path.coordinates]
         partials = _length_and_partials(pose, path)[1]
         return sum(partial_slope * rate for partial_slope, rate in zip(partials, rates, strict=True))
-    values = [tree.coordinates[name].value(q) for name in path.coordinates]
+    values = tree.values_of(path.coordinates, q)
     rates = [rate_of(tree.force_slopes(name, q), speeds) for name in path.coordinates]
     routine = _polynomial_routine(2 * len(values), path.speed.order, with_slopes=False)
     return routine(_Coefficients(*path.speed.coefficients), *values, *rates)[0]
@@ -63,22 +63,22 @@ def _evaluate(pose: Pose, path: FunctionPath, function: PathFunction, with_slope
     tree = pose.tree
     if isinstance(function, Polynomial):
         routine = _polynomial_routine(len(path.coordinates), function.order, with_slopes)
-        values = [tree.coordinates[name].value(pose.q) for name in path.coordinates]
-        return routine(_Coefficients(*function.coefficients), *values)
-    own = function.coordinate or path.coordinates[0]
-    curve = curve_function(function, tree.si_factors[own], 1.0)
-    value, slope = with_slope(curve, tree.coordinates[own].value(pose.q))
-    return [value, *(slope if name == own else 0.0 for name in path.coordinates if with_slopes)]
+        return routine(_Coefficients(*function.coefficients), *tree.values_of(path.coordinates, pose.q))
+    curve = curve_function(function, tree.si_factors, 1.0)
+    inputs = tree.values_of(function.inputs, pose.q)
+    wanted = function.inputs if with_slopes else []
+    slopes = {name: partial_derivative(curve, inputs, place) for place, name in enumerate(wanted)}
+    return [curve(*inputs), *(slopes.get(name, 0.0) for name in path.coordinates if with_slopes)]
 
 
 @cache
 def _polynomial_routine(count: int, order: int, with_slopes: bool) -> Subroutine:
     def evaluate(coefficients: Sequence[Scalar], *x: Scalar) -> list[Scalar]:
-        def along(axis: int, value: Scalar) -> Scalar:
-            return _nested(iter(coefficients), [*x[:axis], value, *x[axis + 1 :]], order)
+        def function(*point: Scalar) -> Scalar:
+            return _nested(iter(coefficients), point, order)
 
-        slopes = [derivative(partial(along, axis))(x[axis]) for axis in range(count) if with_slopes]
-        return [along(0, x[0]), *slopes]
+        slopes = [partial_derivative(function, x, axis) for axis in range(count) if with_slopes]
+        return [function(*x), *slopes]
 
     return Subroutine(evaluate)
 

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from maegeri.compiler.differentiate import derivative
+from maegeri.compiler.differentiate import partial_derivative
 from maegeri.compiler.functions import flag, where
 from maegeri.compiler.trace import Scalar, equals
 from maegeri.mechanics.curves import curve_function
-from maegeri.mechanics.kinematics import direction
+from maegeri.mechanics.joints import direction
 from maegeri.mechanics.loads import AppliedWrench
 from maegeri.mechanics.paths.wrapping import wrap_line
 from maegeri.mechanics.pose import Pose, Slopes, add_slopes
@@ -138,10 +138,10 @@ class Route:
         for move in point.moves:
             # As in OpenSim, the point halts at the ends of its coordinate's range but keeps its leverage.
             location += direction(move) * tree.driven(move, 1.0, within_range=True).value(q)
-            if move.coordinate:
-                curve = curve_function(move, tree.si_factors[move.coordinate], 1.0)
-                rate = derivative(curve)(tree.coordinates[move.coordinate].value(q))
-                for index, slope in tree.force_slopes(move.coordinate, q).items():
+            for place, name in enumerate(move.inputs):
+                curve = curve_function(move, tree.si_factors, 1.0)
+                rate = partial_derivative(curve, tree.values_of(move.inputs, q), place)
+                for index, slope in tree.force_slopes(name, q).items():
                     shifts[index] = shifts.get(index, ZERO) + direction(move) * (rate * slope)
         active: Scalar = 1.0
         if point.when:

@@ -28,7 +28,10 @@ class Around(NamedTuple):
 
 
 class Shape(NamedTuple):
-    """Half the extent along each axis, and the unit vector towards the side that paths must take, or zero."""
+    """Half the extent along each axis, and the unit vector towards the side that paths must take, or zero.
+
+    A torus has the radius of its tube as x, and that of its ring as y.
+    """
 
     x: Scalar
     y: Scalar
@@ -39,9 +42,13 @@ class Shape(NamedTuple):
 
     @staticmethod
     def of(surface: Surface) -> "Shape":
-        radius = surface.radius or 0.0
-        half_length = surface.length / 2 if surface.length else radius
-        sizes = surface.radii or (radius, radius, half_length)
+        radius = 0.0 if surface.radius is None else surface.radius
+        half_length = radius if surface.length is None else surface.length / 2
+        sizes = surface.radii or (
+            radius,
+            radius if surface.ring_radius is None else surface.ring_radius,
+            half_length,
+        )
         sign = -1.0 if surface.side.startswith("-") else 1.0
         side = (sign * (surface.side.lstrip("-") == axis) for axis in "xyz")
         return Shape(*sizes, *side)

@@ -12,6 +12,7 @@ from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.paths.ellipsoid import around_ellipsoid
 from maegeri.mechanics.paths.round import around_cylinder, around_sphere
 from maegeri.mechanics.paths.shape import Around, Shape
+from maegeri.mechanics.paths.torus import around_torus
 from maegeri.mechanics.vectors import Vector
 from maegeri.model.paths import Surface
 
@@ -33,6 +34,8 @@ def wrap_line(
             routine = _routine(around_ellipsoid, one_sided=one_sided, method=method)
         case "sphere":
             routine = _routine(around_sphere, one_sided=one_sided)
+        case "torus":
+            routine = _routine(around_torus, one_sided=one_sided, alone=alone)
     *around, detour = routine(Shape.of(surface), *start, *end, when=when)
     return Wrapped(Around.from_flat(around), detour)
 

@@ -9,11 +9,13 @@ import numpy as np
 from maegeri.compiler.functions import absolute, where
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.trace import Array, Scalar
-from maegeri.mechanics.force import Instant
+from maegeri.mechanics.constraints import Constraint, width_of
+from maegeri.mechanics.force import Action, Instant
 from maegeri.mechanics.forces.stop import StopForce
 from maegeri.mechanics.system import Mechanics
 from maegeri.simulation.grid import Grid
-from maegeri.simulation.steppers.equations import STOP_ROUNDS, Assembly, Equations
+from maegeri.simulation.steppers.equations import STOP_ROUNDS, Assembly, Equations, Weights
+from maegeri.simulation.steppers.holding import Held, Holding
 
 # Dampers see the speed after this part of a step at the new acceleration in place of the old. At a half,
 # the speed is that of the pass itself, but a stiff damper would ring. A little more is as exact, and calm.
@@ -21,11 +23,13 @@ _IMPLICIT = 0.5 + 1 / 16
 
 
 class SkeletonReading(NamedTuple):
-    """At a pass, for each free coordinate."""
+    """At a pass. The first three are for each free coordinate."""
 
     speeds: list[Scalar]
     accelerations: list[Scalar]
     stop_moments: list[Scalar]
+    constraints: dict[Constraint, Action]
+    openings: list[Scalar]  # of the loops, in metres or radians
 
 
 class _StopAhead(NamedTuple):
@@ -52,47 +56,54 @@ class Leapfrog:
             stop: loop.carry(stop.overshoot(start.pose.q[stop.index])) for stop in mechanics.stops
         }
         self._accelerations = [loop.carry(0.0) for _ in self._q]
-        self.now = mechanics.instant(self._q, self._speeds_at_pass(self._accelerations))
+        self.now = mechanics.instant(self._q, self._speeds_at_pass(self._accelerations), grid.times)
 
     @cached_property
     def midway(self) -> Instant:
         """In the middle of the step behind."""
         q = [value - self._grid.half_behind * w for value, w in zip(self._q, self._speeds, strict=True)]
-        return self._mechanics.instant(q, self._speeds)
+        return self._mechanics.instant(q, self._speeds, self._grid.middle_behind)
 
     def step(self, loads: Assembly) -> SkeletonReading:
         """Moves on to the next pass under the stops and `loads`, and returns how it moves at this one."""
         loop = self._loop
         grid = self._grid
-        equations = loads.equations(self.now, _IMPLICIT * grid.behind, self._accelerations)
-        accelerations, stop_moments = self._accelerate(equations)
+        weights = Weights(_IMPLICIT * grid.behind, grid.ahead * grid.around / 12)
+        equations = loads.equations(self.now, weights, self._accelerations)
+        likely = [w + grid.around * a for w, a in zip(self._speeds, self._accelerations, strict=True)]
+        holding = Holding(self._mechanics.constraints, grid, self.now, self._speeds, likely)
+        (accelerations, holding_forces), stop_moments = self._accelerate(equations, holding)
         for j, acceleration in enumerate(accelerations):
             loop.update(self._accelerations[j], acceleration)
             speed_ahead = loop.update(self._speeds[j], self._speeds[j] + grid.around * acceleration)
             loop.update(self._q[j], self._q[j] + grid.ahead * speed_ahead)
-        return SkeletonReading(self._speeds_at_pass(accelerations), accelerations, stop_moments)
+        speeds = self._speeds_at_pass(accelerations)
+        openings = [width_of(group) for closed in self._mechanics.loops for group in holding.gaps[closed]]
+        actions = holding.actions(holding_forces, speeds)
+        return SkeletonReading(speeds, accelerations, stop_moments, actions, openings)
 
     def _speeds_at_pass(self, accelerations: Sequence[Scalar]) -> list[Scalar]:
         return [w + self._grid.half_behind * a for w, a in zip(self._speeds, accelerations, strict=True)]
 
-    def _accelerate(self, equations: Equations) -> tuple[list[Scalar], list[Scalar]]:
-        """The accelerations with the stops' moments added, and those moments.
+    def _accelerate(self, equations: Equations, holding: Holding) -> tuple[Held, list[Scalar]]:
+        """The accelerations with the stops and constraints added, and the stops' moments.
 
         A stop's damper acts on the change of overshoot from the middle of the step behind to the
         middle of the step ahead. That is right also for a step in which contact begins or ends.
         """
-        accelerations: list[Scalar] = [0.0] * len(self._q)
+        held = Held([0.0] * len(self._q), [])
         ahead: dict[StopForce, _StopAhead] = {}
         for _ in range(STOP_ROUNDS if self._overshoots else 1):
             stopped = equations.copy()
             for stop in self._overshoots:
-                ahead[stop] = self._add_stop(stopped, stop, accelerations[stop.index])
-            accelerations = stopped.accelerations()
+                ahead[stop] = self._add_stop(stopped, stop, held.accelerations[stop.index])
+            response = stopped.response()
+            held = holding.held(response(stopped.moments), response)
 
         stop_moments: list[Scalar] = [0.0] * len(self._q)
         for stop, expected in ahead.items():
-            stop_moments[stop.index] = self._settle_stop(stop, expected, accelerations[stop.index])
-        return accelerations, stop_moments
+            stop_moments[stop.index] = self._settle_stop(stop, expected, held.accelerations[stop.index])
+        return held, stop_moments
 
     @cached_property
     def _reach(self) -> Array:

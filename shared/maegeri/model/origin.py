@@ -1,0 +1,33 @@
+"""The OpenSim file that a model came from, kept so that what Maegeri does not use can be written back."""
+
+import base64
+import binascii
+import zlib
+from typing import Annotated
+
+from pydantic import Field
+
+from maegeri.documents import Document, Text, optional
+from maegeri.errors import InputError
+from maegeri.model.values import Name, Positive
+
+MAX_XML_BYTES = 32_000_000
+
+
+class Origin(Document):
+    """`scales` has the factor by which each body has been enlarged since, and its geometry must be."""
+
+    packed: Annotated[str, Field(max_length=2 * MAX_XML_BYTES, repr=False)]  # by zlib, and then Base64
+    scales: dict[Name, Positive] = optional({})
+    couplers: dict[Text, Name] = optional({})  # for those of several coordinates, the one that follows
+
+    @staticmethod
+    def pack(content: bytes) -> str:
+        return base64.b64encode(zlib.compress(content)).decode()
+
+    def content(self) -> bytes:
+        """The file's bytes, up to the limit of a file."""
+        try:
+            return zlib.decompressobj().decompress(base64.b64decode(self.packed), MAX_XML_BYTES)
+        except (binascii.Error, zlib.error, ValueError):
+            raise InputError("origin.packed: It is damaged. Remove `origin` to go on without it.") from None

@@ -1,0 +1,109 @@
+"""Where a movement starts: with its prescribed coordinates on their curves, and its loops closed. SI units."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from maegeri.compiler.trace import Scalar
+from maegeri.errors import Fault, InputError, listed
+from maegeri.mechanics.closing import (
+    CLOSED,
+    closed_poses,
+    closed_speeds,
+    closing_step,
+    mobilities,
+    opening_in_words,
+    widest,
+)
+from maegeri.mechanics.constraints import DOUBLE_SOFTNESS, SINGLE_SOFTNESS
+from maegeri.mechanics.force import Instant
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.system import Mechanics
+
+_LEAST_MOBILITY = 1e-3  # in a kernel, of the greatest; single precision can hold no wider range
+_NOTICEABLE = {True: 0.1, False: 0.001}  # degrees or metres, by whether the coordinate is an angle
+
+
+class Outset(NamedTuple):
+    """By free coordinate."""
+
+    q: list[Scalar]
+    speeds: list[Scalar]
+
+
+def stated_start(mechanics: Mechanics, given: Mapping[str, float]) -> Outset:
+    """From coordinates and speeds in the user's units. Those left out take their defaults, but see `Scenario`."""
+    tree = mechanics.tree
+    speeds: list[Scalar] = []
+    for coordinate in tree.free:
+        default = 0.0 if coordinate.name in given else coordinate.default_speed
+        speeds.append(given.get(f"{coordinate.name}/speed", default) * tree.si_factors[coordinate.name])
+    start = Outset(list(tree.pose(dict(given))), speeds)
+    for prescription in mechanics.prescriptions:
+        start.q[prescription.index], start.speeds[prescription.index] = prescription.wanted(0.0)
+    return start
+
+
+def assembled_start(mechanics: Mechanics, given: Mapping[str, float]) -> Outset:
+    """The nearest to the stated one that closes the loops. All numbers must be plain, not traced."""
+    tree = mechanics.tree
+    stated = stated_start(mechanics, given)
+    for coordinate, value, speed in zip(tree.free, *stated, strict=True):
+        if not np.isfinite([value, speed]).all():
+            raise InputError([Fault("model", f"The curve of '{coordinate.name}' is undefined at time zero.")])
+    if not mechanics.loops:
+        return stated
+    closed = closed_poses(tree, np.array(stated.q).reshape(-1, 1), _of_coordinates(mechanics, given))
+    if widest(tree, closed) > CLOSED:
+        message = (
+            f"No pose was found that closes the model's loops: {opening_in_words(tree, closed)} at best. "
+            "Check its points, and that no lock, clamp or prescribed coordinate keeps it from closing."
+        )
+        raise InputError([Fault("model", message)])
+    q = closed[:, 0].tolist()
+    # As in OpenSim, a fast coordinate gives up a share of its speed, and a slow one an amount.
+    scales = [max(1.0, cast(float, speed) ** 2) for speed in stated.speeds]
+    mobility = np.multiply(_of_speeds(mechanics, given), scales).tolist()
+    return Outset(q, closed_speeds(Pose(tree, q), stated.speeds, mobility, DOUBLE_SOFTNESS))
+
+
+def closed_again(mechanics: Mechanics, start: Outset, given: Mapping[str, float], steps: int) -> Instant:
+    """For a kernel, whose start has been nudged or searched since it was assembled."""
+    q, speeds = start
+    for _ in range(steps if mechanics.loops else 0):
+        q = closing_step(mechanics.tree, q, _narrowed(_of_coordinates(mechanics, given)), SINGLE_SOFTNESS)
+    pose = Pose(mechanics.tree, q)
+    for _ in range(2 if mechanics.loops else 0):  # the second round takes up what the softness left
+        speeds = closed_speeds(pose, speeds, _narrowed(_of_speeds(mechanics, given)), SINGLE_SOFTNESS)
+    return Instant(pose, speeds)
+
+
+def _of_coordinates(mechanics: Mechanics, given: Mapping[str, float]) -> list[float]:
+    return _unless_prescribed(mechanics, mobilities(mechanics.tree, given))
+
+
+def _of_speeds(mechanics: Mechanics, given: Mapping[str, float]) -> list[float]:
+    named = {key.removesuffix("/speed") for key in given if key.endswith("/speed")}
+    return _unless_prescribed(mechanics, [min(own, 1.0) for own in mobilities(mechanics.tree, named)])
+
+
+def _unless_prescribed(mechanics: Mechanics, mobility: Sequence[float]) -> list[float]:
+    return [0.0 if c.prescribed else own for c, own in zip(mechanics.tree.free, mobility, strict=True)]
+
+
+def _narrowed(mobility: Sequence[float]) -> list[float]:
+    greatest = max(mobility, default=0.0)
+    return [own and max(own / greatest, _LEAST_MOBILITY) for own in mobility]
+
+
+def moved_start(tree: Tree, given: Mapping[str, float], start: Outset) -> list[str]:
+    """A warning if the loops cannot close with the values that the user has given."""
+    moved = []
+    for coordinate, *values in zip(tree.free, *start, strict=True):
+        factor = tree.si_factors[coordinate.name]
+        for key, value in zip((coordinate.name, f"{coordinate.name}/speed"), values, strict=True):
+            if key in given and abs(value / factor - given[key]) > _NOTICEABLE[factor != 1]:
+                moved.append(f"{key} is {value / factor:.4g} and not {given[key]:g}")
+    return [f"The start has been changed to close the model's loops: {listed(moved)}."] if moved else []
