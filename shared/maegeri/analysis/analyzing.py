@@ -3,27 +3,30 @@
 import os
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from maegeri.analysis.moment_arms import moment_arm, unit_motions
 from maegeri.compiler.trace import Array, Scalar
-from maegeri.errors import InputError, MaegeriWarning
+from maegeri.errors import InputError, MaegeriWarning, listed
 from maegeri.formats.coordinates import coordinates_from
 from maegeri.formats.excitations import table_of_columns
 from maegeri.formats.models import ModelSource, load_model
 from maegeri.formats.motion import Motion
-from maegeri.mechanics.kinematics import Tree, angular_velocity_rows
+from maegeri.mechanics.closing import CLOSED, gaps_at, mobilities, opening_in_words, tracked_poses, widest
+from maegeri.mechanics.constraints import flat
+from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.paths.departures import wrap_warnings
-from maegeri.mechanics.pose import Pose, Slopes
+from maegeri.mechanics.pose import Pose
 from maegeri.names.files import FileSources
 from maegeri.simulation.thinning import MAX_RECORDED_VALUES
 
 _ROWS_AT_ONCE = 2000
-_NOTICEABLE = 1e-3  # degrees or metres
+_NOTICEABLE, _OVERRULED = 1e-3, 0.1  # degrees or metres
 
 
 def analyze(
@@ -43,7 +46,7 @@ def analyze(
         table = FileSources(Path()).table(os.fspath(motion))
     columns, doubts = coordinates_from(table, loaded)
     given = {name: np.broadcast_to(values, table.times.shape) for name, values in columns.items()}
-    paths = len(loaded.muscles) + len(loaded.idle_paths)
+    paths = len(loaded.paths)
     if (
         len(table.times) * (paths * (1 + len(tree.free)) + 3 * len(loaded.bodies + loaded.markers))
         > MAX_RECORDED_VALUES
@@ -53,18 +56,21 @@ def analyze(
         )
 
     q = [given.get(c.name, np.full(len(table.times), c.default)) * tree.si_factors[c.name] for c in tree.free]
-    doubts += [f"{table.source} {text}" for text in _cautions(tree, q, given)]
+    cautions = _cautions(tree, q, given)
+    q, of_loops = _with_loops_closed(tree, q, given)
+    doubts += [f"{table.source} {text}" for text in [*of_loops, *cautions]]
     for caution in [*doubts, *loaded.notes_on("pose", "paths"), *wrap_warnings(tree, table.times, q)]:
         warnings.warn(caution, MaegeriWarning, stacklevel=2)
     channels: dict[str, Array] = defaultdict(lambda: np.empty(len(table.times)), time=table.times)
     for start in range(0, len(table.times), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
-        for name, values in _measured(Pose(tree, [values[rows] for values in q])).items():
+        pose = Pose(tree, [values[rows] for values in q])
+        for name, values in _measured(pose, len(table.times[rows])).items():
             channels[name][rows] = np.asarray(values)
     return Motion(channels, [], "completed")
 
 
-def _measured(pose: Pose) -> dict[str, Scalar]:
+def _measured(pose: Pose, rows: int) -> dict[str, Scalar]:
     tree, model = pose.tree, pose.tree.model
     points = {f"body/{body.name}": pose.body(body.name).origin for body in model.bodies}
     points |= {f"marker/{name}": position for name, position in pose.markers().items()}
@@ -73,41 +79,33 @@ def _measured(pose: Pose) -> dict[str, Scalar]:
         for name, point in points.items()
         for axis, value in zip("xyz", point, strict=True)
     }
-    places = {coordinate.name: index for index, coordinate in enumerate(tree.free)}
-    ball_rates = _ball_rates(pose, places)
+    motions = unit_motions(pose, rows)
     for name, path in model.paths.items():
         line = measure_path(pose, path)
         channels[f"{name}/length"] = line.length
-        for coordinate in filter(places.__contains__, model.coordinate_names):
-            along = ball_rates.get(coordinate, {places[coordinate]: 1.0})
-            arm = sum(-line.slopes.get(index, 0.0) * rate for index, rate in along.items())
-            channels[f"{name}/moment_arm/{coordinate}"] = arm
+        for coordinate, motion in motions.items():
+            channels[f"{name}/moment_arm/{coordinate}"] = moment_arm(line.slopes, motion)
     return channels
 
 
-def _ball_rates(pose: Pose, places: dict[str, int]) -> dict[str, Slopes]:
-    """For each free angle of a ball joint, the angles' rates at unit angular velocity about its axis.
-
-    Where an angle is locked, the joint turns as nearly about that axis as it can, as in OpenSim.
-    """
-    tree, rates = pose.tree, {}
-    for ball in tree.balls:
-        free = [place for place, angle in enumerate(ball) if angle in places]
-        first, second, _ = (tree.coordinates[angle].value(pose.q) for angle in ball)
-        entries = [
-            np.broadcast_to(np.asarray(x), np.asarray(pose.q[0]).shape)
-            for row in angular_velocity_rows(first, second)
-            for x in row
-        ]
-        matrix = np.stack(entries, axis=-1).reshape(-1, 3, 3)[..., free]  # (rows, axes, free angles)
-        inverse = np.linalg.pinv(matrix)
-        for axis in free:
-            nearest = inverse[..., axis]
-            nearest = nearest / np.maximum((matrix[:, axis] * nearest).sum(axis=1, keepdims=True), 1e-12)
-            rates[ball[axis]] = {
-                places[ball[place]]: column for place, column in zip(free, nearest.T, strict=True)
-            }
-    return rates
+def _with_loops_closed(tree: Tree, q: list[Array], given: Collection[str]) -> tuple[list[Array], list[str]]:
+    """And what there is to say of that."""
+    if not (tree.model.constraints and q):
+        return q, []
+    closed = tracked_poses(tree, np.array(q), mobilities(tree, given))
+    changed = [
+        c.name
+        for c, old, new in zip(tree.free, q, closed, strict=True)
+        if c.name in given and np.abs(new - old).max() / tree.si_factors[c.name] > _OVERRULED
+    ]
+    cautions = []
+    if widest(tree, closed).max() > CLOSED:
+        cautions.append(
+            f"has poses in which the model's loops cannot close: {opening_in_words(tree, closed)}."
+        )
+    if changed:
+        cautions.append(f"leaves the model's loops open, so {listed(changed)} are changed to close them.")
+    return list(closed), cautions
 
 
 def _cautions(tree: Tree, q: list[Array], given: dict[str, Array]) -> list[str]:
@@ -115,15 +113,20 @@ def _cautions(tree: Tree, q: list[Array], given: dict[str, Array]) -> list[str]:
     for coordinate in (c for c in tree.model.coordinates if c.name in given):
         values, (low, high) = given[coordinate.name], coordinate.range or (-np.inf, np.inf)
         used = tree.coordinates[coordinate.name].value(q) / tree.si_factors[coordinate.name]
-        if np.abs(values - np.asarray(used)).max() > 100 * _NOTICEABLE:
+        if np.abs(values - np.asarray(used)).max() > _OVERRULED:
             overruled.append(coordinate.name)
         elif (
             coordinate.clamped and not low - _NOTICEABLE <= values.min() <= values.max() <= high + _NOTICEABLE
         ):
             outside.append(coordinate.name)
+    in_loops = {j for gap in flat(gaps_at(Pose.default(tree))) for j in gap.line.slopes}
+    missing = {j: c.name for j, c in enumerate(tree.free) if c.name not in given}
     findings = {
         "has no column for {}, which keep their defaults.": [
-            c.name for c in tree.free if c.name not in given
+            n for j, n in missing.items() if j not in in_loops
+        ],
+        "has no column for {}, which move as little as closes the model's loops.": [
+            name for j, name in missing.items() if j in in_loops
         ],
         "moves {}, which the model locks or couples; the model's values are used.": overruled,
         "takes {} beyond their clamped ranges; its values are used as they are.": outside,

@@ -105,7 +105,7 @@ def model_writer(path: Path) -> Callable[[Model], None]:
 
 
 def _without_defaults(model: Model) -> dict[str, Any]:
-    data = {"format": model.format} | model.model_dump(mode="json", exclude_defaults=True)
+    data: dict[str, Any] = {"format": model.format} | model.model_dump(mode="json", exclude_defaults=True)
     for place, force in enumerate(model.forces):  # whose kind is a default of its class
         data["forces"][place] = {"name": force.name, "kind": force.kind} | data["forces"][place]
     return data

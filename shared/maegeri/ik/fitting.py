@@ -20,6 +20,7 @@ from maegeri.ik.skin import Skin, corrected_positions, skin_movement
 from maegeri.ik.smoothing import smoothed
 from maegeri.ik.solver import Solver
 from maegeri.ik.targets import Targets, targets_of
+from maegeri.mechanics.closing import NOTICEABLY_OPEN, closed_poses, opening_in_words, widest
 from maegeri.mechanics.kinematics import bare_tree
 from maegeri.model.model import Model
 
@@ -61,6 +62,7 @@ class IkFindings:
 def checked_targets(model: Model, trial: Trial, options: Options) -> Targets:
     """Raises `InputError`, without solving anything, if the trial cannot be fitted."""
     model.require_support("pose")
+    model.require_freedom()
     if options.lowpass and options.lowpass > _HIGHEST_CUTOFF * trial.rate:
         raise InputError(f"lowpass: It should be below half the trial's {trial.rate:.4g} frames per second.")
     targets = targets_of(bare_tree(model), trial, options)
@@ -106,7 +108,7 @@ def fit_trial(
         disagreements=diagnosis.disagreements(linked, segments, path.good),
         skin=skin,
         second_pass=second_pass,
-        warnings=[*targets.warnings],
+        warnings=[*_loop_warnings(fit), *targets.warnings],
     )
     findings.warnings.extend(diagnosis.posture_warnings(fit, freedoms, findings.rms_error, options.up))
     findings.warnings.extend(_summary_warnings(findings))
@@ -150,9 +152,17 @@ def _reported_fit(
         q = np.clip(q, freedoms.low, freedoms.high)  # the filter overshoots where a joint meets its bound
     if options.method == "6dof":
         return Fit(linked.targets, q, segments.bodies)
-    if options.lowpass:
-        return Fit.linked(linked.targets, q)
-    return linked
+    tree = linked.targets.tree
+    if tree.model.constraints:  # the solver leaves them open by some micrometres, and a filter by more
+        q = closed_poses(tree, q.T, [1.0] * len(tree.free)).T
+    return linked if q is linked.q else Fit.linked(linked.targets, q)
+
+
+def _loop_warnings(fit: Fit) -> list[str]:
+    tree = fit.targets.tree
+    if widest(tree, fit.q.T).max() <= NOTICEABLY_OPEN:
+        return []
+    return [f"The poses do not close the model's loops: {opening_in_words(tree, fit.q.T)}."]
 
 
 def _mean_rms(errors: FrameErrors) -> float:

@@ -35,6 +35,7 @@ class Columns:
 
     q: slice
     damping: int
+    closing: int
     pulls: slice
     pulled_to: slice
     weights: slice
@@ -47,11 +48,14 @@ class Columns:
         markers = len(targets.markers)
         q = slice(0, coordinates)
         damping = _after(q, 1)
-        pulls = _after(damping, coordinates)
+        closing = _after(damping, 1)
+        pulls = _after(closing, coordinates)
         pulled_to = _after(pulls, coordinates)
         weights = _after(pulled_to, markers)
         positions = _after(weights, 3 * markers)
-        return Columns(q, damping.start, pulls, pulled_to, weights, positions, count=positions.stop)
+        return Columns(
+            q, damping.start, closing.start, pulls, pulled_to, weights, positions, count=positions.stop
+        )
 
 
 def _after(previous: slice, width: int) -> slice:
@@ -137,6 +141,7 @@ def _traced_problem(targets: Targets, columns: Columns, steps: int) -> FrameProb
         pulled_to=row[columns.pulled_to],
         weights=row[columns.weights],
         positions=[Vector(*xyz[first : first + 3]) for first in range(0, len(xyz), 3)],
+        closing=row[columns.closing],
     )
     freedoms = freedoms_of(targets.tree)
     return FrameProblem(

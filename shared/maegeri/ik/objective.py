@@ -1,8 +1,8 @@
 """One frame's cost, traced, with its exact gradient and its Gauss-Newton matrix.
 
-    cost = Σ wᵢ·|model markerᵢ − measured markerᵢ|² + Σ pullⱼ·(qⱼ − targetⱼ)²
+    cost = Σ wᵢ·|model markerᵢ − measured markerᵢ|² + Σ pullⱼ·(qⱼ − targetⱼ)² + closing·Σ gapₖ²
 
-It is in m². As in OpenSim, the weights w of the markers that are present add up to 1. J is the
+It is in m². The gaps are those of closed loops. As in OpenSim, the weights w of the markers that are present add up to 1. J is the
 Jacobian of the model's markers by the free coordinates q. It is never written out, since mechanics
 gives both products that are needed:
 
@@ -10,11 +10,14 @@ gives both products that are needed:
 - JᵀWJ is the mass matrix of a skeleton that carries a mass wᵢ at each marker.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from maegeri.compiler.trace import Scalar
+from maegeri.mechanics.closing import gaps_at
+from maegeri.mechanics.constraints import Gap, flat
 from maegeri.mechanics.dynamics import Dynamics
 from maegeri.mechanics.kinematics import GROUND_LINK, Tree
 from maegeri.mechanics.pose import Pose
@@ -31,6 +34,7 @@ class FrameTargets:
     pulled_to: Sequence[Scalar]  # those targets, in radians or metres
     weights: Sequence[Scalar]  # for each marker; 0 if it is missing
     positions: Sequence[Vector]  # the measured markers in the ground's frame, in metres
+    closing: Scalar = 0.0  # the weight of the loops' gaps
 
 
 @dataclass(frozen=True)
@@ -44,10 +48,11 @@ class Cost:
     placed: Sequence[Vector]  # the model's markers in the ground's frame
     errors: Sequence[Vector]  # model less measured
     offsets: Sequence[Scalar]  # each coordinate less its target
+    gaps: Sequence[Gap]
 
     @cached_property
     def gradient(self) -> list[Scalar]:
-        """(free,): JᵀW·errors + pulls·offsets."""
+        """(free,): JᵀW·errors + pulls·offsets, and the same for the gaps."""
         pose = self.pose
         links = pose.tree.links
         wrenches = self._spring_wrenches()
@@ -58,15 +63,21 @@ class Cost:
                 coordinate, _ = pose.freedoms[link]
                 gradient[coordinate] += pose.freedom_in(GROUND_LINK, link).power(wrenches[link])
             wrenches[links[link].parent] += wrenches[link]
+        for gap in self.gaps:
+            for j, slope in gap.line.slopes.items():
+                gradient[j] += self.frame.closing * gap.size * slope
         return gradient
 
     def matrix(self, damping: Sequence[Scalar], *, with_pulls: bool = True) -> list[list[Scalar]]:
-        """(free, free): JᵀWJ + diag(pulls) + diag(damping)."""
+        """(free, free): JᵀWJ + diag(pulls) + diag(damping), and the same for the gaps."""
         matrix = Dynamics(self.pose, self._marker_inertias()).mass_matrix()
         for j, (pull, added) in enumerate(zip(self.frame.pulls, damping, strict=True)):
             if with_pulls:
                 matrix[j][j] = matrix[j][j] + pull
             matrix[j][j] = matrix[j][j] + added
+        for gap in self.gaps:
+            for (i, slope), (j, other) in itertools.product(gap.line.slopes.items(), repeat=2):
+                matrix[i][j] = matrix[i][j] + self.frame.closing * slope * other
         return matrix
 
     def _spring_wrenches(self) -> dict[int, Wrench]:
@@ -98,7 +109,9 @@ def frame_cost(tree: Tree, markers: Sequence[Marker], frame: FrameTargets, q: Se
     offsets = [value - target for value, target in zip(q, frame.pulled_to, strict=True)]
     of_markers = sum(weight * error.dot(error) for weight, error in zip(frame.weights, errors, strict=True))
     of_pulls = sum(pull * offset * offset for pull, offset in zip(frame.pulls, offsets, strict=True))
-    return Cost(of_markers + of_pulls, pose, markers, frame, placed, errors, offsets)
+    gaps = flat(gaps_at(pose))
+    of_loops = frame.closing * sum(gap.size * gap.size for gap in gaps)
+    return Cost(of_markers + of_pulls + of_loops, pose, markers, frame, placed, errors, offsets, gaps)
 
 
 def _point_mass(mass: Scalar, point: Vector) -> Inertia:

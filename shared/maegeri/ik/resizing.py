@@ -7,27 +7,34 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from maegeri.documents import Document
+from maegeri.documents.formula import formula_text, times
+from maegeri.mechanics.closing import closed_default
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.pose import Pose
-from maegeri.model.curves import Curve
+from maegeri.model.constraints import Constraint
+from maegeri.model.curves import Curve, parsed
+from maegeri.model.elements import AlongPath, BetweenPoints, PointActuator, PrescribedForce
 from maegeri.model.figure import Capsule, Figure, Foot
+from maegeri.model.forces import ForcePart
 from maegeri.model.model import Model
 from maegeri.model.paths import AnyPath, PathFunction, PointPath, Polynomial, PolynomialPath
 from maegeri.model.skeleton import GROUND, Body
 
 D = TypeVar("D", bound=Document)
 C = TypeVar("C", bound=Curve)
+Ends = TypeVar("Ends", bound=Constraint | BetweenPoints)
 _MUSCLE_LENGTHS = ("optimal_fiber_length", "tendon_slack_length", "tendon_length", "max_path_length")
 
 
 def resized_skeleton(model: Model, factors: Mapping[str, float]) -> Model:
-    """Only the joints and markers."""
+    """Only the joints, loops and markers."""
     of = defaultdict(lambda: 1.0, factors)
     return model.model_copy(
         update={
             "bodies": [_jointed(model, body, of) for body in model.bodies],
             "markers": [_times(marker, of[marker.body], "location") for marker in model.markers],
+            "constraints": [_between(constraint, of, "distance") for constraint in model.constraints],
         }
     )
 
@@ -50,19 +57,62 @@ def resized(model: Model, factors: Mapping[str, float], mass: float | None) -> M
         )
         for c in model.contacts
     ]
-    surfaces = [_times(s, of[s.body], "location", "radius", "length", "radii") for s in model.surfaces]
+    surfaces = [
+        _times(s, of[s.body], "location", "radius", "length", "radii", "ring_radius") for s in model.surfaces
+    ]
     parts: dict[str, Any] = {"bodies": bodies, "contacts": contacts, "surfaces": surfaces}
     parts["figure"] = _figure(model.figure, of)
     for key in ("muscles", "idle_paths"):
         parts[key] = [
             part.model_copy(update={"path": _path(model, part.path, of)}) for part in getattr(model, key)
         ]
-    scaled = skeleton.model_copy(update=parts)
-    ratios = _path_lengths(scaled) / _path_lengths(model)
-    muscles = [
-        _times(m, ratio, *_MUSCLE_LENGTHS) for m, ratio in zip(scaled.muscles, ratios.tolist(), strict=True)
-    ]
-    return Model.parse(scaled.model_copy(update={"muscles": muscles}).to_dict())
+    parts["forces"] = [_force(model, force, of) for force in model.forces]
+    if model.origin:
+        scales = {body.name: model.origin.scales.get(body.name, 1.0) * of[body.name] for body in model.bodies}
+        parts["origin"] = model.origin.model_copy(update={"scales": scales})
+    return Model.parse(_with_lengths_of_paths(skeleton.model_copy(update=parts), model).to_dict())
+
+
+def _with_lengths_of_paths(scaled: Model, original: Model) -> Model:
+    """Whatever lies along a path grows by as much as that has in the default pose."""
+    before = _path_lengths(original)
+    ratios = {name: length / before[name] for name, length in _path_lengths(scaled).items()}
+    changes: dict[str, Any] = {
+        "muscles": [_times(muscle, ratios[muscle.name], *_MUSCLE_LENGTHS) for muscle in scaled.muscles],
+        "forces": [
+            _times(f, ratios[f.name], "rest_length") if f.name in ratios else f for f in scaled.forces
+        ],
+        "unsupported": [
+            part.model_copy(
+                update={"sizes": _times(part.sizes, ratios.get(part.name, 1.0), *_MUSCLE_LENGTHS)}
+            )
+            if part.sizes
+            else part
+            for part in scaled.unsupported
+        ],
+    }
+    return scaled.model_copy(update=changes)
+
+
+def _force(model: Model, force: ForcePart, of: Mapping[str, float]) -> ForcePart:
+    """Its places move with their bodies. Stiffnesses, formulas and curves in time stay as they are."""
+    if isinstance(force, AlongPath):
+        return force.model_copy(update={"path": _path(model, force.path, of)})
+    if isinstance(force, BetweenPoints):
+        return _between(force, of, "rest_length")
+    if isinstance(force, PrescribedForce) or (
+        isinstance(force, PointActuator) and force.location_in == "body"
+    ):
+        return _times(force, of[force.body], "location")
+    return force
+
+
+def _between(part: Ends, of: Mapping[str, float], span: str) -> Ends:
+    """Its `span`, if it has one, grows by the mean of its bodies' factors."""
+    ends = {"first": part.first, "second": part.second}
+    factor = float(np.mean([of[end.body] for end in ends.values() if end.body != GROUND] or [1]))
+    moved = {key: _times(end, of[end.body], "location") for key, end in ends.items()}
+    return _times(part, factor, span).model_copy(update=moved)
 
 
 def _times(part: D, factor: float, *keys: str) -> D:
@@ -87,6 +137,8 @@ def _figure(figure: Figure, of: Mapping[str, float]) -> Figure:
 
 
 def _curve(curve: C, factor: float) -> C:
+    if curve.formula:
+        return curve.model_copy(update={"formula": formula_text(times(factor, parsed(curve.formula)))})
     if curve.spline:
         return curve.model_copy(update={"spline": [(x, factor * y) for x, y in curve.spline]})
     return curve.model_copy(update={"polynomial": [factor * c for c in curve.polynomial or (0.0, 1.0)]})
@@ -96,11 +148,14 @@ def _jointed(model: Model, body: Body, of: Mapping[str, float]) -> Body:
     """A translation grows with the parent, unless it is a free distance."""
     sliding = {c.name for c in model.coordinates if c.free} - model.angles()
     translations = [
-        axis if axis.coordinate in sliding or body.parent == GROUND else _curve(axis, of[body.parent])
+        axis if sliding & set(axis.inputs) or body.parent == GROUND else _curve(axis, of[body.parent])
         for axis in body.joint.translations
     ]
-    joint = _times(_times(body.joint, of[body.parent], "location"), of[body.name], "location_in_child")
-    return body.model_copy(update={"joint": joint.model_copy(update={"translations": translations})})
+    joint = _times(body.joint, of[body.parent], "location", "ellipsoid", "arc")
+    joint = _times(joint, of[body.name], "location_in_child")
+    winging = joint.winging and _times(joint.winging, of[body.name], "location")
+    joint = joint.model_copy(update={"translations": translations, "winging": winging})
+    return body.model_copy(update={"joint": joint})
 
 
 def _path(model: Model, path: AnyPath, of: Mapping[str, float]) -> AnyPath:
@@ -114,9 +169,7 @@ def _path(model: Model, path: AnyPath, of: Mapping[str, float]) -> AnyPath:
         return path.model_copy(update={"points": points})
     # A formula has no geometry, so it grows with the segments on either side of the joints that it crosses.
     crossed = set(path.terms if isinstance(path, PolynomialPath) else path.coordinates)
-    joints = [
-        b for b in model.bodies if crossed & {a.coordinate for a in b.joint.rotations + b.joint.translations}
-    ]
+    joints = [body for body in model.bodies if crossed & set(body.joint.coordinates)]
     factor = float(
         np.mean([of[name] for b in joints for name in (b.name, b.parent) if name != GROUND] or [1])
     )
@@ -136,6 +189,7 @@ def _path(model: Model, path: AnyPath, of: Mapping[str, float]) -> AnyPath:
     return path.model_copy(update={"length": grown(path.length), "moment_arms": arms, "speed": speed})
 
 
-def _path_lengths(model: Model) -> np.ndarray:
-    pose = Pose.default(Tree(model))
-    return np.array([cast(float, measure_path(pose, muscle.path).length) for muscle in model.muscles])
+def _path_lengths(model: Model) -> dict[str, float]:
+    tree = Tree(model)
+    pose = Pose(tree, closed_default(tree).tolist())
+    return {name: cast(float, measure_path(pose, path).length) for name, path in model.paths.items()}

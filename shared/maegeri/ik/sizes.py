@@ -15,6 +15,8 @@ from maegeri.ik.fit import stacked
 from maegeri.ik.freedoms import Freedoms
 from maegeri.ik.resizing import resized_skeleton
 from maegeri.ik.targets import Targets
+from maegeri.mechanics.closing import gaps_at
+from maegeri.mechanics.constraints import flat
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
 from maegeri.model.skeleton import GROUND
@@ -24,6 +26,7 @@ from maegeri.model.skeleton import GROUND
 _LIKENESS = 1e-3  # m
 _KEEP_SIZE = 0.01  # of the likeness; weaker still, for a segment whose neighbours have no markers either
 _KEEP_POSE = 1e-6  # m per radian or metre; keeps what the markers cannot observe where it was
+_CLOSING = 10.0  # times a loop's gaps, which then count far more than the markers' errors
 _LARGEST_LOG_FACTOR = 1.5  # a factor of 4.5 either way, just beyond the sizes at which a trial is refused
 _BOUND_SLACK = 1e-9  # so that a start on a coordinate's bound lies strictly within the solver's
 _DIFFERENCE_STEP = 1e-6  # of the forward differences: far above rounding, and far below any curvature
@@ -88,21 +91,22 @@ class _SizeProblem:
     def _residuals_of_poses(self, log_factors: Array, poses: Array) -> Array:
         """(n, residuals), for `poses` (n, free) of one resized skeleton."""
         targets = self.targets
-        of_markers = self._marker_residuals(log_factors, poses)
+        pose = Pose(Tree(resized_skeleton(targets.tree.model, self.factors(log_factors))), list(poses.T))
+        of_markers = self._marker_residuals(pose, len(poses))
+        of_loops = [np.full((1, len(poses)), _CLOSING * gap.size).T for gap in flat(gaps_at(pose))]
         of_pulls = np.sqrt(targets.pulls) * (poses - targets.pulled_to)
         of_pose = _KEEP_POSE * (poses - self.start)
         of_sizes = np.tile(self._size_residuals(log_factors), (len(poses), 1))
-        return np.hstack([of_markers, of_pulls, of_pose, of_sizes])
+        return np.hstack([of_markers, *of_loops, of_pulls, of_pose, of_sizes])
 
-    def _marker_residuals(self, log_factors: Array, poses: Array) -> Array:
+    def _marker_residuals(self, pose: Pose, count: int) -> Array:
         """(n, 3·markers): √wᵢ·(model markerᵢ − measured markerᵢ), with weights that add up to 1."""
         targets = self.targets
-        tree = Tree(resized_skeleton(targets.tree.model, self.factors(log_factors)))
-        by_name = Pose(tree, list(poses.T)).markers()
-        placed = np.stack([stacked(by_name[marker.name], len(poses)) for marker in targets.markers], axis=1)
+        by_name = pose.markers()
+        placed = np.stack([stacked(by_name[marker.name], count) for marker in targets.markers], axis=1)
         shares = targets.weights / targets.weights.sum()
         weighted = (placed - targets.positions) * np.sqrt(shares)[:, None]
-        return np.asarray(weighted.reshape(len(poses), -1))
+        return np.asarray(weighted.reshape(count, -1))
 
     def _size_residuals(self, log_factors: Array) -> Array:
         """These draw each segment towards its parent's factor, and far more weakly towards 1."""

@@ -26,13 +26,14 @@ class Effort(NamedTuple):
     relative_tolerance: float
     absolute_tolerance: float  # m²
     max_rounds: int
+    closing: float = 1.0  # the weight of the loops' gaps. A light one leaves them open, but is quick to solve
 
 
 # From a guess and from a nearby frame's pose, just far enough to tell which start leads to the best fit.
 COLD_START = Effort(damping=1e-2, relative_tolerance=1e-3, absolute_tolerance=1e-9, max_rounds=6)
 WARM_START = Effort(damping=1e-5, relative_tolerance=1e-3, absolute_tolerance=1e-9, max_rounds=6)
 # From that best fit to the answer.
-POLISH = Effort(damping=1e-7, relative_tolerance=1e-9, absolute_tolerance=1e-18, max_rounds=60)
+POLISH = Effort(damping=1e-7, relative_tolerance=1e-9, absolute_tolerance=1e-18, max_rounds=60, closing=1e3)
 
 
 class Solutions(NamedTuple):
@@ -113,6 +114,7 @@ class Solver:
         columns = self._columns
         inputs[:, columns.q] = starts
         inputs[:, columns.damping] = effort.damping
+        inputs[:, columns.closing] = effort.closing
         costs = np.empty(len(inputs))
         unconverged = np.arange(len(inputs))
         for _ in range(effort.max_rounds):
@@ -134,6 +136,7 @@ class Solver:
         for rows in batches(len(frames), _BATCH):
             inputs = self.inputs(frames[rows])
             inputs[:, columns.q] = q[rows]
+            inputs[:, columns.closing] = POLISH.closing
             # Every marker that is present is taken to be equally noisy, whatever its weight.
             inputs[:, columns.weights] = inputs[:, columns.weights] > 0
             deviations[rows] = np.sqrt(self._variances(inputs))

@@ -4,7 +4,7 @@ How near is measured with a mobility for each free coordinate. The more mobile o
 """
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -25,6 +25,7 @@ from maegeri.mechanics.pose import Pose
 
 CLOSED = 1e-6
 """Metres or radians by which a loop may stay open."""
+NOTICEABLY_OPEN = 1e-3
 _EXACT = 1e-11
 _GIVEN, _YIELDING = 1e-5, 1e5  # mobilities, beside the usual 1
 _LONGEST_MOVE = 0.2  # radians or metres in one step, within which slopes still mean something
@@ -33,6 +34,7 @@ _PULLING_STEPS = 100  # the rest only close
 _PULL = 0.5  # of the way back to the given pose; all of it overshoots where a loop is tightly curved
 # A straight chain cannot shorten to first order, so a search that sticks begins again from a bent one.
 _BENDS = (0.1, -0.1, 0.7, -0.7)
+_MOST_STATIONS, _STEPS_AT_A_STATION = 5000, 3
 
 
 def mobilities(tree: Tree, given: Collection[str]) -> list[float]:
@@ -90,11 +92,11 @@ def closed_poses(tree: Tree, q: Array, mobility: Sequence[float]) -> Array:
     """(free, poses): the nearest to each of the poses `q` with its loops closed, or else as nearly as they go."""
     closed = q.copy()
     open_by = widest(tree, q)
-    alternating = np.cos(math.pi * np.arange(len(q)))[:, None].round() * (np.array(mobility) >= 1)[:, None]
+    zigzag = np.array([(-1) ** j * (own >= 1) for j, own in enumerate(mobility)]).reshape(-1, 1)
     for bend in (0.0, *_BENDS):
         [poses] = np.nonzero(open_by > (CLOSED if bend else _EXACT))
         if len(poses) and len(q):
-            tried = _search(tree, q[:, poses], q[:, poses] + bend * alternating, mobility)
+            tried = _search(tree, q[:, poses], q[:, poses] + bend * zigzag, mobility)
             tried_open_by = widest(tree, tried)
             is_better = tried_open_by < open_by[poses]
             closed[:, poses[is_better]] = tried[:, is_better]
@@ -116,9 +118,8 @@ def _search(tree: Tree, given: Array, start: Array, mobility: Sequence[float]) -
         is_blocked = ((q <= low) & (move < 0)) | ((q >= high) & (move > 0))
         if is_blocked.any():
             move = _move(groups, pull, np.array(mobility)[:, None], ~is_blocked)
-        longest = np.abs(move).max(axis=0)
-        q = np.clip(q + move * (_LONGEST_MOVE / np.maximum(longest, _LONGEST_MOVE)), low, high)
-        if not longest.max() > _EXACT:
+        q = np.clip(q + _shortened(move), low, high)
+        if not np.abs(move).max() > _EXACT:
             break
     return q
 
@@ -129,6 +130,42 @@ def _move(groups: list[Group], pull: Array, mobility: Array, is_free: NDArray[np
     wanted = [-gap.size - gap.rate(list(pull)) for gap in flat(groups)]
     changes = least_change(groups, wanted, list(mobility * is_free), DOUBLE_SOFTNESS)
     return np.array([own + change for own, change in zip(pull, changes, strict=True)])
+
+
+def closed_default(tree: Tree, given: Mapping[str, float] | None = None) -> Array:
+    """(free,): the default pose with any `given` coordinates, in the user's units, and its loops closed."""
+    stated = np.array(tree.pose(dict(given or {})), float)
+    if not tree.model.constraints:
+        return stated
+    return closed_poses(tree, stated[:, None], mobilities(tree, given or ()))[:, 0]
+
+
+def tracked_poses(tree: Tree, q: Array, mobility: Sequence[float]) -> Array:
+    """As `closed_poses`, for the rows of a motion that gives only some of the coordinates.
+
+    A linkage can be put together in several ways. To keep to one, it is led from its default pose along the
+    motion in short moves, and each row starts from there.
+    """
+    default = closed_default(tree)[:, None]
+    is_given = np.array(mobility) == _GIVEN
+    course = np.hstack([default, q])
+    travelled = np.cumsum(np.abs(np.diff(course[is_given], prepend=default[is_given])).max(axis=0, initial=0))
+    stations = np.linspace(0, travelled[-1], min(2 + int(travelled[-1] / _LONGEST_MOVE), _MOST_STATIONS))
+    led = np.array([np.interp(stations, travelled, values) for values in course])
+    pose = default[:, 0]
+    for station in range(len(stations)):
+        pose = np.where(is_given, led[:, station], pose)
+        for _ in range(_STEPS_AT_A_STATION):
+            change = np.array(closing_step(tree, pose.tolist(), mobility, DOUBLE_SOFTNESS)) - pose
+            pose = pose + _shortened(change)
+        led[:, station] = pose
+    starts = np.array([np.interp(travelled[1:], stations, values) for values in led])
+    return closed_poses(tree, np.where(is_given[:, None], q, starts), mobility)
+
+
+def _shortened(moves: Array) -> Array:
+    """(free, ...), each to at most the longest move."""
+    return np.asarray(moves * (_LONGEST_MOVE / np.maximum(np.abs(moves).max(axis=0), _LONGEST_MOVE)))
 
 
 def _clamps(tree: Tree) -> tuple[Array, Array]:

@@ -74,7 +74,7 @@ class ClosedLoop(Constraint):
         if isinstance(part, DistanceConstraint):
             line, distance = pair.distance()
             return [[Gap(line, distance - part.distance)]]
-        axes = _square_to(unit_vector(part.direction)) if isinstance(part, LineConstraint) else IDENTITY
+        axes = square_to(unit_vector(part.direction)) if isinstance(part, LineConstraint) else IDENTITY
         groups: list[list[Measure]] = [[pair.offset(axis) for axis in axes]]
         if isinstance(part, WeldConstraint):
             groups.append(pair.angles())
@@ -163,7 +163,7 @@ def correction(
     return Correction(forces, changes)
 
 
-def _square_to(direction: Vector) -> list[Vector]:
+def square_to(direction: Vector) -> list[Vector]:
     """Two unit vectors at right angles to it and to each other."""
     least_like = min(IDENTITY, key=lambda axis: abs(direction.dot(axis)))  # type: ignore[arg-type, return-value]
     first = direction.cross(least_like).unit()

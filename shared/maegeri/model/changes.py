@@ -1,4 +1,4 @@
-"""What a job does to its model before it is used: the keys `as_millard`, `add`, `overrides` and `soft_limits`."""
+"""What a job does to its model before it is used: `as_millard`, `add`, `overrides` and `soft_limits`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,7 +8,7 @@ from maegeri.model.forces import Limit
 from maegeri.model.library import PARTS
 from maegeri.model.model import Model
 from maegeri.model.overrides import overridden, parse_naming_parts
-from maegeri.model.skeleton import GROUND, Coordinate
+from maegeri.model.skeleton import Coordinate
 from maegeri.model.values import NonNegative
 
 CHANGES = ("as_millard", "add", "overrides", "soft_limits")
@@ -67,20 +67,14 @@ def _with_parts(model: Model, added: Any) -> Model:
 def _with_soft_limits(model: Model, constants: SoftLimits) -> Model:
     """A limit for each coordinate that has a range of its own, and nothing yet that holds it there."""
     angles = model.angles()
-    exempt = {limit.coordinate for limit in model.limits} | _of_floating_bodies(model)
+    # A limit on a pelvis's tilt or place would be a force from outside.
+    exempt = {limit.coordinate for limit in model.limits} | model.floating_coordinates()
     limits = [
         _limit(coordinate, coordinate.range, coordinate.name in angles, constants)
         for coordinate in model.coordinates
         if coordinate.range and coordinate.name not in exempt and _can_be_limited(coordinate, angles)
     ]
     return parse_naming_parts(model.model_copy(update={"limits": [*model.limits, *limits]}).to_dict())
-
-
-def _of_floating_bodies(model: Model) -> set[str]:
-    """A limit on a pelvis's tilt or place would be a force from outside."""
-    roots = [body.joint for body in model.bodies if body.parent == GROUND]
-    floating = [joint for joint in roots if sum(bool(axis.inputs) for axis in joint.translations) > 1]
-    return {name for joint in floating for name in joint.coordinates}
 
 
 def _can_be_limited(coordinate: Coordinate, angles: set[str]) -> bool:

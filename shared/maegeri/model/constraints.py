@@ -59,3 +59,9 @@ class LineConstraint(Constraint):
 AnyConstraint = Annotated[
     PointConstraint | WeldConstraint | DistanceConstraint | LineConstraint, Field(discriminator="kind")
 ]
+CONSTRAINT_KINDS: dict[str, type[Constraint]] = {
+    "point": PointConstraint,
+    "weld": WeldConstraint,
+    "distance": DistanceConstraint,
+    "line": LineConstraint,
+}

@@ -75,6 +75,11 @@ class Model(Parts):
         # The formats are built on models, so they are found only when one is needed.
         import_module("maegeri.formats.models").model_writer(Path(path))(self)
 
+    def require_freedom(self) -> None:
+        """Refuses a model that has only one pose."""
+        if not any(coordinate.free for coordinate in self.coordinates):
+            raise InputError("The model has no free coordinate, so there is no pose to be found.")
+
     def require_support(self, *needed: Effect) -> None:
         """Refuses the model if a part that cannot be computed would change something `needed`."""
         if parts := [part for part in self.unsupported if part.affects in needed]:

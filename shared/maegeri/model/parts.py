@@ -143,6 +143,12 @@ class Parts(Document):
         plain = turning | (leading - sliding)
         return {c.name for c in self.coordinates if c.unit == "degree" or (not c.unit and c.name in plain)}
 
+    def floating_coordinates(self) -> set[str]:
+        """Those of the bodies that move freely over the ground, such as a walker's pelvis."""
+        roots = [body.joint for body in self.bodies if body.parent == GROUND]
+        floating = [joint for joint in roots if sum(bool(axis.inputs) for axis in joint.translations) > 1]
+        return {name for joint in floating for name in joint.coordinates}
+
     def si_factors(self, angle_unit: AngleUnit = "degree") -> dict[str, float]:
         """For each coordinate, the radians or metres in one of the units that the user writes."""
         angles = self.angles() if angle_unit == "degree" else set()

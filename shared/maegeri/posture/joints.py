@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maegeri.compiler.trace import Array
+from maegeri.mechanics.closing import closed_default
 from maegeri.mechanics.kinematics import Tree
 from maegeri.model.model import Model
 
@@ -47,7 +48,7 @@ class Joints:
         ranges = np.array([coordinate.range or (-np.inf, np.inf) for coordinate in tree.free])
         self.low: Array = ranges[:, 0] * factors
         self.high: Array = ranges[:, 1] * factors
-        self.neutral: Array = np.clip(tree.pose({}), self.low, self.high)
+        self.neutral: Array = np.clip(closed_default(tree), self.low, self.high)
         self.is_angle = np.not_equal(factors, 1)  # metres need no conversion
         self._weights = np.array([model.figure.reluctance.get(c.name, 1.0) for c in tree.free])
 

@@ -7,6 +7,7 @@ solver.py minimises the terms' sum (lagrangian.py), and verdict.py judges the po
 import numpy as np
 
 from maegeri.compiler.trace import Array
+from maegeri.mechanics.closing import closed_default
 from maegeri.model.figure import Capsule
 from maegeri.model.model import Model
 from maegeri.posture.answer import Posture
@@ -87,7 +88,7 @@ class Poser:
 
     def _new_problem(self, goals: Goals) -> PostureProblem:
         joints = self.mannequin.joints
-        start = np.clip(self.mannequin.tree.pose(goals.start), joints.low, joints.high)
+        start = np.clip(closed_default(self.mannequin.tree, goals.start), joints.low, joints.high)
         shown = start if self._last is None else self._shown_pose
         attachments = [self._attachment(effector, shown) for effector in goals.effectors]
         self._attached_in_space = {

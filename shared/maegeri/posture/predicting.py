@@ -44,6 +44,7 @@ class PostureRequest(Goals, Build):
     def _fits_model(self) -> Self:
         with rejecting(("model",)):
             self.model.require_support("pose")
+            self.model.require_freedom()
         check_goals(self, self.model)
         return self
 

@@ -12,6 +12,7 @@ from maegeri.posture.collisions import Collisions
 from maegeri.posture.half_spaces import HalfSpaces
 from maegeri.posture.joints import JointCost, WeightedCost, weighted_sum
 from maegeri.posture.lagrangian import Lagrangian
+from maegeri.posture.loops import loop_terms
 from maegeri.posture.mannequin import Attachment, Mannequin
 from maegeri.posture.obstacles import avoidance_terms, floor_under
 from maegeri.posture.pins import Pinned, Pins, pinned_feet, pinned_orientations, targets_of
@@ -37,7 +38,7 @@ class Anchor(NamedTuple):
 class PostureProblem:
     """The `goals` on a `mannequin`, with the effectors fixed at `attachments`, from the pose `start`.
 
-    Its constraints are `pins`, `support` (balance), `obstacles` and perhaps `sight`. `shares` has the weights
+    Its constraints are `pins`, `support` (balance), `obstacles`, `loops` and perhaps `sight`. `shares` has the weights
     of its measures. A drag sets `steadying` to the last posture.
     """
 
@@ -65,6 +66,7 @@ class PostureProblem:
         self.sight = self._sight()
         self.support = self._support()
         self.obstacles = self._obstacles()
+        self.loops = loop_terms(mannequin)
 
         is_frozen = _frozen_coordinates(mannequin, goals.freeze)
         self.low = np.where(is_frozen, start, mannequin.joints.low)
@@ -122,6 +124,7 @@ class PostureProblem:
         if self.support is not None:
             terms.append(self.support)
         terms.extend(self.obstacles)
+        terms.extend(self.loops)
         has_visual_measure = not _VISUAL_MEASURES.isdisjoint(self.shares)
         if self.sight is not None and (self.must_see or has_visual_measure):
             terms.append(self.sight)

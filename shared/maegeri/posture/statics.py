@@ -5,6 +5,9 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from maegeri.compiler.trace import Array
+from maegeri.mechanics.closing import gaps_at
+from maegeri.mechanics.constraints import flat
+from maegeri.mechanics.pose import Pose
 from maegeri.posture.half_spaces import HalfSpaces
 from maegeri.posture.mannequin import Mannequin
 from maegeri.posture.points import BodyPoints, PointKinematics, joined
@@ -16,6 +19,9 @@ _MOST_MARGIN_SHARE = 0.5  # of the way from an edge to the middle, so that small
 _CORNER_DECIMALS = 6  # corners that agree to a micrometre are one
 _STRAIGHT = 1e-12  # m²; a corner that turns by no more than this lies on an edge
 _REGULARISATION = 1e-12  # lets soles on a line or a point, which cannot take every moment, still be solved
+
+_OF_FLOATING = 1e4  # the weight of a floating body's torques, which no joint exerts
+_LEAST_LEVERAGE = 1e-10  # of the greatest, below which a loop only repeats what the joints say
 
 _Corner: TypeAlias = tuple[float, float]
 
@@ -108,15 +114,33 @@ class Statics:
         """What each free coordinate exerts to hold the pose `q`, in N m or N: τ = −Jᵀf − J_solesᵀr.
 
         The ground's reactions r at the corners of the soles are the least that leave τ = 0 at the root.
+        Closed loops bear what leaves the least Σ τ², and a floating body before all else.
         """
         placed = self._mannequin.rig.place(q[None])
         [jacobian] = self._kinematics.jacobian(placed, self._kinematics.locate(placed))
         load_rows = len(self._forces)
-        torques: Array = -self._forces @ jacobian[:load_rows]
         by_reactions = jacobian[load_rows:].T
+        torques = self._with_ground(-self._forces @ jacobian[:load_rows], by_reactions)
+        if not self._mannequin.model.constraints:
+            return torques
+        by_loops = self._with_ground(self._loop_slopes(q), by_reactions)
+        floating = self._mannequin.model.floating_coordinates()
+        weights = np.array([_OF_FLOATING if c.name in floating else 1.0 for c in self._mannequin.tree.free])
+        forces = np.linalg.lstsq(by_loops * weights[:, None], torques * weights, rcond=_LEAST_LEVERAGE)[0]
+        return np.asarray(torques - by_loops @ forces)
+
+    def _with_ground(self, torques: Array, by_reactions: Array) -> Array:
+        """What is left of `torques` (free, ...) once the ground has taken up those at the root."""
         is_root = self._mannequin.is_root
-        if by_reactions.size and is_root.any():
-            on_root = by_reactions[is_root]
-            normal_matrix = on_root @ on_root.T + _REGULARISATION * np.eye(len(on_root))
-            torques -= by_reactions @ on_root.T @ np.linalg.solve(normal_matrix, torques[is_root])
-        return torques
+        if not (by_reactions.size and is_root.any()):
+            return torques
+        on_root = by_reactions[is_root]
+        normal_matrix = on_root @ on_root.T + _REGULARISATION * np.eye(len(on_root))
+        return np.asarray(
+            torques - by_reactions @ on_root.T @ np.linalg.solve(normal_matrix, torques[is_root])
+        )
+
+    def _loop_slopes(self, q: Array) -> Array:
+        """(free, gaps)."""
+        gaps = flat(gaps_at(Pose(self._mannequin.tree, q.tolist())))
+        return np.array([[gap.line.slopes.get(j, 0.0) for gap in gaps] for j in range(len(q))])

@@ -21,7 +21,7 @@ _RANK_DECIMALS = 3  # distances rank by whole millimetres, so that the measures 
 class Rank(NamedTuple):
     """Lower is better, field by field: valid first, then close, then seeing, then by the measures."""
 
-    violation: float  # of the feet, balance and obstacles, in metres
+    violation: float  # of the feet, balance, obstacles and loops, in metres
     miss: float  # of the effectors, in metres
     gaze_error: int  # in degrees, if the target must be seen and is not
     measure: float
@@ -116,6 +116,10 @@ def judge(problem: PostureProblem, q: Array) -> Verdict:
         violations["balance"] = -problem.support.gaps(located[problem.support]).min()
     if clearance is not None:
         violations["avoid_collisions"] = -clearance
+    if problem.loops:
+        violations["closed_loops"] = max(
+            np.abs(term.gaps(located[term]).sizes).max() for term in problem.loops
+        )
     if gaze is not None and problem.must_see:
         violations["look_at"] = _DISTANCE_TOLERANCE * gaze.error / _ANGLE_TOLERANCE
 

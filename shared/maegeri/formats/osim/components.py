@@ -48,6 +48,11 @@ class Frame(NamedTuple):
     rotation: NDArray[np.float64]
     origin: NDArray[np.float64]
 
+    @staticmethod
+    def of(body: str) -> "Frame":
+        """The body's own."""
+        return Frame(body, np.eye(3), np.zeros(3))
+
     def offset(self, location: list[float], angles: list[float]) -> "Frame":
         """The frame at `location` in this one, turned about x, the new y and the new z by radians."""
         rotation = self.rotation
@@ -102,6 +107,12 @@ class Components:
     def owner(self, component: Element) -> Element:
         return self._owners[component]
 
+    def path_to(self, component: Element) -> str:
+        """From the model, as a socket of version 4 has it."""
+        if component is self.model:
+            return ""
+        return f"{self.path_to(self.owner(component))}/{component.name or component.tag.lower()}"
+
     def is_ground(self, component: Element) -> bool:
         return component.tag == "Ground" or (component.tag == "Body" and component.name == GROUND)
 
@@ -151,24 +162,23 @@ class Components:
         return self.frame(self.find(asker, self.path_in(asker, socket, *old_tags), *FRAMES))
 
     def place_in_base(self, asker: Element, socket: str, location_tag: str) -> Data:
-        """A `Place`. OpenSim takes these locations in the body itself, also where a socket names an offset frame."""
+        """A `Place`. OpenSim takes it in the body itself, also where the socket names an offset frame."""
         return {
             "body": self.frame_at(asker, socket, socket).body,
             "location": asker.numbers(location_tag, ZEROS),
         }
 
     def linked_frames(self, asker: Element) -> Data:
-        """The `first` and `second` frame of a bushing or a weld, which before version 4 held its own offsets."""
-        frames = {}
-        for key, number in (("first", 1), ("second", 2)):
-            frame = self.frame_at(asker, f"frame{number}", f"body_{number}")
-            if not self.path_in(asker, f"frame{number}"):
-                offsets = (
-                    asker.numbers(f"{what}_body_{number}", ZEROS) for what in ("location", "orientation")
-                )
-                frame = frame.offset(*offsets)
-            frames[key] = frame.data
-        return frames
+        """The `first` and `second` frame of a bushing or a weld."""
+        return {"first": self.linked_frame(asker, 1).data, "second": self.linked_frame(asker, 2).data}
+
+    def linked_frame(self, asker: Element, number: int) -> Frame:
+        """Before version 4, it named a body and held its own offset."""
+        frame = self.frame_at(asker, f"frame{number}", f"body_{number}")
+        if self.path_in(asker, f"frame{number}"):
+            return frame
+        location = asker.numbers(f"location_body_{number}", ZEROS)
+        return frame.offset(location, asker.numbers(f"orientation_body_{number}", ZEROS))
 
     def frame(self, component: Element, depth: int = 0) -> Frame:
         if depth > _MOST_NESTED_FRAMES:
@@ -185,7 +195,7 @@ class Components:
             )
         if component.tag == "StationDefinedFrame":
             return self._frame_of_stations(component, depth)
-        return Frame(GROUND if self.is_ground(component) else component.name, np.eye(3), np.zeros(3))
+        return Frame.of(GROUND if self.is_ground(component) else component.name)
 
     def _frame_of_stations(self, component: Element, depth: int) -> Frame:
         """One axis runs from the point a to b, and another is square to the triangle a, b, c."""

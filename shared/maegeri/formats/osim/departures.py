@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from maegeri.errors import listed, quoted
 from maegeri.formats.osim.components import Components, Data
-from maegeri.formats.osim.functions import inputs_of
+from maegeri.formats.osim.functions import function_in, inputs_of
+from maegeri.formats.osim.xml import Element
 from maegeri.model.hill import DeGrooteFregly
 
+_ONCE_DIFFERENTIABLE = ("ExpressionBasedFunction", "MultivariatePolynomialFunction")
 _METRES = ("", "m", "meter", "meters", "metre", "metres", "unassigned")
 _SHARED_BY_ALL = {
     key: DeGrooteFregly.model_fields[key].default
@@ -18,7 +20,11 @@ def departures(components: Components, document: Data) -> Iterator[Data]:
     """Notes for the model's `document`."""
     if (unit := components.model.word("length_units")).lower() not in _METRES:
         yield note("pose", f"The model states its lengths in {quoted(unit)}. Maegeri takes them for metres.")
-    for text in [*_of_muscles(components, document["muscles"]), *_of_the_start(document)]:
+    for text in [
+        *_of_muscles(components, document["muscles"]),
+        *_of_the_start(document),
+        *of_joints(components),
+    ]:
         yield note("forces", text)
 
 
@@ -47,6 +53,54 @@ def _of_muscles(components: Components, muscles: list[Data]) -> Iterator[str]:
             f"Maegeri activates {listed(unlike)} with their own time constants. OpenSim 4.6 gives every "
             f"DeGrooteFregly2016Muscle those of the first, {delayed[0]['name']}."
         )
+
+
+def of_joints(components: Components) -> Iterator[str]:
+    """Where OpenSim's own dynamics do not fit its poses."""
+    if curved := [joint.name for joint in components.of_type("ConstantCurvatureJoint")]:
+        yield (
+            f"OpenSim 4.6 moves {listed(curved)} wrongly, though its poses are right: it gives a bent "
+            "ConstantCurvatureJoint velocities that do not fit them. Maegeri's do."
+        )
+    if tangled := [joint.name for joint in components.of_type("CustomJoint") if _has_tangled_turns(joint)]:
+        yield (
+            f"OpenSim 4.6 moves {listed(tangled)} wrongly, though its poses are right: it reckons as if each "
+            "rotation of a CustomJoint had a coordinate of its own, in their order. Maegeri does not."
+        )
+    holders = components.of_type("CustomJoint", "CoordinateCouplerConstraint")
+    holders += [c for c in components.of_type("Coordinate") if c.switch("prescribed")]
+    if names := [
+        h.name or h.tag for h in holders if any(e.tag in _ONCE_DIFFERENTIABLE for e in h.descendants())
+    ]:
+        yield _second_derivative_warning(names)
+
+
+def _has_tangled_turns(joint: Element) -> bool:
+    """Whether OpenSim gets wrong how fast the joint's second and third axes swing.
+
+    It takes the second to swing with the first coordinate alone, and the third with all but the third.
+    Knees of one coordinate are left out: their small side turns make the error negligible.
+    """
+    order = [coordinate.name for coordinate in joint.members("coordinates", "CoordinateSet")]
+    axes = {axis.name: axis for axis in joint.descendants() if axis.tag == "TransformAxis"}
+    first, second, third = (_turning_with(axes.get(f"rotation{number}")) for number in (1, 2, 3))
+    second_is_wrong = second and (first - set(order[:1]) or third & set(order[:1]))
+    third_is_wrong = third and (first | second) & set(order[2:3])
+    return len(order) > 1 and bool(second_is_wrong or third_is_wrong)
+
+
+def _turning_with(axis: Element | None) -> set[str]:
+    function = axis and function_in(axis, "function")
+    return (
+        set(axis.word("coordinates").split()) if axis and function and function.tag != "Constant" else set()
+    )
+
+
+def _second_derivative_warning(names: list[str]) -> str:
+    return (
+        f"OpenSim 4.6 moves {listed(names)} wrongly, though its poses are right: it has no second derivative "
+        f"of an {' or a '.join(_ONCE_DIFFERENTIABLE)}, and takes the first. Maegeri has the exact one."
+    )
 
 
 def _of_the_start(document: Data) -> Iterator[str]:

@@ -9,7 +9,7 @@ from maegeri.formats.osim.skeleton import SkeletonReader
 from maegeri.formats.osim.xml import Element
 from maegeri.model.skeleton import GROUND
 
-_MATERIAL = ("stiffness", "dissipation", "static_friction", "dynamic_friction", "viscous_friction")
+MATERIAL = ("stiffness", "dissipation", "static_friction", "dynamic_friction", "viscous_friction")
 _GEOMETRY = (
     "ContactSphere",
     "ContactHalfSpace",
@@ -18,7 +18,7 @@ _GEOMETRY = (
     "ContactEllipsoid",
     "ContactTorus",
 )
-_SMOOTHING = {
+SMOOTHING_TAGS = {
     "offset": "constant_contact_force",
     "depth": "hertz_smoothing",
     "speed": "hunt_crossley_smoothing",
@@ -77,7 +77,7 @@ class ForceReader:
         for parameters in (e for e in force.descendants() if e.tag.endswith("ContactParameters")):
             for name in parameters.word("geometry").split():
                 shape = self._components.find(force, name, *_GEOMETRY)
-                materials[shape] = {key: parameters.number(key, 0) for key in _MATERIAL}
+                materials[shape] = {key: parameters.number(key, 0) for key in MATERIAL}
         places = {shape: self._place(shape) for shape in materials}
         planes_last = sorted(materials, key=lambda s: (s.tag != "ContactSphere", places[s]["body"] == GROUND))
         for a, b in itertools.combinations(planes_last, 2):
@@ -89,8 +89,8 @@ class ForceReader:
             self._components.find(force, self._components.path_in(force, socket), tag)
             for socket, tag in (("sphere", "ContactSphere"), ("half_space", "ContactHalfSpace"))
         )
-        material: Data = {key: force.number(key, float(key == "stiffness")) for key in _MATERIAL}
-        self._add_contact(force, sphere, plane, material | {"smoothing": force.given(_SMOOTHING)})
+        material: Data = {key: force.number(key, float(key == "stiffness")) for key in MATERIAL}
+        self._add_contact(force, sphere, plane, material | {"smoothing": force.given(SMOOTHING_TAGS)})
 
     def _add_contact(self, force: Element, sphere: Element, obstacle: Element, material: Data) -> None:
         taken = {contact["name"] for contact in self.parts["contacts"]}
@@ -135,7 +135,7 @@ def _combined(a: Data, b: Data) -> Data:
     if not isinstance(hard_a * hard_b, float) or hard_a * hard_b == 0:
         return a | {"stiffness": min(a["stiffness"], b["stiffness"])}
     share = hard_b / (hard_a + hard_b)  # of the depth that a takes
-    frictions = {key: 2 * a[key] * b[key] / (a[key] + b[key] or math.inf) for key in _MATERIAL[2:]}
+    frictions = {key: 2 * a[key] * b[key] / (a[key] + b[key] or math.inf) for key in MATERIAL[2:]}
     dissipation = share * a["dissipation"] + (1 - share) * b["dissipation"]
     return {
         "stiffness": (2 * share * hard_a) ** 1.5,

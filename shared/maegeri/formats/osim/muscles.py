@@ -6,12 +6,12 @@ from maegeri.formats.osim.components import Data
 from maegeri.formats.osim.xml import Element
 from maegeri.model.hill import VelocityCurve
 
-_SHARED = {
+SHARED_TAGS = {
     "activation_time": "activation_time_constant",
     "deactivation_time": "deactivation_time_constant",
     "default_activation": "default_activation",
 }
-_THELEN = {
+THELEN_TAGS = {
     "min_activation": "minimum_activation",
     "tendon_strain": "FmaxTendonStrain",
     "passive_strain": "FmaxMuscleStrain",
@@ -21,14 +21,14 @@ _THELEN = {
     "max_eccentric_force": "Flen",
     "extrapolation_threshold": "fv_linear_extrap_threshold",
 }
-_DEGROOTE_FREGLY = {
+DEGROOTE_FREGLY_TAGS = {
     "activation_smoothing": "activation_dynamics_smoothing",
     "damping": "fiber_damping",
     "active_width": "active_force_width_scale",
     "passive_strain": "passive_fiber_strain_at_one_norm_force",
     "tendon_strain": "tendon_strain_at_one_norm_force",
 }
-_MILLARD_CURVES = {
+MILLARD_CURVES_TAGS = {
     ("active_curve", "ActiveForceLengthCurve"): {
         "shortest": "min_norm_active_fiber_length",
         "transition": "transition_norm_fiber_length",
@@ -65,13 +65,13 @@ _INVERTIBLE = 0.1  # the least force with which an undamped fibre's curves can b
 
 
 def _thelen(muscle: Element) -> Data:
-    return {"kind": "thelen"} | muscle.given(_THELEN) | _max_pennation(muscle)
+    return {"kind": "thelen"} | muscle.given(THELEN_TAGS) | _max_pennation(muscle)
 
 
 def _millard(muscle: Element) -> Data:
     data: Data = {"kind": "millard", **_max_pennation(muscle)}
     data |= muscle.given({"min_activation": "minimum_activation"})
-    for (key, tag), keys in _MILLARD_CURVES.items():
+    for (key, tag), keys in MILLARD_CURVES_TAGS.items():
         data[key] = curve.given(keys) if (curve := muscle.child(tag)) else {}
     damping = muscle.number("fiber_damping", 0.1)
     data["damping"] = damping if damping >= _LEAST_DAMPING else 0.0
@@ -87,7 +87,7 @@ def _millard(muscle: Element) -> Data:
 
 
 def _degroote_fregly(muscle: Element) -> Data:
-    data: Data = {"kind": "degroote-fregly", **muscle.given(_DEGROOTE_FREGLY)}
+    data: Data = {"kind": "degroote-fregly", **muscle.given(DEGROOTE_FREGLY_TAGS)}
     data["passive_force"] = not muscle.switch("ignore_passive_fiber_force")
     if not _is_rigid(muscle) and muscle.word("tendon_compliance_dynamics_mode") != "implicit":
         data["damping"] = 0.0  # OpenSim's explicit form leaves it out
@@ -106,20 +106,21 @@ def muscle_properties(muscle: Element) -> Data:
     return {
         **muscle_sizes(muscle),
         "control_range": _control_range(muscle),
-        **muscle.given(_SHARED),
+        **muscle.given(SHARED_TAGS),
         **MUSCLES[muscle.tag](muscle),
     }
 
 
 def muscle_sizes(muscle: Element) -> Data:
-    """What muscles of all types have, also the deprecated ones."""
+    """What muscles of all types have. A deprecated one has no use for its velocity, and may leave it zero."""
+    velocity = muscle.number("max_contraction_velocity", 10)
     pennation = muscle.number("pennation_angle_at_optimal", muscle.number("pennation_angle", 0))
     return {
         "max_force": muscle.number("max_isometric_force", 1000),
         "optimal_fiber_length": muscle.number("optimal_fiber_length", 0.1),
         "tendon_slack_length": muscle.number("tendon_slack_length", 0.2),
         "pennation": math.degrees(pennation),
-        "max_contraction_velocity": muscle.number("max_contraction_velocity", 10),
+        "max_contraction_velocity": velocity if velocity or muscle.tag in MUSCLES else 10,
         "rigid_tendon": _is_rigid(muscle) or muscle.tag == "RigidTendonMuscle",
         "instant_activation": muscle.switch("ignore_activation_dynamics"),
     }

@@ -8,7 +8,7 @@ from maegeri.formats.osim.skeleton import SkeletonReader
 from maegeri.formats.osim.xml import Element
 from maegeri.model.paths import MAX_COEFFICIENTS
 
-_SHAPES = {
+SHAPES = {
     "WrapCylinder": "cylinder",
     "WrapSphere": "sphere",
     "WrapEllipsoid": "ellipsoid",
@@ -69,7 +69,7 @@ class PathReader:
         first, last = max(first, 1), min(last, points) if last >= 1 else points
         if not surface.switch("active", True) or first >= last:
             return None
-        if surface.tag not in _SHAPES:
+        if surface.tag not in SHAPES:
             self.unsupported[name] = surface
             return None
         if name not in self.surfaces:
@@ -98,7 +98,7 @@ class PathReader:
                 "radius": surface.number("inner_radius", 0.01),
                 "ring_radius": surface.number("outer_radius", 0.05),
             }
-        return {"name": surface.name, "shape": _SHAPES[surface.tag], "side": side, **frame.data, **sizes}
+        return {"name": surface.name, "shape": SHAPES[surface.tag], "side": side, **frame.data, **sizes}
 
     def _function_path(self, path: Element) -> Data:
         names = [self._components.coordinate(path, name) for name in path.word("coordinate_paths").split()]

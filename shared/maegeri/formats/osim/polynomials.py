@@ -33,16 +33,16 @@ def _terms(function: Data, variables: int) -> Terms | None:
         return None
     if len(coefficients) != math.comb(variables + order, variables):
         return None
-    return dict(zip(_powers(variables, order), coefficients, strict=True))
+    return dict(zip(powers_in_order(variables, order), coefficients, strict=True))
 
 
-def _powers(variables: int, order: int) -> Iterator[tuple[int, ...]]:
+def powers_in_order(variables: int, order: int) -> Iterator[tuple[int, ...]]:
     """In OpenSim's order, in which the last variable's power rises fastest."""
     if not variables:
         yield ()
         return
     for power in range(order + 1):
-        yield from ((power, *rest) for rest in _powers(variables - 1, order - power))
+        yield from ((power, *rest) for rest in powers_in_order(variables - 1, order - power))
 
 
 def _derivative(terms: Terms, place: int) -> Terms:

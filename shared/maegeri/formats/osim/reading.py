@@ -16,10 +16,13 @@ from maegeri.formats.osim.paths import PathReader, path_element
 from maegeri.formats.osim.properties import LATEST_VERSION, PROPERTIES, Oddity, is_retired, oddities
 from maegeri.formats.osim.skeleton import SkeletonReader
 from maegeri.formats.osim.xml import Element, read_xml
+from maegeri.model.constraints import CONSTRAINT_KINDS
+from maegeri.model.elements import Controller
+from maegeri.model.forces import FORCE_KINDS
 from maegeri.model.model import Model
 from maegeri.model.origin import Origin
 from maegeri.model.overrides import parse_naming_parts
-from maegeri.model.parts import Effect
+from maegeri.model.parts import Effect, MuscleSizes
 
 _OLDEST = 20302
 _NEGLIGIBLE_INERTIA = 1e-5  # kg m², about a toe's
@@ -29,18 +32,21 @@ _PASSIVE = re.compile(
     r"|Cylinder|Ellipsoid|Cone|Torus|Arrow|LineGeometry|FrameGeometry|Wrap\w+|Contact\w+"
     r"|\w*(Joint|Probe\w*|Reporter\w*|Metabolics)"
 )
-_ACTUATOR = re.compile(r"\w*(Muscle|Actuator)\w*|ClutchedPathSpring")
 NAMED_BY_US = ("CoordinateLimitForce", "HuntCrossleyForce", "SmoothSphereHalfSpaceForce")
 """Forces whose parts have lists and names of their own."""
 
 
 def read_osim(content: bytes) -> Model:
-    document = _ModelReader(components_in(content)).document
-    document["origin"]["packed"] = Origin.pack(content)
+    return model_of(components_of(model_element(content)), Origin.pack(content))
+
+
+def model_of(components: Components, packed: str = "") -> Model:
+    document = _ModelReader(components).document
+    document["origin"]["packed"] = packed
     return parse_naming_parts(document)
 
 
-def components_in(content: bytes) -> Components:
+def model_element(content: bytes) -> Element:
     root = read_xml(content)
     model = root.child("Model")
     if root.tag == "Model" or (model and root.version < _OLDEST):
@@ -48,6 +54,11 @@ def components_in(content: bytes) -> Components:
     if root.tag != "OpenSimDocument" or model is None:
         raise InputError(f"It holds <{(root.children or [root])[0].tag}>, not an OpenSim <Model>.")
     model.defaults |= {default.tag: default for default in model.members("defaults")}
+    return model
+
+
+def components_of(model: Element) -> Components:
+    """With names that tell them apart."""
     components = Components(model)
     active = [component for component in components.all if not is_passive(component)]
     for family in ("constraint", "controller", "force"):
@@ -64,6 +75,12 @@ def family_of(component: Element) -> str:
     return next(
         (family for family in ("constraint", "controller") if family in component.tag.lower()), "force"
     )
+
+
+def _is_actuator(component: Element) -> bool:
+    """Also of a type that is not known."""
+    by_its_name = re.search("Muscle|Actuator|Clutched", component.tag)
+    return not is_passive(component) and bool(by_its_name or component.child("min_control"))
 
 
 class _ModelReader:
@@ -132,21 +149,32 @@ class _ModelReader:
                 self._read_covered(component, name)
 
     def _read_covered(self, component: Element, name: str) -> None:
-        tag = component.tag
-        if tag in self._forces.readers:
-            self._forces.readers[tag](component)
-        elif tag in self._elements.readers:
-            self.document["forces"].append({"name": name, **self._elements.readers[tag](component)})
-        elif tag in LOOPS:
-            self.document["constraints"].append({"name": name, **LOOPS[tag](self._components, component)})
-        elif tag == "CoordinateCouplerConstraint":
+        if component.tag in self._forces.readers:
+            self._forces.readers[component.tag](component)
+        elif component.tag == "CoordinateCouplerConstraint":
             self._skeleton.couple(component)
+        else:
+            with _faults_as_uncovered():
+                self._read_droppable(component, name)
+
+    def _read_droppable(self, component: Element, name: str) -> None:
+        tag = component.tag
+        if tag in self._elements.readers:
+            self._add_force({"name": name, **self._elements.readers[tag](component)})
+        elif tag in LOOPS:
+            constraint = {"name": name, **LOOPS[tag](self._components, component)}
+            CONSTRAINT_KINDS[constraint["kind"]].parse(constraint)
+            self.document["constraints"].append(constraint)
         elif tag == "PrescribedController":
-            actuators = [c for c in self._components.all if _ACTUATOR.fullmatch(c.tag) and not is_passive(c)]
-            excitations = excitations_of(self._components, component, actuators)
-            self.document["controllers"].append({"name": name, "excitations": excitations})
+            actuators = [c for c in self._components.all if _is_actuator(c)]
+            controller = {"name": name, "excitations": excitations_of(self._components, component, actuators)}
+            self.document["controllers"].append(Controller.parse(controller).to_dict())
         else:
             raise NotCovered
+
+    def _add_force(self, force: Data) -> None:
+        FORCE_KINDS[force["kind"]].parse(force)
+        self.document["forces"].append(force)
 
     def _along_path(self, force: Element, path: Element) -> None:
         """Whatever becomes of the force, its path can still be measured."""
@@ -162,11 +190,11 @@ class _ModelReader:
             self.document["muscles"].append(muscle_properties(force) | described)
             return
         if is_on(force) and tag in ALONG_PATHS:
-            with self._unless_uncovered(name, tag, "forces"):
-                self.document["forces"].append(ALONG_PATHS[tag](force) | described)
+            with self._unless_uncovered(name, tag, "forces"), _faults_as_uncovered():
+                self._add_force(ALONG_PATHS[tag](force) | described)
                 return
         elif is_on(force):
-            self._unsupported(name, tag, "forces", sizes=muscle_sizes(force))
+            self._unsupported(name, tag, "forces", sizes=_usable_sizes(force))
         self.document["idle_paths"].append(described)
 
     def _finish_coordinates(self, bodies: list[Data]) -> None:
@@ -174,9 +202,8 @@ class _ModelReader:
             text = f"No joint uses {listed(unused)}, which Maegeri therefore locks."
             self.document["notes"].append(note("pose", text))
         for coordinate in self._components.of_type("Coordinate"):
-            with self._unless_uncovered(
-                self._components.name_of(coordinate), "PrescribedCoordinate", "forces"
-            ):
+            name = self._components.name_of(coordinate)
+            with self._unless_uncovered(name, "PrescribedCoordinate", "forces"), _faults_as_uncovered():
                 self._skeleton.prescribe(coordinate)
 
     def _finish_controllers(self) -> None:
@@ -224,6 +251,22 @@ class _ModelReader:
         self.document["unsupported"].append(
             {key: text[:200] for key, text in described.items()} | {"affects": affects, "sizes": sizes}
         )
+
+
+@contextmanager
+def _faults_as_uncovered() -> Iterator[None]:
+    """A fault in a component that can be dropped need not keep the rest of the model from being used."""
+    try:
+        yield
+    except InputError as error:
+        raise NotCovered(" ".join(str(error).split()).rstrip(".")) from None
+
+
+def _usable_sizes(muscle: Element) -> Data | None:
+    try:
+        return MuscleSizes.parse(muscle_sizes(muscle)).to_dict()
+    except InputError:
+        return None
 
 
 def is_on(component: Element) -> bool:

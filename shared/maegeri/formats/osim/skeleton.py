@@ -9,10 +9,11 @@ from maegeri.formats.osim.functions import PER_RADIAN, curve, curve_of, function
 from maegeri.formats.osim.masses import mass_of
 from maegeri.formats.osim.properties import is_retired
 from maegeri.formats.osim.xml import Element
+from maegeri.model.curves import TimeCurve
 from maegeri.model.skeleton import GROUND
 
 # What each coordinate of a joint does, in order: a rotation about an axis or a translation along it.
-_MOTIONS = {
+MOTIONS = {
     "WeldJoint": "",
     "PinJoint": "rz",
     "SliderJoint": "tx",
@@ -25,8 +26,8 @@ _MOTIONS = {
     "ScapulothoracicJoint": "ry r-x rz ry",  # the last is its winging, whose axis the joint states
     "ConstantCurvatureJoint": "rx rz ry",
 }
-_BALLS = ("BallJoint", "FreeJoint", "EllipsoidJoint", "ScapulothoracicJoint")
-_AXES = [f"{motion}{number}" for motion in ("rotation", "translation") for number in (1, 2, 3)]
+BALLS = ("BallJoint", "FreeJoint", "EllipsoidJoint", "ScapulothoracicJoint")
+TRANSFORM_AXES = [f"{motion}{number}" for motion in ("rotation", "translation") for number in (1, 2, 3)]
 
 
 class _Axis(NamedTuple):
@@ -65,7 +66,7 @@ class SkeletonReader:
 
     def bodies(self) -> list[Data]:
         """Joints are followed outwards from the ground, against their own direction where need be."""
-        ends = {joint: self._ends(joint) for joint in self._joints}
+        ends = {joint: joint_ends(self._components, joint) for joint in self._joints}
         reached: dict[str, Data] = {GROUND: {}}
         while joint := next(
             (j for j, frames in ends.items() if any(f.body in reached for f in frames)), None
@@ -121,18 +122,18 @@ class SkeletonReader:
         if "follows" in coordinate:
             raise NotCovered("it also follows a coupler")
         course = curve_of("time", function, self.units[name])
-        if course.get("interpolation") == "hold":
+        if TimeCurve.parse(course).jumps:
             raise NotCovered("it jumps")
         coordinate["prescribed"] = course
 
     def ball_angles(self) -> set[str]:
         return {
-            a.coordinates[0] for joint, axes in self._joints.items() if joint.tag in _BALLS for a in axes[:3]
+            a.coordinates[0] for joint, axes in self._joints.items() if joint.tag in BALLS for a in axes[:3]
         }
 
     def convert_ball_speeds(self) -> None:
         """OpenSim's default speeds of a ball joint are an angular velocity, and ours its angles' rates."""
-        for joint in (joint for joint in self._joints if joint.tag in _BALLS):
+        for joint in (joint for joint in self._joints if joint.tag in BALLS):
             angles = [self.coordinates[axis.coordinates[0]] for axis in self._joints[joint][:3]]
             x, y, z = (angle["default_speed"] for angle in angles)
             a, b, _ = (math.radians(angle["default"]) for angle in angles)
@@ -161,11 +162,11 @@ class SkeletonReader:
     def _axes(self, joint: Element) -> list[_Axis]:
         if joint.tag == "CustomJoint":
             return self._custom_axes(joint)
-        if joint.tag not in _MOTIONS:
-            joint.refuse(f"Maegeri has no such joint. It has CustomJoint, {', '.join(_MOTIONS)}.")
+        if joint.tag not in MOTIONS:
+            joint.refuse(f"Maegeri has no such joint. It has CustomJoint, {', '.join(MOTIONS)}.")
         names, motions = (
             [self._components.name_of(c) for c in joint.members("coordinates", "CoordinateSet")],
-            _MOTIONS[joint.tag].split(),
+            MOTIONS[joint.tag].split(),
         )
         if len(names) != len(motions):
             joint.refuse(f"It should have {len(motions)} coordinates, not {len(names)}.")
@@ -176,10 +177,12 @@ class SkeletonReader:
     def _custom_axes(self, joint: Element) -> list[_Axis]:
         transform = joint.child("SpatialTransform") or joint.refuse("It has no SpatialTransform.")
         given, axes = [e for e in transform.descendants() if e.tag == "TransformAxis"], []
-        by_name = all(axis.name in _AXES for axis in given)
-        if not by_name and len(given) != len(_AXES):
-            joint.refuse(f"Its transform's axes should be named {', '.join(_AXES)}.")
-        for place, axis in sorted((_AXES.index(a.name) if by_name else k, k) for k, a in enumerate(given)):
+        by_name = all(axis.name in TRANSFORM_AXES for axis in given)
+        if not by_name and len(given) != len(TRANSFORM_AXES):
+            joint.refuse(f"Its transform's axes should be named {', '.join(TRANSFORM_AXES)}.")
+        for place, axis in sorted(
+            (TRANSFORM_AXES.index(a.name) if by_name else k, k) for k, a in enumerate(given)
+        ):
             element = given[axis]
             names, function = element.word("coordinates").split(), function_in(element, "function")
             if function is not None or (names and element.child("function")):  # an empty one is linear
@@ -209,23 +212,6 @@ class SkeletonReader:
             "radians_in_mot": is_angle and not (plain and plain[-1].turns),  # of a screw, the slide counts
         }
 
-    def _ends(self, joint: Element) -> tuple[Frame, Frame]:
-        components = self._components
-        if components.path_in(joint, "child_frame"):
-            parent, child = (components.frame_at(joint, socket) for socket in ("parent_frame", "child_frame"))
-        else:  # before version 4, a joint stood in its child and held its own offsets
-            parent = components.frame_at(joint, "parent_body", "parent_body")
-            parent = parent.offset(
-                joint.numbers("location_in_parent", ZEROS), joint.numbers("orientation_in_parent", ZEROS)
-            )
-            child = components.frame(components.owner(joint))
-            child = child.offset(joint.numbers("location", ZEROS), joint.numbers("orientation", ZEROS))
-        return (
-            (child, parent)
-            if not is_retired("reverse", joint) and joint.switch("reverse")
-            else (parent, child)
-        )
-
     def _joint(self, joint: Element, inner: Frame, outer: Frame, reverse: bool) -> Data:
         moves: dict[bool, list[Data]] = {True: [], False: []}
         for turns, direction, names, function in self._joints[joint]:
@@ -244,8 +230,24 @@ class SkeletonReader:
             "location_in_child": outer.origin.tolist(),
             "orientation_in_child": outer.degrees,
             "reverse": reverse,
-            "ball": joint.tag in _BALLS,
+            "ball": joint.tag in BALLS,
         } | _shape_of(joint, moves[True])
+
+
+def joint_ends(components: Components, joint: Element) -> tuple[Frame, Frame]:
+    """Its frames in the parent and in the child."""
+    if components.path_in(joint, "child_frame"):
+        parent, child = (components.frame_at(joint, socket) for socket in ("parent_frame", "child_frame"))
+    else:  # before version 4, a joint stood in its child and held its own offsets
+        parent = components.frame_at(joint, "parent_body", "parent_body")
+        parent = parent.offset(
+            joint.numbers("location_in_parent", ZEROS), joint.numbers("orientation_in_parent", ZEROS)
+        )
+        child = components.frame(components.owner(joint))
+        child = child.offset(joint.numbers("location", ZEROS), joint.numbers("orientation", ZEROS))
+    return (
+        (child, parent) if not is_retired("reverse", joint) and joint.switch("reverse") else (parent, child)
+    )
 
 
 def _shape_of(joint: Element, rotations: list[Data]) -> Data:

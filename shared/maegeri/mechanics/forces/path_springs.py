@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar, Generic, TypeVar
 
-from maegeri.compiler.functions import clamp, flag, maximum, smooth_step, where
+from maegeri.compiler.functions import clamp, maximum, smooth_step, where
 from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.curves import function_of
 from maegeri.mechanics.force import Action, Force, Instant, Output, Spring, State, force_of
@@ -18,7 +18,7 @@ from maegeri.model.model import Model
 
 Part = TypeVar("Part", PathSpring, Ligament, BlankevoortLigament)
 _TAUT = 1.2  # times its length at rest, at which any ligament is past its toe
-_DAMPER_ONSET = 0.01  # strain per second, over which a Blankevoort ligament's damper sets in
+_DAMPER_ONSET = 0.01  # the strain over which a Blankevoort ligament's damper sets in
 _LEAST_GRIP = 1.8e-14  # the excitation above which a clutch holds, as in OpenSim
 
 
@@ -73,7 +73,7 @@ class BlankevoortForce(_PassivePath[BlankevoortLigament]):
         rate = speed / ligament.rest_length
         toe = ligament.transition_strain
         elastic = where(strain < toe, 0.5 * strain * strain / maximum(toe, 1e-12), strain - 0.5 * toe)
-        viscous = flag(strain > 0.0) * rate * smooth_step(rate / _DAMPER_ONSET)
+        viscous = maximum(rate, 0.0) * smooth_step(strain / _DAMPER_ONSET)
         return ligament.stiffness * elastic + ligament.damping * viscous
 
 
