@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from maegeri.version import engine
-from maegeri_cli import inspecting, keeping, keys, measuring, posing, running, serving, simulating
+from maegeri_cli import converting, inspecting, keeping, keys, measuring, posing, running, serving, simulating
 from maegeri_cli.output import telling_of_compiling
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ for command in (running.run, running.jobs, running.resume, keeping.files, keepin
     app.command()(command)
 for computation in (simulating.simulate, inspecting.analyze, posing.posture):
     app.command()(telling_of_compiling()(computation))
-for recording in (measuring.ik, measuring.scale, measuring.convert):
+for recording in (measuring.ik, measuring.scale, converting.convert):
     app.command(rich_help_panel="Markers")(telling_of_compiling()(recording))
 app.add_typer(inspecting.models, name="models")
 for service in (serving.serve, serving.worker, serving.coordinator, serving.migrate, serving.status):

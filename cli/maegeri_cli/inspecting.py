@@ -11,6 +11,7 @@ from maegeri_cli.output import Json, print_json, refuse_to_overwrite, say, writi
 
 if TYPE_CHECKING:
     from maegeri.model.model import Model
+    from maegeri.model.skeleton import Coordinate
 
 models = typer.Typer(help="List the built-in models, or look at one.")
 
@@ -84,6 +85,8 @@ def _summary(model: "Model") -> dict[str, Any]:
         "limits",
         "contacts",
         "forces",
+        "constraints",
+        "controllers",
         "surfaces",
         "idle_paths",
         "markers",
@@ -97,13 +100,7 @@ def _summary(model: "Model") -> dict[str, Any]:
                 "default": c.default,
                 "range": c.range,
                 "unit": "degree" if c.name in angles else "metre",
-                "state": "coupled"
-                if c.follows
-                else "locked"
-                if c.locked
-                else "clamped"
-                if c.clamped
-                else "free",
+                "state": _state_of(c),
             }
             for c in model.coordinates
         ],
@@ -112,3 +109,13 @@ def _summary(model: "Model") -> dict[str, Any]:
         "unsupported": [part.to_dict() for part in model.unsupported],
         "notes": [note.text for note in model.notes],
     }
+
+
+def _state_of(coordinate: "Coordinate") -> str:
+    states = {
+        "coupled": coordinate.follows,
+        "locked": coordinate.locked,
+        "prescribed": coordinate.prescribed,
+        "clamped": coordinate.clamped,
+    }
+    return next((state for state, applies in states.items() if applies), "free")

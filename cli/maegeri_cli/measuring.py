@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from maegeri.errors import listed
 from maegeri_cli.options import Drop, ModelName
 from maegeri_cli.output import Json, print_json, refuse_to_overwrite, say, writing_to
 
@@ -80,7 +79,7 @@ def ik(
 def scale(
     model: ModelName,
     trial: Recording,
-    out: Annotated[Path, typer.Option(help="A .yaml or .json file for the scaled model.")],
+    out: Annotated[Path, typer.Option(help="A .yaml, .json or .osim file for the scaled model.")],
     mass: Annotated[float | None, typer.Option(help="The subject's, in kilograms.")] = None,
     move_markers: Annotated[
         bool, typer.Option("--move-markers", help="Then put the model's markers where they were measured.")
@@ -118,30 +117,3 @@ def scale(
     say(f"Wrote {out}")
     if as_json:
         print_json({key: value for key, value in vars(scaled).items() if key != "model"})
-
-
-def convert(
-    trial: Recording,
-    target: Annotated[Path | None, typer.Argument(help="A .trc or .csv file.", show_default=False)] = None,
-    out: Annotated[Path | None, typer.Option(help="The same, as an option.")] = None,
-    up: Annotated[str, typer.Option(help="The recording's up axis, which is turned into y.")] = "y",
-    units: Units = None,
-) -> None:
-    """Write a recording as TRC (in millimetres) or CSV (in metres)."""
-    import maegeri
-    from maegeri.formats.markers import open_trial, trial_writer, upright
-    from maegeri.formats.saving import save_together
-
-    if (path := out or target) is None or (out and target):
-        raise maegeri.InputError("Name one file to write, as in `maegeri convert walk.c3d --out walk.trc`.")
-    write = trial_writer(path)
-    refuse_to_overwrite(path, trial)
-    points = open_trial(trial, units)
-    markers = upright(points.markers_only(), up)
-    for warning in points.warnings:
-        say(f"Warning: {warning}")
-    if points.computed:
-        say(f"Left out the points that are not markers: {listed(list(points.computed))}.")
-    with writing_to(path):
-        save_together({path: write(markers)})
-    say(f"Wrote {len(markers.times):,} frames of {len(markers.labels)} markers to {path}")

@@ -1,12 +1,12 @@
 """The command that runs one forward simulation."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from maegeri.errors import InputError, quoted
+from maegeri.errors import InputError
+from maegeri_cli.changes import Add, AsMillard, Overrides, SoftLimits, assignments, model_changes
 from maegeri_cli.options import Drop, ModelName
 from maegeri_cli.output import refuse_to_overwrite, say, writing_to
 
@@ -33,11 +33,11 @@ def simulate(
     start_time: Annotated[
         float | None, typer.Option(help="The time of that state; by default the end.")
     ] = None,
-    changes: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="PATH=VALUE", help="Override the model, as in bodies.thigh.mass=20."),
-    ] = None,
+    add: Add = None,
+    overrides: Overrides = None,
+    soft_limits: SoftLimits = False,
     drop: Drop = None,
+    as_millard: AsMillard = False,
     emg: Annotated[
         bool, typer.Option("--emg", help="The table is EMG: scale each column to its peak.")
     ] = False,
@@ -59,13 +59,13 @@ def simulate(
     from maegeri.formats.motion import writer_for
 
     writer_for(out)
-    refuse_to_overwrite(out, excitations)
+    refuse_to_overwrite(out, excitations, add)
     if start is None and start_time is not None:
         raise InputError("--start-time: It needs --start.")
     options: dict[str, Any] = {
-        "initial": _assignments("--initial", initial or []),
+        "initial": assignments("--initial", initial or []),
         "start": start and {"result": start, "time": start_time},
-        "overrides": _nested(_assignments("--set", changes or [])),
+        **model_changes(add, overrides, soft_limits, as_millard),
         "drop": drop or (),
         "emg": _maxima(emg_max) if emg_max else emg,
         "accuracy": accuracy.lower(),
@@ -80,34 +80,7 @@ def simulate(
         raise typer.Exit(1)
 
 
-def _assignments(option: str, texts: list[str]) -> dict[str, Any]:
-    """Values are written as in a job file."""
-    from maegeri.documents import parse_document
-
-    values = {}
-    for text in texts:
-        name, _, value = (part.strip() for part in text.partition("="))
-        if not (name and value):
-            raise InputError(f"{option}: Write NAME=VALUE, not {quoted(text)}.")
-        if name in values:
-            raise InputError(f"{option}: {quoted(name)} is given twice.")
-        values[name] = parse_document(os.fsencode(value), f"{option} {name}")
-    return values
-
-
-def _nested(by_path: dict[str, Any]) -> dict[str, Any]:
-    nested: dict[str, Any] = {}
-    for path, value in by_path.items():
-        *parents, last = path.split(".")
-        place = nested
-        for parent in parents:
-            if not isinstance(place := place.setdefault(parent, {}), dict):
-                raise InputError(f"--set: {quoted(parent)} is given twice.")
-        place[last] = value
-    return nested
-
-
 def _maxima(texts: list[str]) -> Any:
     if len(texts) == 1 and "=" not in texts[0]:
-        return _assignments("--emg-max", [f"value={texts[0]}"])["value"]
-    return _assignments("--emg-max", texts)
+        return assignments("--emg-max", [f"value={texts[0]}"])["value"]
+    return assignments("--emg-max", texts)

@@ -264,10 +264,11 @@ def _axes_of_several(is_linear):
     axes = transform(
         rotation1=("a", osim.LinearFunction(1, 0), (0, 0, 1)),
         rotation2=("b", osim.LinearFunction(1, 0), (1, 0, 0)),
-        rotation3=("a", _plane(0.4, -0.3, 0.1) if is_linear else twist, (0, 1, 0)),
+        rotation3=(None, osim.Constant(0.1), (0, 1, 0)) if is_linear else ("a", twist, (0, 1, 0)),
         translation1=("b", _plane(0.05, 0.08, 0) if is_linear else curved),
     )
-    axes.upd_rotation3().append_coordinates("b")
+    if not is_linear:
+        axes.upd_rotation3().append_coordinates("b")
     axes.upd_translation1().append_coordinates("a")
     start(built.joint("CustomJoint", built.ground, built.body("arm"), skew=0.02, transform=axes), 0.7, -0.5)
     return built, ".//SpatialTransform"
@@ -309,7 +310,7 @@ def _spatial_loop(kind):
     if kind == "point":
         return added(built, osim.PointConstraint(built.ground, vec(*near_tip), built.lower, tip))
     if kind == "distance":
-        anchor = vec(*(near_tip + (0.2, 0.2, 0.1)))
+        anchor = vec(*np.add(near_tip, (0.2, 0.2, 0.1)))
         return added(built, osim.ConstantDistanceConstraint(built.ground, anchor, built.lower, tip, 0.3))
     return added(
         built, osim.PointOnLineConstraint(built.ground, vec(1, 0.4, 0.3), vec(*near_tip), built.lower, tip)

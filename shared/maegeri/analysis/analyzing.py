@@ -71,7 +71,7 @@ def analyze(
 
 
 def _measured(pose: Pose, rows: int) -> dict[str, Scalar]:
-    tree, model = pose.tree, pose.tree.model
+    model = pose.tree.model
     points = {f"body/{body.name}": pose.body(body.name).origin for body in model.bodies}
     points |= {f"marker/{name}": position for name, position in pose.markers().items()}
     channels = {

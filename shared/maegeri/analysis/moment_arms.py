@@ -52,6 +52,6 @@ def _matrix(quantities: Sequence[Slopes], coordinates: Sequence[int], rows: int)
 
 
 def _allowed(gaps: Array) -> Array:
-    """(rows, tied, tied): columns that span the rates which open no gap, with zeros in the place of the rest."""
+    """(rows, tied, tied): columns that span the rates which open no gap. The other columns are zero."""
     sizes, directions = np.linalg.eigh(gaps.transpose(0, 2, 1) @ gaps)
     return np.asarray(directions * (sizes < _NO_OPENING**2)[:, None, :])

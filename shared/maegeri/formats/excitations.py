@@ -46,7 +46,7 @@ def excitations_from(table: Table, model: Model, emg: Emg = False) -> Excitation
             )
             continue
         column, (low, high) = table.column(heading), ranges[muscle]
-        if emg is not False and muscle in model.paths:
+        if emg is not False and muscle in model.muscle_names:
             if column.min() < -0.25 * column.max():
                 warnings.append(
                     f"{table.source}: {quoted(heading)} looks like raw EMG. Rectify and smooth it first."
@@ -56,12 +56,14 @@ def excitations_from(table: Table, model: Model, emg: Emg = False) -> Excitation
             row = f"line {table.lines[outside[0]]}" if table.lines else f"row {outside[0]}"
             cause = (
                 f"{column[outside[0]]:g} is not from {low:g} to {high:g}."
-                + " If this is recorded EMG, use the option `emg`." * (muscle in model.paths)
+                + " If this is recorded EMG, use the option `emg`." * (muscle in model.muscle_names)
             )
             raise InputError(f"{table.source}: {row}, column {quoted(heading)}: {cause}")
         values[:, muscles.index(muscle)] = np.clip(column, low, high)
-    if silent := [muscle for muscle in muscles if muscle not in headings]:
+    if silent := [muscle for muscle in muscles if muscle not in {*headings, *model.controlled_inputs}]:
         warnings.append(f"{table.source} has no column for {', '.join(silent)}, which stay at rest.")
+    if twice := [muscle for muscle in headings if muscle in model.controlled_inputs]:
+        warnings.append(f"The model's own controllers also excite {listed(twice)}. The two are added.")
     return Excitations(table.times, values, warnings)
 
 

@@ -24,8 +24,8 @@ MAX_BASES = 10
 def load_model(source: ModelSource, *, drop: Iterable[str] | str = (), as_millard: bool = False) -> Model:
     """A model from a built-in name, a `.yaml`, `.json` or `.osim` file, or a model's document as a dict.
 
-    `drop` names components of an OpenSim model, or their types, to go on without. With `as_millard`, muscles of
-    types that are not covered are read as Millard muscles with the same forces and lengths.
+    `drop` names components of an OpenSim model, or their types, to go on without. With `as_millard`,
+    muscles of types that are not covered are read as Millard muscles of the same forces and lengths.
     """
     if isinstance(source, Mapping):
         source = Model.parse(with_base_read(source, partial(find_model, folder=Path())))
@@ -131,7 +131,11 @@ def _osim_text(model: Model) -> str:
 
 
 _TEXTS = {".yaml": _yaml_text, ".yml": _yaml_text, ".json": _json_text, ".osim": _osim_text}
-MODEL_SUFFIXES = tuple(_TEXTS)
+
+
+def is_model(name: str) -> bool:
+    """Whether it is a built-in model's name, or that of a kind of file that holds models."""
+    return name.lower() in builtin_names() or Path(name).suffix.lower() in _TEXTS
 
 
 def is_osim(name: str) -> bool:

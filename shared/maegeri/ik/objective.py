@@ -2,9 +2,9 @@
 
     cost = Σ wᵢ·|model markerᵢ − measured markerᵢ|² + Σ pullⱼ·(qⱼ − targetⱼ)² + closing·Σ gapₖ²
 
-It is in m². The gaps are those of closed loops. As in OpenSim, the weights w of the markers that are present add up to 1. J is the
-Jacobian of the model's markers by the free coordinates q. It is never written out, since mechanics
-gives both products that are needed:
+It is in m². As in OpenSim, the weights w of the markers that are present add up to 1. The gaps are those of
+closed loops. J is the Jacobian of the model's markers by the free coordinates q. It is never written out,
+since mechanics gives both products that are needed:
 
 - JᵀW·errors are the generalised forces of springs, of stiffness wᵢ, that are stretched by the errors.
 - JᵀWJ is the mass matrix of a skeleton that carries a mass wᵢ at each marker.

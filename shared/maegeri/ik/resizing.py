@@ -23,7 +23,7 @@ from maegeri.model.skeleton import GROUND, Body
 
 D = TypeVar("D", bound=Document)
 C = TypeVar("C", bound=Curve)
-Ends = TypeVar("Ends", bound=Constraint | BetweenPoints)
+Ends = TypeVar("Ends", Constraint, BetweenPoints)
 _MUSCLE_LENGTHS = ("optimal_fiber_length", "tendon_slack_length", "tendon_length", "max_path_length")
 
 
@@ -112,7 +112,7 @@ def _between(part: Ends, of: Mapping[str, float], span: str) -> Ends:
     ends = {"first": part.first, "second": part.second}
     factor = float(np.mean([of[end.body] for end in ends.values() if end.body != GROUND] or [1]))
     moved = {key: _times(end, of[end.body], "location") for key, end in ends.items()}
-    return _times(part, factor, span).model_copy(update=moved)
+    return _times(part.model_copy(update=moved), factor, span)
 
 
 def _times(part: D, factor: float, *keys: str) -> D:

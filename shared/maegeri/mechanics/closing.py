@@ -1,6 +1,6 @@
 """Closing a model's loops: the nearest pose and speeds that its constraints allow. All in SI units.
 
-How near is measured with a mobility for each free coordinate. The more mobile ones take up more of the change.
+How near is measured with a mobility for each free coordinate. The more mobile ones change more.
 """
 
 import math
@@ -85,11 +85,12 @@ def widths(tree: Tree, q: Array) -> dict[ClosedLoop, Array]:
 
 def widest(tree: Tree, q: Array) -> Array:
     """(poses,), of any loop. One that is undefined counts as wide open."""
-    return np.nan_to_num(np.max([np.zeros(q.shape[1]), *widths(tree, q).values()], axis=0), nan=math.inf)
+    greatest: Array = np.max([np.zeros(q.shape[1]), *widths(tree, q).values()], axis=0)
+    return np.nan_to_num(greatest, nan=math.inf)
 
 
 def closed_poses(tree: Tree, q: Array, mobility: Sequence[float]) -> Array:
-    """(free, poses): the nearest to each of the poses `q` with its loops closed, or else as nearly as they go."""
+    """(free, poses): the nearest to each of the poses `q` whose loops are closed, or as nearly as can be."""
     closed = q.copy()
     open_by = widest(tree, q)
     zigzag = np.array([(-1) ** j * (own >= 1) for j, own in enumerate(mobility)]).reshape(-1, 1)
@@ -182,5 +183,5 @@ def opening_in_words(tree: Tree, q: Array) -> str:
     """Such as `'crank' is open by 12 mm`, for the loop that is widest in any of the poses (free, poses)."""
     loop, open_by = max(widths(tree, q).items(), key=lambda item: item[1].max())
     distances, *angles = loop.gaps(Pose(tree, q[:, open_by.argmax()].tolist()))
-    sizes = [f"{1000 * width_of(distances):.3g} mm", *(f"{np.degrees(width_of(a)):.3g}°" for a in angles)]
+    sizes = [f"{1000 * width_of(distances):.3g} mm", *(f"{width_of(a) * 180 / math.pi:.3g}°" for a in angles)]
     return f"'{loop.name}' is open by {' and '.join(sizes)}"

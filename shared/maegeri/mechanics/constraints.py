@@ -1,4 +1,4 @@
-"""What holds a skeleton with whatever force that takes: closed loops, and prescribed coordinates. SI units."""
+"""What holds a skeleton with whatever force that takes: closed loops and prescribed coordinates. SI units."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -165,6 +165,6 @@ def correction(
 
 def square_to(direction: Vector) -> list[Vector]:
     """Two unit vectors at right angles to it and to each other."""
-    least_like = min(IDENTITY, key=lambda axis: abs(direction.dot(axis)))  # type: ignore[arg-type, return-value]
+    least_like = min(IDENTITY, key=lambda axis: abs(direction.dot(axis)))
     first = direction.cross(least_like).unit()
     return [first, direction.cross(first)]

@@ -27,8 +27,8 @@ _BARE = {"gravity", "coordinates", "bodies", "markers", "constraints"}
 class Link:
     """A frame that is fixed in its parent link's, or turns about or slides along one unit vector.
 
-    It moves with just the free coordinate `index`. So a displacement of several has a link for each: the first
-    is displaced by all of it, and the others stay where it is and only add their coordinates' velocities.
+    It moves with just the free coordinate `index`. So a displacement of several has a link for each. The
+    first is displaced by all of it, and the others stay where it is and only add their velocities.
     """
 
     parent: int  # a link's number, or GROUND_LINK

@@ -64,8 +64,8 @@ def _references(model: Parts) -> Iterator[Reference]:
     for index, contact in enumerate(model.contacts):
         yield Reference(("contacts", index, "against", "body"), "body", contact.against.body)
     for index, force in enumerate(model.forces):
-        for location, kind, name in force.references():
-            yield Reference(("forces", index, *location), kind, name)
+        for reference in force.references():
+            yield reference._replace(location=("forces", index, *reference.location))
         if isinstance(force, AlongPath):
             yield from _path_references(("forces", index, "path"), force.path)
     for index, constraint in enumerate(model.constraints):

@@ -102,12 +102,20 @@ class PassiveCurve(Document):
             reject(("strain",), "It should be more than slack_strain.")
         return self
 
+    @property
+    def final_stiffness(self) -> float:
+        return self.stiffness or 2 / (self.strain - self.slack_strain)
+
 
 class TendonCurve(Document):
     strain: Positive = 0.049  # under `max_force`
     stiffness: Positive | None = None
     toe_force: Annotated[Number, Field(gt=0, lt=1)] = 2 / 3
     curviness: Fraction = 0.5
+
+    @property
+    def final_stiffness(self) -> float:
+        return self.stiffness or 1.375 / self.strain
 
 
 class Millard(HillMuscle):

@@ -51,7 +51,7 @@ class Model(Parts):
         return without(self, dropped)
 
     def with_millard_muscles(self) -> Self:
-        """With a Millard muscle of the same forces and lengths for each muscle of a type that is not covered."""
+        """Each muscle of a type that is not covered becomes a Millard muscle of its forces and lengths."""
         paths = {idle.name: idle.path for idle in self.idle_paths}
         old = {part.name: part.sizes for part in self.unsupported if part.sizes and part.name in paths}
         if not old:

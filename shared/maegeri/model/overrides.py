@@ -27,7 +27,7 @@ def overridden(model: Model, overrides: Any, location: Location) -> Model:
         places = _places_by_name(names)
         for name in by_name:
             require_known((*location, key, name), "name", name, places)
-        # What is said of all comes first, then what is said of both sides, so a part's own entry has the last word.
+        # What is said of all comes first, then that of both sides, so a part's own entry has the last word.
         for name in sorted(by_name, key=lambda name: (name != _EVERY, name in names)):
             where = (*location, key, name)
             for place in places[name]:

@@ -71,7 +71,7 @@ class Joint(Document):
     # Forces on its angles act about its axes as they lie in the parent, as in OpenSim's Ball and Free joints.
     ball: bool = optional(False)
     # Either of these takes the place of translations. The child's frame lies on an ellipsoid of these radii,
-    # where its own z axis points, or at the end of an arc of this length, from the parent's y axis to its own.
+    # where its z axis points, or at the end of an arc of this length from the parent's y axis to its own.
     ellipsoid: tuple[Bounded, Bounded, Bounded] | None = None
     arc: Positive | None = None
     winging: Winging | None = None

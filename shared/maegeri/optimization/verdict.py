@@ -10,7 +10,7 @@ from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.optimization.task import Task
 from maegeri.optimization.terms.term import Achieved
 from maegeri.simulation.endings import Outcome
-from maegeri.simulation.plausibility import beyond_ranges, free_coordinates
+from maegeri.simulation.plausibility import beyond_ranges, free_coordinates, open_loops
 from maegeri.simulation.thinning import thinning_warning
 
 _COLLAPSED = 0.5  # of its first height, at which a body has fallen although no `fall` was watched for
@@ -26,6 +26,7 @@ def verdict(task: Task, motion: Motion, objective: float, measures: Mapping[str,
     return [
         *task.start_warnings(),
         *(_fall(task, motion) or _misses(task, Achieved(tree, motion, q, measures))),
+        *open_loops(task.model, motion),
         *beyond_ranges(task.model, motion),
         *wrap_warnings(tree, motion["time"], q),
         *thinning_warning(_interval_of(motion)),

@@ -38,8 +38,8 @@ class Anchor(NamedTuple):
 class PostureProblem:
     """The `goals` on a `mannequin`, with the effectors fixed at `attachments`, from the pose `start`.
 
-    Its constraints are `pins`, `support` (balance), `obstacles`, `loops` and perhaps `sight`. `shares` has the weights
-    of its measures. A drag sets `steadying` to the last posture.
+    Its constraints are `pins`, `support` (balance), `obstacles`, `loops` and perhaps `sight`. `shares` has
+    the weights of its measures. A drag sets `steadying` to the last posture.
     """
 
     def __init__(

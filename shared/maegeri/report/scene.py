@@ -1,5 +1,6 @@
 """The moving figure: bones, muscles and targets as points in space, frame by frame."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.whole_body import floor_contacts
+from maegeri.model.elements import AlongPath, PointFormula, PointSpring
 from maegeri.model.model import Model
 from maegeri.model.values import Point
 from maegeri.report.stick_figure import StickFigure, unit
@@ -35,22 +37,18 @@ def simulated_scene(
     count = min(
         max(_MOST_FRAMES, round(_LEAST_RATE * motion["time"][-1]) + 1),
         len(motion["time"]),
-        max(20, _MOST_MUSCLE_FRAMES // max(len(model.muscles), 1)),
+        max(20, _MOST_MUSCLE_FRAMES // max(len(model.paths), 1)),
     )
     rows = np.linspace(0, len(motion["time"]) - 1, count).round().astype(int)
-    figure = StickFigure(Tree(model), {name: motion[name][rows] for name in motion.coordinates})
+    figure = _figure(model, motion, rows)
     return {
         "times": motion["time"][rows].tolist(),
         "moment": moment,
         "bones": [_rounded(line) for line in figure.bones()],
         "muscles": [
-            {
-                "name": muscle.name,
-                "line": _rounded(line),
-                "activation": _rounded(motion[f"{muscle.name}/activation"][rows]),
-            }
-            for place, muscle in enumerate(model.muscles)
-            if (line := figure.muscle_line(muscle, place))
+            {"name": name, "line": _rounded(line), "activation": _rounded(effort[rows])}
+            for name, line, effort in _pulling_lines(model, motion, figure)
+            if line
         ],
         "markers": [],
         **_surroundings(model, disturbances, motion, rows, figure),
@@ -68,7 +66,7 @@ def simulated_scene(
 def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array) -> dict[str, Any]:
     """The same for inverse kinematics. `measured` is (frames, markers, 3), and a gap becomes null."""
     rows = np.linspace(0, len(measured) - 1, min(_MOST_MARKER_FRAMES, len(measured))).round().astype(int)
-    figure = StickFigure(Tree(model), {name: motion[name][rows] for name in motion.coordinates})
+    figure = _figure(model, motion, rows)
     markers = [
         {
             "name": name,
@@ -86,6 +84,23 @@ def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array
         "targets": [],
         "markers": markers,
     }
+
+
+def _figure(model: Model, motion: Motion, rows: np.ndarray) -> StickFigure:
+    return StickFigure(Tree(model), {name: motion[name][rows] for name in motion.coordinates}, len(rows))
+
+
+def _pulling_lines(
+    model: Model, motion: Motion, figure: StickFigure
+) -> Iterator[tuple[str, list[Array], Array]]:
+    """Each with what colours it: a muscle's activation, or else the share of its own greatest force."""
+    for place, muscle in enumerate(model.muscles):
+        yield muscle.name, figure.muscle_line(muscle, place), motion[f"{muscle.name}/activation"]
+    for place, part in enumerate(model.forces):
+        if isinstance(part, AlongPath | PointSpring | PointFormula):
+            line = figure.muscle_line(part, place) if isinstance(part, AlongPath) else figure.between(part)
+            force = np.abs(motion[f"{part.name}/force"])
+            yield part.name, line, force / (force.max() or 1.0)
 
 
 def _surroundings(

@@ -9,6 +9,8 @@ from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.paths.route import Route
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.vectors import Vector
+from maegeri.model.constraints import Constraint, DistanceConstraint
+from maegeri.model.elements import AlongPath, BetweenPoints
 from maegeri.model.parts import Muscle
 from maegeri.model.paths import PointPath
 from maegeri.model.skeleton import GROUND
@@ -17,7 +19,8 @@ from maegeri.model.skeleton import GROUND
 class StickFigure:
     """A point is an array (frames, 3), and a line is a list of points."""
 
-    def __init__(self, tree: Tree, coordinates: dict[str, Array]) -> None:
+    def __init__(self, tree: Tree, coordinates: dict[str, Array], frames: int) -> None:
+        self._frames = frames
         self._tree, self._model = tree, tree.model
         self._q = [coordinates[c.name] * tree.si_factors[c.name] for c in tree.free]
         self._pose, self._at_rest = Pose(tree, self._q), Pose.default(tree)
@@ -27,13 +30,20 @@ class StickFigure:
         return self._per_frame(self._pose.point(body, location))
 
     def bones(self) -> list[list[Array]]:
-        return [[self._joint(name), end] for name in self._bodies for end in self._ends(name)]
+        bones = [[self._joint(name), end] for name in self._bodies for end in self._ends(name)]
+        rods = [
+            self.between(part) for part in self._model.constraints if isinstance(part, DistanceConstraint)
+        ]
+        return bones + rods
 
-    def muscle_line(self, muscle: Muscle, place: int) -> list[Array]:
+    def between(self, part: BetweenPoints | Constraint) -> list[Array]:
+        return [self.point(end.body, end.location) for end in (part.first, part.second)]
+
+    def muscle_line(self, muscle: Muscle | AlongPath, place: int) -> list[Array]:
         if not isinstance(muscle.path, PointPath):
             return self._schematic_line(muscle, place)
         # In each frame, the nodes in the order in which the path visits them; any left over join the last.
-        route, frames = Route(self._pose, muscle.path), np.arange(len(self._q[0]))
+        route, frames = Route(self._pose, muscle.path), np.arange(self._frames)
         spots = [spot for node in route.nodes.values() for spot in (node.entry, node.exit)]
         points = np.array(
             [self._per_frame(self._pose.placement(-1, s.link).locate(s.location)) for s in spots]
@@ -49,7 +59,7 @@ class StickFigure:
         line = points[order, frames]
         return [point for k, point in enumerate(line) if k == 0 or (point != line[k - 1]).any()]
 
-    def _schematic_line(self, muscle: Muscle, place: int) -> list[Array]:
+    def _schematic_line(self, muscle: Muscle | AlongPath, place: int) -> list[Array]:
         """For a path that is a formula, and has no geometry.
 
         It passes each joint that the muscle turns, on the side that it pulls from and at a distance
@@ -78,8 +88,10 @@ class StickFigure:
         return self.point(body, self._bodies[body].joint.location_in_child)
 
     def _ends(self, name: str) -> list[Array]:
-        """Where a body's bones lead: to its children, else its markers, else through its centre of mass."""
+        """Where a body's bones lead: to its children and loops, else its markers, else past its centre."""
         children = [self._joint(child) for child, body in self._bodies.items() if body.parent == name]
+        ends = [end for loop in self._model.constraints for end in (loop.first, loop.second)]
+        children += [self.point(name, end.location) for end in ends if end.body == name]
         tips = self._model.markers or self._model.contacts
         markers = [self.point(name, tip.location) for tip in tips if tip.body == name]
         return (
@@ -97,7 +109,7 @@ class StickFigure:
         )
 
     def _per_frame(self, vector: Vector) -> Array:
-        return np.column_stack([np.full(len(self._q[0]), value) for value in vector])
+        return np.column_stack([np.full(self._frames, value) for value in vector])
 
 
 def unit(vectors: Array) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from maegeri.compiler.trace import Array
 from maegeri.errors import listed
 from maegeri.formats.motion import Motion
+from maegeri.mechanics.closing import NOTICEABLY_OPEN
 from maegeri.mechanics.forces.contact import Touch, hertz_factor
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
@@ -64,6 +65,16 @@ def beyond_ranges(model: Model, motion: Motion) -> list[str]:
             reached = f"{values[row]:.4g}{unit} at {motion['time'][row]:.3g} s"
             found.append(f"{name} reaches {reached} (its range is {low:.4g} to {high:.4g}{unit})")
     return [f"The movement goes far out of range: {listed(found)}."] if found else []
+
+
+def open_loops(model: Model, motion: Motion) -> list[str]:
+    """A warning if a loop opens noticeably, as it does where a linkage locks or a step is too long for it."""
+    found = []
+    for constraint in model.constraints:
+        gaps = motion[f"constraint/{constraint.name}/gap"]
+        if gaps[row := np.nan_to_num(gaps).argmax()] > NOTICEABLY_OPEN:
+            found.append(f"'{constraint.name}' by {1000 * gaps[row]:.2g} mm at {motion['time'][row]:.3g} s")
+    return [f"The movement opens a closed loop: {listed(found)}. Try a finer accuracy."] if found else []
 
 
 def free_coordinates(tree: Tree, motion: Motion) -> list[Array]:

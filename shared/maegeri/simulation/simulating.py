@@ -25,7 +25,7 @@ from maegeri.settings.folders import kernel_cache
 from maegeri.simulation.endings import Outcome
 from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
 from maegeri.simulation.movement import trace_movement
-from maegeri.simulation.plausibility import beyond_ranges, free_coordinates
+from maegeri.simulation.plausibility import beyond_ranges, free_coordinates, open_loops
 from maegeri.simulation.recording import record, recorder
 from maegeri.simulation.setup import Setup
 from maegeri.simulation.thinning import (
@@ -136,4 +136,9 @@ def _faults(setup: Setup, tree: Tree, motion: Motion) -> list[str]:
         ending = f"The simulation diverged after {motion['time'][-1]:g} s, and the motion ends there."
         return [f"{ending} {setup.advice_on_divergence()}"]
     wraps = wrap_warnings(tree, motion["time"], free_coordinates(tree, motion))
-    return [*setup.start_warnings(), *beyond_ranges(setup.model, motion), *wraps]
+    return [
+        *setup.start_warnings(),
+        *open_loops(setup.model, motion),
+        *beyond_ranges(setup.model, motion),
+        *wraps,
+    ]

@@ -1,5 +1,6 @@
-"""Where a movement starts: with its prescribed coordinates on their curves, and its loops closed. SI units."""
+"""Where a movement starts: with prescribed coordinates on their curves, and loops closed. SI units."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, cast
 
@@ -34,7 +35,7 @@ class Outset(NamedTuple):
 
 
 def stated_start(mechanics: Mechanics, given: Mapping[str, float]) -> Outset:
-    """From coordinates and speeds in the user's units. Those left out take their defaults, but see `Scenario`."""
+    """From coordinates and speeds in the user's units. `Scenario` says what those left out take."""
     tree = mechanics.tree
     speeds: list[Scalar] = []
     for coordinate in tree.free:
@@ -51,7 +52,7 @@ def assembled_start(mechanics: Mechanics, given: Mapping[str, float]) -> Outset:
     tree = mechanics.tree
     stated = stated_start(mechanics, given)
     for coordinate, value, speed in zip(tree.free, *stated, strict=True):
-        if not np.isfinite([value, speed]).all():
+        if not math.isfinite(cast(float, value + speed)):
             raise InputError([Fault("model", f"The curve of '{coordinate.name}' is undefined at time zero.")])
     if not mechanics.loops:
         return stated

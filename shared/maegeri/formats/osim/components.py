@@ -177,8 +177,8 @@ class Components:
         frame = self.frame_at(asker, f"frame{number}", f"body_{number}")
         if self.path_in(asker, f"frame{number}"):
             return frame
-        location = asker.numbers(f"location_body_{number}", ZEROS)
-        return frame.offset(location, asker.numbers(f"orientation_body_{number}", ZEROS))
+        location = asker.upgraded(f"location_body_{number}", ZEROS)
+        return frame.offset(location, asker.upgraded(f"orientation_body_{number}", ZEROS))
 
     def frame(self, component: Element, depth: int = 0) -> Frame:
         if depth > _MOST_NESTED_FRAMES:

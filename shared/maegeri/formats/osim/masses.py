@@ -10,16 +10,20 @@ _ROUNDING = 1e-12  # kg m²
 
 
 def mass_of(body: Element) -> Data:
-    by_entry: tuple[float, ...] = (0.0,) * 6
-    if not is_retired("inertia_xx", body):
-        by_entry = tuple(body.number(f"inertia_{axes}", 0) for axes in ("xx", "yy", "zz", "xy", "xz", "yz"))
     mass = body.number("mass")
     return {
         "name": body.name,
         "mass": mass,
         "center_of_mass": body.numbers("mass_center", ZEROS),
-        "inertia": body.numbers("inertia", by_entry) if mass else [0.0] * 6,  # as OpenSim corrects it
+        "inertia": inertia_of(body) if mass else [0.0] * 6,  # as OpenSim corrects it
     }
+
+
+def inertia_of(body: Element) -> list[float]:
+    if is_retired("inertia_xx", body):
+        return body.numbers("inertia", (0.0,) * 6)
+    by_entry = (body.upgraded(f"inertia_{axes}", (0,))[0] for axes in ("xx", "yy", "zz", "xy", "xz", "yz"))
+    return body.numbers("inertia", tuple(by_entry))
 
 
 def mend_inertia(inertia: list[float]) -> tuple[list[float], float]:

@@ -241,10 +241,10 @@ def joint_ends(components: Components, joint: Element) -> tuple[Frame, Frame]:
     else:  # before version 4, a joint stood in its child and held its own offsets
         parent = components.frame_at(joint, "parent_body", "parent_body")
         parent = parent.offset(
-            joint.numbers("location_in_parent", ZEROS), joint.numbers("orientation_in_parent", ZEROS)
+            joint.upgraded("location_in_parent", ZEROS), joint.upgraded("orientation_in_parent", ZEROS)
         )
         child = components.frame(components.owner(joint))
-        child = child.offset(joint.numbers("location", ZEROS), joint.numbers("orientation", ZEROS))
+        child = child.offset(joint.upgraded("location", ZEROS), joint.upgraded("orientation", ZEROS))
     return (
         (child, parent) if not is_retired("reverse", joint) and joint.switch("reverse") else (parent, child)
     )

@@ -74,6 +74,10 @@ class Element:
             self.refuse(f"<{tag}> should be given and finite, not {quoted(text)}.")
         return values
 
+    def upgraded(self, tag: str, default: tuple[float, ...]) -> list[float]:
+        """`numbers` that OpenSim 4 moves elsewhere when it opens an older file, and cuts to six digits."""
+        return [float(f"{value:.6g}") for value in self.numbers(tag, default)]
+
     def number(self, tag: str, default: float = math.nan, infinite: bool = False) -> float:
         return self.numbers(tag, (default,), infinite)[0]
 

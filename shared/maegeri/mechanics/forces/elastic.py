@@ -42,7 +42,7 @@ class ElasticForce(Force):
 
     @abstractmethod
     def resistance(self, place: int, sizes: Sequence[Scalar], rate: Scalar) -> Scalar:
-        """With which it opposes the growth of the line at `place`, from all lines' sizes and that one's rate."""
+        """How it opposes the growth of the line at `place`, from all lines' sizes and that one's rate."""
 
     @abstractmethod
     def readings(self, strains: list[Strain], loads: list[Load]) -> dict[str, Scalar]:

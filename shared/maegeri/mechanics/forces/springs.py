@@ -126,7 +126,8 @@ class _BetweenFrames(ElasticForce, Generic[OfFrames]):
 
     def strains(self, instant: Instant) -> list[Strain]:
         pair = Pair(instant.pose, self.part.first, self.part.second)
-        return [Strain.of(measure, instant.speeds) for measure in [*pair.angles(), *pair.offsets()]]
+        measures = pair.angles() + pair.offsets()
+        return [Strain.of(measure, instant.speeds) for measure in measures]
 
     def resistance(self, place: int, sizes: Sequence[Scalar], rate: Scalar) -> Scalar:
         damping = [*self.part.damping.rotation, *self.part.damping.translation][place]

@@ -93,7 +93,7 @@ def _active(curve: ActiveCurve) -> Tabulated:
 @lru_cache(maxsize=256)
 def _passive(curve: PassiveCurve) -> Tabulated:
     span = curve.strain - curve.slack_strain
-    stiffness = curve.stiffness or 2 / span
+    stiffness = curve.final_stiffness
     foot = 0.1 * min(1 / stiffness, span)
     knots = [
         (1 + curve.slack_strain, 0.0, 0.0),
@@ -105,7 +105,7 @@ def _passive(curve: PassiveCurve) -> Tabulated:
 
 @lru_cache(maxsize=256)
 def _tendon(curve: TendonCurve) -> Tabulated:
-    stiffness = curve.stiffness or 1.375 / curve.strain
+    stiffness = curve.final_stiffness
     toe, half_toe = (curve.strain - (1 - share * curve.toe_force) / stiffness for share in (1, 0.5))
     foot = toe / 10
     knots = [

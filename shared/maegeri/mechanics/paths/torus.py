@@ -39,8 +39,8 @@ def around_torus(shape: Shape, start: Vector, end: Vector, one_sided: bool, alon
     inwards = Vector(-near.x, -near.y).unit()
     tube = Placement(Matrix(inwards, _DOWN, inwards.cross(_DOWN)).transposed(), inwards * -ring_radius)
     cylinder = Shape(shape.x, shape.x, _ENDLESS, side_x=1.0, side_y=0.0, side_z=0.0)
-    ends = (tube.inverse().locate(point) for point in (start, end))
-    way = around_cylinder(cylinder, *ends, one_sided=True, alone=alone)  # type: ignore[misc]
+    to_tube = tube.inverse()
+    way = around_cylinder(cylinder, to_tube.locate(start), to_tube.locate(end), one_sided=True, alone=alone)
     return Around(way.wrapped * is_allowed, 0.0, tube.locate(way.entry), tube.locate(way.exit), way.arc)
 
 

@@ -28,7 +28,7 @@ class Held(NamedTuple):
 
 
 class Holding:
-    """The constraints at one pass. `speeds` are those of the step behind, and `likely` those expected ahead."""
+    """The constraints at one pass. `speeds` are those of the step behind, and `likely` those ahead."""
 
     def __init__(
         self,

@@ -32,8 +32,7 @@ def osim_text(model: Model) -> str:
     """Raises `InputError`, with the name of each part that OpenSim cannot express."""
     draft = Draft(model)
     _require_originals(draft)
-    if draft.before is None or draft.before.name != model.name:
-        named(draft.element, re.sub(r"[\s\\/*+]+", "_", model.name))
+    named(draft.element, re.sub(r"[\s\\/*+]+", "_", model.name))
     put(draft.element, gravity=model.gravity)
     for stage in _STAGES:
         for write in stage:

@@ -1,5 +1,6 @@
 """Maegeri's curves and formulas as OpenSim's functions and expressions, which are in radians."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from maegeri.compiler.differentiate import partial_derivative
@@ -12,6 +13,7 @@ from maegeri.documents.formula import (
     Call,
     Formula,
     formula_text,
+    names_in,
     rewritten,
     times,
 )
@@ -77,7 +79,9 @@ def _of_formula(owner: HasFormulas, text: str, units: Mapping[str, float], outpu
         1 / output_unit if owner.per == "degree" else 1.0, _in_radians(owner, text, variables, units)
     )
     names = list(variables.values())
-    # OpenSim moves a joint rightly by a LinearFunction, and not by the same thing as an expression.
+    # OpenSim moves a joint rightly by a LinearFunction or a Sine, and not by the same thing as an expression.
+    if sine := _as_sine(formula, names):
+        return sine
     if coefficients := _linear_coefficients(formula, names):
         return (
             node("LinearFunction", coefficients=coefficients)
@@ -110,6 +114,27 @@ def _as_a_step(comparison: Call) -> Formula:
     return step if comparison.function in (">=", "<=") else Call("-", (1.0, step))
 
 
+def _as_sine(formula: Formula, variables: Sequence[str]) -> Element | None:
+    """If it is amplitude·sin(omega·x + phase) + offset, or the same with a cosine."""
+    waves: list[Call] = []
+
+    def taken_out(call: Call) -> Formula:
+        if call.function not in ("sin", "cos"):
+            return call
+        waves.append(call)
+        return "wave"
+
+    outer = rewritten(formula, {}, taken_out)
+    if len(variables) != 1 or len(waves) != 1 or names_in(outer) != ["wave"]:
+        return None
+    [wave] = waves
+    of_wave, of_x = _linear_coefficients(outer, ["wave"]), _linear_coefficients(wave.arguments[0], variables)
+    if not (of_wave and of_x):
+        return None
+    phase = of_x[1] + (math.pi / 2 if wave.function == "cos" else 0)
+    return node("Sine", amplitude=of_wave[0], omega=of_x[0], phase=phase, offset=of_wave[1])
+
+
 def _linear_coefficients(formula: Formula, variables: Sequence[str]) -> list[Scalar] | None:
     """Each variable's, and then the constant. None unless the formula is linear."""
 
@@ -119,7 +144,7 @@ def _linear_coefficients(formula: Formula, variables: Sequence[str]) -> list[Sca
     anywhere = [Expr("variable") for _ in variables]
     slopes = [partial_derivative(value, anywhere, place) for place in range(len(variables))]
     # A step has no slope either, but is not linear.
-    jumps = "step" in formula_text(formula) or "delta" in formula_text(formula)
+    jumps = any(function in formula_text(formula) for function in ("step", "delta"))
     if jumps or any(isinstance(slope, Expr) for slope in slopes):
         return None
     return [*slopes, value(*[0.0] * len(variables))]

@@ -63,8 +63,8 @@ def _shaped(name: str, joint: Joint) -> Element:
     )
     if not (winging and is_scapula) or winging.axis[2] or winging.location[2]:
         raise Inexpressible(
-            "an ellipsoid needs `ball` and turns about x, y and z, or about y, -x and z with a winging in its "
-            "own x-y plane"
+            "an ellipsoid needs `ball` and turns about x, y and z, or about y, -x and z with a winging in "
+            "its own x-y plane"
         )
     return component(
         "ScapulothoracicJoint",
@@ -101,7 +101,7 @@ def _three_axes(axes: Sequence[Axis], units: Mapping[str, float], unit: float) -
     ]
     while len(elements) < 3:
         spare = max(np.eye(3).tolist(), key=lambda axis: min((_sine(axis, d) for d in directions), default=1))
-        directions.append(spare)
+        directions.append(tuple(spare))
         elements.append(
             node("TransformAxis", "", node("Constant", "function", value=0), coordinates="", axis=spare)
         )

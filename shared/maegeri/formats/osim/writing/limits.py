@@ -12,7 +12,7 @@ _ANGLE_ONSET, _DISTANCE_ONSET = 0.01, 1e-5  # degrees and metres
 
 
 def write_limits(draft: Draft) -> None:
-    """Once the joints are there, since those decide whether OpenSim takes a limit in degrees or in radians."""
+    """Once the joints are there, which decide whether OpenSim takes a limit in degrees or radians."""
     before = draft.parts_before("limits")
     originals = dict(zip(before, filter(is_on, draft.first.of_type("CoordinateLimitForce")), strict=False))
     was_in_radians = {name for name, c in draft.parts_before("coordinates").items() if c.radians_in_mot}
@@ -43,7 +43,7 @@ def _of_stop(coordinate: Coordinate, stop: Stop, unit: float) -> Limit:
     return Limit.model_construct(
         name=f"{coordinate.name}_stop",
         coordinate=coordinate.name,
-        range=coordinate.range,
+        range=coordinate.range or (0, 0),
         stiffness=(stop.stiffness * per_unit,) * 2,
         damping=stop.damping * per_unit,
         transition=_DISTANCE_ONSET if unit == 1 else _ANGLE_ONSET,

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from maegeri.formats.osim.components import FRAMES, ZEROS, Components, Frame
+from maegeri.formats.osim.masses import inertia_of
+from maegeri.formats.osim.paths import SHAPES
 from maegeri.formats.osim.properties import RETIRED, is_retired
 from maegeri.formats.osim.reading import family_of
 from maegeri.formats.osim.skeleton import joint_ends
@@ -25,6 +27,7 @@ from maegeri.formats.osim.xml import Element
 from maegeri.model.skeleton import GROUND
 
 VERSION_4 = 40000
+CONTACT_SHAPES = ("ContactSphere", "ContactHalfSpace", "ContactMesh")
 _ON_A_BODY = {"parent_frame": "body"}
 _TWO_BODIES = {"body_1": "body_1", "body_2": "body_2"}
 # By type, each socket with the property that used to stand for it.
@@ -32,7 +35,7 @@ _SOCKETS = {
     **dict.fromkeys(("Marker", "Station", "PathPoint"), _ON_A_BODY),
     "ConditionalPathPoint": _ON_A_BODY | {"coordinate": "coordinate"},
     "MovingPathPoint": _ON_A_BODY | {f"{axis}_coordinate": f"{axis}_coordinate" for axis in "xyz"},
-    **{f"Contact{shape}": {"frame": "body_name"} for shape in ("Sphere", "HalfSpace", "Mesh")},
+    **{shape: {"frame": "body_name"} for shape in CONTACT_SHAPES},
     **dict.fromkeys(("PointConstraint", "ConstantDistanceConstraint"), _TWO_BODIES),
     "PointOnLineConstraint": {"line_body": "line_body", "follower_body": "follower_body"},
     "RollingOnSurfaceConstraint": {"rolling_body": "rolling_body", "surface_body": "surface_body"},
@@ -43,7 +46,7 @@ _SOCKETS = {
 _LINKERS = ("BushingForce", "ExpressionBasedBushingForce", "FunctionBasedBushingForce", "WeldConstraint")
 _LINKER_OFFSETS = [f"{what}body_{end}" for what in ("", "location_", "orientation_") for end in (1, 2)]
 _JOINT_OFFSETS = ("parent_body", "location", "orientation", "location_in_child", "orientation_in_child")
-_INERTIAS = [f"inertia_{axes}" for axes in ("xx", "yy", "zz", "xy", "xz", "yz")]
+_MUSCLES_RED = (0.8, 0.1, 0.1)
 _SWITCHES = {"force": "appliesForce", "constraint": "isEnforced", "controller": "enabled"}
 
 
@@ -75,8 +78,12 @@ def modernise(model: Element) -> None:
         _modernise_body(frame, old.is_ground(frame))
     for joint in joints:
         _modernise_joint(joint, model)
-    for element in model.descendants():
+    for element in list(model.descendants()):
         _modernise_switch(element)
+        _modernise_looks(element)
+        # It used to mean no bound, and is now refused for being below the least activation.
+        if "Muscle" in element.tag and element.number("min_control", 1, infinite=True) == 0:
+            discard(element, "min_control")
     _name_sets(model)
 
     new = Components(model)
@@ -114,8 +121,7 @@ def _connect_frames(holder: Element, frames: dict[str, Frame], body_paths: dict[
 
 def _modernise_body(body: Element, is_ground: bool) -> None:
     model = _model_of(body)
-    if body.child("inertia_xx") and not is_retired("inertia_xx", body):
-        put(body, inertia=[body.number(tag, 0) for tag in _INERTIAS])
+    put(body, inertia=inertia_of(body))
     if looks := body.child("VisibleObject"):
         _attach_meshes(body, looks)
         remove(looks)
@@ -172,6 +178,18 @@ def _modernise_switch(element: Element) -> None:
     if element.child("isDisabled") and not is_retired("isDisabled", element):
         switch = "enabled" if "Probe" in element.tag else _SWITCHES[family_of(element)]
         put(element, **{switch: not element.switch("isDisabled")})
+
+
+def _modernise_looks(element: Element) -> None:
+    """Of a path, a surface or a contact's shape."""
+    is_path = element.tag == "GeometryPath"
+    if not (is_path or element.tag in (*SHAPES, *CONTACT_SHAPES)) or element.child("Appearance"):
+        return
+    preference = (element.child("VisibleObject") or element).word("display_preference")
+    color = element.word("default_color", "color") or (_MUSCLES_RED if is_path else None)
+    if color or preference == "0":
+        adopt(element, node("Appearance", visible=preference != "0", color=color))
+    discard(element, "VisibleObject", "display_preference", "default_color", "color")
 
 
 def _name_sets(model: Element) -> None:

@@ -15,7 +15,7 @@ from maegeri.formats.osim.writing.draft import Draft, same
 from maegeri.formats.osim.writing.nodes import Inexpressible, component, held, put
 from maegeri.formats.osim.writing.paths import put_path
 from maegeri.formats.osim.xml import Element
-from maegeri.model.hill import DeGrooteFregly, HillMuscle, Millard, Thelen
+from maegeri.model.hill import DeGrooteFregly, HillMuscle, Millard, PassiveCurve, TendonCurve, Thelen
 from maegeri.model.parts import MuscleSizes
 
 _TYPES = {
@@ -38,13 +38,13 @@ def write_muscles(draft: Draft) -> None:
             element = old if old and is_of_its_type else component(_TYPES[muscle.kind], muscle.name)
             put_path(draft, element, muscle.name, old)
             _put_properties(element, muscle, old_muscle if is_of_its_type else None)
-            _require_faithful(element, muscle)
+            _require_faithful(element, _in_full(muscle))
             if element is not old:
                 draft.place(element, old, "ForceSet")
 
 
 def write_idle_paths(draft: Draft) -> None:
-    """Each belongs to a force of the file that is switched off or not covered, or else gets one that is off."""
+    """Each belongs to a force of the file that does not act in Maegeri, or else gets one that is off."""
     originals = draft.originals("force")
     for idle in draft.changed("idle_paths"):
         with draft.writing("idle_paths", idle.name):
@@ -60,13 +60,27 @@ def write_idle_paths(draft: Draft) -> None:
 
 def _put_properties(element: Element, muscle: HillMuscle, old: HillMuscle | None) -> None:
     """Only those that differ from the `old` muscle's, since reading does not keep all that a file says."""
-    old_properties = _properties(old) if old else {}
-    for tag, value in _properties(muscle).items():
+    old_properties = _properties(_in_full(old)) if old else {}
+    for tag, value in _properties(_in_full(muscle)).items():
         if not same(value, old_properties.get(tag)):
             if isinstance(value, dict):
                 put(held(element, tag), **value)
             else:
                 put(element, **{tag: value})
+
+
+def _in_full(muscle: HillMuscle) -> HillMuscle:
+    """OpenSim takes either all the optional properties of a curve, or none."""
+    if not isinstance(muscle, Millard):
+        return muscle
+    curves: dict[str, PassiveCurve | TendonCurve] = {
+        "passive_curve": muscle.passive_curve,
+        "tendon_curve": muscle.tendon_curve,
+    }
+    filled = {
+        key: curve.model_copy(update={"stiffness": curve.final_stiffness}) for key, curve in curves.items()
+    }
+    return muscle.model_copy(update=filled)
 
 
 def _lengths(muscle: HillMuscle | MuscleSizes) -> Properties:
@@ -112,7 +126,8 @@ def _tagged(part: object, tags: dict[str, str]) -> Properties:
 
 def _require_faithful(element: Element, muscle: HillMuscle) -> None:
     """OpenSim overwrites some properties of a muscle when it loads it, and has no place for others."""
-    read_back = type(muscle).parse(muscle_properties(element) | {"name": muscle.name, "path": muscle.path})
+    as_read = muscle_properties(element) | {"name": muscle.name, "path": muscle.path}
+    read_back = _in_full(type(muscle).parse(as_read))
     compared = vars(muscle).keys() - {"control_range"}  # which only a search heeds
     if lost := sorted(key for key in compared if not same(getattr(muscle, key), getattr(read_back, key))):
         raise Inexpressible(f"OpenSim would change its {listed(lost)}")

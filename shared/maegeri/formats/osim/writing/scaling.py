@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from maegeri.formats.osim.components import FRAMES, Components
+from maegeri.formats.osim.writing.modernising import CONTACT_SHAPES
 from maegeri.formats.osim.writing.nodes import put
 from maegeri.formats.osim.xml import Element
 
@@ -39,7 +40,7 @@ def _body_and_sizes(components: Components, element: Element) -> tuple[str, tupl
         return _body_around(components, element), _OF_SURFACES
     if element.tag in _POINTS:
         return components.frame_at(element, "parent_frame").body, ("location",)
-    if element.tag in ("ContactSphere", "ContactHalfSpace", "ContactMesh"):
+    if element.tag in CONTACT_SHAPES:
         return components.frame_at(element, "frame").body, ("location", "radius")
     return None
 
