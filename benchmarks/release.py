@@ -85,10 +85,17 @@ def _random_genomes(job: dict[str, Any], count: int) -> list[list[float]]:
     return maegeri.load_job(job).space.draw(np.random.default_rng(0), count).tolist()
 
 
+def _released_examples() -> list[str]:
+    listing = subprocess.check_output(
+        ["git", "ls-tree", "--name-only", RELEASE, "examples/"], cwd=ROOT, text=True
+    )
+    return [Path(name).stem for name in listing.split() if name.endswith(".yaml")]
+
+
 def objectives() -> None:
     solved = {path.stem for path in (ROOT / "tests" / "data" / "solutions").iterdir()}
     with _both_sides() as sides:
-        for name in sorted(path.stem for path in (ROOT / "examples").glob("*.yaml")):
+        for name in _released_examples():
             job = _example(name) | {"accuracy": "fine"}
             if name.startswith("gait"):
                 job = _first_second(job)

@@ -1,5 +1,6 @@
 # A sprint from rest on a stationary bicycle, which is built here from parts added to the walker.
 # The search finds the excitations, and the height of the saddle.
+name: Pedalling
 model: walker
 add:
   coordinates:
@@ -24,12 +25,16 @@ overrides:
   coordinates:
     pelvis_tilt: {locked: true, default: -15}
     pelvis_tx: {locked: true}
-    pelvis_ty: {locked: true, default: {mean: 1.17, spread: 0.02, bounds: [1.1, 1.22]}}
+    pelvis_ty: {locked: true, default: {mean: 1.1, spread: 0.02, bounds: [1.0, 1.15]}}
     hip_flexion: {default: 60}  # of both legs, near enough for the loops to close with the knees forward
     knee_angle: {default: -70}
+soft_limits: true
 initial: {crank: -60}
 duration: 1.5
-encoding: {kind: control-points, points: 12}
+encoding: {kind: linear, points: 12}
 objective:
   - {kind: expression, formula: crank, reduce: final}
   - {kind: effort, weight: 10}
+regions: [{strategy: cma, size: 48}, {strategy: cma, size: 48}]
+migration: {interval: 20}
+stop: {generations: 600}

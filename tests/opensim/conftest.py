@@ -1,4 +1,5 @@
 import numpy as np
+import opensim as osim
 import pytest
 
 import maegeri
@@ -8,6 +9,13 @@ from tests.support import oracle
 @pytest.fixture
 def file(tmp_path):
     return tmp_path / "model.osim"
+
+
+@pytest.fixture
+def restored_defaults():
+    """OpenSim keeps a file's defaults for every later model."""
+    yield
+    osim.OpenSimObject.registerType(osim.Thelen2003Muscle())
 
 
 @pytest.fixture

@@ -17,13 +17,6 @@ from tests.support.samples import ROOT
 OLD = (ROOT / "tests" / "data" / "before_version_4.xml").read_text()
 
 
-@pytest.fixture
-def restored_defaults():
-    """OpenSim keeps a file's defaults for every later model."""
-    yield
-    osim.OpenSimObject.registerType(osim.Thelen2003Muscle())
-
-
 @pytest.mark.parametrize(("version", "reverse"), [(20303, "false"), (30000, "false"), (30000, "true")])
 def test_files_before_version_4(file, pose_errors, assert_same_motion, restored_defaults, version, reverse):
     file.write_text(OLD.format(version=version, reverse=reverse))

@@ -36,7 +36,9 @@ def answer_of_opensim(path):
     model = osim.Model(str(path))
     state = model.initSystem()
     free = [c for c in model.getCoordinateSet() if not (c.getLocked(state) or c.isDependent(state))]
-    poses = {c.getName(): c.getValue(state) + np.array([0, 0.2]) for c in free}
+    # Any other pose would leave a loop open.
+    has_loops = any("Coupler" not in c.getConcreteClassName() for c in model.getConstraintSet())
+    poses = {} if has_loops else {c.getName(): c.getValue(state) + np.array([0, 0.2]) for c in free}
     actuators = [actuator.getName() for actuator in model.getActuators()]
     motion, _ = oracle.forward(path, DURATION, excitations_of(actuators), accuracy=1e-6)
     return poses, oracle.analysis(path, poses, list(poses)) if poses else {}, motion
@@ -108,7 +110,7 @@ def test_each_component_as_it_is(name, file):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("name", components.MODELS)
+@pytest.mark.parametrize("name", components.ALL_MODELS)
 def test_one_changed_property_at_a_time(name, file):
     found = list(verdicts(name, file))
     print(*(f"{verdict}: {change}" for change, verdict in found), sep="\n")

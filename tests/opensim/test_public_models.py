@@ -1,12 +1,15 @@
-"""Four published models, against the answers of OpenSim 4.6 that come with them."""
+"""Published models, against OpenSim 4.6 and the answers of it that come with some of them."""
 
 import json
+from collections import Counter
 
 import numpy as np
+import opensim as osim
 import pytest
 
 import maegeri
-from tests.support.public import MODELS, PUBLIC, needs_public, reference
+from tests.support import oracle
+from tests.support.public import EVERY_MODEL, MODELS, PUBLIC, needs_public, ready_to_fall, reference
 
 pytestmark = needs_public
 
@@ -75,3 +78,40 @@ def test_the_search_kernel_scores_what_a_simulation_does(name):
         columns = dict(zip(model.muscle_names, genome.reshape(len(model.muscles), -1), strict=True))
         motion = maegeri.simulate(model, 0.3, {"time": np.arange(6) / 20} | columns)
         assert objective == pytest.approx(motion[coordinate][-1], abs=0.05)
+
+
+def _marked(path):
+    """The models with the newer components are quick enough for every run."""
+    return pytest.param(
+        path, id=path.stem, marks=() if path.parent.name == "components" else pytest.mark.long
+    )
+
+
+@pytest.mark.parametrize("source", map(_marked, EVERY_MODEL))
+def test_every_model_moves_as_in_opensim(source, file):
+    assert {part.type for part in maegeri.load_model(source).unsupported} <= {"ToyReflexController"}
+    model, rng = maegeri.load_model(ready_to_fall(source, file)), np.random.default_rng(2)
+    excitations = {"time": [0, 0.05]} | {name: rng.uniform(0.02, 0.2, 2) for name in model.inputs}
+    ours = maegeri.simulate(model, 0.1, excitations if model.inputs else None, accuracy="fine", interval=0.01)
+    theirs, _ = oracle.forward(file, 0.1, excitations, accuracy=1e-5)
+    errors = {name: np.abs(ours[name] - np.degrees(theirs[name])).max() for name in model.angles()}
+    print(f"{source.name}: {max(errors.values()):.2g} degrees")
+    assert ours.outcome == "completed"
+    assert max(errors.values()) < 1
+
+
+@pytest.mark.parametrize("source", EVERY_MODEL, ids=lambda path: path.stem)
+def test_every_model_is_written_back_whole(source, file):
+    maegeri.load_model(source).save(file)
+    assert oracle.largest_difference(source, file) < 1e-9
+    assert component_counts(file) == component_counts(source)
+
+
+def component_counts(path):
+    """Of each type, meshes and probes too. An old file's frames are made anew."""
+    counts = Counter(part.getConcreteClassName() for part in osim.Model(str(path)).getComponentsList())
+    return {
+        tag: n
+        for tag, n in counts.items()
+        if tag not in ("PhysicalOffsetFrame", "FrameGeometry", "WrapObjectSet")
+    }

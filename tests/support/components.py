@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import opensim as osim
 
+from tests.support import devices
 from tests.support.oracle import vec
 from tests.support.osim_models import Builder, elbow, set_all, spline, transform, vector
 
@@ -24,6 +25,8 @@ _WORDS = {
     "eccentric_curviness": ["0.5"],
     "fv_linear_extrap_threshold": ["0.8"],
     "half_order": ["1", "3"],
+    "ab_axis": ["-z"],
+    "ab_x_ac_axis": ["-y", "+z"],
 }
 
 
@@ -222,11 +225,12 @@ MODELS = {
     "contact": partial(_contact, is_smooth=False),
     "smooth contact": partial(_contact, is_smooth=True),
 }
+ALL_MODELS = MODELS | devices.MODELS
 
 
 def variants(name, path):
     """Writes the model to `path`, as it is and then with each change, and yields what the change is."""
-    built, where = MODELS[name]()
+    built, where = ALL_MODELS[name]()
     osim.OpenSimObject.setSerializeAllDefaults(True)
     try:
         text = built.save(path).read_text()

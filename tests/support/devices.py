@@ -247,7 +247,7 @@ def _station_frame():
     joint = osim.PinJoint("elbow", frame, lower)
     joint.updCoordinate().setName("b")
     built.model.addJoint(joint)
-    return built, ".//Station"
+    return built, ".//Station|.//StationDefinedFrame"
 
 
 def _plane(*coefficients):

@@ -40,9 +40,10 @@ def _enforce_couplers(model, state):
     coordinates = model.getCoordinateSet()
     for constraint in model.getConstraintSet():
         coupler = opensim.CoordinateCouplerConstraint.safeDownCast(constraint)
-        leader = coordinates.get(coupler.getIndependentCoordinateNames().get(0)).getValue(state)
+        names = coupler.getIndependentCoordinateNames()
+        leaders = np.array([coordinates.get(names.get(k)).getValue(state) for k in range(names.size())])
         scale = opensim.PropertyHelper.getValueDouble(coupler.getPropertyByName("scale_factor"))
-        value = coupler.getFunction().calcValue(opensim.Vector(1, leader)) * scale
+        value = coupler.getFunction().calcValue(opensim.Vector.createFromMat(leaders)) * scale
         coordinates.get(coupler.getDependentCoordinateName()).setValue(state, value, False)
 
 
@@ -88,6 +89,39 @@ def _row(model, state):
             row[f"{muscle.getName()}/fiber_length"] = muscle.getFiberLength(state)
             row[f"{muscle.getName()}/activation"] = muscle.getActivation(state)
     return row
+
+
+def facts(path):
+    """What a file that is written must share with its original, at the start and in another pose."""
+    model, rng = opensim.Model(str(path)), np.random.default_rng(0)
+    state, found = model.initSystem(), {}
+    for pose in ("start", "other"):
+        model.realizePosition(state)
+        for body in model.getBodyList():
+            inertia = body.getInertia()
+            vectors = body.getMassCenter(), inertia.getMoments(), inertia.getProducts()
+            found["mass", body.getName()] = [body.getMass(), *(x for v in vectors for x in v.to_numpy())]
+            found[pose, "body", body.getName()] = body.getPositionInGround(state).to_numpy()
+        for marker in model.getMarkerSet():
+            found[pose, "marker", marker.getName()] = marker.getLocationInGround(state).to_numpy()
+        for muscle in model.getMuscleList():
+            sizes = (
+                muscle.getOptimalFiberLength(),
+                muscle.getTendonSlackLength(),
+                muscle.getMaxIsometricForce(),
+            )
+            found[pose, "muscle", muscle.getName()] = [muscle.getLength(state), *sizes]
+        for coordinate in sorted(model.getCoordinateSet(), key=lambda c: c.getName()):
+            if not coordinate.getLocked(state):
+                coordinate.setValue(state, coordinate.getValue(state) + rng.uniform(-0.2, 0.2), False)
+    return found
+
+
+def largest_difference(first, second):
+    """Between the `facts` of two files."""
+    first, second = facts(first), facts(second)
+    assert first.keys() == second.keys()
+    return max(np.abs(np.subtract(first[key], second[key])).max() for key in first)
 
 
 def inverse_kinematics(path, trc, weights, pulls=()):

@@ -1,6 +1,7 @@
 """Other people's models and recordings, which are read in place beside the checkout."""
 
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -23,3 +24,30 @@ def reference(folder, name):
         headings, *rows = csv.reader(file)
     columns = dict(zip(headings, zip(*rows, strict=True), strict=True))
     return {key: list(cells) if key == "muscle" else np.array(cells, float) for key, cells in columns.items()}
+
+
+EVERY_MODEL = sorted(PUBLIC.glob("*/*.osim"))
+_LIFT = 1.2  # metres, which clear any floor and the landing model's platform
+
+
+def without_custom_controllers(source):
+    """The file's text. OpenSim too needs a plug-in for them."""
+    text = source.read_text(errors="replace")
+    return re.sub(r"<ToyReflexController.*?</ToyReflexController>", "", text, flags=re.DOTALL)
+
+
+def ready_to_fall(source, path):
+    """A copy that both engines can simulate, lifted if it has contacts."""
+    text = without_custom_controllers(source)
+    height = re.search(
+        r'<Coordinate name="pelvis_ty">.*?<default_value>(.*?)<.*?</Coordinate>', text, re.DOTALL
+    )
+    if height and "<ContactSphere" in text:
+        lifted = (
+            text[height.start() : height.start(1)]
+            + str(float(height[1]) + _LIFT)
+            + text[height.end(1) : height.end()]
+        )
+        text = text.replace(height[0], re.sub(r"<clamped>\s*true", "<clamped>false", lifted))
+    path.write_text(text)
+    return path

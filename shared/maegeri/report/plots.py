@@ -1,7 +1,7 @@
 """Curves and their axes, as the plain data that plotly.js draws."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,8 +37,13 @@ def channel_plots(model: Model, motion: Motion) -> list[ChannelPlot]:
     return [
         ChannelPlot(over_time(title, unit, motion, curves), list(curves.values()))
         for (title, unit), curves in grouped.items()
-        if curves
+        if curves and not _is_an_unused_axis(motion, curves.values())
     ]
+
+
+def _is_an_unused_axis(motion: Motion, channels: Iterable[str]) -> bool:
+    """Such as the sideways forces of a planar model."""
+    return all(name.endswith(("/x", "/y", "/z")) and not motion[name].any() for name in channels)
 
 
 def over_time(title: str, unit: str, motion: Motion, channels: dict[str, str]) -> Figure:

@@ -65,8 +65,10 @@ def assembled_start(mechanics: Mechanics, given: Mapping[str, float]) -> Outset:
         raise InputError([Fault("model", message)])
     q = closed[:, 0].tolist()
     # As in OpenSim, a fast coordinate gives up a share of its speed, and a slow one an amount.
-    scales = [max(1.0, cast(float, speed) ** 2) for speed in stated.speeds]
-    mobility = np.multiply(_of_speeds(mechanics, given), scales).tolist()
+    mobility = [
+        max(1.0, cast(float, speed) ** 2) if own == 1 else own
+        for own, speed in zip(_of_speeds(mechanics, given), stated.speeds, strict=True)
+    ]
     return Outset(q, closed_speeds(Pose(tree, q), stated.speeds, mobility, DOUBLE_SOFTNESS))
 
 
