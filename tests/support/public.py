@@ -27,7 +27,7 @@ def reference(folder, name):
 
 
 EVERY_MODEL = sorted(PUBLIC.glob("*/*.osim"))
-_LIFT = 1.2  # metres, which clear any floor and the landing model's platform
+_LIFTED = 1.5  # metres of the pelvis, at which the feet clear any floor
 
 
 def without_custom_controllers(source):
@@ -39,15 +39,8 @@ def without_custom_controllers(source):
 def ready_to_fall(source, path):
     """A copy that both engines can simulate, lifted if it has contacts."""
     text = without_custom_controllers(source)
-    height = re.search(
-        r'<Coordinate name="pelvis_ty">.*?<default_value>(.*?)<.*?</Coordinate>', text, re.DOTALL
-    )
+    height = re.search(r'(<Coordinate name="pelvis_ty">).*?(</Coordinate>)', text, re.DOTALL)
     if height and "<ContactSphere" in text:
-        lifted = (
-            text[height.start() : height.start(1)]
-            + str(float(height[1]) + _LIFT)
-            + text[height.end(1) : height.end()]
-        )
-        text = text.replace(height[0], re.sub(r"<clamped>\s*true", "<clamped>false", lifted))
+        text = text.replace(height[0], f"{height[1]}<default_value>{_LIFTED}</default_value>{height[2]}")
     path.write_text(text)
     return path
