@@ -8,7 +8,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from maegeri.compiler.differentiate import with_slope
-from maegeri.compiler.functions import clamp, maximum, minimum, sqrt, where
+from maegeri.compiler.functions import absolute, clamp, flag, maximum, minimum, sqrt, where
 from maegeri.compiler.subroutine import Subroutine
 from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.force import Action
@@ -19,7 +19,10 @@ from maegeri.mechanics.paths import measure_path
 from maegeri.simulation.excitations import Excitation
 from maegeri.simulation.steppers.stepping import Pass, step_force
 
-_LONGEST_JUMP = 1.0  # of v in one step, beyond which the hyperbola says nothing of the curve
+# A slack tendon's straight line does not tell where it becomes taut, so only this holds a shortening fibre
+# back. A lengthening one needs no such bound: it cannot take up more than the tendon's stretch.
+_LONGEST_DROP = 1.0  # of v below zero in one round
+_JOLT = 0.5  # a change of v in one step that takes the fibre too far from where its forces were linearised
 _MOST_BENT = 1e-4  # the least slope of the hyperbola against its chord, where the curve is flat
 
 
@@ -64,6 +67,13 @@ class _Prediction(NamedTuple):
     rate: Scalar  # V
     tendon: Scalar
     tendon_give: Scalar  # the tendon force that is lost per unit by which V rises
+
+
+class _Balance(NamedTuple):
+    """The fibre and tendon at the end of a step."""
+
+    rate: Scalar  # V
+    tendon: Scalar
 
 
 class _Hyperbola(NamedTuple):
@@ -164,14 +174,15 @@ def _elastic_step(is_instant: bool, law: Law, old: _ElasticInputs) -> _ElasticRe
     coasted = old.momentum * old.change
     # Any faster shortening would take the fibre below its shortest length.
     least_rate = minimum((law.shortest - x - coasted) * old.per_gain, 0.0)
-    predicted = _predict(law, path, x + coasted, maximum(old.rate, least_rate), old.gain)
-    rate = maximum(_balancing_rate(law, activation, predicted, old.gain), least_rate)
+    givens = (path, activation, x + coasted, least_rate, old.gain)
+    first = _balance(law, *givens, old.rate)
+    is_jolted = absolute(first.rate - old.rate) > _JOLT * law.max_velocity
+    second = _Balance(*_balance_again(law, *givens, first.rate, when=flag(is_jolted)))
+    rate = where(is_jolted, second.rate, first.rate)
+    tendon = where(is_jolted, second.tendon, first.tendon)
 
-    tendon = predicted.tendon - predicted.tendon_give * (rate - predicted.rate)
     change = coasted + old.gain * rate
     x = maximum(x + change, law.shortest)
-    # The straight line may push where the tendon's own curve does not.
-    tendon = maximum(tendon, minimum(predicted.tendon, 0.0))
     fiber_length = law.optimal_length * law.fiber_length(x)
     return _ElasticResults(activation, fiber_length, law.max_force * tendon, drive, x, rate, change)
 
@@ -184,6 +195,26 @@ def _relaxed_drive(law: Law, drive: Scalar, excitation: Scalar, seconds: Scalar)
     z = seconds * law.activation_rate(clamp(middle, 0.0, 1.0), excitation)
     growth = z * (1.0 + z * (0.5 + z / 6))  # eᶻ − 1
     return drive + (excitation - start) * growth / (1.0 + growth)
+
+
+def _balance(
+    law: Law,
+    path: Scalar,
+    activation: Scalar,
+    coasted_x: Scalar,
+    least_rate: Scalar,
+    gain: Scalar,
+    guessed_rate: Scalar,
+) -> _Balance:
+    """One round of solving for V′, with the forces linearised where the `guessed_rate` takes the fibre."""
+    predicted = _predict(law, path, coasted_x, maximum(guessed_rate, least_rate), gain)
+    rate = maximum(_balancing_rate(law, activation, predicted, gain), least_rate)
+    tendon = predicted.tendon - predicted.tendon_give * (rate - predicted.rate)
+    # The straight line may push where the tendon's own curve does not.
+    return _Balance(rate, maximum(tendon, minimum(predicted.tendon, 0.0)))
+
+
+_balance_again = Subroutine(_balance)
 
 
 def _predict(law: Law, path: Scalar, coasted_x: Scalar, rate: Scalar, gain: Scalar) -> _Prediction:
@@ -208,17 +239,16 @@ def _balancing_rate(law: Law, activation: Scalar, predicted: _Prediction, gain: 
     side = where(surplus < 0.0, -1.0, 1.0)
     hyperbola = _touching_hyperbola(law, activation, side * maximum(side * old_v, NEARLY_STILL))
     new_v = _root_through_zero(hyperbola, surplus, resistance, isometric)
-    slowest = minimum(old_v, 0.0) - _LONGEST_JUMP
-    fastest = 2.0 * maximum(old_v, 0.0) + _LONGEST_JUMP
-    return rate_per_v * clamp(new_v, slowest, fastest)
+    return rate_per_v * maximum(new_v, minimum(old_v, 0.0) - _LONGEST_DROP)
 
 
 def _touching_hyperbola(law: Law, activation: Scalar, v: Scalar) -> _Hyperbola:
     """The one through the origin that has φ's value and slope at `v`."""
     phi, phi_slope = with_slope(lambda velocity: law.velocity_gain(velocity, activation), v)
-    per_chord = v / phi
-    p = per_chord * clamp(phi_slope * per_chord, _MOST_BENT, 1.0)
-    return _Hyperbola(p, q=(per_chord - p) / v)
+    per_phi = 1.0 / phi
+    per_chord = v * per_phi
+    straightness = clamp(phi_slope * per_chord, _MOST_BENT, 1.0)
+    return _Hyperbola(p=straightness * per_chord, q=(1.0 - straightness) * per_phi)
 
 
 def _root_through_zero(
