@@ -4,6 +4,7 @@ Lanes cannot branch, so the order in which a path visits its nodes is kept as fl
 where b follows a. Flags that are known fold away, and a plain path costs only its straight lines.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from maegeri.compiler.trace import Scalar, equals
 from maegeri.mechanics.curves import curve_function
 from maegeri.mechanics.joints import direction
 from maegeri.mechanics.loads import AppliedWrench
+from maegeri.mechanics.paths.shape import Shape
 from maegeri.mechanics.paths.wrapping import wrap_line
 from maegeri.mechanics.pose import Pose, Slopes, add_slopes
 from maegeri.mechanics.spatial import Wrench
@@ -55,6 +57,13 @@ class Crossing(NamedTuple):
     end: Vector
 
 
+class _Removed(NamedTuple):
+    """A wrap as the pass before left it. `after` has a flag for each node that may have led to it."""
+
+    node: Node
+    after: dict[int, Scalar]
+
+
 class Route:
     """Nodes are numbered with the path's points first, and then its wraps."""
 
@@ -68,8 +77,8 @@ class Route:
         passes = []
         for _ in range(_PASSES if len(path.wraps) > 1 else 1):
             for number, wrap in enumerate(path.wraps, start=self._count):
-                self._remove(number)
-                self._insert(number, wrap, surfaces[wrap.surface], alone=len(path.wraps) == 1)
+                removed = self._remove(number)
+                self._insert(number, wrap, surfaces[wrap.surface], len(path.wraps) == 1, removed)
             passes.append(dict(self.nodes))
         for number, first in passes[0].items() if path.lines_of_first_pass else ():
             if (last := self.nodes.get(number, first)) is not first:
@@ -159,17 +168,21 @@ class Route:
             searching = searching * (1.0 - self.nodes[b].active)
         return following
 
-    def _remove(self, number: int) -> None:
-        self.nodes.pop(number, None)
+    def _remove(self, number: int) -> _Removed | None:
+        node = self.nodes.pop(number, None)
         onward = self.next.pop(number, {})
+        after = {}
         for a, following in self.next.items():
             if number in following:
-                led_here = following.pop(number)
+                led_here = after[a] = following.pop(number)
                 # A point can be followed by any wrap, but by no other point than it could at first.
                 for b in [b for b in onward if b != a and (max(a, b) >= self._count or b in following)]:
                     following[b] = following.get(b, 0.0) + led_here * onward[b]
+        return _Removed(node, after) if node else None
 
-    def _insert(self, number: int, wrap: Wrap, surface: Surface, alone: bool) -> None:
+    def _insert(
+        self, number: int, wrap: Wrap, surface: Surface, alone: bool, removed: _Removed | None
+    ) -> None:
         """Wraps the first line that cuts the surface, or else the one that this lengthens least."""
         link = self._pose.tree.link_of_body[surface.body]
         in_body = Placement(fixed_rotation(surface.orientation), Vector(*surface.location))
@@ -206,7 +219,10 @@ class Route:
         if chosen:
             spots = Spot(link, in_body.locate(entry)), Spot(link, in_body.locate(leaving))
             gap: Scalar = sum(taken * self.nodes[a].gap for a, taken in chosen.items())
-            self._splice(number, Node(*spots, gap, sum(chosen.values()), arc), chosen)
+            node = Node(*spots, gap, sum(chosen.values()), arc)
+            if removed and surface.shape == "cylinder" and surface.side != "all":
+                node, chosen = _without_long_way(surface, removed, node, chosen)
+            self._splice(number, node, chosen)
 
     def _splice(self, number: int, node: Node, after: dict[int, Scalar]) -> None:
         onward: dict[int, Scalar] = {}
@@ -216,3 +232,27 @@ class Route:
                 number: taken
             }
         self.nodes[number], self.next[number], self._leads_on[number] = node, onward, node.active
+
+
+def _without_long_way(
+    surface: Surface, old: _Removed, new: Node, after: dict[int, Scalar]
+) -> tuple[Node, dict[int, Scalar]]:
+    """The `new` wrap and what it comes `after`, or the `old` if the new one runs half a turn further.
+
+    Where two surfaces overlap, a tangent point on one can lie inside the other, which then cannot wrap its
+    own line. If it is one-sided it catches another line instead, and takes that the long way round.
+    """
+    half_turn = math.pi * Shape.of(surface).x
+    is_astray = old.node.active * (new.arc - old.node.arc) > half_turn
+
+    def spot(before: Spot, now: Spot) -> Spot:
+        return Spot(now.link, choose(is_astray, before.location, now.location))
+
+    node = Node(
+        entry=spot(old.node.entry, new.entry),
+        exit=spot(old.node.exit, new.exit),
+        gap=where(is_astray, old.node.gap, new.gap),
+        active=new.active,
+        arc=where(is_astray, old.node.arc, new.arc),
+    )
+    return node, {a: where(is_astray, old.after.get(a, 0.0), after.get(a, 0.0)) for a in after | old.after}
