@@ -20,7 +20,7 @@ from maegeri.model.skeleton import GROUND
 # Running loads a foot with about three body weights, so no intended start presses harder than this.
 _MOST_WEIGHTS, _USUAL_GRAVITY = 10, 9.81
 _WHOLE_TURN = 360  # a wider range says nothing; OpenSim gives one of ±573° where a model states none
-_FAR_DEGREES, _FAR_METRES = 20, 0.05  # beyond a range; a hard kick presses a soft stop by about half that
+FAR_DEGREES, FAR_METRES = 20, 0.05  # beyond a range; a hard kick presses a soft stop by about half that
 
 
 def buried_start(pose: Pose) -> list[str]:
@@ -59,7 +59,7 @@ def beyond_ranges(model: Model, motion: Motion) -> list[str]:
         low, high = coordinate.range or (-math.inf, math.inf)
         if name in limits and (not coordinate.range or (name in angles and high - low > _WHOLE_TURN)):
             low, high = sorted(limits[name])
-        far, unit = (_FAR_DEGREES, "°") if name in angles else (_FAR_METRES, " m")
+        far, unit = (FAR_DEGREES, "°") if name in angles else (FAR_METRES, " m")
         beyond = np.nan_to_num(np.maximum(low - values, values - high), nan=0.0)
         if beyond[row := beyond.argmax()] > far:
             reached = f"{values[row]:.4g}{unit} at {motion['time'][row]:.3g} s"

@@ -22,6 +22,7 @@ from maegeri.model.parts import Accuracy
 from maegeri.names.files import FileSources
 from maegeri.names.resolving import parse_resolved
 from maegeri.settings.folders import kernel_cache
+from maegeri.simulation.causes import causes_of_divergence, jump_warnings
 from maegeri.simulation.endings import Outcome
 from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
 from maegeri.simulation.movement import trace_movement
@@ -134,11 +135,9 @@ def simulate_table(
 def _faults(setup: Setup, tree: Tree, motion: Motion) -> list[str]:
     if motion.outcome is Outcome.DIVERGED:
         ending = f"The simulation diverged after {motion['time'][-1]:g} s, and the motion ends there."
-        return [f"{ending} {setup.advice_on_divergence()}"]
+        causes = [] if setup.start_warnings() else causes_of_divergence(tree, motion)
+        return [" ".join([ending, *causes, setup.advice_on_divergence()])]
     wraps = wrap_warnings(tree, motion["time"], free_coordinates(tree, motion))
-    return [
-        *setup.start_warnings(),
-        *open_loops(setup.model, motion),
-        *beyond_ranges(setup.model, motion),
-        *wraps,
-    ]
+    jumps = jump_warnings(tree, motion, setup.accuracy)
+    implausible = [*open_loops(setup.model, motion), *beyond_ranges(setup.model, motion)]
+    return [*setup.start_warnings(), *implausible, *jumps, *wraps]
