@@ -15,6 +15,7 @@ MODELS = {
     "human0914": PUBLIC / "human0914" / "Human0914.osim",
     "gait2392": PUBLIC / "gait2392" / "subject01_simbody.osim",
 }
+RAJAGOPAL = PUBLIC / "rajagopal" / "Rajagopal2016.osim"
 needs_public = pytest.mark.skipif(not PUBLIC.is_dir(), reason="../shared/data/public is not here")
 
 
