@@ -41,6 +41,7 @@ benchmark: .venv/installed-dev programs
 	$(BIN)/python -m benchmarks.kick
 	$(BIN)/python -m benchmarks.opensim_models
 	$(BIN)/python -m benchmarks.components
+	$(BIN)/python -m benchmarks.stability
 	$(BIN)/python -m benchmarks.ik
 	$(BIN)/python -m benchmarks.posture
 	$(BIN)/python -m benchmarks.gait

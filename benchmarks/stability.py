@@ -13,7 +13,7 @@ import numpy as np
 import maegeri
 from benchmarks.measuring import SCRATCH, run_parts
 from maegeri.compiler.trace import Array
-from maegeri.model.forces import Limit
+from maegeri.model.changes import changed
 from maegeri.model.model import Model
 from tests.support import oracle
 from tests.support.public import RAJAGOPAL
@@ -38,14 +38,6 @@ def files() -> dict[str, Path]:
 
 def with_step(model: Model, accuracy: str, seconds: float) -> Model:
     return model.model_copy(update={"steps": {accuracy: seconds}})
-
-
-def with_limits(model: Model) -> Model:
-    """2 N m per degree beyond the range of every joint."""
-    joints = [c for c in model.coordinates if c.free and not c.name.startswith("pelvis")]
-    constants = {"stiffness": (2, 2), "damping": 0.2, "transition": 2}
-    limits = [Limit(name=f"{c.name}_limit", coordinate=c.name, range=c.range, **constants) for c in joints]
-    return model.model_copy(update={"limits": limits})
 
 
 def is_warned_of(model: Model, excitations: Array) -> bool:
@@ -83,7 +75,7 @@ def agreement() -> None:
 
 def limited() -> None:
     for name, file in files().items():
-        model = with_limits(maegeri.load_model(file))
+        model = changed(maegeri.load_model(file), {"soft_limits": True})
         standard, fine = Trials(model, "standard"), Trials(model, "fine")
         compare(f"{name}, with limits: standard against fine", model, standard, fine, check_warnings=True)
 

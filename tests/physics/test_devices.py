@@ -160,6 +160,13 @@ def test_a_formula_that_is_undefined_at_the_start_is_named():
         )
 
 
+def test_a_formula_that_becomes_undefined_is_named_as_the_cause():
+    with pytest.warns(maegeri.MaegeriWarning, match="diverged.*force of part became undefined"):
+        maegeri.simulate(
+            oscillator({"kind": "coordinate_formula", "formula": "-sqrt(q)"}, {"default": 0.01}), 1
+        )
+
+
 def test_a_lagging_motor_and_a_controller_add_up():
     model = oscillator({"kind": "coordinate_spring"}, {})
     model["actuators"] = [{"name": "motor", "coordinate": "x", "gain": 4, "activation_time": 0.05}]

@@ -52,7 +52,8 @@ def forward(path, duration, excitations, accuracy=1e-7, interval=0.01):
     model, controller = opensim.Model(str(path)), opensim.PrescribedController()
     model.finalizeConnections()
     times, controls = excitations["time"], {}
-    for actuator in model.getActuators():
+    # Its own list of actuators has only those of the ForceSet.
+    for actuator in list(filter(None, map(opensim.Actuator.safeDownCast, model.getComponentsList()))):
         if actuator.getName() in excitations:
             controller.addActuator(actuator)
             controller.prescribeControlForActuator(actuator.getName(), opensim.Constant(0))

@@ -9,13 +9,14 @@ import numpy as np
 from maegeri.compiler.trace import Array
 from maegeri.errors import listed
 from maegeri.formats.motion import Motion
+from maegeri.mechanics.force import Instant, force_of
+from maegeri.mechanics.forces.elastic import ElasticForce
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.paths.jumps import Jump, jumps
 from maegeri.mechanics.pose import Pose
 from maegeri.model.model import Model
 from maegeri.model.parts import Accuracy, Muscle
-from maegeri.model.skeleton import GROUND
 from maegeri.simulation.plausibility import FAR_DEGREES, free_coordinates
 
 _MOST_POSES = 2000  # of a longer motion, evenly spaced ones are looked at
@@ -28,6 +29,7 @@ _ABRUPT_SPEED = 20  # optimal lengths a second, which is twice as fast as a fibr
 _ABRUPT_FORCE = 0.1  # maximal forces from one row to the next
 # The volume that a joint's three unit axes span. Below it, the angles change five times as fast as the body.
 _LINED_UP = 0.2
+_STRAINED = 10  # times the force that a loop usually bears
 
 
 class _Jolt(NamedTuple):
@@ -52,7 +54,10 @@ def causes_of_divergence(tree: Tree, motion: Motion) -> list[str]:
     jolts = _jolts_ahead(tree, times[-1], q[:, -1], speeds) or _recent_jolts(last_pose, times, q, speeds)
     jumped = [f"A muscle's path jumped: {listed(list(map(str, jolts)))}."] if jolts else []
     strays = _strays(tree, motion, until=times[-1])
-    return [_fastest(tree, np.abs(speeds)), *_gimbal_locks(last_pose), *jumped, *strays]
+    if undefined := _undefined_ahead(tree, q[:, -1], speeds):
+        return [f"The force of {listed(undefined)} became undefined. Check its formula."]
+    strained = _strained_loops(tree.model, motion)
+    return [_fastest(tree, np.abs(speeds)), *strained, *_gimbal_locks(last_pose), *jumped, *strays]
 
 
 def jump_warnings(tree: Tree, motion: Motion, accuracy: Accuracy) -> list[str]:
@@ -113,6 +118,25 @@ def _fastest(tree: Tree, speeds: Array) -> str:
     return f"The fastest coordinate was then {name}, at {speeds.max() / tree.si_factors[name]:,.0f}{unit}."
 
 
+@np.errstate(all="ignore")
+def _undefined_ahead(tree: Tree, q: Array, speeds: Array) -> list[str]:
+    """The forces whose own formulas or curves have no value just beyond the last row."""
+    ahead = Instant(Pose(tree, list(q + _LOOK_AHEAD * speeds)), list(speeds))
+    forces = (force_of(part, tree.model) for part in tree.model.forces)
+    return [
+        force.name
+        for force in forces
+        if isinstance(force, ElasticForce) and np.isnan(force.act(ahead, {}, 0.0).outputs["power"])
+    ]
+
+
+def _strained_loops(model: Model, motion: Motion) -> Iterator[str]:
+    for name in (constraint.name for constraint in model.constraints):
+        force = np.linalg.norm([motion[f"constraint/{name}/force/{axis}"] for axis in "xyz"], axis=0)
+        if force[-1] > _STRAINED * np.median(force):
+            yield f"The loop '{name}' bore {force[-1]:,.0f} N, as one does that locks or is pulled apart."
+
+
 def _gimbal_locks(pose: Pose) -> Iterator[str]:
     """Of the joints whose three axes of rotation nearly lie in one plane."""
     tree = pose.tree
@@ -156,6 +180,4 @@ def _strays(tree: Tree, motion: Motion, until: float) -> list[str]:
 def _unheld_angles(model: Model) -> set[str]:
     """Those without a stop or a limit. A body that floats freely is meant to have none."""
     held = {limit.coordinate for limit in model.limits} | {c.name for c in model.coordinates if c.stop}
-    roots = [body.joint for body in model.bodies if body.parent == GROUND]
-    floating = [joint for joint in roots if sum(bool(axis.coordinate) for axis in joint.translations) > 1]
-    return model.angles() - held - {axis.coordinate for joint in floating for axis in joint.rotations}
+    return model.angles() - held - model.floating_coordinates()

@@ -21,9 +21,7 @@ _MOST_SUSPECTS = 64  # of one path; later ones are not looked into
 class Jump(NamedTuple):
     row: int  # of the first pose after it
     metres: float  # by which the path lengthens
-    surfaces: list[
-        str
-    ]  # that it touches on either side of the jump; none if a conditional point is the cause
+    surfaces: list[str]  # that it touches on either side; none if a conditional point is the cause
 
 
 @np.errstate(all="ignore")  # lines that do not wrap are computed too
