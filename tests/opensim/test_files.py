@@ -9,7 +9,6 @@ import pytest
 import maegeri
 from tests.support.commands import maegeri as command
 from tests.support.commands import maegeri_json, write_json
-from tests.support.oracle import vec
 from tests.support.osim_models import elbow, set_all
 from tests.support.samples import ROOT
 
@@ -75,8 +74,8 @@ def test_files_as_they_are_saved(file, clean, saved):
         (lambda text: text.replace("<mass>2<", "<mass>NaN<"), "<mass> should be given and finite"),
         (lambda text: text.replace(">/bodyset/arm<", ">/bodyset/leg<"), "Unknown component '/bodyset/leg'"),
         (
-            lambda text: text.replace("PinJoint", "EllipsoidJoint"),
-            "EllipsoidJoint 'joint_arm': Maegeri has no such",
+            lambda text: text.replace("PinJoint", "ScrewJoint"),
+            "ScrewJoint 'joint_arm': Maegeri has no such",
         ),
         (lambda text: text.replace('name="flexor"', 'name="=cmd()"'), "A name starts with"),
     ],
@@ -87,8 +86,8 @@ def test_bad_files_name_the_cause(file, clean, damage, message):
         maegeri.load_model(file)
 
 
-def add_spring(built):
-    built.model.addForce(part := osim.SpringGeneralizedForce("angle"))
+def add_mesh_contact(built):
+    built.model.addForce(part := osim.ElasticFoundationForce())
     return part
 
 
@@ -97,33 +96,26 @@ def add_old_muscle(built):
 
 
 def add_controller(built):
-    built.model.addController(part := osim.PrescribedController())
+    built.model.addController(part := osim.ControlSetController())
     return part
 
 
 def add_nested_bushing(built):
-    built.arm.addComponent(part := osim.BushingForce("nested", built.ground, built.arm))
+    built.arm.addComponent(part := osim.FunctionBasedBushingForce("nested", "/ground", "/bodyset/arm"))
     return part
 
 
-def add_torus(built):
-    built.arm.addWrapObject(part := set_all(osim.WrapTorus(), inner_radius=0.01, outer_radius=0.03))
-    part.setName("odd")
-    built.flexing.updGeometryPath().addPathWrap(part)
-    return part
-
-
-def add_constraint(built):
-    built.model.addConstraint(
-        part := osim.ConstantDistanceConstraint(built.ground, vec(1, 0, 0), built.arm, vec(0, 0, 0), 1)
-    )
+def add_rolling(built):
+    built.model.addConstraint(part := osim.RollingOnSurfaceConstraint())
+    part.updSocket("rolling_body").setConnecteePath("/bodyset/arm")
+    part.updSocket("surface_body").setConnecteePath("/ground")
     return part
 
 
 @pytest.mark.parametrize(
     ("add", "is_kinematic"),
-    [(add, False) for add in (add_spring, add_old_muscle, add_controller, add_nested_bushing)]
-    + [(add_torus, True), (add_constraint, True)],
+    [(add, False) for add in (add_mesh_contact, add_old_muscle, add_controller, add_nested_bushing)]
+    + [(add_rolling, True)],
 )
 def test_what_is_not_covered_is_refused_by_name_until_dropped(file, clean, add, is_kinematic):
     expected, motion = maegeri.simulate(file, 0.1), {"time": [0], "angle": [20]}
@@ -151,16 +143,16 @@ def test_the_commands_take_a_model_file(file, own_database, tmp_path):
     actuator = set_all(osim.CoordinateActuator("angle"), optimal_force=5.0)
     actuator.setName("motor")
     built.model.addForce(actuator)
-    add_spring(built).setName("spring")
+    add_mesh_contact(built).setName("meshes")
     built.save(file)
     shown = command("models", "show", file).stdout
     assert "Muscles (1 millard): flexor" in shown
-    assert "Unsupported: SpringGeneralizedForce 'spring'" in shown
+    assert "Unsupported: ElasticFoundationForce 'meshes'" in shown
     assert maegeri_json("models", "show", file)["coordinates"][0]["default"] == pytest.approx(np.degrees(0.5))
 
     job = {
         "model": file.name,
-        "drop": ["spring"],
+        "drop": ["meshes"],
         "duration": 0.4,
         "encoding": {"kind": "linear", "points": 4},
         "objective": [{"kind": "hold", "coordinate": "angle", "target": -20, "window": [0.3, 0.4]}],
@@ -172,7 +164,7 @@ def test_the_commands_take_a_model_file(file, own_database, tmp_path):
         "simulate",
         file,
         "--drop",
-        "spring",
+        "meshes",
         "--duration",
         0.4,
         "--excitations",

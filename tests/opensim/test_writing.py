@@ -10,6 +10,7 @@ import maegeri
 from maegeri.ik.resizing import resized
 from maegeri.model.changes import changed
 from tests.support import components, devices, oracle
+from tests.support.commands import maegeri as command
 from tests.support.oracle import vec
 from tests.support.osim_models import elbow
 from tests.support.samples import ROOT
@@ -212,3 +213,11 @@ def test_what_opensim_cannot_express_is_refused_by_name(model, changes, words, w
     with pytest.raises(maegeri.InputError, match=words):
         changed(maegeri.load_model(model), changes).save(written)
     assert written.read_text() == "kept"
+
+
+def test_the_command_converts_a_model_with_its_changes(file, written, tmp_path, own_database):
+    (parts := tmp_path / "parts.yaml").write_text("actuators: [{name: exo, coordinate: angle, gain: 7}]")
+    command("convert", decorated_elbow(file), "--out", written, "--add", parts, "--set", "bodies.arm.mass=4")
+    model = maegeri.load_model(written)
+    assert (model.actuators[0].gain, model.bodies[0].mass) == (7, 4)
+    assert "Virtual Muscle" in command("convert", "leg6", written).stderr

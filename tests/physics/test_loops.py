@@ -1,4 +1,4 @@
-"""Closed loops and prescribed coordinates: in simulations, searches, analyses, inverse kinematics and postures."""
+"""Closed loops and prescribed coordinates, in every kind of question."""
 
 import numpy as np
 import pytest

@@ -201,7 +201,7 @@ def test_an_undefined_formula_ranks_last_but_only_inside_its_window(formula, red
             ({"kind": "expression", "formula": formula}, f"objective[0].formula: {words}")
             for formula, words in [
                 ("hipp + 1", "Unknown name 'hipp'. Did you mean 'hip'?"),
-                ("__import__('os')", "Unknown name 'os'"),
+                ("__import__('os')", "Unknown function '__import__'"),
                 ("open(1)", "Unknown function 'open'"),
                 ("hip.__class__", "Unknown name 'hip.__class__'"),
                 ("[x for x in hip]", "'[x for x in hip]' is not allowed"),

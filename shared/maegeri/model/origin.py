@@ -21,13 +21,17 @@ class Origin(Document):
     scales: dict[Name, Positive] = optional({})
     couplers: dict[Text, Name] = optional({})  # for those of several coordinates, the one that follows
 
+    def __eq__(self, other: object) -> bool:
+        """Files that differ only in what Maegeri does not use give equal models."""
+        return isinstance(other, Origin) and (self.scales, self.couplers) == (other.scales, other.couplers)
+
     @staticmethod
     def pack(content: bytes) -> str:
         return base64.b64encode(zlib.compress(content)).decode()
 
     def content(self) -> bytes:
-        """The file's bytes, up to the limit of a file."""
+        """The file's XML, up to a limit that its closing tags and escapes cannot pass."""
         try:
-            return zlib.decompressobj().decompress(base64.b64decode(self.packed), MAX_XML_BYTES)
+            return zlib.decompressobj().decompress(base64.b64decode(self.packed), 4 * MAX_XML_BYTES)
         except (binascii.Error, zlib.error, ValueError):
             raise InputError("origin.packed: It is damaged. Remove `origin` to go on without it.") from None

@@ -15,7 +15,7 @@ from maegeri.formats.osim.muscles import MUSCLES, muscle_properties, muscle_size
 from maegeri.formats.osim.paths import PathReader, path_element
 from maegeri.formats.osim.properties import LATEST_VERSION, PROPERTIES, Oddity, is_retired, oddities
 from maegeri.formats.osim.skeleton import SkeletonReader
-from maegeri.formats.osim.xml import Element, read_xml
+from maegeri.formats.osim.xml import Element, read_xml, xml_text
 from maegeri.model.constraints import CONSTRAINT_KINDS
 from maegeri.model.elements import Controller
 from maegeri.model.forces import FORCE_KINDS
@@ -37,7 +37,10 @@ NAMED_BY_US = ("CoordinateLimitForce", "HuntCrossleyForce", "SmoothSphereHalfSpa
 
 
 def read_osim(content: bytes) -> Model:
-    return model_of(components_of(model_element(content)), Origin.pack(content))
+    root = read_xml(content)
+    components = components_of(model_element(root))
+    # Without comments and indents it is smaller, and the same however the file was saved.
+    return model_of(components, Origin.pack(xml_text(root, indent="").encode()))
 
 
 def model_of(components: Components, packed: str = "") -> Model:
@@ -46,8 +49,7 @@ def model_of(components: Components, packed: str = "") -> Model:
     return parse_naming_parts(document)
 
 
-def model_element(content: bytes) -> Element:
-    root = read_xml(content)
+def model_element(root: Element) -> Element:
     model = root.child("Model")
     if root.tag == "Model" or (model and root.version < _OLDEST):
         raise InputError("It is older than OpenSim 2.3. Open and save it in a later OpenSim.")

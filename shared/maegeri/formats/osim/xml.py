@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NoReturn
 from xml.parsers import expat
+from xml.sax.saxutils import escape, quoteattr
 
 from maegeri.errors import InputError, quoted
 
@@ -129,3 +130,19 @@ def read_xml(content: bytes) -> Element:
         )
         raise InputError(f"It is not valid XML: {error}.{cut_short}") from None
     return opened[0].children[0]
+
+
+def xml_text(root: Element, indent: str = "\t") -> str:
+    return "\n".join(['<?xml version="1.0" encoding="UTF-8" ?>', *_lines(root, "", indent), ""])
+
+
+def _lines(element: Element, margin: str, indent: str) -> Iterator[str]:
+    attributes = (f"{key}={quoteattr(value)}" for key, value in element.attributes.items())
+    opening = " ".join([element.tag, *attributes])
+    if not element.children:
+        yield f"{margin}<{opening}>{escape(element.text.strip())}</{element.tag}>"
+        return
+    yield f"{margin}<{opening}>"
+    for child in element.children:
+        yield from _lines(child, margin + indent, indent)
+    yield f"{margin}</{element.tag}>"

@@ -12,9 +12,10 @@ from maegeri.formats.osim.writing.draft import Draft
 from maegeri.formats.osim.writing.forces import write_forces
 from maegeri.formats.osim.writing.limits import write_limits
 from maegeri.formats.osim.writing.muscles import write_idle_paths, write_muscles
-from maegeri.formats.osim.writing.nodes import document_text, named, node, put
+from maegeri.formats.osim.writing.nodes import named, node, put
 from maegeri.formats.osim.writing.paths import write_surfaces
 from maegeri.formats.osim.writing.skeleton import write_bodies, write_coordinates, write_joints, write_markers
+from maegeri.formats.osim.xml import read_xml, xml_text
 from maegeri.model.figure import Figure
 from maegeri.model.model import Model
 from maegeri.model.paths import PointPath
@@ -42,9 +43,9 @@ def osim_text(model: Model) -> str:
     _remove_dropped(draft)
     root = node("OpenSimDocument", None, draft.element)
     root.attributes["Version"] = str(draft.element.version)
-    text = document_text(root)
+    text = xml_text(root)
 
-    written = components_of(model_element(text.encode()))
+    written = components_of(model_element(read_xml(text.encode())))
     try:
         model_of(written)
     except InputError as error:

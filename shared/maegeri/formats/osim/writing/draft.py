@@ -24,7 +24,7 @@ from maegeri.formats.osim.reading import (
 from maegeri.formats.osim.writing.modernising import VERSION_4, fill_in_defaults, modernise
 from maegeri.formats.osim.writing.nodes import Inexpressible, adopt, held, named, remove, replace, set_of
 from maegeri.formats.osim.writing.scaling import scale_bodies
-from maegeri.formats.osim.xml import Element
+from maegeri.formats.osim.xml import Element, read_xml
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND
 
@@ -41,7 +41,7 @@ class Draft:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.element = model_element(model.origin.content() if model.origin else _EMPTY)
+        self.element = model_element(read_xml(model.origin.content() if model.origin else _EMPTY))
         fill_in_defaults(self.element)
         if self.element.version < VERSION_4:
             modernise(self.element)

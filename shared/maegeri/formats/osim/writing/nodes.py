@@ -1,9 +1,8 @@
-"""Making and changing the elements of an OpenSim file, and their text."""
+"""Making and changing the elements of an OpenSim file."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
-from xml.sax.saxutils import escape, quoteattr
 
 from maegeri.formats.osim.components import ZEROS
 from maegeri.formats.osim.xml import Element
@@ -117,21 +116,3 @@ def _text(value: Any) -> str:
     if isinstance(value, int | float):
         return repr(float(value)).removesuffix(".0").replace("inf", "Inf")
     return " ".join(map(_text, value))
-
-
-def document_text(root: Element) -> str:
-    return "\n".join(['<?xml version="1.0" encoding="UTF-8" ?>', *_lines(root, depth=0), ""])
-
-
-def _lines(element: Element, depth: int) -> Iterator[str]:
-    indent = "\t" * depth
-    opening = " ".join(
-        [element.tag, *(f"{key}={quoteattr(value)}" for key, value in element.attributes.items())]
-    )
-    if not element.children:
-        yield f"{indent}<{opening}>{escape(element.text.strip())}</{element.tag}>"
-        return
-    yield f"{indent}<{opening}>"
-    for child in element.children:
-        yield from _lines(child, depth + 1)
-    yield f"{indent}</{element.tag}>"
