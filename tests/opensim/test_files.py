@@ -86,6 +86,11 @@ def test_bad_files_name_the_cause(file, clean, damage, message):
         maegeri.load_model(file)
 
 
+def made(family, kind):
+    """One of a type that has no class in Python."""
+    return family.safeDownCast(osim.OpenSimObject.newInstanceOfType(kind))
+
+
 def add_mesh_contact(built):
     built.model.addForce(part := osim.ElasticFoundationForce())
     return part
@@ -96,17 +101,22 @@ def add_old_muscle(built):
 
 
 def add_controller(built):
-    built.model.addController(part := osim.ControlSetController())
+    built.model.addController(part := made(osim.Controller, "ControlSetController"))
     return part
 
 
 def add_nested_bushing(built):
-    built.arm.addComponent(part := osim.FunctionBasedBushingForce("nested", "/ground", "/bodyset/arm"))
+    origin = osim.Vec3(0)
+    built.arm.addComponent(
+        part := osim.FunctionBasedBushingForce(
+            "nested", "/ground", origin, origin, "/bodyset/arm", origin, origin
+        )
+    )
     return part
 
 
 def add_rolling(built):
-    built.model.addConstraint(part := osim.RollingOnSurfaceConstraint())
+    built.model.addConstraint(part := made(osim.Constraint, "RollingOnSurfaceConstraint"))
     part.updSocket("rolling_body").setConnecteePath("/bodyset/arm")
     part.updSocket("surface_body").setConnecteePath("/ground")
     return part

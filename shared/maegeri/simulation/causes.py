@@ -126,7 +126,8 @@ def _undefined_ahead(tree: Tree, q: Array, speeds: Array) -> list[str]:
     return [
         force.name
         for force in forces
-        if isinstance(force, ElasticForce) and np.isnan(force.act(ahead, {}, 0.0).outputs["power"])
+        if isinstance(force, ElasticForce)
+        and math.isnan(cast(float, force.act(ahead, {}, 0.0).outputs["power"]))
     ]
 
 
