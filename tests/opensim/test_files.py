@@ -101,7 +101,7 @@ def add_old_muscle(built):
 
 
 def add_controller(built):
-    built.model.addController(part := made(osim.Controller, "ControlSetController"))
+    built.model.addController(part := made(osim.Controller, "SynergyController"))
     return part
 
 
@@ -109,7 +109,7 @@ def add_nested_bushing(built):
     origin = osim.Vec3(0)
     built.arm.addComponent(
         part := osim.FunctionBasedBushingForce(
-            "nested", "/ground", origin, origin, "/bodyset/arm", origin, origin
+            "nested", built.ground, origin, origin, built.arm, origin, origin
         )
     )
     return part

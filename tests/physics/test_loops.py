@@ -52,6 +52,14 @@ def test_the_forces_of_constraints_balance_the_weight_and_do_the_work():
     np.testing.assert_allclose(work, gained - gained[0], atol=1e-4)
 
 
+def test_a_prescribed_coordinate_that_jumps_from_an_earlier_state_is_named():
+    model = slider_crank(constraints=[])
+    model["coordinates"][0]["prescribed"] = "20 + 30 * time"
+    state = {"crank": 50, "rod": 0, "crank/speed": 30, "rod/speed": 0}
+    with pytest.warns(maegeri.MaegeriWarning, match="the start jumps: crank from 50 to 20"):
+        maegeri.simulate(model, 0.01, start={"result": "earlier", "state": state})
+
+
 def test_a_loop_that_says_the_same_twice_moves_as_if_it_said_it_once():
     once = slider_crank()
     twice = slider_crank(constraints=[*once["constraints"], once["constraints"][0] | {"name": "again"}])

@@ -113,7 +113,8 @@ class Balance:
     def joint_reactions(self, accelerations: Sequence[Scalar]) -> dict[str, Wrench]:
         """Each parent's whole wrench on its body, in that body's frame and about its origin.
 
-        A path that is a formula has no points to pull on, so it counts as a motor inside its joints.
+        A path that is a formula has no points to pull on, so it counts as a motor inside its joints. What
+        closed loops bear is not among the forces here; a simulation's channels have that.
         """
         dynamics = Dynamics(self.instant.pose)
         return dynamics.joint_reactions(self.instant.speeds, accelerations, wrenches_of(self._loads()))

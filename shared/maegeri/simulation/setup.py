@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from maegeri.documents import Document, Names, Number, Text, reject, rejecting, require_known
+from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.system import Mechanics
 from maegeri.model.changes import CHANGES, changed
@@ -18,7 +19,7 @@ from maegeri.names.start import Start
 from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.plausibility import buried_start
 from maegeri.simulation.scenario import Scenario
-from maegeri.simulation.starting import assembled_start, moved_start
+from maegeri.simulation.starting import assembled_start, moved_start, restarted_curves
 from maegeri.simulation.waveforms import Waveform
 from maegeri.version import source_hash
 
@@ -119,7 +120,9 @@ class Setup(Document):
 
     def start_warnings(self) -> list[str]:
         """An earlier movement's state is taken as it is, since it may well be that of an impact."""
-        if self.start:
+        if self.saved:
+            return restarted_curves(Tree(self.model), self.saved)
+        if not (self.model.contacts or self.model.constraints):
             return []
         mechanics = Mechanics((self.disturbances or Disturbances()).with_floor(self.model))
         start = assembled_start(mechanics, self.initial)

@@ -17,7 +17,7 @@ from maegeri.mechanics.closing import (
     opening_in_words,
     widest,
 )
-from maegeri.mechanics.constraints import DOUBLE_SOFTNESS, SINGLE_SOFTNESS
+from maegeri.mechanics.constraints import DOUBLE_SOFTNESS, SINGLE_SOFTNESS, prescriptions_of
 from maegeri.mechanics.force import Instant
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
@@ -110,3 +110,14 @@ def moved_start(tree: Tree, given: Mapping[str, float], start: Outset) -> list[s
             if key in given and abs(value / factor - given[key]) > _NOTICEABLE[factor != 1]:
                 moved.append(f"{key} is {value / factor:.4g} and not {given[key]:g}")
     return [f"The start has been changed to close the model's loops: {listed(moved)}."] if moved else []
+
+
+def restarted_curves(tree: Tree, saved: Mapping[str, float]) -> list[str]:
+    """A warning if prescribed coordinates jump from where an earlier movement left them."""
+    jumping = []
+    for prescription in prescriptions_of(tree):
+        name, factor = prescription.name, tree.si_factors[prescription.name]
+        first = prescription.wanted(0.0)[0] / factor
+        if abs(first - saved.get(name, first)) > _NOTICEABLE[factor != 1]:
+            jumping.append(f"{name} from {saved[name]:.4g} to {first:.4g}")
+    return [f"Curves in time begin again at zero, so the start jumps: {listed(jumping)}."] if jumping else []
