@@ -39,7 +39,10 @@ def test_where_opensim_loses_energy_the_poses_agree_and_the_model_says_so(name, 
     assert "OpenSim 4.6 moves" in maegeri.load_model(file).notes_on("forces")[0]
 
 
-@pytest.mark.parametrize("name", ["ellipsoid joint", "scapulothoracic joint", "coupler of several", "torus"])
+@pytest.mark.parametrize(
+    "name",
+    ["ellipsoid joint", "scapulothoracic joint", "coupler of several", "torus", "moving point within a body"],
+)
 def test_lengths_and_moment_arms(name, file, pose_errors):
     built, _ = devices.MODELS[name]()
     if name == "coupler of several":

@@ -72,7 +72,8 @@ def distance_from(answer, path):
     poses, analysis, motion = answer
     model = maegeri.load_model(path)
     factors = model.si_factors()
-    ours = maegeri.analyze(model, {"time": [0, 1]} | {name: q / factors[name] for name, q in poses.items()})
+    columns = {name: q / factors[name] for name, q in poses.items()}
+    ours = maegeri.analyze(model, {"time": [0, 1]} | columns) if poses else {}
     errors = {
         name: np.abs(ours[name] - values).max() / POSE_BOUND
         for name, values in analysis.items()

@@ -237,7 +237,8 @@ def variants(name, path):
     finally:
         osim.OpenSimObject.setSerializeAllDefaults(False)
     if "DeGrooteFregly" in text:  # which refuses even its own default
-        path.write_text(text := text.replace("<optimal_force>1</optimal_force>", ""))
+        text = text.replace("<optimal_force>1</optimal_force>", "")
+    path.write_text(text := re.sub(r"<(controls_file|interpolation_method)></\1>", "", text))  # and these
     yield "nothing"
     root = ElementTree.fromstring(text.replace("::", "__"))
     holders = [holder for part in where.split("|") for found in root.findall(part) for holder in found.iter()]

@@ -297,7 +297,8 @@ def four_bar(slack=0.01):
     start(built.joint("PinJoint", crank, coupler, "b", at=(0.15, 0, 0)), -0.9)
     start(built.joint("PinJoint", built.ground, rocker, "c", at=(0.4, 0, 0)), 1.52 + slack / 0.3)
     added(built, set_all(osim.CoordinateActuator("a"), optimal_force=-1.0), "motor")
-    return added(built, osim.PointConstraint(coupler, vec(0.4, 0, 0), rocker, vec(0.3, 0, 0)))
+    added(built, osim.PointConstraint(coupler, vec(0.4, 0, 0), rocker, vec(0.3, 0, 0)))
+    return built, ".//PointConstraint|.//Coordinate"
 
 
 def _spatial_loop(kind):
@@ -326,6 +327,24 @@ def _weld():
         orientation=(0.2, -0.1, 0.7),
     )
     return added(built, osim.WeldConstraint("part", "/bodyset/upper/strap", "/bodyset/block/plug"))
+
+
+def _moving_point_within_a_body():
+    built = elbow()
+    ends = [(built.ground, (0.03, 0.2, 0)), (built.arm, (0.02, -0.1, 0))]
+    muscle = built.muscle("Millard2012EquilibriumMuscle", "flexor", ends, slack=0.22, force=300.0)
+    set_all(muscle, ignore_tendon_compliance=True)
+    point = set_all(
+        osim.MovingPathPoint(),
+        x_location=osim.LinearFunction(0.02, 0.04),
+        y_location=osim.LinearFunction(-0.03, 0.02),
+    )
+    point.setName("slides")
+    point.updSocket("parent_frame").setConnecteePath("/ground")
+    for axis in "xyz":
+        point.updSocket(f"{axis}_coordinate").setConnecteePath("/jointset/joint_arm/angle")
+    muscle.updGeometryPath().updPathPointSet().insert(1, given_away(point))
+    return built, ".//MovingPathPoint"
 
 
 def _torus():
@@ -383,6 +402,7 @@ MODELS = {
     **{f"{kind} loop": partial(_spatial_loop, kind) for kind in ("point", "distance", "line")},
     "weld": _weld,
     "torus": _torus,
+    "moving point within a body": _moving_point_within_a_body,
 }
 # OpenSim 4.6 places these rightly, but does not move them by the laws of mechanics.
 MISMOVED = {

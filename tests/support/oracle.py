@@ -38,7 +38,7 @@ def analysis(path, poses, moment_arms=()):
 
 def _enforce_couplers(model, state):
     coordinates = model.getCoordinateSet()
-    for constraint in model.getConstraintSet():
+    for constraint in (c for c in model.getConstraintSet() if c.get_isEnforced()):
         coupler = opensim.CoordinateCouplerConstraint.safeDownCast(constraint)
         names = coupler.getIndependentCoordinateNames()
         leaders = np.array([coordinates.get(names.get(k)).getValue(state) for k in range(names.size())])

@@ -80,7 +80,7 @@ class PointPath(Document):
 
     points: list[PathPoint] = Field(min_length=2, max_length=40)
     wraps: list[Wrap] = Field(default=[], max_length=8)
-    lines_of_first_pass: bool = False  # as OpenSim 4 measures a path with several wraps; see docs/opensim.md
+    lines_of_first_pass: bool = False  # as OpenSim 4 measures and pulls it; see docs/opensim.md
 
     @model_validator(mode="after")
     def _wraps_between_points(self) -> Self:

@@ -22,6 +22,7 @@ def departures(components: Components, document: Data) -> Iterator[Data]:
         yield note("pose", f"The model states its lengths in {quoted(unit)}. Maegeri takes them for metres.")
     for text in [
         *_of_muscles(components, document["muscles"]),
+        *_of_clutches(components),
         *_of_the_start(document),
         *of_joints(components),
     ]:
@@ -103,6 +104,13 @@ def _second_derivative_warning(names: list[str]) -> str:
     )
 
 
+def _of_clutches(components: Components) -> Iterator[str]:
+    if off := [
+        c.name for c in components.of_type("ClutchedPathSpring") if not c.switch("appliesForce", True)
+    ]:
+        yield f"Maegeri leaves out {listed(off)}. OpenSim 4.6 ignores that a ClutchedPathSpring is switched off."
+
+
 def _of_the_start(document: Data) -> Iterator[str]:
     coordinates = {c["name"]: c for c in document["coordinates"]}
     moving = [name for name, c in coordinates.items() if c["default_speed"] and not c["locked"]]
@@ -110,6 +118,15 @@ def _of_the_start(document: Data) -> Iterator[str]:
         yield (
             f"The model starts with a speed in {listed(moving)}. Maegeri's muscle fibres start still, while "
             "OpenSim's take a share of that speed, so the first forces differ."
+        )
+    balls = [
+        [a["coordinate"] for a in b["joint"]["rotations"]] for b in document["bodies"] if b["joint"]["ball"]
+    ]
+    hindered = [ball for ball in balls if any(coordinates[name]["locked"] for name in ball)]
+    if turning := [name for ball in hindered for name in ball if name in moving]:
+        yield (
+            f"Maegeri starts {listed(turning)} as if no angle of their joint were locked. OpenSim changes their "
+            "speeds to suit the lock."
         )
     pairs = [(name, leader) for name, c in coordinates.items() for leader in inputs_of(c.get("follows", {}))]
     if sped := list(dict.fromkeys(pair[0] for pair in pairs if set(pair) & set(moving))):

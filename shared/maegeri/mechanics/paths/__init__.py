@@ -25,7 +25,8 @@ class PathLine:
         """How fast the path lengthens at the free coordinates' `speeds`."""
         if isinstance(self.path, FunctionPath) and (self.path.speed or self.pose.tree.balls):
             return function_path_speed(self.pose, self.path, speeds)
-        return rate_of(self.slopes, speeds)
+        unpulled = self.route.unpulled_slopes() if self.route else {}
+        return rate_of(self.slopes, speeds) + rate_of(unpulled, speeds)
 
     def wrenches(self, force: Scalar) -> list[AppliedWrench]:
         return self.route.wrenches(force) if self.route else []

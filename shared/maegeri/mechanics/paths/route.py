@@ -69,6 +69,7 @@ class Route:
 
     def __init__(self, pose: Pose, path: PointPath) -> None:
         self._pose, self._count = pose, len(path.points)
+        self._pulls_within_bodies = not path.lines_of_first_pass
         self.nodes = {number: self._point(number, point) for number, point in enumerate(path.points)}
         self.next: dict[int, dict[int, Scalar]] = {a: self._following(a) for a in range(self._count)}
         self._leads_on: dict[int, Scalar] = {a: sum(flags.values()) for a, flags in self.next.items()}
@@ -97,8 +98,22 @@ class Route:
             for b, follows in following.items():
                 distance, part = self._line(self.nodes[a].exit, self.nodes[b].entry)
                 length = length + follows * distance
-                add_slopes(slopes, part, follows)
+                if self._is_pulled(a, b):
+                    add_slopes(slopes, part, follows)
         return length, slopes
+
+    def unpulled_slopes(self) -> Slopes:
+        """Those of the length that `measure` leaves out, since the path's tension does no work along them."""
+        slopes: Slopes = {}
+        for a, following in self.next.items():
+            for b, follows in following.items():
+                if not self._is_pulled(a, b):
+                    add_slopes(slopes, self._line(self.nodes[a].exit, self.nodes[b].entry)[1], follows)
+        return slopes
+
+    def _is_pulled(self, a: int, b: int) -> bool:
+        """OpenSim applies no force along a line within one body, even if a moving point lengthens that."""
+        return self._pulls_within_bodies or self.nodes[a].exit.link != self.nodes[b].entry.link
 
     def wrenches(self, force: Scalar) -> list[AppliedWrench]:
         """Where a `force` (N) that would lengthen the path bears on bodies: at the ends of each line."""

@@ -126,6 +126,8 @@ def _tagged(part: object, tags: dict[str, str]) -> Properties:
 
 def _require_faithful(element: Element, muscle: HillMuscle) -> None:
     """OpenSim overwrites some properties of a muscle when it loads it, and has no place for others."""
+    if isinstance(muscle, Thelen) and (muscle.rigid_tendon or muscle.instant_activation):
+        raise Inexpressible("OpenSim's Thelen muscle has neither a rigid tendon nor instant activation")
     as_read = muscle_properties(element) | {"name": muscle.name, "path": muscle.path}
     read_back = _in_full(type(muscle).parse(as_read))
     compared = vars(muscle).keys() - {"control_range"}  # which only a search heeds
