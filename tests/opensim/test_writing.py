@@ -194,6 +194,11 @@ def rotations(*axes):
 @pytest.mark.parametrize(
     ("model", "changes", "words"),
     [
+        (
+            "walker",
+            {"overrides": {"muscles": {"soleus": {"damping": 0, "min_activation": 0}}}},
+            r"muscles\.soleus_l",
+        ),
         ("leg6", {}, r"muscles\.vasti: .*no Virtual Muscle"),
         (PENDULUM, {"overrides": rotations("z", "x", "z")}, r"bodies\.rod: .*parallel"),
         (

@@ -167,6 +167,36 @@ def test_a_formula_that_becomes_undefined_is_named_as_the_cause():
         )
 
 
+@pytest.mark.parametrize(
+    ("overrides", "words"),
+    [
+        (
+            {"coordinates": {"elbow": {"prescribed": "20 * (time > 0.1) + 300 * time"}}},
+            "'elbow' jumps at 0.1 s",
+        ),
+        (
+            {"coordinates": {"elbow": {"prescribed": "sqrt(time)"}}},
+            "'elbow' has no value or no speed at time zero",
+        ),
+        (
+            {"coordinates": {"wrist": {"follows": {"formula": "1 / (elbow + 20)"}}}},
+            "formula of wrist is undefined",
+        ),
+        ({"forces": {"part": {"force": ["sqrt(0.1001 - time)", 0, 0]}}}, "'part' is undefined at 0.1"),
+    ],
+)
+def test_a_formula_that_cannot_be_followed_is_refused_by_name(overrides, words):
+    with pytest.raises(maegeri.InputError, match=words):
+        maegeri.simulate(arm_with("prescribed"), 0.2, overrides=overrides)
+
+
+def test_a_controller_that_asks_a_muscle_for_too_much_is_clipped_with_a_warning():
+    controllers = [{"name": "plan", "excitations": {"rectus_femoris": "20 * time"}}]
+    with pytest.warns(maegeri.MaegeriWarning, match="excite rectus_femoris beyond 0 to 1"):
+        motion = maegeri.simulate("thigh", 0.1, add={"controllers": controllers})
+    assert motion["rectus_femoris/excitation"].max() == 1
+
+
 def test_a_lagging_motor_and_a_controller_add_up():
     model = oscillator({"kind": "coordinate_spring"}, {})
     model["actuators"] = [{"name": "motor", "coordinate": "x", "gain": 4, "activation_time": 0.05}]

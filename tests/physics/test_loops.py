@@ -122,6 +122,25 @@ def test_a_search_closes_the_loop_of_each_candidate_and_in_single_precision():
     np.testing.assert_allclose(motion["marker/piston/y"], 0.08, atol=1e-5)
 
 
+def test_a_searched_loop_starts_as_the_same_loop_does_when_it_is_written_out():
+    def start_of(distance):
+        rod = {"name": "rod", "kind": "distance", "distance": distance, "first": {"location": [0.3, -0.2, 0]}}
+        job = {
+            "model": slider_crank(constraints=[], actuators=MOTOR),
+            "add": {"constraints": [rod | {"second": {"body": "rod", "location": [ROD, 0, 0]}}]},
+            "duration": 0.01,
+            "encoding": {"frequency": 100, "levels": "real"},
+            "objective": [{"kind": "expression", "formula": "crank"}],
+        }
+        problem = maegeri.Problem(maegeri.load_job(job))
+        motion = problem.replay(np.ones(problem.size)).motion
+        return motion["crank"][0], motion["rod"][0]
+
+    assert start_of({"mean": 0.2, "spread": 0.01, "bounds": [0.1, 0.55]}) == pytest.approx(
+        start_of(0.55), abs=0.01
+    )
+
+
 def test_an_analysis_keeps_to_one_way_of_closing_through_whole_turns():
     angles = np.linspace(0, 800, 40)
     with pytest.warns(maegeri.MaegeriWarning, match="no column for rod"):

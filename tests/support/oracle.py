@@ -67,12 +67,13 @@ def forward(path, duration, excitations, accuracy=1e-7, interval=0.01):
         state.invalidateAllCacheAtOrAbove(opensim.Stage(opensim.Stage.Position))
         if row == 0:
             model.equilibrateMuscles(state)
-            rows.append(_row(model, state))
         manager = opensim.Manager(model)
         manager.setIntegratorAccuracy(accuracy)
         manager.setWriteToStorage(False)
         manager.setPerformAnalyses(False)
         manager.initialize(state)
+        if row == 0:  # only now is a loop with a locked coordinate closed in full
+            rows.append(_row(model, opensim.State(manager.getState())))
         for until in np.linspace(start, end, max(1, round((end - start) / interval)) + 1)[1:]:
             started = time.perf_counter()
             state = opensim.State(manager.integrate(until))

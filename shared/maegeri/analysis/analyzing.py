@@ -22,6 +22,7 @@ from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.paths.departures import wrap_warnings
 from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.undefined import undefined_formulas
 from maegeri.names.files import FileSources
 from maegeri.simulation.thinning import MAX_RECORDED_VALUES
 
@@ -70,6 +71,7 @@ def analyze(
     return Motion(channels, [], "completed")
 
 
+@np.errstate(all="ignore")  # a formula may be undefined, of which the user is warned
 def _measured(pose: Pose, rows: int) -> dict[str, Scalar]:
     model = pose.tree.model
     points = {f"body/{body.name}": pose.body(body.name).origin for body in model.bodies}
@@ -131,4 +133,5 @@ def _cautions(tree: Tree, q: list[Array], given: dict[str, Array]) -> list[str]:
         "moves {}, which the model locks or couples; the model's values are used.": overruled,
         "takes {} beyond their clamped ranges; its values are used as they are.": outside,
     }
+    findings["has poses at which the formulas of {} are undefined."] = undefined_formulas(tree, q)
     return [text.format(", ".join(names)) for text, names in findings.items() if names]

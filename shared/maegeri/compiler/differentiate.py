@@ -8,12 +8,18 @@ from maegeri.compiler.trace import Expr, Scalar, apply, equals, in_order
 
 _LN2 = math.log(2)
 
+
+def _over(a: Scalar, b: Scalar) -> Scalar:
+    """As in compiled code, a zero divisor gives infinity or NaN, also between plain numbers."""
+    return apply("div", a, b)
+
+
 # For y = op(x₀, x₁, …): dy from y, the arguments x and their differentials dx.
 _RULES: dict[str, Callable[[Scalar, Sequence[Scalar], Sequence[Scalar]], Scalar]] = {
     "add": lambda y, x, dx: dx[0] + dx[1],
     "sub": lambda y, x, dx: dx[0] - dx[1],
     "mul": lambda y, x, dx: dx[0] * x[1] + x[0] * dx[1],
-    "div": lambda y, x, dx: (dx[0] - y * dx[1]) / x[1],
+    "div": lambda y, x, dx: _over(dx[0] - y * dx[1], x[1]),
     "neg": lambda y, x, dx: -dx[0],
     "abs": lambda y, x, dx: where(x[0] < 0.0, -dx[0], dx[0]),
     "min": lambda y, x, dx: where(x[1] < x[0], dx[1], dx[0]),
@@ -21,9 +27,9 @@ _RULES: dict[str, Callable[[Scalar, Sequence[Scalar], Sequence[Scalar]], Scalar]
     "lt": lambda y, x, dx: 0.0,
     "le": lambda y, x, dx: 0.0,
     "where": lambda y, x, dx: where(x[0], dx[1], dx[2]),
-    "sqrt": lambda y, x, dx: 0.5 * dx[0] / y,
+    "sqrt": lambda y, x, dx: _over(0.5 * dx[0], y),
     "exp2": lambda y, x, dx: _LN2 * y * dx[0],
-    "log2": lambda y, x, dx: dx[0] / (_LN2 * x[0]),
+    "log2": lambda y, x, dx: _over(dx[0], _LN2 * x[0]),
     "softplus2": lambda y, x, dx: sigmoid(_LN2 * x[0]) * dx[0],
     "sin": lambda y, x, dx: cos(x[0]) * dx[0],
     "cos": lambda y, x, dx: -sin(x[0]) * dx[0],

@@ -5,11 +5,11 @@ How near is measured with a mobility for each free coordinate. The more mobile o
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
-from numpy.typing import NDArray
 
+from maegeri.compiler.functions import absolute, maximum
 from maegeri.compiler.trace import Array, Scalar
 from maegeri.mechanics.constraints import (
     DOUBLE_SOFTNESS,
@@ -66,6 +66,17 @@ def closing_step(
     return [value + change for value, change in zip(q, changes, strict=True)]
 
 
+def nearing_step(
+    tree: Tree, q: Sequence[Scalar], given: Sequence[Scalar], mobility: Sequence[Scalar], softness: float
+) -> list[Scalar]:
+    """`q` after a step towards the closed pose that is nearest to the `given` one. It can be traced."""
+    pull = [_PULL * (target - value) for target, value in zip(given, q, strict=True)]
+    move = _move(gaps_at(Pose(tree, q)), pull, mobility, softness)
+    longest: Scalar = reduce(maximum, map(absolute, move))
+    share = _LONGEST_MOVE / maximum(longest, _LONGEST_MOVE)
+    return [value + share * change for value, change in zip(q, move, strict=True)]
+
+
 def closed_speeds(
     pose: Pose, speeds: Sequence[Scalar], mobility: Sequence[Scalar], softness: float
 ) -> list[Scalar]:
@@ -115,22 +126,24 @@ def _search(tree: Tree, given: Array, start: Array, mobility: Sequence[float]) -
     for step in range(_MOST_STEPS):
         groups = gaps_at(Pose(tree, list(q)))
         pull = _PULL * (given - q) * (step < _PULLING_STEPS)
-        move = _move(groups, pull, np.array(mobility)[:, None], np.ones(q.shape, bool))
-        is_blocked = ((q <= low) & (move < 0)) | ((q >= high) & (move > 0))
-        if is_blocked.any():
-            move = _move(groups, pull, np.array(mobility)[:, None], ~is_blocked)
+        move = np.array(_move(groups, list(pull), mobility, DOUBLE_SOFTNESS))
+        is_free = ~(((q <= low) & (move < 0)) | ((q >= high) & (move > 0)))
+        if not is_free.all():
+            unblocked = np.array(mobility)[:, None] * is_free
+            move = np.array(_move(groups, list(pull * is_free), list(unblocked), DOUBLE_SOFTNESS))
         q = np.clip(q + _shortened(move), low, high)
         if not np.abs(move).max() > _EXACT:
             break
     return q
 
 
-def _move(groups: list[Group], pull: Array, mobility: Array, is_free: NDArray[np.bool_]) -> Array:
-    """(free, poses): the `pull`, with the least change to it that closes the gaps."""
-    pull = pull * is_free
-    wanted = [-gap.size - gap.rate(list(pull)) for gap in flat(groups)]
-    changes = least_change(groups, wanted, list(mobility * is_free), DOUBLE_SOFTNESS)
-    return np.array([own + change for own, change in zip(pull, changes, strict=True)])
+def _move(
+    groups: list[Group], pull: Sequence[Scalar], mobility: Sequence[Scalar], softness: float
+) -> list[Scalar]:
+    """The `pull` on each coordinate, with the least change to it that closes the gaps."""
+    wanted = [-gap.size - gap.rate(pull) for gap in flat(groups)]
+    changes = least_change(groups, wanted, mobility, softness)
+    return [own + change for own, change in zip(pull, changes, strict=True)]
 
 
 def closed_default(tree: Tree, given: Mapping[str, float] | None = None) -> Array:

@@ -69,7 +69,7 @@ class Parts(Document):
     description: Text = ""
     base: Name | None = None  # a model that this one changes; a file has been read by now
     gravity: Point = (0, -9.81, 0)
-    coordinates: list[Coordinate] = Field(max_length=200)
+    coordinates: list[Coordinate] = Field(default=[], max_length=200)
     bodies: list[Body] = Field(min_length=1, max_length=200)
     muscles: list[Muscle] = Field(default=[], max_length=1000)
     markers: list[Marker] = Field(default=[], max_length=1000)

@@ -9,6 +9,7 @@ import numpy as np
 from maegeri.compiler.trace import Array
 from maegeri.errors import listed
 from maegeri.formats.motion import Motion
+from maegeri.mechanics.closing import NOTICEABLY_OPEN
 from maegeri.mechanics.force import Instant, force_of
 from maegeri.mechanics.forces.elastic import ElasticForce
 from maegeri.mechanics.kinematics import Tree
@@ -134,7 +135,8 @@ def _undefined_ahead(tree: Tree, q: Array, speeds: Array) -> list[str]:
 def _strained_loops(model: Model, motion: Motion) -> Iterator[str]:
     for name in (constraint.name for constraint in model.constraints):
         force = np.linalg.norm([motion[f"constraint/{name}/force/{axis}"] for axis in "xyz"], axis=0)
-        if force[-1] > _STRAINED * np.median(force):
+        is_open = motion[f"constraint/{name}/gap"][-1] > NOTICEABLY_OPEN
+        if is_open or force[-1] > _STRAINED * np.median(force):
             yield f"The loop '{name}' bore {force[-1]:,.0f} N, as one does that locks or is pulled apart."
 
 

@@ -42,7 +42,6 @@ from maegeri.simulation.steppers.leapfrog import Leapfrog
 from maegeri.simulation.steppers.stepping import Pass, step_force
 
 Actions = Mapping[Agent, Action]
-_CLOSING_A_NUDGE, _CLOSING_A_SEARCHED_START = 2, 8  # steps of Newton's method
 
 
 @dataclass(frozen=True)
@@ -161,8 +160,7 @@ def _start(scenario: Scenario, loop: StateLoop) -> tuple[list[Expr], Instant]:
             q.append(value)
         else:
             q.append(nudges[-1] + value if is_traced else nudges[-1])
-    steps = _CLOSING_A_SEARCHED_START if scenario.at_means else _CLOSING_A_NUDGE
-    return nudges, closed_again(mechanics, Outset(q, scenario.start.speeds), scenario.initial, steps)
+    return nudges, closed_again(mechanics, Outset(q, scenario.start.speeds), scenario.initial)
 
 
 def _excitations(scenario: Scenario, grid: Grid, feedback: Mapping[str, Expr]) -> dict[Force, Excitation]:

@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.system import Mechanics
 from maegeri.model.model import Model
@@ -14,7 +13,8 @@ from maegeri.model.parts import Accuracy
 from maegeri.simulation.accuracy import longest_step
 from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.grid import Grid
-from maegeri.simulation.starting import Outset, assembled_start, stated_start
+from maegeri.simulation.schedules import check_formulas
+from maegeri.simulation.starting import Outset, assembled_start, searched_start, stated_start
 from maegeri.simulation.waveforms import Waveform
 
 
@@ -45,16 +45,11 @@ class Scenario:
 
     @cached_property
     def start(self) -> Outset:
-        """With searched numbers, the loops are closed as they would be at the means of those."""
         if self.saved:
             return stated_start(self.mechanics, self.saved)
         if self.at_means is None:
             return assembled_start(self.mechanics, self.initial)
-        plain = self.at_means
-        stated_at_means = stated_start(plain.mechanics, plain.initial)
-        return Outset(
-            *map(_shifted, stated_start(self.mechanics, self.initial), stated_at_means, plain.start)
-        )
+        return searched_start(self.mechanics, self.initial, self.at_means.start)
 
     def grid(self) -> Grid:
         """Raises `InputError` if the model cannot be simulated. Its numbers must be plain, not traced."""
@@ -67,8 +62,6 @@ class Scenario:
             [self.waveform.edges, self.instants, *self.disturbances.edges(self.duration), *jumps]
         )
         longest = longest_step(self.mechanics, Pose(tree, self.start.q), self.accuracy)
-        return Grid(self.duration, edges, longest)
-
-
-def _shifted(values: list[Scalar], old: list[Scalar], new: list[Scalar]) -> list[Scalar]:
-    return [value + (after - before) for value, before, after in zip(values, old, new, strict=True)]
+        grid = Grid(self.duration, edges, longest)
+        check_formulas(self.model, grid.times)
+        return grid

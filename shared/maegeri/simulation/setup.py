@@ -19,7 +19,8 @@ from maegeri.names.start import Start
 from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.plausibility import buried_start
 from maegeri.simulation.scenario import Scenario
-from maegeri.simulation.starting import assembled_start, moved_start, restarted_curves
+from maegeri.simulation.schedules import clipped_controls
+from maegeri.simulation.starting import assembled_start, far_start, moved_start, restarted_curves
 from maegeri.simulation.waveforms import Waveform
 from maegeri.version import source_hash
 
@@ -119,17 +120,21 @@ class Setup(Document):
         return Scenario(self.model, waveform, self.duration, accuracy, self.initial, self.saved, disturbances)
 
     def start_warnings(self) -> list[str]:
-        """An earlier movement's state is taken as it is, since it may well be that of an impact."""
+        """What can be told to be wrong before anything is simulated."""
+        clipped = clipped_controls(self.model, self.duration) if self.model.controllers else []
+        return [*self._of_the_pose(), *clipped]
+
+    def _of_the_pose(self) -> list[str]:
+        """An earlier movement's state may lie deep in the floor, since it may well be that of an impact."""
         if self.saved:
             return restarted_curves(Tree(self.model), self.saved)
         if not (self.model.contacts or self.model.constraints):
             return []
         mechanics = Mechanics((self.disturbances or Disturbances()).with_floor(self.model))
         start = assembled_start(mechanics, self.initial)
-        return [
-            *buried_start(Pose(mechanics.tree, start.q)),
-            *moved_start(mechanics.tree, self.initial, start),
-        ]
+        tree = mechanics.tree
+        changed_start = [*moved_start(tree, self.initial, start), *far_start(tree, self.initial, start)]
+        return [*buried_start(Pose(tree, start.q)), *changed_start]
 
     def advice_on_divergence(self) -> str:
         usual = "Try a finer accuracy, and check the model's masses, stiffnesses and muscle paths."

@@ -6,24 +6,32 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from maegeri.compiler.trace import Scalar
+from maegeri.compiler.functions import maximum
+from maegeri.compiler.trace import Expr, Scalar
 from maegeri.errors import Fault, InputError, listed
 from maegeri.mechanics.closing import (
     CLOSED,
     closed_poses,
     closed_speeds,
     closing_step,
+    gaps_at,
     mobilities,
+    nearing_step,
     opening_in_words,
     widest,
 )
-from maegeri.mechanics.constraints import DOUBLE_SOFTNESS, SINGLE_SOFTNESS, prescriptions_of
+from maegeri.mechanics.constraints import DOUBLE_SOFTNESS, SINGLE_SOFTNESS, flat, prescriptions_of
 from maegeri.mechanics.force import Instant
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.system import Mechanics
+from maegeri.mechanics.undefined import undefined_formulas
 
 _LEAST_MOBILITY = 1e-3  # in a kernel, of the greatest; single precision can hold no wider range
+# Each halves what is left, once the first few have brought a searched loop within reach.
+_NEARING_STEPS = 24
+_CLOSING_STEPS = 2  # of Newton's method, for a loop that is nearly closed
+_FAR = math.radians(45)  # from its default, at which a coordinate may well have closed its loop another way
 _NOTICEABLE = {True: 0.1, False: 0.001}  # degrees or metres, by whether the coordinate is an angle
 
 
@@ -53,7 +61,13 @@ def assembled_start(mechanics: Mechanics, given: Mapping[str, float]) -> Outset:
     stated = stated_start(mechanics, given)
     for coordinate, value, speed in zip(tree.free, *stated, strict=True):
         if not math.isfinite(cast(float, value + speed)):
-            raise InputError([Fault("model", f"The curve of '{coordinate.name}' is undefined at time zero.")])
+            raise InputError(
+                [Fault("model", f"The curve of '{coordinate.name}' has no value or no speed at time zero.")]
+            )
+    if undefined := undefined_formulas(tree, stated.q):
+        raise InputError(
+            [Fault("model", f"The formula of {listed(undefined)} is undefined in the starting pose.")]
+        )
     if not mechanics.loops:
         return stated
     closed = closed_poses(tree, np.array(stated.q).reshape(-1, 1), _of_coordinates(mechanics, given))
@@ -64,23 +78,45 @@ def assembled_start(mechanics: Mechanics, given: Mapping[str, float]) -> Outset:
         )
         raise InputError([Fault("model", message)])
     q = closed[:, 0].tolist()
-    # As in OpenSim, a fast coordinate gives up a share of its speed, and a slow one an amount.
-    mobility = [
-        max(1.0, cast(float, speed) ** 2) if own == 1 else own
-        for own, speed in zip(_of_speeds(mechanics, given), stated.speeds, strict=True)
-    ]
+    mobility = _by_size(_of_speeds(mechanics, given), stated.speeds)
     return Outset(q, closed_speeds(Pose(tree, q), stated.speeds, mobility, DOUBLE_SOFTNESS))
 
 
-def closed_again(mechanics: Mechanics, start: Outset, given: Mapping[str, float], steps: int) -> Instant:
-    """For a kernel, whose start has been nudged or searched since it was assembled."""
+def searched_start(mechanics: Mechanics, given: Mapping[str, float], at_means: Outset) -> Outset:
+    """The same with searched numbers. Each lane closes its own loops, from the start at their means."""
+    tree = mechanics.tree
+    stated = stated_start(mechanics, given)
+    if not mechanics.loops:
+        return stated
+    q = [
+        own if c.prescribed else usual for c, own, usual in zip(tree.free, stated.q, at_means.q, strict=True)
+    ]
+    sizes = [gap.size for gap in flat(gaps_at(Pose(tree, q)))]
+    if not any(isinstance(value, Expr) for value in [*stated.q, *stated.speeds, *sizes]):
+        return at_means
+    for _ in range(_NEARING_STEPS):
+        q = nearing_step(tree, q, stated.q, _narrowed(_of_coordinates(mechanics, given)), SINGLE_SOFTNESS)
+    mobility = _by_size(_narrowed(_of_speeds(mechanics, given)), stated.speeds)
+    return Outset(q, closed_speeds(Pose(tree, q), stated.speeds, mobility, SINGLE_SOFTNESS))
+
+
+def closed_again(mechanics: Mechanics, start: Outset, given: Mapping[str, float]) -> Instant:
+    """For a kernel, whose start may have been nudged since it was assembled."""
     q, speeds = start
-    for _ in range(steps if mechanics.loops else 0):
+    steps = range(_CLOSING_STEPS if mechanics.loops else 0)
+    for _ in steps:
         q = closing_step(mechanics.tree, q, _narrowed(_of_coordinates(mechanics, given)), SINGLE_SOFTNESS)
     pose = Pose(mechanics.tree, q)
-    for _ in range(2 if mechanics.loops else 0):  # the second round takes up what the softness left
+    for _ in steps:  # the second takes up what the softness left
         speeds = closed_speeds(pose, speeds, _narrowed(_of_speeds(mechanics, given)), SINGLE_SOFTNESS)
     return Instant(pose, speeds)
+
+
+def _by_size(mobility: Sequence[float], speeds: Sequence[Scalar]) -> list[Scalar]:
+    """As in OpenSim, a fast coordinate gives up a share of its speed, and a slow one an amount."""
+    return [
+        maximum(speed * speed, 1.0) if own == 1 else own for own, speed in zip(mobility, speeds, strict=True)
+    ]
 
 
 def _of_coordinates(mechanics: Mechanics, given: Mapping[str, float]) -> list[float]:
@@ -110,6 +146,17 @@ def moved_start(tree: Tree, given: Mapping[str, float], start: Outset) -> list[s
             if key in given and abs(value / factor - given[key]) > _NOTICEABLE[factor != 1]:
                 moved.append(f"{key} is {value / factor:.4g} and not {given[key]:g}")
     return [f"The start has been changed to close the model's loops: {listed(moved)}."] if moved else []
+
+
+def far_start(tree: Tree, given: Mapping[str, float], start: Outset) -> list[str]:
+    """A warning if an OpenSim model's loops are so far open that OpenSim may close them otherwise."""
+    if not tree.model.origin:
+        return []
+    changes = np.abs(np.array(start.q, float) - tree.pose(dict(given)))
+    far = [c.name for c, change in zip(tree.free, changes, strict=True) if change > _FAR and not c.prescribed]
+    if not far:
+        return []
+    return [f"Closing the loops takes {listed(far)} far from their defaults. OpenSim may start elsewhere."]
 
 
 def restarted_curves(tree: Tree, saved: Mapping[str, float]) -> list[str]:

@@ -108,7 +108,7 @@ def _of_clutches(components: Components) -> Iterator[str]:
     if off := [
         c.name for c in components.of_type("ClutchedPathSpring") if not c.switch("appliesForce", True)
     ]:
-        yield f"Maegeri leaves out {listed(off)}. OpenSim 4.6 ignores that a ClutchedPathSpring is switched off."
+        yield f"Maegeri leaves out {listed(off)}. OpenSim 4.6 cannot switch a ClutchedPathSpring off."
 
 
 def _of_the_start(document: Data) -> Iterator[str]:
@@ -125,8 +125,8 @@ def _of_the_start(document: Data) -> Iterator[str]:
     hindered = [ball for ball in balls if any(coordinates[name]["locked"] for name in ball)]
     if turning := [name for ball in hindered for name in ball if name in moving]:
         yield (
-            f"Maegeri starts {listed(turning)} as if no angle of their joint were locked. OpenSim changes their "
-            "speeds to suit the lock."
+            f"Maegeri starts {listed(turning)} as if no angle of their joint were locked. OpenSim changes "
+            "their speeds to suit the lock."
         )
     pairs = [(name, leader) for name, c in coordinates.items() for leader in inputs_of(c.get("follows", {}))]
     if sped := list(dict.fromkeys(pair[0] for pair in pairs if set(pair) & set(moving))):

@@ -23,6 +23,7 @@ _TYPES = {
     "millard": "Millard2012EquilibriumMuscle",
     "degroote-fregly": "DeGrooteFregly2016Muscle",
 }
+_LEAST_ACTIVATION = 0.01  # of a muscle whose velocity OpenSim finds by dividing by it
 Properties = dict[str, Any]
 
 
@@ -126,10 +127,21 @@ def _tagged(part: object, tags: dict[str, str]) -> Properties:
 
 def _require_faithful(element: Element, muscle: HillMuscle) -> None:
     """OpenSim overwrites some properties of a muscle when it loads it, and has no place for others."""
-    if isinstance(muscle, Thelen) and (muscle.rigid_tendon or muscle.instant_activation):
-        raise Inexpressible("OpenSim's Thelen muscle has neither a rigid tendon nor instant activation")
+    if fault := _refusal_by_opensim(muscle):
+        raise Inexpressible(f"in OpenSim, such a muscle has {fault}")
     as_read = muscle_properties(element) | {"name": muscle.name, "path": muscle.path}
     read_back = _in_full(type(muscle).parse(as_read))
     compared = vars(muscle).keys() - {"control_range"}  # which only a search heeds
     if lost := sorted(key for key in compared if not same(getattr(muscle, key), getattr(read_back, key))):
         raise Inexpressible(f"OpenSim would change its {listed(lost)}")
+
+
+def _refusal_by_opensim(muscle: HillMuscle) -> str | None:
+    if isinstance(muscle, Thelen) and (muscle.rigid_tendon or muscle.instant_activation):
+        return "neither a rigid tendon nor instant activation"
+    is_undamped = isinstance(muscle, Millard) and not (muscle.damping or muscle.rigid_tendon)
+    if (isinstance(muscle, Thelen) or is_undamped) and muscle.min_activation < _LEAST_ACTIVATION:
+        return f"a min_activation of at least {_LEAST_ACTIVATION}"
+    if isinstance(muscle, DeGrooteFregly) and (muscle.active_width < 1 or not muscle.default_activation):
+        return "an active_width of at least 1, and a default_activation above 0"
+    return None
