@@ -14,12 +14,14 @@ import maegeri
 from benchmarks.measuring import ROOT, SCRATCH, run_parts, show
 from maegeri.documents import read_document
 from tests.support import devices, oracle
-from tests.support.public import EVERY_MODEL, PUBLIC, ready_to_fall, without_custom_controllers
+from tests.support.public import EVERY_MODEL, PUBLIC, ready_to_fall
 
 _FILE = Path(SCRATCH.name, "model.osim")
 _FREQUENCY = 20
-_TIMED = ("gait1018", "ToyLandingModel_AFO", "ThoracoscapularShoulderModel")
+# With the pelvis's height. gait1018 stays in the air, since at this accuracy OpenSim fails on its floor.
+_TIMED = {"gait1018": 2.5, "ToyLandingModel_AFO": 1.67, "ThoracoscapularShoulderModel": None}
 _TIMED_SECONDS = 0.5
+_ROUNDS = 5
 warnings.simplefilter("ignore", maegeri.MaegeriWarning)
 
 
@@ -61,9 +63,10 @@ def public() -> None:
 
 def speed() -> None:
     """As in `opensim_models`: OpenSim's integration alone, at accuracy 1e-3."""
-    for name in _TIMED:
-        _FILE.write_text(without_custom_controllers(PUBLIC / "components" / f"{name}.osim"))
-        model = maegeri.load_model(_FILE)
+    for name, pelvis_height in _TIMED.items():
+        model = maegeri.load_model(
+            ready_to_fall(PUBLIC / "components" / f"{name}.osim", _FILE, pelvis_height)
+        )
         coordinate = next(c.name for c in model.coordinates if c.free)
         job = {
             "model": model,
@@ -77,16 +80,23 @@ def speed() -> None:
         }
         problem = maegeri.Problem(maegeri.load_job(job))
         genomes = np.random.default_rng(0).uniform(0.05, 0.3, (256, problem.size))
-        ours, theirs = [], []
-        for genome in genomes[:3]:
+        ours, theirs, failures = [], [], 0
+        while len(theirs) < _ROUNDS:
+            excitations = _excitations(model, genomes[len(theirs) + failures].reshape(len(model.inputs), -1))
+            try:
+                theirs.append(oracle.forward(_FILE, _TIMED_SECONDS, excitations, 1e-3, interval=1)[1])
+            except RuntimeError:
+                failures += 1
+                continue
             started = time.perf_counter()
             objectives = problem.evaluate(genomes)
             ours.append((time.perf_counter() - started) / len(genomes))
-            excitations = _excitations(model, genome.reshape(len(model.inputs), -1))
-            theirs.append(oracle.forward(_FILE, _TIMED_SECONDS, excitations, 1e-3, interval=1)[1])
         show(f"{name}: milliseconds per simulated second", [1000 * s / _TIMED_SECONDS for s in ours])
         show("  times OpenSim's rate", [a / b for a, b in zip(theirs, ours, strict=True)], ",.0f")
-        print(f"  {np.isinf(objectives).sum()} of {len(genomes)} diverge", flush=True)
+        print(
+            f"  {np.isinf(objectives).sum()} of {len(genomes)} diverge; OpenSim failed {failures} times",
+            flush=True,
+        )
 
 
 def loops() -> None:

@@ -87,7 +87,7 @@ def _marked(path):
     )
 
 
-@pytest.mark.parametrize("source", map(_marked, EVERY_MODEL))
+@pytest.mark.parametrize("source", [_marked(path) for path in EVERY_MODEL])
 def test_every_model_moves_as_in_opensim(source, file):
     assert {part.type for part in maegeri.load_model(source).unsupported} <= {"ToyReflexController"}
     model, rng = maegeri.load_model(ready_to_fall(source, file)), np.random.default_rng(2)
@@ -115,3 +115,9 @@ def component_counts(path):
         for tag, n in counts.items()
         if tag not in ("PhysicalOffsetFrame", "FrameGeometry", "WrapObjectSet")
     }
+
+
+def test_a_tendon_whose_moving_point_halts_is_named(file):
+    model = maegeri.load_model(ready_to_fall(PUBLIC / "components" / "gait1018.osim", file))
+    with pytest.warns(maegeri.MaegeriWarning, match="moving points of rect_fem_r, vasti_r halt"):
+        maegeri.simulate(model, 0.01, initial={"knee_angle_r": 15})

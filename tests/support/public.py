@@ -31,17 +31,14 @@ EVERY_MODEL = sorted(PUBLIC.glob("*/*.osim"))
 _LIFTED = 1.5  # metres of the pelvis, at which the feet clear any floor
 
 
-def without_custom_controllers(source):
-    """The file's text. OpenSim too needs a plug-in for them."""
+def ready_to_fall(source, path, pelvis_height=_LIFTED):
+    """A copy that both engines can simulate: without custom controllers, and lifted if it has contacts."""
     text = source.read_text(errors="replace")
-    return re.sub(r"<ToyReflexController.*?</ToyReflexController>", "", text, flags=re.DOTALL)
-
-
-def ready_to_fall(source, path):
-    """A copy that both engines can simulate, lifted if it has contacts."""
-    text = without_custom_controllers(source)
+    text = re.sub(r"<ToyReflexController.*?</ToyReflexController>", "", text, flags=re.DOTALL)
     height = re.search(r'(<Coordinate name="pelvis_ty">).*?(</Coordinate>)', text, re.DOTALL)
     if height and "<ContactSphere" in text:
-        text = text.replace(height[0], f"{height[1]}<default_value>{_LIFTED}</default_value>{height[2]}")
+        text = text.replace(
+            height[0], f"{height[1]}<default_value>{pelvis_height}</default_value>{height[2]}"
+        )
     path.write_text(text)
     return path

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from maegeri.formats.motion import Motion
 from maegeri.mechanics.kinematics import Tree
-from maegeri.mechanics.paths.departures import wrap_warnings
+from maegeri.mechanics.paths.departures import halting_warnings, wrap_warnings
 from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.optimization.task import Task
 from maegeri.optimization.terms.term import Achieved
@@ -29,6 +29,7 @@ def verdict(task: Task, motion: Motion, objective: float, measures: Mapping[str,
         *open_loops(task.model, motion),
         *beyond_ranges(task.model, motion),
         *wrap_warnings(tree, motion["time"], q),
+        *halting_warnings(tree, q),
         *thinning_warning(_interval_of(motion)),
     ]
 

@@ -17,7 +17,7 @@ from maegeri.formats.motion import Motion
 from maegeri.formats.table import Table
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.muscles.motor_units import FULL_RECRUITMENT, one_unit_warning
-from maegeri.mechanics.paths.departures import wrap_warnings
+from maegeri.mechanics.paths.departures import halting_warnings, wrap_warnings
 from maegeri.model.parts import Accuracy
 from maegeri.names.files import FileSources
 from maegeri.names.resolving import parse_resolved
@@ -137,7 +137,8 @@ def _faults(setup: Setup, tree: Tree, motion: Motion) -> list[str]:
         ending = f"The simulation diverged after {motion['time'][-1]:g} s, and the motion ends there."
         causes = [] if setup.start_warnings() else causes_of_divergence(tree, motion)
         return [" ".join([ending, *causes, setup.advice_on_divergence()])]
-    wraps = wrap_warnings(tree, motion["time"], free_coordinates(tree, motion))
+    q = free_coordinates(tree, motion)
+    departures = [*wrap_warnings(tree, motion["time"], q), *halting_warnings(tree, q)]
     jumps = jump_warnings(tree, motion, setup.accuracy)
     implausible = [*open_loops(setup.model, motion), *beyond_ranges(setup.model, motion)]
-    return [*setup.start_warnings(), *implausible, *jumps, *wraps]
+    return [*setup.start_warnings(), *implausible, *jumps, *departures]

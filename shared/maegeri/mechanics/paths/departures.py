@@ -17,9 +17,11 @@ from maegeri.mechanics.paths.route import Crossing, Route
 from maegeri.mechanics.paths.shape import Shape
 from maegeri.mechanics.paths.torus import is_ambiguous
 from maegeri.mechanics.pose import Pose
+from maegeri.model.hill import DeGrooteFregly
 from maegeri.model.paths import AnyPath, PointPath, Surface, Wrap
 
 _MOST_POSES = 2000  # of a longer motion, evenly spaced ones are looked at
+_NOTICEABLE = 1.0  # degrees beyond a range
 _WARNINGS = {
     "cylinder": (
         "A path winds more than half a turn round its cylinder: {}. OpenSim 4.6 can make such a path up "
@@ -53,6 +55,30 @@ def wrap_warnings(tree: Tree, times: Array, q: Sequence[Array]) -> list[str]:
             first = times[rows][poses.argmax()]
             found[surface.shape].append(f"{name} over {surface.name} (first at {first:g} s)")
     return [_WARNINGS[shape].format(listed(places)) for shape, places in found.items()]
+
+
+def halting_warnings(tree: Tree, q: Sequence[Array]) -> list[str]:
+    """For a simulation in which a moving point of such a muscle halts at the end of its coordinate's range."""
+    model = tree.model
+    beyond = set()
+    for coordinate in (c for c in model.coordinates if model.origin and c.range):
+        values = np.asarray(tree.coordinates[coordinate.name].value(q)) / tree.si_factors[coordinate.name]
+        if np.abs(values - np.clip(values, *coordinate.range or ())).max() > _NOTICEABLE:
+            beyond.add(coordinate.name)
+    halted = [
+        muscle.name
+        for muscle in model.muscles
+        if isinstance(muscle, DeGrooteFregly)
+        and not muscle.rigid_tendon
+        and isinstance(muscle.path, PointPath)
+        if any(beyond & set(move.inputs) for point in muscle.path.points for move in point.moves)
+    ]
+    if not halted:
+        return []
+    return [
+        f"The moving points of {listed(halted)} halt where a coordinate leaves its range. OpenSim goes on "
+        "stretching such a tendon as if they moved, so its forces differ from then on."
+    ]
 
 
 @np.errstate(all="ignore")  # lines that do not wrap are computed too
