@@ -183,3 +183,13 @@ def test_a_loop_is_assembled_by_the_coordinates_that_may_yield(file):
     assert [ours[name][0] for name in "abc"] == pytest.approx(
         [np.degrees(theirs[n][0]) for n in "abc"], abs=0.01
     )
+
+
+def test_a_loop_that_is_all_but_planar_moves_as_a_planar_one_and_says_so(file):
+    built, _ = devices.four_bar()
+    planar = maegeri.simulate(built.save(file), 0.2)
+    tilted = {"bodies": {"coupler": {"joint": {"orientation": [0.0002, 0, 0]}}}}
+    with pytest.warns(maegeri.MaegeriWarning, match="all but repeat what its joints say"):
+        motion = maegeri.simulate(file, 0.2, overrides=tilted)
+    np.testing.assert_allclose(motion["a"], planar["a"], atol=0.001)
+    assert np.abs(motion["constraint/part/force/z"]).max() < 0.001

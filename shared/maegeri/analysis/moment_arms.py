@@ -12,9 +12,9 @@ from maegeri.compiler.trace import Array, Scalar
 from maegeri.mechanics.closing import gaps_at
 from maegeri.mechanics.constraints import flat
 from maegeri.mechanics.pose import Pose, Slopes
+from maegeri.mechanics.redundancy import LEAST_LEVERAGE
 
 _NEGLIGIBLE = 1e-9
-_NO_OPENING = 1e-6  # metres per radian
 
 
 def unit_motions(pose: Pose, rows: int) -> dict[str, Slopes]:
@@ -54,4 +54,4 @@ def _matrix(quantities: Sequence[Slopes], coordinates: Sequence[int], rows: int)
 def _allowed(gaps: Array) -> Array:
     """(rows, tied, tied): columns that span the rates which open no gap. The other columns are zero."""
     sizes, directions = np.linalg.eigh(gaps.transpose(0, 2, 1) @ gaps)
-    return np.asarray(directions * (sizes < _NO_OPENING**2)[:, None, :])
+    return np.asarray(directions * (sizes < LEAST_LEVERAGE**2)[:, None, :])

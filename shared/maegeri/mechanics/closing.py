@@ -22,8 +22,9 @@ from maegeri.mechanics.constraints import (
 )
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.redundancy import independent
 
-CLOSED = 1e-6
+CLOSED = 1e-4
 """Metres or radians by which a loop may stay open."""
 NOTICEABLY_OPEN = 1e-3
 _EXACT = 1e-11
@@ -50,6 +51,9 @@ def least_change(
     groups: Sequence[Group], wanted: Sequence[Scalar], mobility: Sequence[Scalar], softness: float
 ) -> list[Scalar]:
     """Of each free coordinate or its speed, that changes each gap by as much as is `wanted`."""
+    # Kernels give way too much to be led astray by a gap without leverage.
+    if softness == DOUBLE_SOFTNESS:
+        groups, _ = independent(groups)
     return correction(groups, wanted, partial(_times, mobility), len(mobility), softness).changes
 
 

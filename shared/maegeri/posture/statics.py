@@ -8,6 +8,7 @@ from maegeri.compiler.trace import Array
 from maegeri.mechanics.closing import gaps_at
 from maegeri.mechanics.constraints import flat
 from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.redundancy import independent
 from maegeri.posture.half_spaces import HalfSpaces
 from maegeri.posture.mannequin import Mannequin
 from maegeri.posture.points import BodyPoints, PointKinematics, joined
@@ -21,7 +22,6 @@ _STRAIGHT = 1e-12  # m²; a corner that turns by no more than this lies on an ed
 _REGULARISATION = 1e-12  # lets soles on a line or a point, which cannot take every moment, still be solved
 
 _OF_FLOATING = 1e4  # the weight of a floating body's torques, which no joint exerts
-_LEAST_LEVERAGE = 1e-10  # of the greatest, below which a loop only repeats what the joints say
 
 _Corner: TypeAlias = tuple[float, float]
 
@@ -126,7 +126,7 @@ class Statics:
         by_loops = self._with_ground(self._loop_slopes(q), by_reactions)
         floating = self._mannequin.model.floating_coordinates()
         weights = np.array([_OF_FLOATING if c.name in floating else 1.0 for c in self._mannequin.tree.free])
-        forces = np.linalg.lstsq(by_loops * weights[:, None], torques * weights, rcond=_LEAST_LEVERAGE)[0]
+        forces = np.linalg.lstsq(by_loops * weights[:, None], torques * weights)[0]
         return np.asarray(torques - by_loops @ forces)
 
     def _with_ground(self, torques: Array, by_reactions: Array) -> Array:
@@ -142,5 +142,5 @@ class Statics:
 
     def _loop_slopes(self, q: Array) -> Array:
         """(free, gaps)."""
-        gaps = flat(gaps_at(Pose(self._mannequin.tree, q.tolist())))
+        gaps = flat(independent(gaps_at(Pose(self._mannequin.tree, q.tolist()))).groups)
         return np.array([[gap.line.slopes.get(j, 0.0) for gap in gaps] for j in range(len(q))])

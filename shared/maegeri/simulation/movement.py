@@ -114,7 +114,7 @@ def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
     mechanics = scenario.mechanics
     loop = StateLoop(len(grid.times), scenario.saved)
     nudges, start = _start(scenario, loop)
-    skeleton = Leapfrog(loop, grid, mechanics, start)
+    skeleton = Leapfrog(loop, grid, mechanics, start, scenario.is_nearly_redundant)
     feedback = {name: loop.carry(0.0) for name in mechanics.model.inputs} if scenario.has_feedback else {}
     excitations = _excitations(scenario, grid, feedback)
 

@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from maegeri.mechanics.closing import gaps_at
 from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.redundancy import is_nearly_redundant
 from maegeri.mechanics.system import Mechanics
 from maegeri.model.model import Model
 from maegeri.model.parts import Accuracy
@@ -50,6 +52,12 @@ class Scenario:
         if self.at_means is None:
             return assembled_start(self.mechanics, self.initial)
         return searched_start(self.mechanics, self.initial, self.at_means.start)
+
+    @cached_property
+    def is_nearly_redundant(self) -> bool:
+        """Whether its loops are, at the start."""
+        plain = self.at_means or self
+        return is_nearly_redundant(gaps_at(Pose(plain.mechanics.tree, plain.start.q)))
 
     def grid(self) -> Grid:
         """Raises `InputError` if the model cannot be simulated. Its numbers must be plain, not traced."""

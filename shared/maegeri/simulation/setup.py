@@ -20,7 +20,8 @@ from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.plausibility import buried_start
 from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.schedules import clipped_controls
-from maegeri.simulation.starting import assembled_start, far_start, moved_start, restarted_curves
+from maegeri.simulation.start_warnings import far_start, moved_start, nearly_redundant_loops, restarted_curves
+from maegeri.simulation.starting import assembled_start
 from maegeri.simulation.waveforms import Waveform
 from maegeri.version import source_hash
 
@@ -133,8 +134,12 @@ class Setup(Document):
         mechanics = Mechanics((self.disturbances or Disturbances()).with_floor(self.model))
         start = assembled_start(mechanics, self.initial)
         tree = mechanics.tree
-        changed_start = [*moved_start(tree, self.initial, start), *far_start(tree, self.initial, start)]
-        return [*buried_start(Pose(tree, start.q)), *changed_start]
+        return [
+            *buried_start(Pose(tree, start.q)),
+            *moved_start(tree, self.initial, start),
+            *far_start(tree, self.initial, start),
+            *nearly_redundant_loops(Pose(tree, start.q)),
+        ]
 
     def advice_on_divergence(self) -> str:
         usual = "Try a finer accuracy, and check the model's masses, stiffnesses and muscle paths."

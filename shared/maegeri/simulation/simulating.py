@@ -18,6 +18,7 @@ from maegeri.formats.table import Table
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.muscles.motor_units import FULL_RECRUITMENT, one_unit_warning
 from maegeri.mechanics.paths.departures import halting_warnings, wrap_warnings
+from maegeri.mechanics.pose import Pose
 from maegeri.model.parts import Accuracy
 from maegeri.names.files import FileSources
 from maegeri.names.resolving import parse_resolved
@@ -26,7 +27,7 @@ from maegeri.simulation.causes import causes_of_divergence, jump_warnings
 from maegeri.simulation.endings import Outcome
 from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
 from maegeri.simulation.movement import trace_movement
-from maegeri.simulation.plausibility import beyond_ranges, free_coordinates, open_loops
+from maegeri.simulation.plausibility import beyond_ranges, buried_start, free_coordinates, open_loops
 from maegeri.simulation.recording import record, recorder
 from maegeri.simulation.setup import Setup
 from maegeri.simulation.thinning import (
@@ -135,7 +136,10 @@ def simulate_table(
 def _faults(setup: Setup, tree: Tree, motion: Motion) -> list[str]:
     if motion.outcome is Outcome.DIVERGED:
         ending = f"The simulation diverged after {motion['time'][-1]:g} s, and the motion ends there."
-        causes = [] if setup.start_warnings() else causes_of_divergence(tree, motion)
+        is_buried = setup.start is None and buried_start(
+            Pose(tree, [q[0] for q in free_coordinates(tree, motion)])
+        )
+        causes = [] if is_buried else causes_of_divergence(tree, motion)
         return [" ".join([ending, *causes, setup.advice_on_divergence()])]
     q = free_coordinates(tree, motion)
     departures = [*wrap_warnings(tree, motion["time"], q), *halting_warnings(tree, q)]

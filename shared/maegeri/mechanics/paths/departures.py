@@ -58,7 +58,7 @@ def wrap_warnings(tree: Tree, times: Array, q: Sequence[Array]) -> list[str]:
 
 
 def halting_warnings(tree: Tree, q: Sequence[Array]) -> list[str]:
-    """For a simulation in which a moving point of such a muscle halts at the end of its coordinate's range."""
+    """For a simulation in which a moving point halts on the path of a De Groote and Fregly muscle."""
     model = tree.model
     beyond = set()
     for coordinate in (c for c in model.coordinates if model.origin and c.range):

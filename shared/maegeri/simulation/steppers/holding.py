@@ -19,6 +19,7 @@ from maegeri.mechanics.constraints import SINGLE_SOFTNESS, Constraint, Response,
 from maegeri.mechanics.force import Action, Instant
 from maegeri.mechanics.loads import Load
 from maegeri.mechanics.pose import Pose, rate_of
+from maegeri.mechanics.redundancy import independent
 from maegeri.simulation.grid import Grid
 
 
@@ -37,6 +38,7 @@ class Holding:
         now: Instant,
         speeds: Sequence[Scalar],
         likely: Sequence[Scalar],
+        is_nearly_redundant: bool,
     ) -> None:
         self.gaps = {held: held.gaps(now.pose, now.time) for held in constraints}
         self._groups = [group for groups in self.gaps.values() for group in groups]
@@ -51,6 +53,9 @@ class Holding:
             bend = (later_gap.size - gap.size) * per_span - gap.rate(likely)  # H/2·γ
             rate_ahead = -share_of_longest * bend - gap.size * per_span
             self._wanted.append((rate_ahead - gap.rate(speeds)) * grid.per_around)
+        if is_nearly_redundant:
+            self._groups, counts = independent(self._groups)
+            self._wanted = [wanted * count for wanted, count in zip(self._wanted, counts, strict=True)]
 
     def held(self, unconstrained: list[Scalar], response: Response) -> Held:
         gaps = flat(self._groups)

@@ -45,7 +45,11 @@ class Leapfrog:
     `now` is the skeleton at the pass, with speeds that are predicted from the last accelerations.
     """
 
-    def __init__(self, loop: Loop, grid: Grid, mechanics: Mechanics, start: Instant) -> None:
+    def __init__(
+        self, loop: Loop, grid: Grid, mechanics: Mechanics, start: Instant, is_nearly_redundant: bool
+    ) -> None:
+        """The last says that its loops are, so that each step has to tell which of their gaps count."""
+        self._is_nearly_redundant = is_nearly_redundant
         self._loop = loop
         self._grid = grid
         self._mechanics = mechanics
@@ -71,7 +75,9 @@ class Leapfrog:
         weights = Weights(_IMPLICIT * grid.behind, grid.ahead * grid.around / 12)
         equations = loads.equations(self.now, weights, self._accelerations)
         likely = [w + grid.around * a for w, a in zip(self._speeds, self._accelerations, strict=True)]
-        holding = Holding(self._mechanics.constraints, grid, self.now, self._speeds, likely)
+        holding = Holding(
+            self._mechanics.constraints, grid, self.now, self._speeds, likely, self._is_nearly_redundant
+        )
         (accelerations, holding_forces), stop_moments = self._accelerate(equations, holding)
         for j, acceleration in enumerate(accelerations):
             loop.update(self._accelerations[j], acceleration)
