@@ -18,7 +18,7 @@ from tests.support.commands import maegeri as command
 from tests.support.gait import at_means, example
 from tests.support.samples import ROOT, thigh_job
 
-JOB_PAGES = ["job-file.md", "objectives.md", "experiments.md", "tutorial.md"]
+JOB_PAGES = ["job-file.md", "objectives.md", "experiments.md", "tutorial.md", "devices.md"]
 
 
 def blocks(page, language):

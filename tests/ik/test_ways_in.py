@@ -46,15 +46,16 @@ def test_convert_ik_and_scale_from_the_command_line(tmp_path, own_database):
         np.genfromtxt("out/arm.csv", delimiter=",", names=True)["elbow"], columns["elbow"], atol=1e-5
     )
     assert (tmp_path / "out" / "arm.html").exists()
-    assert maegeri_json("scale", ARM, trc, "--mass", 4, "--out", "subject.json")["rms_after"] < 0.05
-    assert sum(body.mass for body in maegeri.load_model("subject.json").bodies) == pytest.approx(4)
+    for subject in ("subject.json", "subject.osim"):
+        assert maegeri_json("scale", ARM, trc, "--mass", 4, "--out", subject)["rms_after"] < 0.05
+        assert sum(body.mass for body in maegeri.load_model(subject).bodies) == pytest.approx(4)
 
     for arguments, message in [
         (["ik", ARM, trc, "--method", "quasi", "--out", "a.mot"], "Did you mean 'quasi-newton'"),
         (["ik", ARM, trc, "--lowpass", 30, "--out", "a.mot"], "below half"),
         (["ik", ARM, "z_up.csv", "--out", "z_up.csv"], "also an input"),
         (["ik", "thigh", trc, "--out", "a.mot"], "the model has knee"),
-        (["scale", ARM, trc, "--out", "a.osim"], "Unknown extension"),
+        (["scale", ARM, trc, "--out", "a.urdf"], "Unknown extension"),
     ]:
         done = command(*arguments)
         assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (2, True, False), (
