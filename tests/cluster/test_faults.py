@@ -55,6 +55,7 @@ def test_two_hundred_faults_at_random_moments_change_nothing(tmp_path, own_datab
         faults = [*FAULTS, restart_pooler, cancel_and_resume] * 20
         rng.shuffle(faults)
         for fault in faults:
+            scene.spare_battered_slices()
             for kind in KINDS:
                 if not client.progress(under_way[kind]).active:
                     collect(kind)

@@ -11,6 +11,7 @@ from sqlalchemy import select
 
 import maegeri
 from maegeri.errors import DatabaseError
+from maegeri.queue.coordinator import MOST_LOSSES
 from maegeri.store.tables import slices
 from tests.support.cluster import Cluster, log_lines
 from tests.support.commands import essence, wait_for
@@ -66,6 +67,18 @@ class Scene:
             return None
 
         return wait_for(leased, f"a slice of kind {kind}")
+
+    def spare_battered_slices(self):
+        """Waits until one more fault cannot bring a slice to the losses that rightly fail its job."""
+        # The last fault's loss may be uncounted as yet, and the next fault adds another.
+        battered = select(slices.c.id).where(~slices.c.done, slices.c.losses + 2 >= MOST_LOSSES)
+
+        def none_is_left():
+            with contextlib.suppress(DatabaseError), self.cluster.database.read() as connection:
+                return connection.execute(battered).first() is None
+            return False
+
+        wait_for(none_is_left, "the battered slices to be committed")
 
     def commits(self):
         lines = [line for worker in self.workers for line in log_lines(worker)]
