@@ -17,7 +17,7 @@ app = typer.Typer(
 )
 for command in (running.run, running.jobs, running.resume, keeping.files, keeping.delete, keeping.share):
     app.command()(command)
-for computation in (simulating.simulate, inspecting.analyze, posing.posture):
+for computation in (simulating.simulate, simulating.replay, inspecting.analyze, posing.posture):
     app.command()(telling_of_compiling()(computation))
 for recording in (measuring.ik, measuring.scale, converting.convert):
     app.command(rich_help_panel="Markers")(telling_of_compiling()(recording))

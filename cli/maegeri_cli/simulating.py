@@ -1,7 +1,7 @@
-"""The command that runs one forward simulation."""
+"""The commands that run one forward simulation."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,13 +10,20 @@ from maegeri_cli.changes import Add, AsMillard, Overrides, SoftLimits, assignmen
 from maegeri_cli.options import Drop, ModelName
 from maegeri_cli.output import refuse_to_overwrite, say, writing_to
 
+if TYPE_CHECKING:
+    from maegeri.formats.motion import Motion
+
+_Out = Annotated[
+    Path, typer.Option(help="A .csv or .sto file for every channel, or a .mot for the coordinates.")
+]
+_Accuracy = Annotated[str, typer.Option(help="fast, standard or fine.")]
+_Interval = Annotated[float, typer.Option(help="Seconds between the rows written.")]
+
 
 def simulate(
     model: ModelName,
     duration: Annotated[float, typer.Option(help="Seconds to simulate.")],
-    out: Annotated[
-        Path, typer.Option(help="A .csv or .sto file for every channel, or a .mot for the coordinates.")
-    ],
+    out: _Out,
     excitations: Annotated[
         Path | None, typer.Option(help="A table (.csv, .sto, .mot) of time and a column per muscle.")
     ] = None,
@@ -45,14 +52,17 @@ def simulate(
         list[str] | None,
         typer.Option(metavar="[MUSCLE=]VALUE", help="Scale EMG to this maximum instead, and clip it."),
     ] = None,
-    accuracy: Annotated[str, typer.Option(help="fast, standard or fine.")] = "standard",
+    accuracy: _Accuracy = "standard",
     interpolate: Annotated[
         bool,
         typer.Option(
             "--interpolate", help="Join the table's rows by straight lines instead of holding each."
         ),
     ] = False,
-    interval: Annotated[float, typer.Option(help="Seconds between the rows written.")] = 0.001,
+    metabolism: Annotated[
+        str, typer.Option(help="The model of the muscles' metabolic rates: wang, umberger or bhargava.")
+    ] = "wang",
+    interval: _Interval = 0.001,
 ) -> None:
     """Simulate a model under given excitations."""
     import maegeri
@@ -69,14 +79,40 @@ def simulate(
         "drop": drop or (),
         "emg": _maxima(emg_max) if emg_max else emg,
         "accuracy": accuracy.lower(),
+        "metabolism": metabolism,
     }
     motion = maegeri.simulate(
         model, duration, excitations, interpolate=interpolate, interval=interval, **options
     )
+    _save(motion, out)
+
+
+def replay(
+    result: Annotated[str, typer.Argument(help="A search's id, or the folder of its results.")],
+    out: _Out,
+    duration: Annotated[float | None, typer.Option(help="Seconds to simulate; by default the job's.")] = None,
+    nudge: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=AMOUNT", help="Add degrees or metres to a coordinate's start."),
+    ] = None,
+    accuracy: _Accuracy = "fine",
+    interval: _Interval = 0.001,
+) -> None:
+    """Simulate a result's best solution again, controller included."""
+    import maegeri
+    from maegeri.formats.motion import writer_for
+
+    writer_for(out)
+    options: dict[str, Any] = {"nudge": assignments("--nudge", nudge or []), "accuracy": accuracy.lower()}
+    _save(maegeri.replay(result, duration=duration, interval=interval, **options), out)
+
+
+def _save(motion: "Motion", out: Path) -> None:
+    """A fall is an answer, but a simulation that diverged has failed."""
     with writing_to(out):
         motion.save(out)
     say(f"Wrote {len(motion['time']):,} rows to {out}")
-    if motion.outcome != "completed":
+    if motion.outcome == "diverged":
         raise typer.Exit(1)
 
 

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from maegeri.ik.result import IkResult
     from maegeri.ik.scaling import Scaled
     from maegeri.model.model import Model
+    from maegeri.optimization.again import replay
     from maegeri.optimization.job import Job
     from maegeri.optimization.problem import Problem
     from maegeri.optimization.replay import Replay
@@ -68,6 +69,7 @@ _MODULES = {
     "optimize": "client.local",
     "predict_posture": "posture.predicting",
     "read_markers": "formats.markers",
+    "replay": "optimization.again",
     "scale": "ik.measuring",
     "simulate": "simulation.simulating",
 }
@@ -104,6 +106,7 @@ __all__ = [
     "optimize",
     "predict_posture",
     "read_markers",
+    "replay",
     "scale",
     "simulate",
 ]

@@ -18,7 +18,7 @@ from maegeri.compiler.loop import Loop
 from maegeri.compiler.program import Program
 from maegeri.compiler.series import FLOAT64, Precision
 from maegeri.compiler.steps import Columns
-from maegeri.compiler.trace import Expr, Scalar
+from maegeri.compiler.trace import Scalar
 
 _ALIGNMENT = 64  # bytes in a line of the processor's cache
 _WORTH_REMEMBERING = 2000  # operations; fewer are traced again in no time
@@ -31,8 +31,7 @@ class Kernel:
 
     `results` are taken after the last step and `records` at every step. Each lane's input is a
     table of `input_shape` (rows, channels), which `lane_input` reads, and a value for each of the
-    `lane_parameters`. A call can nudge the `adjustable` parameters. `notes` are plain data that stay with the
-    kernel.
+    `lane_parameters`. `notes` are plain data that stay with the kernel.
     """
 
     @compiling()
@@ -46,7 +45,6 @@ class Kernel:
         lane_parameters: Sequence[str] = (),
         precision: Precision = FLOAT64,
         lanes: int = 1,
-        adjustable: Sequence[Expr] = (),
         notes: Mapping[str, Any] | None = None,
         cache_folder: Path | None = None,
         target: machine.Target | None = None,
@@ -58,7 +56,6 @@ class Kernel:
         program = Program(loop, results, records, precision, lane_places)
         _check_bounds(program, loop.steps, input_shape)
         target = target or machine.host()
-        places = [program.place(node) for node in adjustable]
         source, scratch = emit(program, lanes, target.triple)
         series = Columns(program.series, loop.steps, precision.dtype)
         is_long_recording = records and series.nbytes > _MOST_REMEMBERED_BYTES
@@ -71,7 +68,7 @@ class Kernel:
             }
         arrays["rows"] *= input_shape[1]
         sizes = {"steps": loop.steps, "results": len(results), "records": len(records), "scratch": scratch}
-        facts = {"lanes": lanes, "input_shape": input_shape, "adjustable": places, "notes": notes or {}}
+        facts = {"lanes": lanes, "input_shape": input_shape, "notes": notes or {}}
         sizes["lane_parameters"] = len(lane_parameters)
         self._load(arrays, sizes | facts | {"operations": len(program.graph.operations)}, target)
 
@@ -112,23 +109,17 @@ class Kernel:
     def __call__(
         self,
         inputs: NDArray[Any],
-        nudges: NDArray[Any] | None = None,
         steps: range | None = None,
         parameters: NDArray[Any] | None = None,
     ) -> tuple[NDArray[Any], NDArray[Any]]:
         """(n, rows, channels) -> results (results, n) and records (steps, records, n).
 
-        `parameters` (n, lane parameters) are in the order of their names. `nudges` (adjustable,) are added to
-        those parameters, for this call. It runs all `steps` by default.
+        `parameters` (n, lane parameters) are in the order of their names. It runs all `steps` by default.
         """
         steps = range(self.steps) if steps is None else steps
         if not 0 <= steps.start < steps.stop <= self.steps:
             raise ValueError(f"The steps {steps} are not among the loop's {self.steps}.")
-        shared = self._arrays["parameters"]
-        if nudges is not None:
-            shared = shared.copy()
-            shared[self._facts["adjustable"]] += nudges
-        results, records = self._run(steps, shared, self._lane_data(inputs, parameters), self._scratch())
+        results, records = self._run(steps, self._lane_data(inputs, parameters), self._scratch())
         return results[:, : len(inputs)], records[..., : len(inputs)]
 
     def in_windows(
@@ -142,15 +133,12 @@ class Kernel:
         scratch = self._scratch()
         for first in range(0, self.steps, _WINDOW):
             steps = range(first, min(first + _WINDOW, self.steps))
-            results, records = self._run(
-                steps, self._arrays["parameters"], by_lane, scratch, goes_on=first > 0
-            )
+            results, records = self._run(steps, by_lane, scratch, goes_on=first > 0)
             yield results[:, 0], records[:, :, 0]
 
     def _run(
         self,
         steps: range,
-        shared: NDArray[Any],
         by_lane: NDArray[Any],
         scratch: NDArray[Any],
         goes_on: bool = False,
@@ -160,7 +148,7 @@ class Kernel:
         records = np.empty((len(steps), self._facts["records"], stride), self.dtype)
         if stride:
             series, rows = (self._arrays[name][steps.start : steps.stop] for name in ("series", "rows"))
-            arrays = (shared, series, rows, by_lane, results, records, scratch)
+            arrays = (self._arrays["parameters"], series, rows, by_lane, results, records, scratch)
             *addresses, spare = (array.ctypes.data for array in arrays)
             self._function.call(len(steps), *addresses, spare + -spare % _ALIGNMENT, stride, goes_on)
         return results, records

@@ -13,6 +13,11 @@ def parameter(value: float) -> Expr:
     return Expr("parameter", data=float(value))
 
 
+def at_run_time(value: Scalar) -> Scalar:
+    """A plain number as a `parameter`, and a traced one as it is."""
+    return value if isinstance(value, Expr) else parameter(float(value))
+
+
 def lane_input(rows: NDArray[np.integer[Any]], channel: int) -> Expr:
     """The value that differs between lanes: `inputs[lane, rows[step], channel]`. `rows` is (steps,)."""
     return Expr("input", data=(rows, channel))
@@ -40,7 +45,7 @@ class Loop:
     def carry(self, start: Scalar) -> Expr:
         """A value that is `start` on entering the first step, and afterwards what `update` set."""
         state = Expr("state")
-        self.starts[state] = start if isinstance(start, Expr) else parameter(float(start))
+        self.starts[state] = at_run_time(start)
         self.updates[state] = state
         return state
 

@@ -11,24 +11,23 @@ from maegeri.compiler.functions import where
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_parameter
 from maegeri.compiler.series import Precision
-from maegeri.compiler.trace import Expr, Scalar
+from maegeri.compiler.trace import Scalar
 
 STAGE = 320  # steps; fewer would spend more on handing the state over than ended lanes cost
 
 
 def staged_kernel(
     loop: Loop,
-    result: Scalar,
+    results: Sequence[Scalar],
     ended: Scalar,
     *,
     input_shape: tuple[int, int],
     lane_parameters: Sequence[str],
     precision: Precision,
     lanes: int,
-    adjustable: Sequence[Expr],
     cache_folder: Path | None,
 ) -> Kernel:
-    """For `run_in_stages`. Once a lane's flag `ended` is set, neither that nor its `result` may change.
+    """For `run_in_stages`. Once a lane's flag `ended` is set, neither that nor its `results` may change.
 
     The state that one stage leaves comes back to the next as further lane parameters.
     """
@@ -42,54 +41,32 @@ def staged_kernel(
     }
     return Kernel(
         resumable,
-        [result, ended, *loop.updates.values()],
+        [ended, *results, *loop.updates.values()],
         input_shape=input_shape,
         lane_parameters=[*lane_parameters, *handed_over],
         precision=precision,
         lanes=lanes,
-        adjustable=adjustable,
+        notes={"results": len(results)},
         cache_folder=cache_folder,
     )
 
 
-def run_in_stages(
-    kernel: Kernel, inputs: NDArray[Any], parameters: NDArray[Any], nudges: NDArray[Any] | None = None
-) -> NDArray[Any]:
-    """Each lane's result (n,), from its `inputs` (n, rows, channels) and `parameters` (n, parameters).
-
-    `nudges`, (n, adjustable), move where each lane starts.
-    """
+def run_in_stages(kernel: Kernel, inputs: NDArray[Any], parameters: NDArray[Any]) -> NDArray[Any]:
+    """(results, n), from each lane's `inputs` (n, rows, channels) and `parameters` (n, parameters)."""
     count, own = parameters.shape
     with_state = np.zeros((count, kernel.parameter_count), kernel.dtype)
     with_state[:, :own] = parameters
-    results = np.empty(count)
+    results = np.empty((kernel.notes["results"], count))
     going = np.arange(count)
     for first in range(0, kernel.steps, STAGE):
         steps = range(first, min(first + STAGE, kernel.steps))
-        if nudges is None or first:
-            values, _ = kernel(inputs, parameters=with_state, steps=steps)
-        else:  # after the first stage, the nudges live on in each lane's state
-            values = nudged_one_by_one(kernel, inputs, with_state, nudges, steps)
-        result, ended, state = values[0], values[1] > 0, values[2:]
-        results[going] = result
+        values, _ = kernel(inputs, parameters=with_state, steps=steps)
+        ended = values[0] > 0
+        so_far, state = np.split(values[1:], [len(results)])
+        results[:, going] = so_far
         with_state[:, own:] = state.T
         if ended.all():
             break
         if ended.any():
             going, inputs, with_state = going[~ended], inputs[~ended], with_state[~ended]
     return results
-
-
-def nudged_one_by_one(
-    kernel: Kernel,
-    inputs: NDArray[Any],
-    parameters: NDArray[Any],
-    nudges: NDArray[Any],
-    steps: range | None = None,
-) -> NDArray[Any]:
-    """(results, n), with each lane's own nudges. A call of a kernel has just one set."""
-    values = []
-    for lane, own_nudges in enumerate(nudges):
-        results, _ = kernel(inputs[[lane]], parameters=parameters[[lane]], nudges=own_nudges, steps=steps)
-        values.append(results)
-    return np.hstack(values)

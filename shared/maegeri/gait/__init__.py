@@ -1,1 +1,1 @@
-"""Events and cycles of a walk."""
+"""Gait analysis, for simulated and measured walks alike: events, cycles, stride measures and normal bands."""

@@ -5,24 +5,35 @@ from functools import cached_property, reduce
 
 from maegeri.compiler.functions import maximum, minimum
 from maegeri.compiler.trace import Scalar
+from maegeri.mechanics.forces.contact import Touch
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.vectors import IDENTITY, ZERO, Matrix, Vector
 from maegeri.model.forces import Contact
 from maegeri.model.model import Model
+from maegeri.model.sides import side_of
 from maegeri.model.skeleton import GROUND
 
-SIDES = ("_r", "_l")
 _LEAST = 1e-9  # keeps a body without mass or weight from dividing by zero
+_FEATHER = 1e-3  # newtons with which a foot in the air is taken to press on the floor below it
+
+
+def soles(model: Model, side: str = "") -> list[Contact]:
+    """The contacts with a plane of the ground, of the bodies of one `side` or else of all."""
+    on_floor = [c for c in model.contacts if c.against.body == GROUND and c.against.radius is None]
+    return [contact for contact in on_floor if side in ("", side_of(contact.body))]
 
 
 def floor_contacts(model: Model, side: str = "") -> list[str]:
-    """The contacts with a plane of the ground, of the bodies whose names end in `side`."""
-    on_floor = [c for c in model.contacts if c.against.body == GROUND and c.against.radius is None]
-    return [contact.name for contact in on_floor if contact.body.endswith(side)]
+    """The names of its `soles`."""
+    return [contact.name for contact in soles(model, side)]
 
 
 def total_mass(model: Model) -> Scalar:
     return maximum(sum(body.mass for body in model.bodies), _LEAST)
+
+
+def weight_of(model: Model) -> Scalar:
+    return total_mass(model) * maximum(Vector(*model.gravity).norm(), _LEAST)
 
 
 def centre_of_mass(pose: Pose) -> Vector:
@@ -49,7 +60,7 @@ class WholeBody:
     @cached_property
     def height(self) -> Scalar:
         """Of the centre of mass above the floor."""
-        return (self.centre - Vector(*self._soles()[0].against.location)).dot(self.up)
+        return (self.centre - Vector(*soles(self._model)[0].against.location)).dot(self.up)
 
     @cached_property
     def hips(self) -> Vector:
@@ -60,19 +71,28 @@ class WholeBody:
     def standing_height(self) -> Scalar:
         """Of the centre of mass above the soles, with every free coordinate at zero."""
         straight = Pose(self._pose.tree, [0.0] * len(self._pose.q))
-        soles = [straight.point(sole.body, sole.location).y - sole.radius for sole in self._soles()]
-        return centre_of_mass(straight).y - reduce(minimum, soles)
+        lowest = [straight.point(sole.body, sole.location).y - sole.radius for sole in soles(self._model)]
+        return centre_of_mass(straight).y - reduce(minimum, lowest)
+
+    def ground_force(self, side: str = "") -> Vector:
+        """The floor's on one foot, or on all."""
+        return sum((self._forces[sole.name] for sole in soles(self._model, side)), ZERO)
 
     def load(self, side: str = "") -> Scalar:
         """What the floor bears of one foot, or of all, in body weights."""
-        force = sum((self._forces[sole.name] for sole in self._soles(side)), ZERO)
-        return force.dot(self.up) / (self.mass * maximum(Vector(*self._model.gravity).norm(), _LEAST))
+        return self.ground_force(side).dot(self.up) / weight_of(self._model)
+
+    def centre_of_pressure(self, side: str = "") -> Vector:
+        """The point of the floor about which a foot's forces have no tipping moment."""
+        own = soles(self._model, side)
+        origin = Vector(*own[0].against.location)
+        moment = (self.foot(side) - origin).cross(self.up * _FEATHER)
+        for sole in own:
+            moment += (Touch(self._pose, sole).point - origin).cross(self._forces[sole.name])
+        pressure = maximum(self.ground_force(side).dot(self.up), 0.0) + _FEATHER
+        return origin + self.up.cross(moment) * (1.0 / pressure)
 
     def foot(self, side: str = "") -> Vector:
         """The middle of its contacts."""
-        places = [self._pose.point(sole.body, sole.location) for sole in self._soles(side)]
+        places = [self._pose.point(sole.body, sole.location) for sole in soles(self._model, side)]
         return sum(places, ZERO) * (1 / len(places))
-
-    def _soles(self, side: str = "") -> list[Contact]:
-        names = floor_contacts(self._model, side)
-        return [contact for contact in self._model.contacts if contact.name in names]

@@ -1,6 +1,5 @@
 """Changing a model's properties for one experiment."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,10 +7,9 @@ from maegeri.documents import Location, reject, rejecting, require_known
 from maegeri.errors import InputError
 from maegeri.model.library import PARTS, overlay
 from maegeri.model.model import Model
+from maegeri.model.sides import without_side
 
 _EVERY = "all"
-# As in soleus_r, Soleus.L, r_elbow and R.ASIS, or before a last word, as in knee_r_limit.
-_SIDE = re.compile(r"[_.](?:r|l|right|left)(?=$|_[^_]+$)|^(?:r|l|right|left)[_.]", re.IGNORECASE)
 
 
 def overridden(model: Model, overrides: Any, location: Location) -> Model:
@@ -42,8 +40,8 @@ def _places_by_name(names: list[str]) -> dict[str, list[int]]:
     """The parts that each name means: `all`, a name without its side, or a part's own."""
     both_sides: dict[str, list[int]] = {}
     for place, name in enumerate(names):
-        if (without_side := _SIDE.sub("", name, count=1)) != name:
-            both_sides.setdefault(without_side, []).append(place)
+        if without_side(name) != name:
+            both_sides.setdefault(without_side(name), []).append(place)
     own = {name: [place] for place, name in enumerate(names)}
     return {_EVERY: list(range(len(names)))} | own | {n: p for n, p in both_sides.items() if n not in own}
 

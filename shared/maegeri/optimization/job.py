@@ -1,6 +1,6 @@
 """A job: a task, and a plan for searching it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal, Self
 
 from pydantic import model_validator
@@ -9,8 +9,9 @@ from maegeri.documents import Names, Text, optional, reject
 from maegeri.names.resolving import parse_resolved
 from maegeri.names.sources import Sources
 from maegeri.optimization.task import Task
+from maegeri.search.noisy import Noisy
 from maegeri.search.plan import Plan
-from maegeri.search.region import Space
+from maegeri.search.region import Space, Strategy
 
 MAX_BYTES_PER_RUN = 40_000_000
 MAX_BYTES_PER_JOB = 400_000_000
@@ -36,6 +37,13 @@ class Job(Plan, Task):
         if not {"model", "duration", "encoding"} <= fields.keys():
             return super()._space_of(fields)  # the job will be refused anyway
         return Task.model_construct(**{key: fields[key] for key in Task.model_fields if key in fields}).space
+
+    @property
+    def strategies(self) -> Sequence[Strategy]:
+        if not self.draws:
+            return self.regions
+        space = self.space
+        return [Noisy(strategy, space, self.migration.interval) for strategy in self.regions]
 
     @model_validator(mode="after")
     def _populations_fit(self) -> Self:

@@ -142,6 +142,7 @@ class SearchKind(Kind[Job, Result]):
         return [
             f"{result.name}: objective {best.objective:.4g}, verified {verified}",
             ", ".join(f"{name} {value:.4g}" for name, value in best.measures.items()),
+            *([f"It {best.robustness.summary}."] if best.robustness.summary else []),
             f"{result.evaluations:,} evaluations in {result.seconds:.1f} s, {ending}",
             f"Report: {folder / 'report.html'}",
         ]

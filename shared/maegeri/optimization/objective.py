@@ -12,6 +12,7 @@ from maegeri.compiler.loop import lane_parameter, parameter
 from maegeri.compiler.trace import Scalar
 from maegeri.errors import Fault, InputError
 from maegeri.model.parts import Accuracy
+from maegeri.optimization.conditions import Conditions
 from maegeri.optimization.parameters import Parameter, substituted
 from maegeri.optimization.reflexes.circuit import connect, control_times
 from maegeri.optimization.reflexes.controller import Reflexes
@@ -28,40 +29,50 @@ class Traced(NamedTuple):
     measures: dict[str, Scalar]
 
 
+def lane_parameter_names(task: Task) -> list[str]:
+    """Of a traced task: its searched numbers, and then its conditions."""
+    return [*task.parameter_names, *Conditions(task).names]
+
+
+def window_edges(task: Task) -> list[float]:
+    return [time for term in task.objective for time in term.window or ()]
+
+
 def trace_task(
     task: Task, accuracy: Accuracy, instants: Sequence[float] = (), until: float | None = None
 ) -> Movement:
-    """The task's movement, with its controllers connected and each searched number as a lane parameter."""
+    """The task's movement, with its controllers connected and its `lane_parameter_names` in place."""
     duration = until or task.duration
     has_reflexes = isinstance(task.encoding, Reflexes)
     if isinstance(task.encoding, Reflexes):
         instants = [*instants, *control_times(task.encoding, duration)]
     at_means = replace(
-        task.scenario(task.waveform(accuracy), accuracy),
-        duration=duration,
+        task.scenario(task.waveform(accuracy), accuracy, duration),
         instants=instants,
         has_feedback=has_reflexes,
         fall=task.fall,
     )
+    conditions = Conditions(task)
+    varying = [*task.parameters, *conditions.drawn_parameters]
     # All lanes share one grid. It is chosen for the means of the searched numbers, or for stiffer springs.
     grid = at_means.grid()
-    if of_forces := [p for p in task.parameters if any(place.path[1] == "forces" for place in p.places)]:
+    if of_forces := [p for p in varying if any(place.path[1] == "forces" for place in p.places)]:
         stiffest = substituted(task, of_forces, [searched.ends[1] for searched in of_forces])
         grid = max(grid, replace(at_means, model=stiffest.model).grid(), key=lambda grid: len(grid.times))
 
     def traced(parameters: Sequence[Parameter]) -> Movement:
         varied = substituted(task, parameters, [lane_parameter(parameter.name) for parameter in parameters])
         scenario = replace(at_means, model=varied.model, initial=varied.initial, at_means=at_means)
-        movement = trace_movement(scenario if parameters else at_means, grid)
+        movement = trace_movement(conditions.of_each_lane(scenario if parameters else at_means), grid)
         longest = task.at_upper_bounds().encoding
         if isinstance(varied.encoding, Reflexes) and isinstance(longest, Reflexes):
             connect(varied.encoding, longest, movement)
         return movement
 
     try:
-        return traced(task.parameters)
+        return traced(varying)
     except TypeError:  # an equation asked a traced number for its value
-        _refuse_unsearchable(task.parameters, traced)
+        _refuse_unsearchable(varying, traced)
         raise
 
 
@@ -72,13 +83,17 @@ def _refuse_unsearchable(
         try:
             traced([searched])
         except TypeError:
-            message = f"'{searched.name}' shapes a curve or the model's structure, so it cannot be searched."
-            raise InputError([Fault("overrides", message)]) from None
+            is_drawn = searched.name.startswith("\n")
+            key, done = ("draws.model", "drawn") if is_drawn else ("overrides", "searched")
+            message = (
+                f"'{searched.name.strip()}' shapes a curve or the model's structure, so it cannot be {done}."
+            )
+            raise InputError([Fault(key, message)]) from None
 
 
 @within_budget()
 def trace_objective(task: Task, accuracy: Accuracy) -> Traced:
-    movement = trace_task(task, accuracy, [time for term in task.objective for time in term.window or ()])
+    movement = trace_task(task, accuracy, window_edges(task))
     if movement.loop.steps * len(task.objective) > _MOST_TERM_STEPS:
         raise InputError(f"objective: Its terms times the steps pass the limit of {_MOST_TERM_STEPS:,}.")
     scores = [term.trace(movement) for term in task.objective]

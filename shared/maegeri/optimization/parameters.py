@@ -160,7 +160,7 @@ def with_searched_in_place(job: dict[str, Any]) -> dict[str, Any]:
     return job | {"parameters": of_model}
 
 
-def check_places(document: Document, parameters: Sequence[Parameter]) -> None:
+def check_places(document: Document, parameters: Sequence[Parameter], location: Location) -> None:
     """A stored job may have been edited since its parameters were gathered."""
     taken = set()
     for index, parameter in enumerate(parameters):
@@ -171,7 +171,7 @@ def check_places(document: Document, parameters: Sequence[Parameter]) -> None:
             is_allowed = (is_own and is_plain) or path[0] == "model"
             if path in taken or not is_allowed or _number_at(document, path) != place.value:
                 message = f"'{parameter.name}' is not at a number of this job. Remove it, or use `overrides`."
-                reject(("parameters", index), message)
+                reject((*location, index), message)
             taken.add(path)
 
 

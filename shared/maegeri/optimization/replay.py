@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from maegeri.formats.motion import Motion
+from maegeri.optimization.robustness import Robustness
 
 
 @dataclass(frozen=True)
@@ -12,15 +13,7 @@ class TermValue:
     kind: str
     weight: float
     value: float
-
-
-@dataclass(frozen=True)
-class Robustness:
-    """Objectives at the search's accuracy after small random changes. None is one that diverged."""
-
-    unchanged: float | None
-    genome: list[float | None]
-    start: list[float | None]
+    name: str = ""  # the job's own for it, or else what it is in words
 
 
 @dataclass(frozen=True)

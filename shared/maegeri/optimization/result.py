@@ -10,12 +10,15 @@ from typing import Any
 from maegeri.formats.motion import Motion, csv_text, mot_text
 from maegeri.formats.saving import save_together
 from maegeri.optimization.job import Job
-from maegeri.optimization.replay import Robustness, TermValue
+from maegeri.optimization.replay import TermValue
+from maegeri.optimization.replaying import gait_of
+from maegeri.optimization.robustness import Robustness
 from maegeri.optimization.view.page import search_view
 from maegeri.report.page import View
 from maegeri.store.history import Epoch, Migrant
 
 RESULT_FORMAT = 1
+JOB_FILE = "job.json"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class Best:
     outcome: str
     run: int
     parameters: dict[str, float]
+    labels: dict[str, str] = field(default_factory=dict)  # in words, for parameters that are named by place
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,7 @@ class Result(Findings):
         return view_of(self).page()
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Writes `result.json`, `motion.csv`, `motion.mot` and `report.html` into a folder: all, or none."""
+        """Writes `result.json`, the job, the motion and the report into a folder: all, or none."""
         texts = {name: text() for name, text in files_of(self).items()}
         texts["result.json"] = json.dumps(self.to_dict(), indent=2) + "\n"
         save_together({Path(folder, name): text for name, text in texts.items()})
@@ -85,10 +89,13 @@ class Result(Findings):
 
 def files_of(result: Result) -> dict[str, Callable[[], str]]:
     """What makes the text of each file beside `result.json`."""
+    gait = gait_of(result.job, result.motion)
     return {
         "motion.csv": lambda: csv_text(result.motion),
         "motion.mot": lambda: mot_text(result.motion),
         "report.html": result.report,
+        JOB_FILE: lambda: json.dumps(result.job.to_dict()) + "\n",
+        **({"gait_cycle.csv": gait.csv_text} if gait else {}),
     }
 
 

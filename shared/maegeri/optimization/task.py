@@ -7,10 +7,13 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from maegeri.documents import Location, Names, Number, reject
+from maegeri.mechanics.muscles.metabolism import Metabolism
 from maegeri.mechanics.muscles.motor_units import one_unit_warning
 from maegeri.mechanics.whole_body import floor_contacts
-from maegeri.model.changes import CHANGES
+from maegeri.model.changes import CHANGES, changed
 from maegeri.model.parts import Accuracy
+from maegeri.optimization.biped.fitting import Biped, fit_to_model
+from maegeri.optimization.draws import Draws, with_drawn_model
 from maegeri.optimization.encodings import ControlPoints, Encoding, Pulses
 from maegeri.optimization.parameters import (
     MAX_PARAMETERS,
@@ -27,6 +30,7 @@ from maegeri.optimization.parameters import (
 )
 from maegeri.optimization.reflexes.controller import Reflexes, with_preset
 from maegeri.optimization.terms import AnyTerm
+from maegeri.optimization.terms.metabolism import CostOfTransport
 from maegeri.optimization.terms.term import Setting, Term
 from maegeri.search.region import Space
 from maegeri.simulation.setup import Setup, model_in
@@ -42,6 +46,9 @@ class Task(Setup):
     encoding: Annotated[Pulses | ControlPoints | Reflexes, Field(discriminator="kind")]
     objective: list[AnyTerm] = Field(min_length=1, max_length=100)
     fall: Annotated[Number, Field(ge=0, lt=1)] = 0
+    draws: Draws | None = None
+    # Like the model's changes, it is applied when the job is read, and not kept.
+    biped: bool | Biped | None = Field(default=None, exclude=True, repr=False)
     parameters: list[Parameter] = Field(default=[], max_length=MAX_PARAMETERS)  # gathered when it is read
 
     @model_validator(mode="before")
@@ -49,13 +56,13 @@ class Task(Setup):
     def _gather_parameters(cls, data: Any) -> Any:
         if not isinstance(data, Mapping) or "model" not in data:
             return data
-        data, own = dict(data), dict[Location, Searched]()
-        if isinstance(encoding := data.get("encoding"), Mapping) and isinstance(
-            encoding.get("controllers"), list
-        ):
-            at = ("encoding", "controllers")
-            whole = [with_preset(c, (*at, index)) for index, c in enumerate(encoding["controllers"])]
-            data["encoding"] = {**encoding, "controllers": take_searched(whole, at, own)}
+        data = _with_presets(data)
+        fit = fit_to_model(data) if data.get("biped") not in (None, False) else None
+        data = fit.job if fit else data
+        own: dict[Location, Searched] = {}
+        if controllers := _controllers_in(data):
+            plain = take_searched(controllers, ("encoding", "controllers"), own)
+            data["encoding"] = {**data["encoding"], "controllers": plain}
         if isinstance(initial := data.get("initial"), Mapping):
             data["initial"] = {
                 key: take_searched(value, ("initial", key), own) for key, value in initial.items()
@@ -73,6 +80,9 @@ class Task(Setup):
             data |= changes | {"model": model_in(data)}
             found += model_parameters(data["model"], changes, of_model)
         data["parameters"] = with_distinct_names(found)
+        data = with_drawn_model(data)
+        if fit:
+            data |= {**dict.fromkeys(CHANGES), "model": fit.prepared(changed(model_in(data), data))}
         terms = data["objective"] if isinstance(data.get("objective"), list) else []
         if any(isinstance(term, Mapping) and term.get("kind") in ("gait", "balance") for term in terms):
             data.setdefault("fall", _USUAL_FALL)
@@ -96,7 +106,10 @@ class Task(Setup):
         if not self.model.inputs:
             reject(("model",), "The model has no muscles or actuators, so there is nothing to optimise.")
         self.encoding.check(self.model, ("encoding",))
-        check_places(self, self.parameters)
+        check_places(self, self.parameters, ("parameters",))
+        if self.draws:
+            self.draws.check(self, ("draws",))
+            check_places(self, self.draws.parameters, ("draws", "parameters"))
         self.at_upper_bounds().encoding.check(self.model, ("encoding",))
         if self.fall and not floor_contacts(self.model):
             reject(("fall",), "Only a model with contact against the floor can fall.")
@@ -128,6 +141,29 @@ class Task(Setup):
         return [parameter.name for parameter in self.parameters]
 
     @property
+    def parameter_labels(self) -> dict[str, str]:
+        """In words, for the searched numbers of reflexes that have no name."""
+        labels = {}
+        for parameter in self.parameters:
+            match parameter.places[0].path if parameter.places else ():
+                case ["encoding", "controllers", int(controller), "reflexes", int(place), *keys]:
+                    assert isinstance(self.encoding, Reflexes)
+                    reflex = self.encoding.controllers[controller].reflexes[place]
+                    if not reflex.name:
+                        labels[parameter.name] = f"{reflex.in_words}: {'.'.join(map(str, keys))}"
+        return labels
+
+    @property
+    def term_names(self) -> list[str]:
+        return [term.name or term.in_words for term in self.objective]
+
+    @property
+    def metabolic_model(self) -> Metabolism:
+        """Unless the job says otherwise, its channels add up to its first cost of transport."""
+        costs = [term for term in self.objective if isinstance(term, CostOfTransport)]
+        return costs[0].metabolism if costs and not self.metabolism else super().metabolic_model
+
+    @property
     def genome_size(self) -> int:
         return self.space.size
 
@@ -153,5 +189,20 @@ class Task(Setup):
             *(warning for term in self.objective for warning in term.input_warnings()),
             *model.notes_on("pose", "paths", "forces"),
             *(signals.input_warnings(model) if signals else []),
+            *(self.encoding.input_warnings(model) if isinstance(self.encoding, Reflexes) else []),
             *one_unit_warning([muscle for muscle in model.muscles if muscle.name in graded]),
         ]
+
+
+def _controllers_in(job: Mapping[str, Any]) -> list[Any]:
+    encoding = job.get("encoding")
+    controllers = encoding.get("controllers") if isinstance(encoding, Mapping) else None
+    return controllers if isinstance(controllers, list) else []
+
+
+def _with_presets(job: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy of a job's plain data, with every controller written out."""
+    if not (controllers := _controllers_in(job)):
+        return dict(job)
+    whole = [with_preset(own, ("encoding", "controllers", index)) for index, own in enumerate(controllers)]
+    return {**job, "encoding": {**job["encoding"], "controllers": whole}}

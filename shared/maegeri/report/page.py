@@ -21,6 +21,16 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Lead:
+    """What a report opens with, before the moving figure. Its small figures stand in a grid."""
+
+    title: str
+    note: str
+    figures: list[Figure]
+    tables: list[Table]
+
+
+@dataclass(frozen=True)
 class View:
     """All texts are plain. `scene` holds the moving figure's points, and the figures are for plotly.js."""
 
@@ -34,6 +44,8 @@ class View:
     motion_figures: list[Figure]
     other_figures: list[Figure]
     tables: list[Table]
+    summary: str = ""
+    lead: Lead | None = None
 
     def json(self) -> str:
         return json.dumps(self, default=vars, separators=(",", ":"))

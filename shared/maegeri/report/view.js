@@ -50,17 +50,33 @@ function addPlots(section, figures) {
   });
 }
 
+/** Fills `section`, which is in the page, with a grid of small plots and then the tables. */
+function addLead(section, { title, note, figures, tables }) {
+  const cells = figures.map(() => element("div"));
+  section.append(
+    element("h2", { className: "lead" }, title),
+    element("p", { className: "note" }, note),
+    element("div", { className: "cycles" }, cells),
+    element("div", { className: "halves" }, tables.map(tableElement)),
+  );
+  figures.forEach((figure, index) => addPlots(cells[index], [figure]));
+}
+
 /** Fills `root` with a view (see page.py). `state` outlasts it, so that a newer view plays on from there. */
 function showView(root, view, state = {}) {
   root.querySelectorAll(".plot").forEach((plot) => Plotly.purge(plot));
   const [svg, player, curves, others] = [figureElement("The moving body"), element("section", { className: "player" }), element("section"), element("section")];
+  const lead = element("section");
   player.append(element("h2", {}, view.movement), svg);
   root.replaceChildren(
     ...view.warnings.map((warning) => element("p", { className: "warning" }, warning)),
+    ...(view.summary ? [element("p", { className: "summary" }, view.summary)] : []),
     factsElement(view.facts),
+    lead,
     element("div", { className: "beside" }, player, curves),
     element("div", { className: "beside" }, element("section", {}, view.tables.map(tableElement)), others),
   );
+  if (view.lead) addLead(lead, view.lead);
   const plots = addPlots(curves, view.motion_figures);
   addPlots(others, view.other_figures);
   player.append(

@@ -124,6 +124,10 @@ class Cma(Document):
         region.settle(candidates, objectives)
         region.generation += 1
 
+    def centre(self, region: Region) -> Genomes:
+        """The genome at the mean of the distribution that `ask` has drawn from."""
+        return fold(_Distribution.of(region).mean)
+
     def receive(self, region: Region, migrants: list[Solution]) -> list[bool]:
         """Takes distinct migrants that beat its own best, so never one twice, into the next generation."""
         better = {

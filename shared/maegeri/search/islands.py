@@ -6,7 +6,7 @@ is cut up, stored and resumed, the same seed gives the same run.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,8 @@ from maegeri.search.stopping import Tally
 
 Evaluate = Callable[[Genomes], Objectives]
 Island = tuple[Strategy, Region]
+MOST_FINALISTS = 16
+_MOST_FINALISTS_GENES = 200_000  # of all together, since they are stored with every barrier
 
 
 @dataclass
@@ -31,6 +33,17 @@ class Run:
     attempt_best: float = math.inf  # since the last restart
     attempt_best_epoch: int = 0
     stopped_by: str | None = None
+    finalists: list[Solution] = field(
+        default_factory=list
+    )  # the best that regions have put forward, in order
+
+    def consider(self, solution: Solution) -> None:
+        """Equal objectives count as copies of one solution."""
+        if solution.objective == math.inf or any(solution.objective == f.objective for f in self.finalists):
+            return
+        self.finalists.append(solution)
+        self.finalists.sort(key=lambda finalist: finalist.objective)
+        del self.finalists[min(MOST_FINALISTS, _MOST_FINALISTS_GENES // len(solution.genome)) :]
 
     def tally(self, plan: Plan, seconds: float) -> Tally:
         generations = self.epoch * plan.migration.interval
@@ -92,6 +105,8 @@ def advance(plan: Plan, run: Run, regions: list[Region], seconds: float) -> Barr
         run.best, run.best_epoch = leader, run.epoch
     if leader.objective < run.attempt_best:
         run.attempt_best, run.attempt_best_epoch = leader.objective, run.epoch
+    for region in regions:
+        run.consider(region.contender)
 
     moves = []
     if 0 < plan.restart.after <= run.epoch - run.attempt_best_epoch:
@@ -100,7 +115,7 @@ def advance(plan: Plan, run: Run, regions: list[Region], seconds: float) -> Barr
             region.restart()
         run.attempt_best, run.attempt_best_epoch = math.inf, run.epoch
     else:
-        moves = plan.migration.migrate(plan.regions, regions, run.rng)
+        moves = plan.migration.migrate(plan.strategies, regions, run.rng)
     run.stopped_by = plan.stop.rule_met(run.tally(plan, seconds))
     traffic = [(region.arrivals, region.accepted) for region in regions]
     return Barrier(run.epoch, run.best.objective, region_bests, moves, traffic)

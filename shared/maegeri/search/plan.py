@@ -1,6 +1,6 @@
 """How a job is searched."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationInfo, field_validator
@@ -11,7 +11,7 @@ from maegeri.search.differential import Differential
 from maegeri.search.genetic import Genetic
 from maegeri.search.migration import Migration
 from maegeri.search.portfolio import patience, portfolio
-from maegeri.search.region import Space
+from maegeri.search.region import Space, Strategy
 from maegeri.search.stopping import Stop
 
 MAX_REGIONS = 128
@@ -70,6 +70,11 @@ class Plan(Document):
                 reject(
                     ("regions", place, key), f"CMA-ES takes at most {MAX_CMA_GENES} genes, not {space.size}."
                 )
+
+    @property
+    def strategies(self) -> Sequence[Strategy]:
+        """What evolves each region."""
+        return self.regions
 
     @property
     def population(self) -> int:

@@ -74,6 +74,7 @@ class Region:
     genomes: Genomes = field(default_factory=_nothing)
     objectives: Objectives = field(default_factory=_nothing)
     best: Solution = NO_SOLUTION  # since the last restart, even if the population has lost it
+    nominee: Solution = NO_SOLUTION  # under draws, the latest to be audited; `best` is then the best of those
     memory: dict[str, NDArray[Any]] = field(default_factory=dict)  # whatever else its strategy needs
     arrivals: int = 0  # migrants offered to it
     accepted: int = 0
@@ -83,6 +84,11 @@ class Region:
         self.genomes, self.objectives = genomes, objectives
         if objectives[0] < self.best.objective:
             self.best = Solution(float(objectives[0]), genomes[0])
+
+    @property
+    def contender(self) -> Solution:
+        """What it puts forward for the run's finalists."""
+        return self.nominee if len(self.nominee.genome) else self.best
 
     def restart(self) -> None:
         self.genomes, self.objectives, self.best, self.memory = _nothing(), _nothing(), NO_SOLUTION, {}

@@ -3,10 +3,12 @@
 from typing import Annotated, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from maegeri.compiler.loop import parameter
-from maegeri.compiler.trace import Array, Scalar
+from maegeri.compiler.functions import clamp, maximum
+from maegeri.compiler.loop import at_run_time
+from maegeri.compiler.trace import Array, Scalar, apply
 from maegeri.documents import Count, Document, Location, Number, reject, require_known
 from maegeri.mechanics.force import Action, Force, Instant, State, by_axis
 from maegeri.mechanics.loads import AtPoint, Load
@@ -40,15 +42,22 @@ class Push(Document):
         starts = np.arange(self.start, end, self.every) if self.every else np.array([self.start])
         return np.concatenate([starts, starts + self.duration])
 
-    def share(self, grid: Grid) -> Array:
-        """Of the time around each pass, the part in which it acts."""
+    def share(self, grid: Grid) -> Scalar:
+        """Of the time around each pass, the part in which it acts. Its `start` may be traced."""
+        elapsed: Scalar = grid.times - self.start
+        if self.every:
+            # Counted from the latest push, so that single precision keeps the digits of a short step.
+            elapsed = elapsed - self.every * maximum(
+                apply("floor", (elapsed - grid.half_behind) / self.every), 0.0
+            )
 
-        def acted(times: Array) -> Array:
-            whole, part = np.divmod(np.maximum(times - self.start, 0), self.every or 1e9)
-            return np.asarray(whole * self.duration + np.minimum(part, self.duration))
+        def acted(seconds: Scalar) -> Scalar:
+            of_the_next = clamp(seconds - self.every, 0.0, self.duration) if self.every else 0.0
+            return clamp(seconds, 0.0, self.duration) + of_the_next
 
-        seconds = acted(grid.times + grid.half_ahead) - acted(grid.times - grid.half_behind)
-        return np.asarray(seconds * grid.per_around)
+        seconds = acted(elapsed + grid.half_ahead) - acted(elapsed - grid.half_behind)
+        share: Scalar = seconds * grid.per_around
+        return share
 
 
 class PushForce(Force):
@@ -65,7 +74,7 @@ class PushForce(Force):
 
     def act(self, instant: Instant, state: State, excitation: Scalar) -> Action:
         point = instant.pose.point(self.name, self._location)
-        force = Vector(*(excitation * parameter(part) for part in self._force))
+        force = Vector(*(excitation * at_run_time(part) for part in self._force))
         # The line has the force's size in its direction, which spares a push of zero from having none.
         return Action([Load(AtPoint(instant.pose, self.name, point, force), 1.0)], by_axis("force", force))
 
@@ -85,9 +94,13 @@ class Noise(Document):
         check_step_count(end / self.interval, end)
         return np.arange(0, end, self.interval)
 
+    def slots(self, grid: Grid) -> NDArray[np.int_]:
+        """The number of the interval in which the step behind each pass lies."""
+        return np.asarray(grid.middle_behind / self.interval, int)
+
     def draws(self, grid: Grid, channel: int) -> Array:
         """For the step behind each pass."""
-        slots = (grid.middle_behind / self.interval).astype(int)
+        slots = self.slots(grid)
         rng = np.random.default_rng([self.seed, channel])
         return np.asarray(rng.standard_normal(int(slots[-1]) + 1)[slots])
 

@@ -128,7 +128,7 @@ class Feedback(NamedTuple):
 
 class NoiseDraws(NamedTuple):
     noise: Noise
-    draws: Array  # of unit variance, one for each pass
+    draws: Scalar  # of unit variance, one for each pass
 
 
 @dataclass(frozen=True)

@@ -3,23 +3,24 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import cast
 
 import numpy as np
 
 from maegeri.compiler.budget import within_budget
 from maegeri.compiler.functions import where
-from maegeri.compiler.loop import parameter
+from maegeri.compiler.loop import at_run_time
 from maegeri.compiler.trace import Array, Expr, Scalar
 from maegeri.mechanics.force import Action, Agent, Force, Instant
 from maegeri.mechanics.forces.limit import LimitForce
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.loads import moments_of, power_of, wrenches_of
+from maegeri.mechanics.muscles.metabolism import Metabolism
+from maegeri.mechanics.muscles.muscle import MuscleForce, MuscleReading
 from maegeri.mechanics.vectors import ZERO, Vector
 from maegeri.mechanics.whole_body import WholeBody
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND
-from maegeri.simulation.channels import Channel, Sample, channel_table
+from maegeri.simulation.channels import channel_table
 from maegeri.simulation.disturbances import PushForce
 from maegeri.simulation.endings import Ending, at_first_pass, watch_for_a_fall, watch_for_divergence
 from maegeri.simulation.excitations import (
@@ -33,6 +34,8 @@ from maegeri.simulation.excitations import (
     Sum,
 )
 from maegeri.simulation.grid import Grid
+from maegeri.simulation.noise import keyed_noise, shared_numbers
+from maegeri.simulation.sample import Channel, Sample
 from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.starting import Outset, closed_again
 from maegeri.simulation.state import StateLoop
@@ -54,11 +57,9 @@ class Movement:
     scenario: Scenario
     grid: Grid
     loop: StateLoop
-    nudges: list[Expr]  # of each free coordinate's start, for a call of the kernel to adjust
     feedback: dict[str, Expr]  # what controllers add to each excitation
     actions: Actions
     sample: Sample
-    body: WholeBody
     ending: Ending
     state: dict[str, Scalar]  # all that another movement needs to go on from this pass
 
@@ -69,6 +70,10 @@ class Movement:
     @property
     def tree(self) -> Tree:
         return self.scenario.mechanics.tree
+
+    @property
+    def body(self) -> WholeBody:
+        return self.sample.body
 
     @property
     def input_shape(self) -> tuple[int, int]:
@@ -88,6 +93,10 @@ class Movement:
             action for force, action in self.actions.items() if force.is_excited and force.name == name
         ]
         return power_of(action.loads, self.sample.speeds)
+
+    def metabolic_rates(self, metabolism: Metabolism) -> dict[str, Scalar]:
+        """Watts, by muscle. Its channels have those of the scenario's own `metabolism`."""
+        return _metabolic_rates(metabolism, self.actions, self.sample.readings)
 
     def rate(self, value: Scalar) -> Scalar:
         """Its change per second over the step behind; zero at the first pass."""
@@ -113,8 +122,7 @@ def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
     """The scenario's model and initial values may hold traced numbers."""
     mechanics = scenario.mechanics
     loop = StateLoop(len(grid.times), scenario.saved)
-    nudges, start = _start(scenario, loop)
-    skeleton = Leapfrog(loop, grid, mechanics, start, scenario.is_nearly_redundant)
+    skeleton = Leapfrog(loop, grid, mechanics, _start(scenario, loop), scenario.is_nearly_redundant)
     feedback = {name: loop.carry(0.0) for name in mechanics.model.inputs} if scenario.has_feedback else {}
     excitations = _excitations(scenario, grid, feedback)
 
@@ -131,36 +139,40 @@ def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
     readings |= {
         f"{force.name}/excitation": own.behind() for force, own in excitations.items() if force.is_excited
     }
-    outside_forces = partial(_outside_forces, actions)
+    for name, watts in _metabolic_rates(scenario.metabolism, actions, readings).items():
+        readings[f"{name}/metabolic_rate"] = watts
     sample = Sample(
-        grid.times, skeleton.now.pose, moved.speeds, moved.accelerations, readings, outside_forces
-    )
-    body = WholeBody(
-        sample.pose, _contact_forces(mechanics.model, readings), scenario.disturbances.floor_tilt
+        time=grid.times,
+        pose=skeleton.now.pose,
+        speeds=moved.speeds,
+        accelerations=moved.accelerations,
+        readings=readings,
+        outside_forces=partial(_outside_forces, actions),
+        floor_tilt=scenario.disturbances.floor_tilt,
     )
 
     ending = watch_for_divergence(loop, grid, moved.speeds, moved.openings)
     if scenario.fall:
-        ending = watch_for_a_fall(loop, grid, ending.sound, body.height, scenario.fall)
+        ending = watch_for_a_fall(loop, grid, ending.sound, sample.body.height, scenario.fall)
     state = loop.latest(_skeleton_state(sample))
-    return Movement(scenario, grid, loop, nudges, feedback, actions, sample, body, ending, state)
+    return Movement(scenario, grid, loop, feedback, actions, sample, ending, state)
 
 
-def _start(scenario: Scenario, loop: StateLoop) -> tuple[list[Expr], Instant]:
-    """The nudges, and the skeleton at time zero. A nudge holds its start, which then needs no compiling."""
+def _start(scenario: Scenario, loop: StateLoop) -> Instant:
+    """The skeleton at time zero, with its nudges. Another start needs no compiling."""
     mechanics = scenario.mechanics
-    for coordinate in mechanics.tree.free:
-        loop.require(f"{coordinate.name}/speed")
-    nudges = []
-    q: list[Scalar] = []
-    for coordinate, value in zip(mechanics.tree.free, scenario.start.q, strict=True):
-        is_traced = isinstance(value, Expr)
-        nudges.append(parameter(0.0 if is_traced else cast(float, value)))
-        if coordinate.prescribed:
-            q.append(value)
-        else:
-            q.append(nudges[-1] + value if is_traced else nudges[-1])
-    return nudges, closed_again(mechanics, Outset(q, scenario.start.speeds), scenario.initial)
+    start = Outset(list(scenario.start.q), list(scenario.start.speeds))
+    for index, coordinate in enumerate(mechanics.tree.free):
+        name = coordinate.name
+        loop.require(f"{name}/speed")
+        if not coordinate.prescribed:
+            unit = mechanics.tree.si_factors[name]
+            start.q[index] = at_run_time(start.q[index]) + unit * scenario.nudges.get(name, 0.0)
+            if f"{name}/speed" in scenario.nudges:
+                start.speeds[index] = (
+                    at_run_time(start.speeds[index]) + unit * scenario.nudges[f"{name}/speed"]
+                )
+    return closed_again(mechanics, start, scenario.initial)
 
 
 def _excitations(scenario: Scenario, grid: Grid, feedback: Mapping[str, Expr]) -> dict[Force, Excitation]:
@@ -168,11 +180,16 @@ def _excitations(scenario: Scenario, grid: Grid, feedback: Mapping[str, Expr]) -
     model = scenario.mechanics.model
     sampling = Sampling(scenario.waveform, grid)
     noise = scenario.disturbances.noise
+    shared_by_lanes = shared_numbers(noise, grid) if noise and scenario.noise_keys else []
     signals: dict[str, Excitation] = {}
     for column, (name, control_range) in enumerate(model.control_ranges.items()):
         own_feedback = Feedback(feedback[name], control_range) if feedback else None
         is_muscle = column < len(model.muscles)
-        own_noise = NoiseDraws(noise, noise.draws(grid, column)) if noise and is_muscle else None
+        own_noise = None
+        if noise and name in scenario.noise_keys:
+            own_noise = NoiseDraws(noise, keyed_noise(shared_by_lanes, scenario.noise_keys[name]))
+        elif noise and is_muscle:
+            own_noise = NoiseDraws(noise, noise.draws(grid, column))
         signals[name] = Signal(sampling, column, own_feedback, own_noise)
         if curves := [c.excitations[name] for c in model.controllers if name in c.excitations]:
             # OpenSim holds no other actuator to its range.
@@ -211,11 +228,15 @@ def _moments(tree: Tree, actions: Actions, stop_moments: Sequence[Scalar]) -> di
     return moments
 
 
-def _contact_forces(model: Model, readings: Mapping[str, Scalar]) -> dict[str, Vector]:
-    return {
-        contact.name: Vector(*(readings[f"contact/{contact.name}/force/{axis}"] for axis in "xyz"))
-        for contact in model.contacts
-    }
+def _metabolic_rates(
+    metabolism: Metabolism, actions: Actions, readings: Mapping[str, Scalar]
+) -> dict[str, Scalar]:
+    rates = {}
+    for force, action in actions.items():
+        if isinstance(force, MuscleForce):
+            excitation = readings[f"{force.name}/excitation"]
+            rates[force.name] = metabolism.rate(force, excitation, MuscleReading(**action.outputs))
+    return rates
 
 
 def _outside_forces(actions: Actions) -> dict[str, Vector]:

@@ -17,10 +17,11 @@ from maegeri.compiler.trace import Array, Scalar
 from maegeri.mechanics.force import by_axis
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.vectors import Vector
-from maegeri.simulation.channels import Sample, channel_table
+from maegeri.simulation.channels import channel_table
 from maegeri.simulation.endings import Outcome
 from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL, locate
 from maegeri.simulation.movement import Movement
+from maegeri.simulation.sample import Sample
 from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.waveforms import sample as sample_waveform
 
@@ -112,6 +113,7 @@ def record(
         accelerations=[between.linear(records[f":acceleration/{j}"]) for j in free],
         readings=readings,
         outside_forces=lambda: outside_forces,
+        floor_tilt=scenario.disturbances.floor_tilt,
     )
     table = channel_table(scenario.mechanics, scenario.disturbances.pushed_bodies)
     return Recording(

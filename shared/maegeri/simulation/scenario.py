@@ -6,7 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.closing import gaps_at
+from maegeri.mechanics.muscles.metabolism import Metabolism
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.redundancy import is_nearly_redundant
 from maegeri.mechanics.system import Mechanics
@@ -15,6 +17,8 @@ from maegeri.model.parts import Accuracy
 from maegeri.simulation.accuracy import longest_step
 from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.grid import Grid
+from maegeri.simulation.noise import NoiseKey
+from maegeri.simulation.on_floor import height_coordinate, set_on_floor
 from maegeri.simulation.schedules import check_formulas
 from maegeri.simulation.starting import Outset, assembled_start, searched_start, stated_start
 from maegeri.simulation.waveforms import Waveform
@@ -35,6 +39,11 @@ class Scenario:
     initial: Mapping[str, float] = field(default_factory=dict)
     saved: Mapping[str, float] | None = None
     disturbances: Disturbances = field(default_factory=Disturbances)
+    on_floor: bool = False  # it starts at the height at which the floor bears its weight
+    metabolism: Metabolism = field(default_factory=Metabolism)
+    # Added to the start, once that is on the floor. Their keys and units are those of `initial`.
+    nudges: Mapping[str, Scalar] = field(default_factory=dict)
+    noise_keys: Mapping[str, NoiseKey] = field(default_factory=dict)  # by muscle, if lanes differ in noise
     instants: Sequence[float] = ()  # at each of which there must be a pass
     has_feedback: bool = False  # controllers will update the movement's `feedback`
     fall: float = 0  # the share of its first height below which the centre of mass has fallen
@@ -50,8 +59,13 @@ class Scenario:
         if self.saved:
             return stated_start(self.mechanics, self.saved)
         if self.at_means is None:
-            return assembled_start(self.mechanics, self.initial)
-        return searched_start(self.mechanics, self.initial, self.at_means.start)
+            start = assembled_start(self.mechanics, self.initial)
+        else:
+            start = searched_start(self.mechanics, self.initial, self.at_means.start)
+        if not self.on_floor:
+            return start
+        height = height_coordinate((self.at_means or self).mechanics.tree)
+        return start._replace(q=set_on_floor(self.mechanics.tree, start.q, height))
 
     @cached_property
     def is_nearly_redundant(self) -> bool:

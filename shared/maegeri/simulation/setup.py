@@ -5,8 +5,9 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from maegeri.documents import Document, Names, Number, Text, reject, rejecting, require_known
+from maegeri.documents import Document, Names, Number, Text, optional, reject, rejecting, require_known
 from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.muscles.metabolism import Metabolism
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.system import Mechanics
 from maegeri.model.changes import CHANGES, changed
@@ -17,6 +18,7 @@ from maegeri.model.values import Bounded
 from maegeri.names.resolving import Dropped
 from maegeri.names.start import Start
 from maegeri.simulation.disturbances import Disturbances
+from maegeri.simulation.on_floor import height_coordinate
 from maegeri.simulation.plausibility import buried_start
 from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.schedules import clipped_controls
@@ -43,7 +45,9 @@ class Setup(Document):
     model: Model
     duration: Annotated[Number, Field(ge=1e-3, le=MAX_DURATION)]
     initial: dict[Text, Bounded] = Field(default={})
+    on_floor: bool = optional(False)
     disturbances: Disturbances | None = None
+    metabolism: Metabolism | None = None
     start: Start | None = None
     accuracy: Accuracy = "standard"
 
@@ -92,6 +96,11 @@ class Setup(Document):
     def _initial_fits_model(self) -> Self:
         if self.initial and self.start:
             reject(("initial",), "`start` sets every coordinate, so give this or that.")
+        if self.on_floor and self.start:
+            reject(("on_floor",), "`start` sets every coordinate, so give this or that.")
+        if self.on_floor:
+            with rejecting(("on_floor",)):
+                height_coordinate(Tree(self.model))
         if self.disturbances:
             self.disturbances.check(self.model, ("disturbances",))
         coordinates = {coordinate.name: coordinate for coordinate in self.model.coordinates}
@@ -112,13 +121,27 @@ class Setup(Document):
     def signature(self, *more: object) -> str:
         """The same for two set-ups only if they trace to the same kernel, given the same `more`."""
         own = self.model_dump_json(
-            include={*Setup.model_fields, "encoding", "objective", "parameters", "fall"}
+            include={*Setup.model_fields, "encoding", "objective", "parameters", "fall", "draws"}
         )
         return f"{source_hash()} {more} {own}"
 
-    def scenario(self, waveform: Waveform, accuracy: Accuracy) -> Scenario:
-        disturbances = self.disturbances or Disturbances()
-        return Scenario(self.model, waveform, self.duration, accuracy, self.initial, self.saved, disturbances)
+    def scenario(self, waveform: Waveform, accuracy: Accuracy, duration: float | None = None) -> Scenario:
+        return Scenario(
+            self.model,
+            waveform,
+            duration or self.duration,
+            accuracy,
+            initial=self.initial,
+            saved=self.saved,
+            disturbances=self.disturbances or Disturbances(),
+            on_floor=self.on_floor,
+            metabolism=self.metabolic_model,
+        )
+
+    @property
+    def metabolic_model(self) -> Metabolism:
+        """That of the muscles' `metabolic_rate` channels."""
+        return self.metabolism or Metabolism()
 
     def start_warnings(self) -> list[str]:
         """What can be told to be wrong before anything is simulated."""
@@ -135,7 +158,7 @@ class Setup(Document):
         start = assembled_start(mechanics, self.initial)
         tree = mechanics.tree
         return [
-            *buried_start(Pose(tree, start.q)),
+            *([] if self.on_floor else buried_start(Pose(tree, start.q))),
             *moved_start(tree, self.initial, start),
             *far_start(tree, self.initial, start),
             *nearly_redundant_loops(Pose(tree, start.q)),

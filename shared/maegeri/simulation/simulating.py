@@ -50,6 +50,8 @@ def simulate(
     overrides: Mapping[str, Any] | None = None,
     soft_limits: bool | Mapping[str, float] = False,
     disturbances: Mapping[str, Any] | None = None,
+    on_floor: bool = False,
+    metabolism: str | Mapping[str, Any] | None = None,
     drop: Iterable[str] = (),
     as_millard: bool = False,
     accuracy: Accuracy = "standard",
@@ -75,6 +77,8 @@ def simulate(
         "overrides": overrides,
         "soft_limits": soft_limits,
         "disturbances": disturbances,
+        "on_floor": on_floor,
+        "metabolism": metabolism,
         "accuracy": accuracy,
     }
     sources = FileSources(Path())

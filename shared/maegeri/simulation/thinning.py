@@ -3,7 +3,7 @@
 import itertools
 
 from maegeri.errors import Fault, InputError
-from maegeri.simulation.channels import channel_table
+from maegeri.simulation.channels import channel_table, derived_channels
 from maegeri.simulation.grid import SAMPLE_INTERVAL
 from maegeri.simulation.scenario import Scenario
 
@@ -39,5 +39,7 @@ def thinning_warning(interval: float) -> list[str]:
 
 def _shortest_interval(scenario: Scenario, most_values: int) -> float:
     channels = channel_table(scenario.mechanics, scenario.disturbances.pushed_bodies).values()
-    count = sum(channel.in_files and not channel.name.startswith(_UNCOUNTED) for channel in channels)
-    return count * scenario.duration / most_values
+    counted = {c.name for c in channels if c.in_files and not c.name.startswith(_UNCOUNTED)}
+    # The released limits did not count these, and a motion that fitted then must still fit.
+    counted -= {channel.name for channel in derived_channels(scenario.mechanics)}
+    return len(counted) * scenario.duration / most_values

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Row, Table, delete, insert, select
 
-from maegeri.search.islands import Run, start_region, start_run
+from maegeri.search.islands import MOST_FINALISTS, Run, start_region, start_run
 from maegeri.search.plan import Plan
 from maegeri.search.region import Region, Solution
 from maegeri.store.formats import REGION, RUN
@@ -21,6 +21,10 @@ def load_run(connection: Connection, job_id: str, plan: Plan, number: int) -> Ru
         with RUN.opened(job_id, row.state) as state:
             run.attempt_best = or_infinity(state["attempt_best"])
             run.attempt_best_epoch = state["attempt_best_epoch"]
+            # Older releases kept none.
+            run.finalists = [
+                Solution(f["objective"], np.array(f["genome"])) for f in state.get("finalists", [])
+            ]
             restore_generator(run.rng, state["rng"])
     if best := connection.execute(select(best_solutions).where(*_of(best_solutions, job_id, number))).first():
         run.best, run.best_epoch = Solution(best.objective, np.array(best.genome)), best.epoch
@@ -33,6 +37,7 @@ def save_run(connection: Connection, job_id: str, number: int, run: Run) -> None
         "rng": generator_state(run.rng),
         "attempt_best": finite_or_none(run.attempt_best),
         "attempt_best_epoch": run.attempt_best_epoch,
+        "finalists": [{"objective": f.objective, "genome": f.genome.tolist()} for f in run.finalists],
     }
     connection.execute(delete(runs).where(*_of(runs, job_id, number)))
     connection.execute(
@@ -59,6 +64,8 @@ def load_regions(
                 k.removeprefix("memory."): v for k, v in saved.items() if k.startswith("memory.")
             }
             region.best = Solution(or_infinity(row.best_objective), saved["best"])
+            if "nominee" in saved:
+                region.nominee = Solution(float(saved["nominee_objective"]), saved["nominee"])
             region.arrivals, region.accepted = saved["arrivals"], saved["accepted"]
             restore_generator(region.rng, saved["rng"])
     return regions
@@ -82,6 +89,7 @@ def save_regions(
                 genomes=region.genomes,
                 objectives=region.objectives,
                 best=region.best.genome,
+                **_nominee_of(region),
                 **{f"memory.{name}": values for name, values in region.memory.items()},
             ),
         }
@@ -91,6 +99,11 @@ def save_regions(
         delete(populations).where(*_of(populations, job_id, number), populations.c.region.in_(regions))
     )
     connection.execute(insert(populations), rows)
+
+
+def _nominee_of(region: Region) -> dict[str, Any]:
+    objective, genome = region.nominee
+    return {"nominee": genome, "nominee_objective": np.array(objective)} if len(genome) else {}
 
 
 def run_rows(connection: Connection, job_id: str) -> dict[int, Row[Any]]:
@@ -128,6 +141,16 @@ def best_so_far(connection: Connection, job_id: str) -> tuple[int, Solution] | N
     ).first():
         return fresh.run, Solution(fresh.best_objective, unpack(fresh.arrays, job_id, "best")["best"])
     return (kept.run, Solution(kept.objective, np.array(kept.genome))) if kept else None
+
+
+def finalists(connection: Connection, job_id: str, plan: Plan) -> list[tuple[int, Solution]]:
+    """The best of all runs' finalists, in order, each with its run's number. The best so far is the first."""
+    best = best_so_far(connection, job_id)
+    found = {best[1].objective: best} if best else {}
+    for number in range(plan.runs):
+        for solution in load_run(connection, job_id, plan, number).finalists:
+            found.setdefault(solution.objective, (number, solution))
+    return [found[objective] for objective in sorted(found)[:MOST_FINALISTS]]
 
 
 def _of(table: Table, job_id: str, number: int) -> tuple[Any, Any]:

@@ -15,7 +15,7 @@ from maegeri.mechanics.force import Action, Instant, Spring, State, force_of
 from maegeri.mechanics.muscles.degroote_fregly import DeGrooteFreglyLaw
 from maegeri.mechanics.muscles.law import Law
 from maegeri.mechanics.muscles.millard import MillardLaw
-from maegeri.mechanics.muscles.muscle import MuscleForce, MuscleReading, pull
+from maegeri.mechanics.muscles.muscle import FiberForces, MuscleForce, MuscleReading, pull
 from maegeri.mechanics.muscles.thelen import ThelenLaw
 from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.pose import Pose
@@ -28,6 +28,7 @@ LEAST_DAMPING = 1e-6
 """Added to the fibre's, so that one with no active force and no damping still has a velocity."""
 _LENGTH_BISECTIONS = 26  # as far as single precision goes
 _VELOCITY_BISECTIONS = 52  # as far as double precision goes
+_LEAST_COSINE = 1e-3  # of the pennation angle, which is divided by
 _FASTEST = 100.0  # the v beyond which no balance is looked for
 _FIBER_STIFFNESS = 4.0  # maximal forces per optimal length, on the steep parts of the force-length curves
 _TENDON_STIFFNESS = 1.7  # of a taut tendon, against the chord from slack to the maximal force
@@ -37,6 +38,7 @@ class RigidPull(NamedTuple):
     fiber_length: Scalar  # m
     force: Scalar  # N
     damping: Scalar  # N s/m
+    fiber_speed: Scalar  # m/s
 
 
 class _ElasticPull(NamedTuple):
@@ -49,9 +51,12 @@ class _ElasticPull(NamedTuple):
 class HillForce(MuscleForce):
     """Its state is its `activation`, unless that is instant, and with an elastic tendon the `length` x."""
 
+    muscle: Thelen | Millard | DeGrooteFregly
+
     def __init__(self, muscle: Thelen | Millard | DeGrooteFregly, model: Model) -> None:
         self.name = muscle.name
         self.muscle = muscle
+        self.max_velocity = muscle.max_contraction_velocity
 
     @cached_property
     def law(self) -> Law:
@@ -84,12 +89,27 @@ class HillForce(MuscleForce):
             rates["activation"] = (excitation - activation) * per_time_constant
         if self.muscle.rigid_tendon:
             rigid = RigidPull(*_rigid_routine(law, activation, path.length, path.speed(instant.speeds)))
-            return pull(
-                path, MuscleReading(activation, rigid.fiber_length, rigid.force), rigid.damping, rates
-            )
+            reading = MuscleReading(activation, rigid.fiber_length, rigid.force, rigid.fiber_speed)
+            return pull(path, reading, rigid.damping, rates)
         elastic = _ElasticPull(*_elastic_routine(law, activation, path.length, state["length"]))
         rates["length"] = elastic.rate
-        return pull(path, MuscleReading(activation, elastic.fiber_length, elastic.force), rates=rates)
+        speed = self.fiber_speed(elastic.fiber_length, elastic.rate)
+        return pull(path, MuscleReading(activation, elastic.fiber_length, elastic.force, speed), rates=rates)
+
+    def fiber_speed(self, fiber_length: Scalar, rate: Scalar) -> Scalar:
+        """Metres per second, of a fibre of this length in metres whose x changes at the `rate` V."""
+        return self.law.optimal_length * rate * self._cos_pennation(fiber_length)
+
+    def fiber_forces(self, reading: MuscleReading) -> FiberForces:
+        law = self.law
+        total = reading.tendon_force / self._cos_pennation(reading.fiber_length)
+        [elastic] = _passive_routine(law, reading.fiber_length * law.per_optimal_length)
+        viscous = law.damping * law.per_optimal_length / law.max_velocity * reading.fiber_speed
+        return FiberForces(total, total - law.max_force * (elastic + viscous))
+
+    def force_length(self, fiber_length: Scalar) -> Scalar:
+        [factor] = _active_routine(self.law, fiber_length * self.law.per_optimal_length)
+        return factor
 
     def springs(self, pose: Pose) -> list[Spring]:
         muscle = self.muscle
@@ -99,6 +119,10 @@ class HillForce(MuscleForce):
             strain = muscle.tendon_curve.strain if isinstance(muscle, Millard) else muscle.tendon_strain
             stiffness = _TENDON_STIFFNESS * muscle.max_force / (strain * muscle.tendon_slack_length)
         return [Spring(stiffness, measure_path(pose, muscle.path).slopes)]
+
+    def _cos_pennation(self, fiber_length: Scalar) -> Scalar:
+        length = fiber_length * self.law.per_optimal_length
+        return sqrt(maximum(1.0 - self.law.square_width / (length * length), _LEAST_COSINE**2))
 
     def _activation(self, state: State, excitation: Scalar) -> Scalar:
         """As in OpenSim, the state itself may sink below the least activation."""
@@ -128,7 +152,8 @@ def rigid_pull(law: Law, activation: Scalar, path_length: Scalar, path_speed: Sc
     if law.only_pulls:
         fiber = maximum(fiber, 0.0)
     force = newtons * fiber
-    return RigidPull(law.optimal_length * length, force, newtons * resistance * v_per_path_speed)
+    damping = newtons * resistance * v_per_path_speed
+    return RigidPull(law.optimal_length * length, force, damping, path_speed * cos_pennation * is_taut)
 
 
 def _elastic_pull(law: Law, activation: Scalar, path_length: Scalar, x: Scalar) -> _ElasticPull:
@@ -142,6 +167,8 @@ def _elastic_pull(law: Law, activation: Scalar, path_length: Scalar, x: Scalar) 
 # Compiled code can read a curve's table only inside a subroutine.
 _rigid_routine = Subroutine(rigid_pull)
 _elastic_routine = Subroutine(_elastic_pull)
+_passive_routine = Subroutine(lambda law, length: [law.passive(length)])
+_active_routine = Subroutine(lambda law, length: [law.active(length)])
 
 
 @Subroutine

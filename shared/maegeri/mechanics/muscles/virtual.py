@@ -18,7 +18,7 @@ from maegeri.mechanics.muscles.motor_units import (
     unit_activation,
     unit_rates,
 )
-from maegeri.mechanics.muscles.muscle import MuscleForce, MuscleReading, pull
+from maegeri.mechanics.muscles.muscle import FiberForces, MuscleForce, MuscleReading, pull
 from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.pose import Pose
 from maegeri.model.model import Model
@@ -42,10 +42,13 @@ class Hyperbola(NamedTuple):
 class VirtualMuscleForce(MuscleForce):
     """Its state is the fascicle's `length` and `velocity`, and each unit's as `0/f_int` and so on."""
 
+    muscle: VirtualMuscle
+
     def __init__(self, muscle: VirtualMuscle, model: Model) -> None:
         self.name = muscle.name
         self.muscle = muscle
         self.units = motor_units(muscle, model.fiber_types)
+        self.max_velocity = max(abs(unit.fiber.v_max) for unit in self.units)
 
     def initial_state(self, instant: Instant, excitation: Scalar) -> State:
         state: dict[str, Scalar] = {"length": self.resting_length(instant.pose), "velocity": 0.0}
@@ -77,8 +80,25 @@ class VirtualMuscleForce(MuscleForce):
 
         tendon = tendon_force(tendon_stretch(muscle, path.length, length))
         rates["velocity"] = (tendon - maximum(fascicle, 0.0)) / fascicle_inertia(muscle)
-        reading = MuscleReading(activation, muscle.optimal_fiber_length * length, muscle.max_force * tendon)
+        reading = MuscleReading(
+            activation=activation,
+            fiber_length=muscle.optimal_fiber_length * length,
+            tendon_force=muscle.max_force * tendon,
+            fiber_speed=muscle.optimal_fiber_length * velocity,
+        )
         return pull(path, reading, rates=rates)
+
+    def fiber_forces(self, reading: MuscleReading) -> FiberForces:
+        """It has no pennation, and its mass takes next to nothing of the tendon's force."""
+        muscle = self.muscle
+        length = reading.fiber_length / muscle.optimal_fiber_length
+        velocity = reading.fiber_speed / muscle.optimal_fiber_length
+        passive = muscle.max_force * (stretch_resistance(muscle, length) + ETA * velocity)
+        return FiberForces(reading.tendon_force, reading.tendon_force - passive)
+
+    def force_length(self, fiber_length: Scalar) -> Scalar:
+        length = maximum(fiber_length / self.muscle.optimal_fiber_length, SHORTEST)
+        return sum(unit.share * force_length(unit.fiber, length) for unit in self.units)
 
     def resting_length(self, pose: Pose) -> Scalar:
         """The fascicle length at which tendon and PE1 balance while both are nearly slack."""

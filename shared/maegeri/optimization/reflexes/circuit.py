@@ -7,9 +7,9 @@ import numpy as np
 
 from maegeri.compiler.functions import absolute, clamp, flag, maximum, where
 from maegeri.compiler.trace import Array, Expr, Scalar
-from maegeri.mechanics.whole_body import SIDES
-from maegeri.optimization.reflexes.controller import Phase, Reflex, Reflexes, Thresholds, sides_of
-from maegeri.optimization.reflexes.sensors import on_side, sensors
+from maegeri.model.sides import SIDES
+from maegeri.optimization.reflexes.controller import Phase, Reflex, Reflexes, Thresholds
+from maegeri.optimization.reflexes.sensors import on_side
 from maegeri.simulation.grid import SAME_INSTANT, check_step_count
 from maegeri.simulation.movement import Movement
 
@@ -23,26 +23,35 @@ def control_times(reflexes: Reflexes, duration: float) -> Array:
 
 def connect(reflexes: Reflexes, longest: Reflexes, movement: Movement) -> None:
     """Closes the loop. `longest` is the same with plain numbers, and each delay at its upper bound."""
-    circuit = _Circuit(movement, reflexes.interval)
+    circuit = _Circuit(movement, reflexes)
     totals: dict[str, Scalar] = {}
     for controller, bounds in zip(reflexes.controllers, longest.controllers, strict=True):
         phases = circuit.phases(controller.thresholds) if any(r.phases for r in controller.reflexes) else {}
         for reflex, bound in zip(controller.reflexes, bounds.reflexes, strict=True):
-            for target, side in sides_of(reflex, movement.model).items():
+            for target, side in reflexes.sides_of(reflex, movement.model).items():
                 gate = (
                     sum(phases[side][name] for name in dict.fromkeys(reflex.phases)) if reflex.phases else 1.0
                 )
-                totals[target] = totals.get(target, 0.0) + gate * circuit.output(reflex, side, bound.delay)
+                output = gate * circuit.output(reflex, side, bound.delay)
+                for head in reflexes.heads_of(target):
+                    totals[head] = totals.get(head, 0.0) + output
     for name, held in movement.feedback.items():
         movement.loop.update(held, where(circuit.acts, totals.get(name, 0.0), held))
+
+
+def _sign(is_mirrored: bool, side: str) -> float:
+    return -1.0 if is_mirrored and side == SIDES[1] else 1.0
 
 
 class _Circuit:
     """All of its state changes only at the passes at which it `acts`, whatever the step between them."""
 
-    def __init__(self, movement: Movement, interval: float) -> None:
-        self._movement, self._interval = movement, interval
-        self._sensors, times = sensors(movement.model), movement.grid.times
+    def __init__(self, movement: Movement, reflexes: Reflexes) -> None:
+        self._movement = movement
+        self._interval = interval = reflexes.interval
+        self._sensors = reflexes.sensors(movement.model)
+        self._muscles = {*movement.model.muscle_names, *reflexes.groups}
+        times = movement.grid.times
         self.acts = np.abs(times - np.round(times / interval) * interval) < 2 * SAME_INSTANT
         self._is_first = times == 0
         self._histories: dict[str, list[Scalar]] = {}
@@ -51,13 +60,16 @@ class _Circuit:
         output: Scalar = reflex.constant
         if reflex.sensor is not None:
             name = on_side(reflex.sensor, side, self._sensors)
-            excess = self._delayed(name, reflex.delay, longest_delay) - reflex.offset
-            of_muscle = name.rpartition(".")[0] in self._movement.model.muscle_names
+            excess = (
+                _sign(reflex.mirror, side) * self._delayed(name, reflex.delay, longest_delay) - reflex.offset
+            )
+            of_muscle = name.rpartition(".")[0] in self._muscles
             is_rectified = of_muscle if reflex.rectify is None else reflex.rectify
             output = output + reflex.gain * (maximum(excess, 0.0) if is_rectified else excess)
         silenced: Scalar = float(bool(reflex.unless))
         for condition in reflex.unless:
             value = self._delayed(on_side(condition.sensor, side, self._sensors), reflex.delay, longest_delay)
+            value = _sign(condition.mirror, side) * value
             silenced = silenced * (1.0 if condition.above is None else flag(value > condition.above))
             silenced = silenced * (1.0 if condition.below is None else flag(value < condition.below))
         return output * (1.0 - silenced)

@@ -8,16 +8,18 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from maegeri.documents import Document, Location, Number, Text, read_document, reject, require_known
-from maegeri.errors import unknown
-from maegeri.mechanics.whole_body import SIDES, floor_contacts
+from maegeri.documents import Document, Location, Number, Text, optional, read_document, reject, require_known
+from maegeri.errors import listed, unknown
+from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.model.library import overlay
 from maegeri.model.model import Model
+from maegeri.model.sides import SIDES
 from maegeri.model.values import Bounded, Name
 from maegeri.optimization.encodings import ControlPoints, Pulses
-from maegeri.optimization.reflexes.sensors import on_side, sensors
+from maegeri.optimization.reflexes.sensors import Sensor, on_side, sensors
 
 Phase = Literal["early_stance", "late_stance", "lift_off", "swing", "landing"]
+Heads = Annotated[list[Name], Field(min_length=1, max_length=50)]
 MAX_TAPS, _MOST_TAPS_IN_ALL = 200, 3000  # control intervals in a delay
 _PRESETS = Path(__file__).parent / "presets"
 
@@ -26,6 +28,7 @@ class Condition(Document):
     sensor: Text
     above: Bounded | None = None
     below: Bounded | None = None
+    mirror: bool = optional(False)
 
     @model_validator(mode="after")
     def _has_a_bound(self) -> Self:
@@ -39,6 +42,7 @@ class Reflex(Document):
 
     With `rectify`, the default for a muscle's sensors, only what exceeds the offset counts.
     It acts in its `phases`, or else in all, and not while all conditions in `unless` hold.
+    With `mirror`, the left side reads the sensor with the opposite sign.
     """
 
     name: Name | None = None
@@ -48,6 +52,7 @@ class Reflex(Document):
     offset: Bounded = 0
     constant: Bounded = 0
     rectify: bool | None = None
+    mirror: bool = optional(False)
     delay: Annotated[Number, Field(ge=0)] = 0
     phases: Annotated[list[Phase], Field(min_length=1, max_length=10)] | None = None
     unless: list[Condition] = Field(default=[], max_length=10)
@@ -62,6 +67,13 @@ class Reflex(Document):
             for phase in phases
             for p in (("early_stance", "late_stance") if phase == "stance" else (phase,))
         ]
+
+    @property
+    def in_words(self) -> str:
+        """Such as `soleus from soleus.force in stance and lift_off`."""
+        source = f" from {self.sensor}" if self.sensor else ""
+        phases = " and ".join(self.phases or ()).replace("early_stance and late_stance", "stance")
+        return self.target + source + (f" in {phases}" if phases else "")
 
 
 class Thresholds(Document):
@@ -80,37 +92,84 @@ class Controller(Document):
 
 
 class Reflexes(Document):
-    """The `controllers` and `feed_forward` signals add up. Controllers act anew every `interval` seconds."""
+    """The `controllers` and `feed_forward` signals add up. Controllers act anew every `interval` seconds.
+
+    A reflex can name one of the `groups` of muscles in a muscle's place. Its sensors can use `aliases` for
+    bodies and coordinates, and a minus before the model's name reverses a coordinate.
+    """
 
     kind: Literal["reflexes"]
     controllers: list[Controller] = Field(min_length=1, max_length=20)
     feed_forward: Annotated[Pulses | ControlPoints, Field(discriminator="kind")] | None = None
     interval: Annotated[Number, Field(ge=1e-3, le=1)] = 0.005
+    groups: Annotated[dict[Name, Heads], Field(max_length=200)] = optional({})
+    aliases: Annotated[dict[Name, Text], Field(max_length=200)] = optional({})
 
     def check(self, model: Model, location: Location) -> None:
         if self.feed_forward:
             self.feed_forward.check(model, (*location, "feed_forward"))
-        known, has_legs = sensors(model), all(floor_contacts(model, side) for side in SIDES)
+        self._check_names(model, location)
+        known, has_legs = self.sensors(model), all(floor_contacts(model, side) for side in SIDES)
         taps = 0.0
         for at, reflex in self._each(location):
-            if not sides_of(reflex, model):
-                require_known((*at, "target"), "muscle", reflex.target, _for_both_sides(model.inputs))
+            sides = self.sides_of(reflex, model)
+            if not sides:
+                choices = _for_both_sides([*self.groups, *model.inputs])
+                require_known((*at, "target"), "muscle", reflex.target, choices)
             named = [((*at, "unless", k, "sensor"), c.sensor) for k, c in enumerate(reflex.unless)]
-            for target, side in sides_of(reflex, model).items():
+            for target, side in sides.items():
                 for where, sensor in [((*at, "sensor"), reflex.sensor), *named]:
                     if sensor is not None and on_side(sensor, side, known) not in known:
                         reject(where, unknown("sensor", sensor, _for_both_sides(known) if side else known))
                 if reflex.phases and not (side and has_legs):
                     message = f"Phases need floor contacts on both sides, and '{target}' to end in _r or _l."
                     reject((*at, "phases"), message)
+                if reflex.mirror and not (side and reflex.sensor):
+                    reject(
+                        (*at, "mirror"),
+                        "Only a reflex with a sensor, on a target with sides, has a mirror image.",
+                    )
             if reflex.delay > MAX_TAPS * self.interval:
                 reject((*at, "delay"), f"A delay is at most {MAX_TAPS} intervals. Is it in seconds?")
-            taps += len(sides_of(reflex, model)) * (1 + len(named)) * max(reflex.delay / self.interval, 1)
+            taps += len(sides) * (1 + len(named)) * max(reflex.delay / self.interval, 1)
             if taps > _MOST_TAPS_IN_ALL:
                 reject(at, f"All delays together pass the limit of {_MOST_TAPS_IN_ALL:,} intervals.")
 
+    def input_warnings(self, model: Model) -> list[str]:
+        driven = self.targets(model) | model.controlled_inputs
+        driven |= set(self.feed_forward.signal_of_muscles(model) if self.feed_forward else ())
+        idle = [name for name in model.muscle_names if name not in driven]
+        if not idle:
+            return []
+        count = f"{len(idle)} of the {len(model.muscles)} muscles"
+        return [f"No reflex reaches {count}, which therefore stay passive: {listed(idle)}."]
+
+    def sensors(self, model: Model) -> dict[str, Sensor]:
+        return sensors(model, self.groups, self.aliases)
+
+    def sides_of(self, reflex: Reflex, model: Model) -> dict[str, str]:
+        """The muscles or groups that it drives, and their sides. A target without a side means both."""
+        known = model.inputs.keys() | self.groups.keys()
+        if reflex.target in known:
+            return {reflex.target: next((side for side in SIDES if reflex.target.endswith(side)), "")}
+        return {reflex.target + side: side for side in SIDES if reflex.target + side in known}
+
+    def heads_of(self, target: str) -> list[str]:
+        return self.groups.get(target, [target])
+
     def targets(self, model: Model) -> set[str]:
-        return {target for _, reflex in self._each(()) for target in sides_of(reflex, model)}
+        """The inputs that any reflex drives."""
+        driven = {target for _, reflex in self._each(()) for target in self.sides_of(reflex, model)}
+        return {head for target in driven for head in self.heads_of(target)}
+
+    def _check_names(self, model: Model, location: Location) -> None:
+        for group, heads in self.groups.items():
+            for index, head in enumerate(heads):
+                require_known((*location, "groups", group, index), "muscle", head, model.muscle_names)
+        parts = [*model.coordinate_names, *(f"-{name}" for name in model.coordinate_names)]
+        parts += [body.name for body in model.bodies]
+        for alias, meant in self.aliases.items():
+            require_known((*location, "aliases", alias), "coordinate or body", meant, parts)
 
     def _each(self, location: Location) -> Iterator[tuple[Location, Reflex]]:
         for index, controller in enumerate(self.controllers):
@@ -120,14 +179,6 @@ class Reflexes(Document):
 
 def _for_both_sides(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(re.sub(r"_[rl](?=\.|$)", "", name) for name in names))
-
-
-def sides_of(reflex: Reflex, model: Model) -> dict[str, str]:
-    """The muscles that it drives, and their sides. A target without its side stands for both."""
-    inputs = model.inputs
-    if reflex.target in inputs:
-        return {reflex.target: next((side for side in SIDES if reflex.target.endswith(side)), "")}
-    return {reflex.target + side: side for side in SIDES if reflex.target + side in inputs}
 
 
 def with_preset(controller: Any, location: Location) -> Any:

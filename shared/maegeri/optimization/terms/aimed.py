@@ -53,6 +53,10 @@ class Aimed(Term):
     def point_name(self) -> str:
         return self.point if isinstance(self.point, str) else f"the point on {self.point.body}"
 
+    @property
+    def in_words(self) -> str:
+        return f"{self.kind} with {self.point_name}"
+
     def offset(self, movement: Movement) -> Vector:
         """From the target to the point."""
         return movement.sample.pose.point(*self.place(movement.model)) - Vector(*map(parameter, self.target))

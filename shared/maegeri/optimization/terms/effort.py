@@ -6,6 +6,7 @@ from pydantic import Field
 
 from maegeri.compiler.functions import maximum, raised
 from maegeri.documents import Location, Number, reject, require_known
+from maegeri.errors import listed
 from maegeri.model.model import Model
 from maegeri.model.values import Name
 from maegeri.optimization.terms.term import Score, Term
@@ -19,6 +20,11 @@ class Effort(Term):
     measure: Literal["activation", "work"] = "activation"
     power: Annotated[Number, Field(gt=0, le=16)] = 2
     muscles: Annotated[list[Name], Field(min_length=1)] | None = None
+
+    @property
+    def in_words(self) -> str:
+        what = "positive work" if self.measure == "work" else f"activation^{self.power:g}"
+        return f"effort: {what}" + (f" of {listed(self.muscles)}" if self.muscles else "")
 
     def check(self, model: Model, location: Location) -> None:
         for index, name in enumerate(self.muscles or ()):

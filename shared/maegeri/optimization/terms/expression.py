@@ -18,6 +18,10 @@ class Expression(Term):
     formula: str
     reduce: Reduction = "integral"
 
+    @property
+    def in_words(self) -> str:
+        return f"{self.reduce} of {self.formula}"
+
     def check(self, model: Model, location: Location) -> None:
         with rejecting((*location, "formula")):
             parse_formula(self.formula, model)

@@ -20,6 +20,10 @@ class Hold(Term):
     coordinate: Name
     target: Bounded
 
+    @property
+    def in_words(self) -> str:
+        return f"hold {self.coordinate} at {self.target:g}"
+
     def check(self, model: Model, location: Location) -> None:
         require_known((*location, "coordinate"), "coordinate", self.coordinate, model.coordinate_names)
 

@@ -1,5 +1,6 @@
 """Jump, stand and walk: the terms that judge the body as a whole."""
 
+import math
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -8,10 +9,11 @@ from maegeri.compiler.functions import clamp, flag, maximum, minimum, where
 from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Scalar
 from maegeri.documents import Location, Number, reject
-from maegeri.mechanics.whole_body import SIDES, floor_contacts
+from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.model.model import Model
+from maegeri.model.sides import SIDES
 from maegeri.model.values import NonNegative
-from maegeri.optimization.terms.term import Achieved, Score, Term
+from maegeri.optimization.terms.term import MISS_DEGREES, Achieved, Score, Term
 from maegeri.simulation.movement import Movement
 
 _UNLOADED = 0.01  # body weights
@@ -59,12 +61,22 @@ class Balance(_OnFloor):
 class Gait(_OnFloor):
     """The mean share by which the speed misses `speed`, or the range up to `max_speed`.
 
-    Time lost to a fall counts as a standstill, so a longer walk always scores better.
+    Time lost to a fall counts as a standstill, so a longer walk always scores better. With `straight_within`,
+    in degrees, sideways speed beyond what that course allows counts as a miss too.
     """
 
     kind: Literal["gait"] = "gait"
     speed: Speed = 1
     max_speed: Speed | None = None
+    straight_within: Annotated[Number, Field(ge=0, le=80)] | None = None
+
+    @property
+    def in_words(self) -> str:
+        return f"gait at {self._asked} m/s"
+
+    @property
+    def _asked(self) -> str:
+        return f"{self.speed:g} to {self.max_speed:g}" if self.max_speed else f"{self.speed:g}"
 
     def check(self, model: Model, location: Location) -> None:
         super().check(model, location)
@@ -72,13 +84,17 @@ class Gait(_OnFloor):
             reject((*location, "max_speed"), f"It should be at least `speed`, {self.speed:g}.")
 
     def trace(self, movement: Movement) -> Score:
-        loop, (start, end), seconds = movement.loop, self.span(movement), self.seconds_up(movement)
-        speed = movement.rate(movement.body.centre.dot(movement.body.forward))
-        # The first pass has no speed yet, so the smoothing starts from the second.
-        kept, earlier = movement.grid.decay(_STRIDE_SECONDS) * (movement.grid.stretch > 0), loop.carry(0.0)
-        smooth = loop.update(earlier, speed + kept * (earlier - speed))
-        low, high = parameter(self.speed), parameter(self.max_speed or self.speed)
-        miss = self.integral(movement, minimum(abs(smooth - clamp(smooth, low, high)) / low, 1.0))
+        start, end = self.span(movement)
+        seconds = self.seconds_up(movement)
+        body = movement.body
+        speed = movement.rate(body.centre.dot(body.forward))
+        smooth = _smoothed(movement, speed)
+        low = parameter(self.speed)
+        off = abs(smooth - clamp(smooth, low, parameter(self.max_speed or self.speed)))
+        if self.straight_within is not None:
+            allowed = parameter(self.speed * math.tan(math.radians(self.straight_within)))
+            off = off + maximum(abs(_smoothed(movement, movement.rate(body.centre.z))) - allowed, 0.0)
+        miss = self.integral(movement, minimum(off / low, 1.0))
         lost = where(movement.ending.fallen > 0.0, parameter(end - start) - seconds, 0.0)
         distance = self.integral(movement, speed)
         measures = {"distance": distance, "speed": distance / seconds, "time_upright": seconds}
@@ -86,10 +102,19 @@ class Gait(_OnFloor):
 
     def shortfall(self, achieved: Achieved) -> str | None:
         speed, fastest = achieved.measures.get("speed", self.speed), self.max_speed or self.speed
-        if (1 - _MISSED_SPEED) * self.speed <= speed <= (1 + _MISSED_SPEED) * fastest:
-            return None
-        asked = f"{self.speed:g} to {fastest:g}" if self.max_speed else f"{self.speed:g}"
-        return f"the body travels at {speed:.2f} m/s, where {asked} m/s was asked for"
+        if not (1 - _MISSED_SPEED) * self.speed <= speed <= (1 + _MISSED_SPEED) * fastest:
+            return f"the body travels at {speed:.2f} m/s, where {self._asked} m/s was asked for"
+        course = abs(achieved.measures.get("course", 0.0))
+        if self.straight_within is not None and course > self.straight_within + MISS_DEGREES:
+            return f"the body's course is {course:.0f}° off straight"
+        return None
+
+
+def _smoothed(movement: Movement, speed: Scalar) -> Scalar:
+    """The first pass has no speed yet, so the smoothing starts from the second."""
+    kept = movement.grid.decay(_STRIDE_SECONDS) * (movement.grid.stretch > 0)
+    earlier = movement.loop.carry(0.0)
+    return movement.loop.update(earlier, speed + kept * (earlier - speed))
 
 
 class GroundForce(_OnFloor):
@@ -98,6 +123,10 @@ class GroundForce(_OnFloor):
     kind: Literal["ground_force"] = "ground_force"
     above: NonNegative = 1.4
     reduce: Literal["maximum", "mean"] = "maximum"
+
+    @property
+    def in_words(self) -> str:
+        return f"ground force above {self.above:g} body weights"
 
     def trace(self, movement: Movement) -> Score:
         right, left = (movement.body.load(side) for side in SIDES)

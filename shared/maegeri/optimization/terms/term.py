@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from maegeri.compiler.functions import maximum, where
 from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Array, Scalar
-from maegeri.documents import Document, Location, Number, reject
+from maegeri.documents import Document, Location, Number, Text, reject
 from maegeri.formats.motion import Motion
 from maegeri.mechanics.kinematics import Tree
 from maegeri.model.model import Model
@@ -62,6 +62,7 @@ class Term(Document):
     """One part of the objective, taken over `window` (seconds) or else over the whole movement."""
 
     kind: str
+    name: Text | None = None  # what results call it
     weight: Bounded = 1
     window: tuple[Time, Time] | None = None
 
@@ -70,6 +71,11 @@ class Term(Document):
         if self.window and self.window[1] - self.window[0] < 1e-6:
             reject(("window",), f"A window is [start, end] with the start first, not {list(self.window)}.")
         return self
+
+    @property
+    def in_words(self) -> str:
+        """What results call it if it has no name."""
+        return self.kind.replace("_", " ")
 
     def fitted(self, setting: Setting) -> Self:
         """The term with what it needs of any table that it was given. Rejects what does not fit."""

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from maegeri.formats.motion import Motion
+from maegeri.optimization.replaying import gait_of
 from maegeri.optimization.task import Task
 from maegeri.optimization.view.figures import migration_figure, motion_figures, search_figure
 from maegeri.optimization.view.scene import scene
 from maegeri.optimization.view.tables import parameters_table, regions_table, robustness_table, terms_table
-from maegeri.report.gait_figures import cycle_figures
+from maegeri.report.gait_figures import activation_figure, gait_lead
 from maegeri.report.page import View
 from maegeri.search.plan import Plan
 from maegeri.store.history import Epoch, Migrant
@@ -23,7 +24,15 @@ _UNITS = {
     "cadence": " steps/min",
     "cost_of_transport": " J/kg/m",
     "peak_ground_force": " BW",
+    "course": "°",
+    "likeness_error": " SD",
 }
+_TITLES = {
+    "likeness_r2": "Likeness, R²",
+    "likeness_error": "Likeness, error",
+    "course": "Course, to the left",
+}
+_IN_THE_TABLE_OF_STRIDES = ("double_support_share", "flight_share", "step_width")
 
 
 def search_view(
@@ -41,8 +50,9 @@ def search_view(
         "Verified objective": "diverged" if verified is None else f"{verified:.4g}",
         "In the search": f"{best['objective']:.4g}",
         **{
-            name.replace("_", " ").capitalize(): f"{value:.4g}{_UNITS.get(name, '')}"
+            _TITLES.get(name, name.replace("_", " ").capitalize()): f"{value:.4g}{_UNITS.get(name, '')}"
             for name, value in best["measures"].items()
+            if name not in _IN_THE_TABLE_OF_STRIDES
         },
         "Evaluations": f"{findings['evaluations']:,}",
         "Time": f"{findings['seconds']:.1f} s",
@@ -51,7 +61,9 @@ def search_view(
     about = f"{task.model.name}, {task.duration:g} s · seed {findings['seed']} · job {findings['id']}"
     if len(findings["runs"]) > 1:
         about += f" · best of {len(findings['runs'])} runs"
-    others = [*cycle_figures(task.model, motion), search_figure(epochs)]
+    gait = gait_of(task, motion)
+    others = [activation_figure(gait, task.model, motion)] if gait and task.model.muscles else []
+    others.append(search_figure(epochs))
     others += [migration_figure(migrants)] if migrants else []
     tables = [terms_table(task, best["terms"]), robustness_table(task, best["robustness"])]
     if best["parameters"]:
@@ -69,4 +81,6 @@ def search_view(
         motion_figures=motion_figures(task, motion),
         other_figures=others,
         tables=tables,
+        summary=best["robustness"]["summary"] and f"It {best['robustness']['summary']}.",
+        lead=gait_lead(gait) if gait else None,
     )

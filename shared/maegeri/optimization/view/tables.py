@@ -4,7 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from maegeri.optimization.perturbing import ANGLE_SPREAD, DISTANCE_SPREAD, GENE_SPREAD
+from maegeri.optimization.draws import StartDraws
+from maegeri.optimization.robustness import GENE_SPREAD
 from maegeri.optimization.task import Task
 from maegeri.report.page import Table
 from maegeri.search.region import USUAL_SPREAD
@@ -16,13 +17,13 @@ def terms_table(task: Task, terms: Sequence[dict[str, Any]]) -> Table:
     whole = sum(map(abs, parts)) or 1.0
     rows = [
         [
-            getattr(stated, "formula", term["kind"]),
+            name,
             _number(term["value"]),
             f"{term['weight']:g}",
             _number(part),
             f"{abs(part) / whole:.0%}",
         ]
-        for stated, term, part in zip(task.objective, terms, parts, strict=False)
+        for name, term, part in zip(task.term_names, terms, parts, strict=False)
     ]
     return Table("Terms of the objective", ["Term", "Value", "Weight", "Weighted", "Share"], rows, "")
 
@@ -32,19 +33,23 @@ def robustness_table(task: Task, robustness: dict[str, Any]) -> Table:
     if task.parameters:
         genes += f" (a searched number by {GENE_SPREAD / USUAL_SPREAD:.0%} of its spread)"
     rows = [["None", *[_number(robustness["unchanged"])] * 3]]
-    for label, key in (("Genome", "genome"), ("Starting pose", "start")):
-        ranked = sorted(robustness[key], key=lambda value: math.inf if value is None else value)
-        rows.append([label, *(_number(ranked[round(share * (len(ranked) - 1))]) for share in (0.5, 0.9, 1))])
+    for label, key in (("Genome", "genome"), ("Starting pose", "start"), ("New draws", "draws")):
+        if ranked := sorted(robustness[key], key=lambda value: math.inf if value is None else value):
+            quantiles = [ranked[round(share * (len(ranked) - 1))] for share in (0.5, 0.9, 1)]
+            rows.append([label, *map(_number, quantiles)])
+    nudge = StartDraws()
     note = (
         f"Objectives at {task.accuracy} accuracy after {len(robustness['genome'])} random changes of "
-        f"{genes}, and {len(robustness['start'])} of every coordinate by about {ANGLE_SPREAD:g}° or "
-        f"{1000 * DISTANCE_SPREAD:g} mm."
+        f"{genes}, and at {robustness['accuracy'] or task.accuracy} accuracy after "
+        f"{len(robustness['start'])} of every coordinate by about {nudge.angle:g}° or "
+        f"{1000 * nudge.distance:g} mm. None played a part in the search or in choosing its answer."
     )
     return Table("Under small perturbations", ["Change", "Median", "9 in 10 within", "Worst"], rows, note)
 
 
 def parameters_table(task: Task, found: dict[str, float]) -> Table:
-    rows = [[p.name, f"{p.mean:.4g}", f"{found[p.name]:.4g}"] for p in task.parameters]
+    labels = task.parameter_labels
+    rows = [[labels.get(p.name, p.name), f"{p.mean:.4g}", f"{found[p.name]:.4g}"] for p in task.parameters]
     return Table("Searched numbers", ["Name", "Start", "Found"], rows, "")
 
 

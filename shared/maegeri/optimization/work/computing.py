@@ -8,13 +8,13 @@ import numpy as np
 from sqlalchemy import Connection
 
 from maegeri.errors import JobError
-from maegeri.optimization.replay import Replay
-from maegeri.optimization.work import replays
+from maegeri.optimization.work import answers
 from maegeri.optimization.work.cutting import BLOCK, Cut
-from maegeri.optimization.work.stored import job_of, problem_of
+from maegeri.optimization.work.stored import job_of, judge_of
 from maegeri.optimization.work.threads import SliceThreads
 from maegeri.queue.kind import Assignment, Computed
 from maegeri.search.islands import Barrier, Run, advance
+from maegeri.search.noisy import genomes_and_draws, with_draws
 from maegeri.search.region import Genomes, Objectives, Region
 from maegeri.store import history, jobs, runs
 from maegeri.store.database import now
@@ -40,7 +40,7 @@ class Computation:
             self._seconds = min(self._seconds, _FIRST_SLICE_SECONDS)
         if self._job.stop.seconds:  # every run should get its turn before the time is over
             self._seconds = min(self._seconds, self._job.stop.seconds / (2 * self._job.runs))
-        self._problem = problem_of(self._row.id, self._job)
+        self._judge = judge_of(self._row.id, self._job)
         self._timings: list[tuple[float, int]] = []
         self._deadline = time.monotonic() + self._seconds
 
@@ -62,7 +62,7 @@ class Computation:
         with self._database.read() as connection:
             run = runs.load_run(connection, job_id, job, number)
             regions = runs.load_regions(connection, job_id, job, number)
-        islands = list(zip(job.regions, regions.values(), strict=True))
+        islands = list(zip(job.strategies, regions.values(), strict=True))
         barriers = []
         while True:
             threads.evolve(islands, run.next_barrier(job), self._time_is_up)
@@ -80,29 +80,34 @@ class Computation:
             regions = runs.load_regions(connection, job_id, job, number, [place])
         interval = job.migration.interval
         barrier = (regions[place].generation // interval + 1) * interval
-        threads.evolve([(job.regions[place], regions[place])], barrier, self._time_is_up)
+        threads.evolve([(job.strategies[place], regions[place])], barrier, self._time_is_up)
         return self._measured(Computed(partial(_save_regions, job_id, number, regions)))
 
     def _replay(self) -> Computed:
         job_id = self._row.id
         with self._database.read() as connection:
-            best = runs.best_so_far(connection, job_id)
-        if best is None:
+            finalists = runs.finalists(connection, job_id, self._job)
+        if not finalists:
             advice = self._job.advice_on_divergence()
             raise JobError(f"Every candidate diverged, or a formula is undefined for all. {advice}")
-        genome = best[1].genome
-        return Computed(partial(_save_replay, job_id, genome, self._problem.replay(genome)))
+        return Computed(partial(_save_answer, job_id, answers.chosen(self._judge, self._job, finalists)))
 
-    def _evaluate(self, genomes: Genomes) -> Objectives:
+    def _evaluate(self, candidates: Genomes) -> Objectives:
         started = time.perf_counter()
-        objectives = self._problem.evaluate(genomes)
-        self._timings.append((time.perf_counter() - started, len(genomes)))
+        objectives = self._score(candidates)
+        self._timings.append((time.perf_counter() - started, len(candidates)))
         return objectives
+
+    def _score(self, candidates: Genomes) -> Objectives:
+        if not self._job.draws:
+            return self._judge.as_stated(candidates)
+        return self._judge.under_draws(*genomes_and_draws(candidates), self._job.seed, self._claim.run)
 
     def _probe(self) -> float:
         """Seconds per evaluation, from one block of candidates that are no part of the search."""
+        genomes = self._job.space.draw(np.random.default_rng(0), BLOCK)
         started = time.perf_counter()
-        self._problem.evaluate(self._job.space.draw(np.random.default_rng(0), BLOCK))
+        self._score(with_draws(genomes, 0) if self._job.draws else genomes)
         return (time.perf_counter() - started) / BLOCK
 
     def _measured(self, computed: Computed) -> Computed:
@@ -133,6 +138,6 @@ def _save_regions(job_id: str, number: int, regions: dict[int, Region], connecti
     runs.save_regions(connection, job_id, job_of(connection, jobs.get(connection, job_id)), number, regions)
 
 
-def _save_replay(job_id: str, genome: Genomes, replay: Replay, connection: Connection) -> None:
-    replays.save(connection, job_id, genome, replay)
+def _save_answer(job_id: str, answer: answers.Answer, connection: Connection) -> None:
+    answers.save(connection, job_id, answer)
     jobs.end(connection, jobs.get(connection, job_id), State.FINISHED)

@@ -41,10 +41,10 @@ def choose_cut(plan: Plan, cost: float | None, workers: int) -> Cut:
     return Cut.REGION if as_regions < _WORTHWHILE * as_epochs else Cut.EPOCHS
 
 
-def share_bounds(plan: Plan, place: int, cost: float, workers: int) -> list[int]:
-    """Where to split one generation of a region: into enough shares for every worker, none of them long."""
+def share_bounds(plan: Plan, place: int, candidates: int, cost: float, workers: int) -> list[int]:
+    """Where to split the `candidates` of a region: into enough shares for every worker, none of them long."""
     size = plan.regions[place].size
-    blocks = math.ceil(size / BLOCK)
+    blocks = math.ceil(candidates / BLOCK)
     rounds = math.ceil(cost * plan.population / (workers * SLICE_SECONDS))
     count = min(blocks, math.ceil(rounds * workers * size / plan.population))
     if rounds == 1:

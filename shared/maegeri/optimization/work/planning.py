@@ -90,15 +90,17 @@ class Planner:
     def _share_generation(self, number: int, place: int) -> None:
         connection, job_id, job = self._connection, self._row.id, self._job
         [region] = self._regions(number, [place])
-        candidates = job.regions[place].ask(region, job.space)
-        shares = np.split(candidates, share_bounds(job, place, self._row.cost or 0.0, self._workers))
+        candidates = job.strategies[place].ask(region, job.space)
+        shares = np.split(
+            candidates, share_bounds(job, place, len(candidates), self._row.cost or 0.0, self._workers)
+        )
         slices.add_shares(connection, job_id, Cut.SHARE, number, place, shares)
 
     def _end_generation(self, number: int, place: int) -> None:
         connection, job_id, job = self._connection, self._row.id, self._job
         [region] = self._regions(number, [place])
         candidates, objectives = zip(*slices.take_shares(connection, job_id, number, place), strict=True)
-        job.regions[place].tell(region, np.concatenate(candidates), np.concatenate(objectives))
+        job.strategies[place].tell(region, np.concatenate(candidates), np.concatenate(objectives))
 
     def _regions(self, number: int, places: Sequence[int]) -> list[Region]:
         """To be changed in place."""

@@ -1,43 +1,48 @@
 """A stored search's result: its best solution so far, replayed and judged."""
 
 import math
+from dataclasses import replace
 
 from maegeri.errors import JobError
+from maegeri.optimization.choosing import tolerance
 from maegeri.optimization.genome import Genome
+from maegeri.optimization.problem import replay_of
 from maegeri.optimization.result import RESULT_FORMAT, Best, Result, RunResult
 from maegeri.optimization.task import Task
 from maegeri.optimization.verdict import verdict
-from maegeri.optimization.work import replays
+from maegeri.optimization.work import answers
 from maegeri.optimization.work.progress import progress_of_runs
-from maegeri.optimization.work.stored import job_of, problem_of
-from maegeri.store import history, jobs, runs
+from maegeri.optimization.work.stored import job_of, judge_of
+from maegeri.store import history, jobs
 from maegeri.store.database import Database, now
-from maegeri.store.values import finite_or_none
-
-# The search's objective and the verified one agree if they differ by no more than the sum of these.
-_RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE = 0.05, 0.002
+from maegeri.store.values import finite_or_none, or_infinity
 
 
 def result_of(database: Database, job_id: str) -> Result:
-    """The best so far. Unless the job has finished with it, it is replayed here and now."""
+    """The answer of a finished job. Of any other it is the best so far, replayed here and now."""
     with database.read() as connection:
         row = jobs.get(connection, job_id)
         job = job_of(connection, row)
         each_run = progress_of_runs(connection, job_id, job)
         seconds = row.seconds_at(now(connection))
-        if (best := runs.best_so_far(connection, job_id)) is None:
+        if (best := answers.best_of(connection, row)) is None:
             raise JobError(
                 f"Job {job_id} failed: {row.error}" if row.error else f"Job {job_id} has no solution yet."
             )
         number, (objective, genome) = best
-        replay = replays.load(connection, job_id, genome)
+        replay = answers.stored_replay(connection, job_id, genome)
         epochs = history.epochs(connection, job_id, job, number)
         migrants = history.migrants(connection, job_id, number)
-    replay = replay or problem_of(job_id, job).replay(genome)
+    replay = replay or replay_of(judge_of(job_id, job), genome)
     # A stored replay is judged anew, so that older results get every warning too.
     solved = Genome(job).task_with(genome)
-    faults = replay.warnings or verdict(solved, replay.motion, replay.objective, replay.measures)
-    warnings = [*faults, *_disagreement(solved, objective, replay.objective), *row.warnings]
+    faults = replay.warnings or verdict(
+        solved, replay.motion, replay.objective, replay.measures, replay.robustness
+    )
+    # Under draws the search's objective is a mean over those, which the verified one need not match.
+    as_stated = or_infinity(replay.robustness.unchanged) if job.draws else objective
+    warnings = [*faults, *_disagreement(solved, as_stated, replay.objective), *row.warnings]
+    terms = [replace(term, name=name) for term, name in zip(replay.terms, job.term_names, strict=False)]
     return Result(
         format=RESULT_FORMAT,
         id=job_id,
@@ -53,11 +58,12 @@ def result_of(database: Database, job_id: str) -> Result:
             finite_or_none(replay.objective),
             genome.tolist(),
             replay.measures,
-            replay.terms,
+            terms,
             replay.robustness,
             str(replay.motion.outcome),
             number,
             Genome(job).parameters(genome),
+            job.parameter_labels,
         ),
         runs=[
             RunResult(run.evaluations, run.epoch * job.migration.interval, run.stopped_by, run.best_objective)
@@ -72,8 +78,7 @@ def result_of(database: Database, job_id: str) -> Result:
 
 
 def _disagreement(solved: Task, objective: float, verified: float) -> list[str]:
-    tolerance = _ABSOLUTE_TOLERANCE + _RELATIVE_TOLERANCE * abs(verified)
-    if math.isinf(verified) or abs(verified - objective) <= tolerance or solved.start_warnings():
+    if math.isinf(verified) or abs(verified - objective) <= tolerance(verified) or solved.start_warnings():
         return []
     return [
         f"The search at `{solved.accuracy}` accuracy scored the best solution {objective:.4g}, but at "

@@ -1,16 +1,16 @@
-"""A stored search's description and compiled problem, kept in memory between slices."""
+"""A stored search's description and compiled kernels, kept in memory between slices."""
 
 from sqlalchemy import Connection
 
 from maegeri.optimization.job import Job
-from maegeri.optimization.problem import Problem
+from maegeri.optimization.judge import Judge
 from maegeri.queue.documents import Recent, stored_job
 from maegeri.search.stopping import Stop
 from maegeri.store.formats import STOP_RULES, Format
 from maegeri.store.jobs import JobRow
 
 SEARCH_JOB = Format("document")
-_problems = Recent[Problem](8)
+_judges = Recent[Judge](8)
 
 
 def job_of(connection: Connection, row: JobRow) -> Job:
@@ -20,5 +20,5 @@ def job_of(connection: Connection, row: JobRow) -> Job:
         return job.model_copy(update={"stop": Stop.parse_stored(rules)})
 
 
-def problem_of(job_id: str, job: Job) -> Problem:
-    return _problems.get(job_id, lambda: Problem(job))
+def judge_of(job_id: str, job: Job) -> Judge:
+    return _judges.get(job_id, lambda: Judge(job))

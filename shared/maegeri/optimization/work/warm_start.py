@@ -7,7 +7,8 @@ from sqlalchemy import Connection
 
 from maegeri.errors import Fault, InputError, NotFoundError
 from maegeri.optimization.job import Job
-from maegeri.optimization.problem import state_at
+from maegeri.optimization.replaying import state_at
+from maegeri.optimization.work import answers
 from maegeri.optimization.work.stored import job_of
 from maegeri.search.islands import start_region
 from maegeri.search.region import Solution
@@ -18,7 +19,7 @@ from maegeri.store.database import Database
 def state_of(database: Database, job_id: str, time: float | None) -> dict[str, float]:
     """The whole state of a job's best movement so far, at a time or else at its end."""
     with database.read() as connection:
-        job, best = _best_of(connection, job_id)
+        job, best = stored_best(connection, job_id)
     if time is not None and time > job.duration:
         raise InputError(f"The time {time:g} s is beyond the end of that movement, {job.duration:g} s.")
     return state_at(job, best.genome, job.duration if time is None else time)
@@ -27,7 +28,7 @@ def state_of(database: Database, job_id: str, time: float | None) -> dict[str, f
 def warm_start(connection: Connection, job_id: str, job: Job, earlier_id: str) -> None:
     """Gives a new job's regions the populations and strategy state that the earlier job has now."""
     try:
-        earlier, best = _best_of(connection, earlier_id)
+        earlier, best = stored_best(connection, earlier_id)
         if earlier.space.size != job.space.size or job.space.levels not in (earlier.space.levels, None):
             sizes = [
                 f"{space.size} genes of {space.levels or 'real'} levels"
@@ -59,14 +60,16 @@ def warm_start(connection: Connection, job_id: str, job: Job, earlier_id: str) -
         runs.save_regions(connection, job_id, job, number, regions)
 
 
-def _best_of(connection: Connection, job_id: str) -> tuple[Job, Solution]:
+def stored_best(connection: Connection, job_id: str) -> tuple[Job, Solution]:
     try:
         row = jobs.get(connection, job_id)
     except NotFoundError as error:
         raise InputError(f"{error} Give a stored job's id or, in a job file, its results' folder.") from None
     if row.kind != Job.model_fields["kind"].default:
-        raise InputError(f"Job {job_id} is of the kind `{row.kind}`, and has no populations to start from.")
+        raise InputError(
+            f"Job {job_id} is of the kind `{row.kind}`, and has no populations or best solution."
+        )
     job = job_of(connection, row)
-    if (best := runs.best_so_far(connection, job_id)) is None:
+    if (best := answers.best_of(connection, row)) is None:
         raise InputError(f"Job {job_id} has no solution yet.")
-    return job, best[1]
+    return job, best.solution

@@ -57,6 +57,7 @@ class _RigidResults(NamedTuple):
     fiber_length: Scalar  # m
     force: Scalar  # N
     damping: Scalar  # N s/m
+    fiber_speed: Scalar  # m/s
     drive: Scalar
 
 
@@ -114,7 +115,8 @@ def _step_elastic(force: HillForce, at: Pass, excitation: Excitation) -> Action:
     loop.update(old.x, new.x)
     loop.update(old.rate, new.rate)
     loop.update(old.change, new.change)
-    return pull(path, MuscleReading(new.activation, new.fiber_length, new.force))
+    fiber_speed = force.fiber_speed(new.fiber_length, new.rate)
+    return pull(path, MuscleReading(new.activation, new.fiber_length, new.force, fiber_speed))
 
 
 def _step_rigid(force: HillForce, at: Pass, excitation: Excitation) -> Action:
@@ -128,7 +130,9 @@ def _step_rigid(force: HillForce, at: Pass, excitation: Excitation) -> Action:
     new = _RigidResults(*routine(force.law, signal, path.length, path_speed, drive, at.grid.behind))
     if not is_instant:
         at.loop.update(drive, new.drive)
-    return pull(path, MuscleReading(new.activation, new.fiber_length, new.force), new.damping)
+    return pull(
+        path, MuscleReading(new.activation, new.fiber_length, new.force, new.fiber_speed), new.damping
+    )
 
 
 def _drive(force: HillForce, at: Pass, excitation: Scalar) -> Scalar:
@@ -160,7 +164,7 @@ def _rigid_step(
         drive = _relaxed_drive(law, drive, excitation, seconds)
     activation = maximum(drive, law.min_activation)
     rigid = rigid_pull(law, activation, path_length, path_speed)
-    return _RigidResults(activation, rigid.fiber_length, rigid.force, rigid.damping, drive)
+    return _RigidResults(activation, rigid.fiber_length, rigid.force, rigid.damping, rigid.fiber_speed, drive)
 
 
 def _elastic_step(is_instant: bool, law: Law, old: _ElasticInputs) -> _ElasticResults:

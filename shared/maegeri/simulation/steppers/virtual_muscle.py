@@ -67,6 +67,7 @@ def _step_virtual_muscle(force: VirtualMuscleForce, at: Pass, excitation: Excita
         activation=sum(activations.values()),
         fiber_length=muscle.optimal_fiber_length * new_length,
         tendon_force=muscle.max_force * balanced.tendon_force,
+        fiber_speed=muscle.optimal_fiber_length * balanced.velocity,
     )
     return pull(path, reading)
 

@@ -1,0 +1,133 @@
+"""Simulating a result's best solution again."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from maegeri.documents import Document, Number, Text, read_document
+from maegeri.errors import Fault, InputError, MaegeriWarning
+from maegeri.formats.motion import Motion
+from maegeri.model.parts import Accuracy
+from maegeri.model.values import Bounded
+from maegeri.names.files import FileSources
+from maegeri.optimization.conditions import Conditions
+from maegeri.optimization.genome import Genome, checked_genomes
+from maegeri.optimization.job import Job
+from maegeri.optimization.replaying import Playback
+from maegeri.optimization.result import JOB_FILE, Result
+from maegeri.optimization.verdict import doubts_of_motion, fall_warnings, interval_of
+from maegeri.optimization.work.warm_start import stored_best
+from maegeri.settings.environment import load_settings
+from maegeri.simulation.endings import Outcome
+from maegeri.simulation.grid import SAMPLE_INTERVAL
+from maegeri.simulation.setup import MAX_DURATION
+from maegeri.simulation.thinning import thinning_warning
+from maegeri.store.database import Database
+
+
+class _Request(Document):
+    duration: Annotated[Number, Field(ge=1e-3, le=MAX_DURATION)] | None
+    nudge: dict[Text, Bounded]
+    accuracy: Accuracy
+    interval: Annotated[Number, Field(ge=1e-6)]
+
+
+class _Solution(NamedTuple):
+    job: Job
+    genome: NDArray[Any]
+
+
+def replay(
+    result: Result | str | os.PathLike[str],
+    *,
+    duration: float | None = None,
+    nudge: Mapping[str, float] | None = None,
+    accuracy: Accuracy = "fine",
+    interval: float = SAMPLE_INTERVAL,
+) -> Motion:
+    """Simulates a search's best solution again, controller included, and returns every channel.
+
+        replay("results/gait", duration=60, nudge={"pelvis_tilt": 0.5}).outcome
+
+    `result` is a `Result`, its folder, or the id of a job on this machine. `nudge` adds degrees or metres to
+    starting coordinates, or with `NAME/speed` to their speeds. Nothing is drawn. A fall ends the motion.
+    """
+    asked = _Request.parse(
+        {"duration": duration, "nudge": nudge or {}, "accuracy": accuracy, "interval": interval}
+    )
+    job, genome = _solution_of(result)
+    job, nudges = _with_locks_moved(job, asked.nudge)
+    try:
+        conditions = Conditions(job).nudged(nudges)
+    except InputError as error:
+        raise InputError([Fault("nudge", str(error))]) from None
+    playback = Playback(job, genome, conditions, asked.duration or job.duration, asked.accuracy)
+    motion = playback.motion(None if asked.interval == SAMPLE_INTERVAL else asked.interval)
+    for doubt in _doubts(playback, motion, asked):
+        warnings.warn(doubt, MaegeriWarning, stacklevel=2)
+    return motion
+
+
+def _solution_of(result: Result | str | os.PathLike[str]) -> _Solution:
+    """A folder holds its job, unless an older release wrote it."""
+    if isinstance(result, Result):
+        return _Solution(result.job, np.array(result.best.genome))
+    if not isinstance(result, str | os.PathLike):
+        raise TypeError(
+            f"replay takes a search's Result, its folder or its id, not a {type(result).__name__}."
+        )
+    job_id = FileSources(Path()).job_id(os.fspath(result))
+    if not os.path.exists(result):
+        return _stored(job_id)
+    findings_file = Path(result, "result.json") if os.path.isdir(result) else Path(result)
+    best = read_document(findings_file).get("best")
+    if not isinstance(best, dict) or "genome" not in best:
+        raise InputError(f"{findings_file} is not the result of a search.")
+    job_file = findings_file.with_name(JOB_FILE)
+    job = Job.parse_stored(read_document(job_file)) if job_file.exists() else _stored(job_id).job
+    return _Solution(job, checked_genomes([best["genome"]], job.space)[0])
+
+
+def _stored(job_id: str) -> _Solution:
+    with closing(Database(load_settings())) as database, database.read() as connection:
+        job, best = stored_best(connection, job_id)
+    return _Solution(job, best.genome)
+
+
+def _with_locks_moved(job: Job, nudges: Mapping[str, float]) -> tuple[Job, dict[str, float]]:
+    """A locked coordinate stays where it is nudged to. Gives the job with that, and the other nudges."""
+    others = dict(nudges)
+    coordinates = []
+    for coordinate in job.model.coordinates:
+        name = coordinate.name
+        if (coordinate.follows or coordinate.prescribed) and others.keys() & {name, f"{name}/speed"}:
+            raise InputError(
+                [Fault("nudge", f"'{name}' is prescribed or follows another, so it cannot be set.")]
+            )
+        if coordinate.locked and name in others:
+            coordinate = coordinate.model_copy(update={"default": coordinate.default + others.pop(name)})
+        coordinates.append(coordinate)
+    return job.model_copy(update={"model": job.model.model_copy(update={"coordinates": coordinates})}), others
+
+
+def _doubts(playback: Playback, motion: Motion, asked: _Request) -> list[str]:
+    task = playback.task
+    solved = Genome(task).task_with(playback.genome).model_copy(update={"duration": playback.duration})
+    if motion.outcome == Outcome.DIVERGED:
+        ending = f"The simulation diverged after {motion['time'][-1]:g} s, and the motion ends there."
+        return [f"{ending} {'Try a smaller nudge.' if asked.nudge else solved.advice_on_divergence()}"]
+    doubts = [*fall_warnings(solved, motion), *doubts_of_motion(solved, motion)]
+    if asked.interval == SAMPLE_INTERVAL:
+        doubts += thinning_warning(interval_of(motion))
+    if task.signals and playback.duration > task.duration:
+        doubts.append(
+            f"The job's signals end at {task.duration:g} s, and keep their last values from then on."
+        )
+    return doubts

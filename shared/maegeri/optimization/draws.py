@@ -1,0 +1,75 @@
+"""What a job asks to have drawn anew for each generation. See docs/robustness.md."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from maegeri.documents import Count, Document, Location, Number, reject
+from maegeri.model.changes import CHANGES, changed
+from maegeri.model.values import NonNegative
+from maegeri.optimization.parameters import Parameter, Searched, model_parameters, take_searched
+from maegeri.simulation.setup import Setup, model_in
+
+MOST_PER_CANDIDATE = 64
+
+
+class StartDraws(Document):
+    """Standard deviations of what is added to every free coordinate, and to its speed."""
+
+    angle: Annotated[Number, Field(ge=0, le=90)] = 0.5  # degrees
+    distance: Annotated[Number, Field(ge=0, le=1)] = 0.002  # metres
+    turning_rate: Annotated[Number, Field(ge=0, le=1000)] = 0  # degrees per second
+    speed: Annotated[Number, Field(ge=0, le=10)] = 0  # metres per second
+
+
+class PushDraws(Document):
+    """Each push gains a `force` of these standard deviations (N), and comes up to `delay` seconds later."""
+
+    force: tuple[NonNegative, NonNegative, NonNegative] = (0, 0, 0)
+    delay: Annotated[Number, Field(ge=0, le=300)] = 0
+
+
+class Draws(Document):
+    """Each candidate is simulated under `per_candidate` draws, and scores their `mean` or their `worst`."""
+
+    per_candidate: Annotated[Count, Field(ge=1, le=MOST_PER_CANDIDATE)] = 1
+    combine: Literal["mean", "worst"] = "mean"
+    start: StartDraws | None = None
+    pushes: PushDraws | None = None
+    noise: bool = False
+    # Written like a job's `overrides`. Their means go into the model, and the rest into `parameters`.
+    model: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    parameters: list[Parameter] = Field(default=[], max_length=100)
+
+    @field_validator("start", mode="before")
+    @classmethod
+    def _usual_nudge(cls, start: Any) -> Any:
+        if isinstance(start, bool):
+            return {} if start else None
+        return start
+
+    def check(self, setup: Setup, location: Location) -> None:
+        disturbances = setup.disturbances
+        if self.pushes and not (disturbances and disturbances.pushes):
+            reject((*location, "pushes"), "There are none to draw. List them under `disturbances.pushes`.")
+        if self.pushes == PushDraws():
+            reject((*location, "pushes"), "Say how they vary, as in `{force: [40, 0, 0], delay: 1}`.")
+        if self.noise and not (disturbances and disturbances.noise):
+            reject((*location, "noise"), "There is none to draw. Give its size under `disturbances.noise`.")
+        if not (self.start or self.pushes or self.noise or self.parameters):
+            reject(location, "Nothing is drawn. Give `start`, `pushes`, `noise` or `model`.")
+
+
+def with_drawn_model(job: Mapping[str, Any]) -> dict[str, Any]:
+    """A job's plain data, with the means of its `draws.model` in the model, after any other changes."""
+    draws = job.get("draws")
+    if not isinstance(draws, Mapping) or not draws.get("model"):
+        return dict(job)
+    found: dict[Location, Searched] = {}
+    changes = {"overrides": take_searched(draws["model"], ("overrides",), found)}
+    if not found:
+        reject(("draws", "model"), "Nothing is drawn. Write a number as `{mean: 1, spread: 0.1}`.")
+    model = changed(model_in(job), job)
+    drawn = {**draws, "model": None, "parameters": model_parameters(model, changes, found)}
+    return {**job, **dict.fromkeys(CHANGES), "model": changed(model, changes), "draws": drawn}

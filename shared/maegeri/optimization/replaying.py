@@ -1,0 +1,132 @@
+"""Simulating one genome while keeping every channel."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maegeri.compiler.kernel import Kernel
+from maegeri.compiler.trace import Array
+from maegeri.errors import InputError
+from maegeri.formats.motion import Motion
+from maegeri.gait.analysis import GaitAnalysis
+from maegeri.gait.simulated import simulated_gait
+from maegeri.model.parts import Accuracy
+from maegeri.optimization.conditions import Conditions
+from maegeri.optimization.genome import Genome
+from maegeri.optimization.objective import lane_parameter_names, trace_objective, trace_task, window_edges
+from maegeri.optimization.task import Task
+from maegeri.settings.folders import kernel_cache
+from maegeri.simulation.disturbances import Disturbances
+from maegeri.simulation.recording import record, recorder
+from maegeri.simulation.scenario import Scenario
+from maegeri.simulation.thinning import (
+    MAX_RECORDED_VALUES,
+    MAX_STORED_VALUES,
+    check_interval,
+    fitting_interval,
+)
+
+_OBJECTIVE = "the objective"  # among a recording's results, beside its terms and measures
+
+
+class Recorded(NamedTuple):
+    motion: Motion
+    objective: float
+    values: list[float]  # of the terms, before weighting
+    measures: dict[str, float]
+
+
+def record_genome(task: Task, genome: NDArray[Any]) -> Recorded:
+    """At `fine` accuracy, under the conditions that the task states."""
+
+    def build() -> Kernel:
+        traced = trace_objective(task, "fine")
+        terms = {_term_key(index): value for index, value in enumerate(traced.values)}
+        results = {_OBJECTIVE: traced.objective} | terms | traced.measures
+        return recorder(traced.movement, kernel_cache(), results, lane_parameter_names(task))
+
+    kernel = Kernel.remembered(kernel_cache(), task.signature("replay"), build)
+    playback = Playback(task, genome, Conditions(task).as_stated(), task.duration, "fine")
+    motion, results = playback.recorded(kernel, fitting_interval(playback.scenario, MAX_STORED_VALUES))
+    objective = results.pop(_OBJECTIVE)
+    values = [results.pop(_term_key(index)) for index in range(len(task.objective))]
+    return Recorded(motion, objective, values, results)
+
+
+@dataclass(frozen=True)
+class Playback:
+    """One simulation of a `genome`, under one row of `conditions`."""
+
+    task: Task
+    genome: NDArray[Any]
+    conditions: Array  # (1, conditions)
+    duration: float
+    accuracy: Accuracy
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        """With the genome's numbers in place."""
+        solved = Genome(self.task).task_with(self.genome)
+        return solved.scenario(self.task.waveform(self.accuracy), self.accuracy, self.duration)
+
+    def motion(self, interval: float | None) -> Motion:
+        """With no regard to the objective. Without an `interval`, rows lie as close as their limit allows."""
+        task = self.task
+        interval = interval or fitting_interval(self.scenario, MAX_RECORDED_VALUES)
+        check_interval(self.scenario, interval, MAX_RECORDED_VALUES)
+
+        def build() -> Kernel:
+            movement = trace_task(task, self.accuracy, window_edges(task), until=self.duration)
+            return recorder(movement, kernel_cache(), None, lane_parameter_names(task))
+
+        description = task.signature("motion", self.duration, self.accuracy)
+        motion, _ = self.recorded(Kernel.remembered(kernel_cache(), description, build), interval)
+        return motion
+
+    def recorded(self, kernel: Kernel, interval: float) -> tuple[Motion, dict[str, float]]:
+        """The motion and the results of a `recorder`."""
+        inputs, parameters = self._lane()
+        recording = record(kernel, self.scenario, inputs[0].astype(float), parameters[0], interval)
+        return Motion.of(self.task.model, recording.channels, recording.outcome), dict(recording.results)
+
+    def final_state(self) -> dict[str, float]:
+        """The whole state of the body and its muscles at the end."""
+        movement = trace_task(self.task, self.accuracy, until=max(self.duration, 1e-8))
+        ending = movement.ending
+        kernel = Kernel(
+            movement.loop,
+            [ending.sound, movement.at_end(movement.grid.times), ending.ended, *movement.state.values()],
+            input_shape=movement.input_shape,
+            lane_parameters=lane_parameter_names(self.task),
+            cache_folder=kernel_cache(),
+        )
+        inputs, parameters = self._lane()
+        results, _ = kernel(inputs, parameters=parameters)
+        sound, lasted, ended, *values = results[:, 0].tolist()
+        if ended and lasted < self.duration:
+            raise InputError(f"That movement ends after {lasted:.3f} s. Give an earlier `time`.")
+        if not sound:
+            raise InputError(f"The movement diverges before {self.duration:g} s.")
+        return dict(zip(movement.state, values, strict=True))
+
+    def _lane(self) -> tuple[NDArray[Any], Array]:
+        """Its inputs (1, rows, inputs) and its parameters (1, parameters)."""
+        decoding = Genome(self.task)
+        genomes = self.genome[None]
+        return decoding.inputs(genomes), np.hstack([decoding.values(genomes), self.conditions])
+
+
+def state_at(task: Task, genome: NDArray[Any], time: float) -> dict[str, float]:
+    """The whole state of the body and its muscles at a time of a genome's movement, at `fine` accuracy."""
+    return Playback(task, genome, Conditions(task).as_stated(), time, "fine").final_state()
+
+
+def gait_of(task: Task, motion: Motion) -> GaitAnalysis | None:
+    return simulated_gait(task.model, motion, (task.disturbances or Disturbances()).floor_tilt)
+
+
+def _term_key(index: int) -> str:
+    return f"term {index}"

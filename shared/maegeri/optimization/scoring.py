@@ -1,0 +1,69 @@
+"""Scoring batches of genomes at one accuracy, each under conditions of its own."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maegeri.compiler.kernel import Kernel
+from maegeri.compiler.stages import STAGE, run_in_stages, staged_kernel
+from maegeri.compiler.trace import Array
+from maegeri.model.parts import Accuracy
+from maegeri.optimization.genome import Genome
+from maegeri.optimization.objective import lane_parameter_names, trace_objective
+from maegeri.optimization.task import Task
+from maegeri.settings.folders import kernel_cache
+from maegeri.simulation.accuracy import PRECISIONS
+
+LANES = 16
+# Muscle steps per call of the kernel, about a fifth of a second. It bounds the memory that a large
+# batch takes, and lets Ctrl-C through.
+_WORK_PER_CALL = 20_000_000
+_LONGEST_CALL = 2048  # candidates; more would no longer fit the processor's cache
+
+
+class Scores(NamedTuple):
+    """Each is (n,)."""
+
+    objectives: Array  # infinite where a movement diverged
+    completed: NDArray[np.bool_]  # it neither fell nor diverged
+
+
+class Scorer:
+    def __init__(self, task: Task, accuracy: Accuracy) -> None:
+        self._task = task
+        self._accuracy: Accuracy = accuracy
+        self._genome = Genome(task)
+        self._kernel = Kernel.remembered(kernel_cache(), task.signature("search", accuracy), self._built)
+        steps = STAGE if task.fall else self._kernel.steps
+        affordable = _WORK_PER_CALL // (steps * len(task.model.inputs))
+        self._per_call = LANES * max(1, min(affordable, _LONGEST_CALL) // LANES)
+
+    def __call__(self, genomes: NDArray[Any], conditions: Array) -> Scores:
+        """(n, genes) and (n, conditions). A genome's score does not depend on the others in its batch."""
+        objectives = np.empty(len(genomes))
+        ended = np.zeros(len(genomes))
+        for start in range(0, len(genomes), self._per_call):
+            part = slice(start, start + self._per_call)
+            inputs = self._genome.inputs(genomes[part])
+            parameters = np.hstack([self._genome.values(genomes[part]), conditions[part]])
+            if self._task.fall:
+                objectives[part], ended[part] = run_in_stages(self._kernel, inputs, parameters)
+            else:
+                [objectives[part]], _ = self._kernel(inputs, parameters=parameters)
+        return Scores(objectives, (ended == 0) & (objectives < np.inf))
+
+    def _built(self) -> Kernel:
+        traced = trace_objective(self._task, self._accuracy)
+        movement = traced.movement
+        options: dict[str, Any] = {
+            "input_shape": movement.input_shape,
+            "lane_parameters": lane_parameter_names(self._task),
+            "precision": PRECISIONS[self._accuracy],
+            "lanes": LANES,
+            "cache_folder": kernel_cache(),
+        }
+        if self._task.fall:
+            ended = movement.ending.ended
+            return staged_kernel(movement.loop, [traced.objective, ended], ended, **options)
+        return Kernel(movement.loop, [traced.objective], **options)
