@@ -8,14 +8,14 @@ import time
 from typing import Any
 
 import numpy as np
+from maegeri.gait.strides import over_cycle, strides
 
 import maegeri
 from benchmarks.cluster import running_cluster, timed_job
 from benchmarks.measuring import run_parts, show
 from benchmarks.opensim_models import opensim_seconds
-from maegeri.gait.strides import over_cycle, strides
 from tests.support.commands import essence
-from tests.support.gait import described, example, is_a_good_walk
+from tests.support.gait import described, example, geyer_herr, is_a_good_walk
 from tests.support.public import MODELS
 
 SEEDS = range(1, 6)
@@ -34,9 +34,7 @@ def _walk(label: str, job: dict[str, Any]) -> tuple[Any, float]:
 
 
 def walking() -> None:
-    results, seconds = zip(
-        *(_walk(f"seed {seed}", example("gait", seed=seed)) for seed in SEEDS), strict=True
-    )
+    results, seconds = zip(*(_walk(f"seed {seed}", geyer_herr(seed=seed)) for seed in SEEDS), strict=True)
     show("Verified objective", [result.best.verified_objective for result in results])
     for name in ("cost_of_transport", "stride_length", "cadence"):
         show(f"  {name}", [result.best.measures[name] for result in results])
@@ -51,17 +49,15 @@ def walking() -> None:
 
 def migration() -> None:
     """The example's regions, with the other choice of migration."""
-    own = example("gait")["migration"]
+    own = geyer_herr()["migration"]
     other = own | {"topology": "random" if own.get("topology") == "none" else "none"}
-    results = [
-        _walk(f"{other}, seed {seed}", example("gait", seed=seed, migration=other))[0] for seed in SEEDS
-    ]
+    results = [_walk(f"{other}, seed {seed}", geyer_herr(seed=seed, migration=other))[0] for seed in SEEDS]
     show("Verified objective", [result.best.verified_objective for result in results])
 
 
 def opensim_model() -> None:
     model = str(MODELS["human0914"])
-    _walk("Human0914", example("gait", model=model))
+    _walk("Human0914", geyer_herr(model=model))
     print("  jump", maegeri.optimize(example("high_jump", model=model), threads=1).best.measures)
     print("  balance", maegeri.optimize(example("balance", model=model), threads=1).best.measures, flush=True)
 
@@ -79,7 +75,7 @@ def standing() -> None:
 
 
 def weak_calves() -> None:
-    healthy, _ = _walk("healthy", example("gait"))
+    healthy, _ = _walk("healthy", geyer_herr())
     weak, _ = _walk("weak", example("gait_weak_calves", warm_start=healthy.id))
     for result in (healthy, weak):
         print(result.name, {name: round(value, 2) for name, value in result.best.measures.items()})
@@ -103,8 +99,8 @@ def workers() -> None:
             for _ in range(count):
                 cluster.worker()
             cluster.await_workers(count)
-            timed_job(cluster, example("gait", runs=4, stop={"generations": 1}))  # so that each compiles it
-        rounds = [[timed_job(cluster, example("gait")) for cluster in (one, two)] for _ in range(3)]
+            timed_job(cluster, geyer_herr(runs=4, stop={"generations": 1}))  # so that each compiles it
+        rounds = [[timed_job(cluster, geyer_herr()) for cluster in (one, two)] for _ in range(3)]
     if any(essence(first) != essence(second) for (_, first), (_, second) in rounds):
         sys.exit("Two workers gave another result than one.")
     show("One worker, seconds", [alone for (alone, _), _ in rounds])

@@ -16,10 +16,10 @@ from pathlib import Path
 from typing import Any
 
 import maegeri
-from benchmarks.measuring import SCRATCH, example, run_parts
+from benchmarks.measuring import SCRATCH, run_parts
 from tests.support.chains import chain
 from tests.support.excesses import EXCESSES
-from tests.support.gait import at_means
+from tests.support.gait import at_means, geyer_herr
 
 CAP_BYTES = 2_000_000_000
 
@@ -81,7 +81,7 @@ def chains() -> None:
 def _replaying(duration: float) -> str:
     """Without `fall`, the movement is recorded to its end whatever the walker does."""
     started = time.perf_counter()
-    job = maegeri.load_job(example("gait") | {"duration": duration, "fall": 0})
+    job = maegeri.load_job(geyer_herr() | {"duration": duration, "fall": 0})
     motion = maegeri.Problem(job).replay(at_means(job)).motion
     rows = f"{len(motion['time']):,} rows {1000 * motion['time'][1]:g} ms apart, {motion.outcome}"
     return f"{time.perf_counter() - started:.0f} s, {_peak_megabytes():.0f} MB; {rows}"

@@ -111,8 +111,8 @@ def rates() -> None:
     cases = {
         "thigh": (_example("static_thigh"), _random_genomes(_example("static_thigh"), 16_384)),
         "leg9": (_example("front_kick"), _random_genomes(_example("front_kick"), 2048)),
-        "gait, walking": (_example("gait"), [stored_genome("gait").tolist()] * 32),
-        "gait, falling": (_example("gait"), _random_genomes(_example("gait"), 256)),
+        "gait, walking": (_geyer_herr(), [stored_genome("geyer_herr").tolist()] * 32),
+        "gait, falling": (_geyer_herr(), _random_genomes(_geyer_herr(), 256)),
     }
     gait2392 = job_for("gait2392", 0.5)
     size = maegeri.load_job(gait2392).genome_size

@@ -1,42 +1,43 @@
-# Walk for ten seconds under Geyer and Herr's reflexes. The search starts from their published gains and
-# a mid-stride pose, with which the body falls within a few steps. `model` can also be SCONE's Human0914.osim.
+# Walk for ten seconds, cheaply and gently. Nothing here says what a walk should look like.
+# `model` can be your own: `biped` fits the job to it, and holds it in the plane.
 name: Gait
-model: walker
+model: walker2d
+biped: {planar: true}
 duration: 10
+on_floor: true
 initial:
-  pelvis_tilt: {mean: -2, spread: 0.5}
-  pelvis_ty: {mean: 0.94, spread: 0.002}
-  hip_flexion_r: {mean: 9.5, spread: 0.5}
-  knee_angle_r: {mean: -5, spread: 0.5}
-  ankle_angle_r: {mean: 1, spread: 0.5}
-  hip_flexion_l: {mean: 13, spread: 0.5}
-  knee_angle_l: {mean: -70, spread: 0.5}
-  ankle_angle_l: {mean: -10, spread: 0.5}
-  pelvis_tilt/speed: -33
-  pelvis_tx/speed: {mean: 1.05, spread: 0.02}
-  pelvis_ty/speed: 0.05
-  hip_flexion_r/speed: -33
-  knee_angle_r/speed: 10
-  ankle_angle_r/speed: 57
-  hip_flexion_l/speed: 280
-  knee_angle_l/speed: -205
-  ankle_angle_l/speed: 36
-# Without light pushes, the cheapest gait is one at the very edge of falling.
-disturbances:
-  pushes:
-    - {body: torso, force: [60, 0, 0], start: 1.5, every: 3.1}
-    - {body: torso, force: [-60, 0, 0], start: 3, every: 3.1}
-encoding: {kind: reflexes, controllers: [geyer_herr]}
+  pelvis_tilt: {mean: -6.18, spread: 0.34}
+  hip_flexion_r: {mean: 27, spread: 0.67}
+  knee_angle_r: {mean: -28.4, spread: 0.7}
+  ankle_angle_r: {mean: 2.44, spread: 0.7}
+  hip_flexion_l: {mean: 15.4, spread: 0.7}
+  knee_angle_l: {mean: -63.1, spread: 0.7}
+  ankle_angle_l: {mean: -17.4, spread: 0.7}
+  pelvis_tilt/speed: {mean: 8.04, spread: 3.1}
+  pelvis_tx/speed: {mean: 1.25, spread: 0.014}
+  pelvis_ty/speed: {mean: 0.341, spread: 0.015}
+  hip_flexion_r/speed: {mean: -128, spread: 3.6}
+  knee_angle_r/speed: {mean: -30.5, spread: 3.6}
+  ankle_angle_r/speed: {mean: 43.1, spread: 3.5}
+  hip_flexion_l/speed: {mean: 212, spread: 3.5}
+  knee_angle_l/speed: {mean: -215, spread: 3.6}
+  ankle_angle_l/speed: {mean: 60.6, spread: 3.6}
+encoding: {kind: reflexes, controllers: [walking]}
 objective:
-  - {kind: gait, speed: 1.1, max_speed: 1.4, weight: 100}
-  - {kind: cost_of_transport, weight: 0.1}
-  - {kind: ground_force, above: 1.35, weight: 2}
-  - {kind: effort, power: 2, weight: 0.1}
-  # Keep the swinging knee and hip from bending too far, and the trunk upright.
-  - {kind: expression, formula: "max(-knee_angle_r - 70, -knee_angle_l - 70, 0)", reduce: mean, window: [1, 10], weight: 2}
-  - {kind: expression, formula: "max(hip_flexion_r - 35, hip_flexion_l - 35, 0)", reduce: mean, weight: 0.1}
-  - {kind: expression, formula: "max(abs(pelvis_tilt + 3) - 5, 0)", reduce: mean, weight: 0.05}
-  - {kind: joint_limits, weight: 0.005}
-regions: 2
+  - {kind: gait, speed: 1.25, max_speed: 1.5, weight: 100}
+  - {kind: cost_of_transport, weight: 1}
+  - {kind: effort, power: 3, weight: 0.5}
+  - {kind: ground_force, above: 1.2, reduce: mean, weight: 150}
+  - {kind: joint_limits, weight: 0.01}
+# A search for a cheap gait drifts to the very edge of falling. These make it keep its distance.
+disturbances:
+  pushes: [{body: torso, force: [0, 0, 0], start: 1, every: 2.7}]
+draws:
+  per_candidate: 2
+  start: true
+  pushes: {force: [15, 0, 0], delay: 1.5}
+# Finalists are scored at `fine`, so the search itself can afford long steps.
+accuracy: fast
+regions: [{strategy: cma, size: 32}]
 migration: {interval: 20}
-stop: {generations: 300}
+stop: {generations: 600}

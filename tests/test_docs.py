@@ -15,7 +15,7 @@ import maegeri
 from tests.support.cluster import Cluster
 from tests.support.commands import essence, write_json
 from tests.support.commands import maegeri as command
-from tests.support.gait import at_means, example
+from tests.support.gait import at_means, example, geyer_herr
 from tests.support.samples import ROOT, thigh_job
 
 JOB_PAGES = ["job-file.md", "objectives.md", "experiments.md", "tutorial.md", "devices.md"]
@@ -39,9 +39,22 @@ def test_jobs(text, database):
     assert maegeri.optimize(job).state == "finished"
 
 
+@pytest.mark.parametrize("text", blocks("robustness.md", "yaml"))
+def test_draws(text):
+    job = maegeri.load_job(geyer_herr(duration=1, objective=[{"kind": "gait"}]) | YAML(typ="safe").load(text))
+    problem = maegeri.Problem(job)
+    assert len({problem.evaluate([at_means(job)], draw)[0] for draw in (None, 0, 1)}) == 3
+
+
+def test_a_mapping_of_muscles():
+    [text] = blocks("gait.md", "yaml")
+    job = maegeri.load_job(example("gait") | YAML(typ="safe").load(text))
+    assert job.encoding.groups["soleus_l"] == ["soleus_l", "gastroc_l"]
+
+
 @pytest.mark.parametrize("text", blocks("locomotion.md", "yaml"))
 def test_locomotion(text):
-    plain = example("gait", duration=1, objective=[{"kind": "gait"}])
+    plain = geyer_herr(duration=1, objective=[{"kind": "gait"}])
     jobs = [maegeri.load_job(document) for document in (plain | YAML(typ="safe").load(text), plain)]
     problem, unchanged = map(maegeri.Problem, jobs)
     [objective] = problem.evaluate([at_means(jobs[0])])

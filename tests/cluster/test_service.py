@@ -8,14 +8,15 @@ import maegeri
 from maegeri.version import engine
 from tests.support.cluster import Cluster, log_lines, patched
 from tests.support.commands import essence, wait_for
-from tests.support.samples import small_job, thigh_job
+from tests.support.samples import drawn_job, small_job, thigh_job
 
 POISONED = """
-import os, signal, maegeri
-evaluate = maegeri.Problem.evaluate
-def deadly(problem, genomes):
-    return os.kill(os.getpid(), signal.SIGKILL) if problem.size == 13 else evaluate(problem, genomes)
-maegeri.Problem.evaluate = deadly
+import os, signal
+from maegeri.optimization.judge import Judge
+as_stated = Judge.as_stated
+def deadly(judge, genomes):
+    return os.kill(os.getpid(), signal.SIGKILL) if genomes.shape[1] == 13 else as_stated(judge, genomes)
+Judge.as_stated = deadly
 """
 
 
@@ -39,6 +40,13 @@ def test_a_job_is_taken_while_the_broker_is_away_and_done_when_it_is_back(cluste
     )
     redis.start() if trouble == "down" else redis.process.send_signal(signal.SIGCONT)
     assert essence(cluster.result(job_id)) == essence(maegeri.optimize(small_job()).to_dict())
+
+
+def test_a_job_with_draws_gives_the_same_bits_on_workers(cluster):
+    cluster.worker(), cluster.worker(), cluster.coordinator(), cluster.api()
+    cluster.await_workers(2)
+    job = drawn_job(runs=2)
+    assert essence(cluster.result(cluster.submit(job))) == essence(maegeri.optimize(job).to_dict())
 
 
 def test_services_may_start_before_their_database(cluster, postgres):

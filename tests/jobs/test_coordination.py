@@ -166,13 +166,13 @@ def test_the_cut_follows_the_cost(regions, interval, cost, workers, cut, usable)
 
 def test_shares_are_whole_blocks_and_keep_every_worker_busy():
     plan = Plan.parse({"regions": [{"size": 256}] * 4})
-    assert share_bounds(plan, 0, 1e-2, 16) == [64, 128, 192]
-    assert share_bounds(plan, 0, 1e-2, 1000) == list(range(16, 256, 16))
+    assert share_bounds(plan, 0, 256, 1e-2, 16) == [64, 128, 192]
+    assert share_bounds(plan, 0, 256, 1e-2, 1000) == list(range(16, 256, 16))
 
 
 @pytest.mark.parametrize("size", [17, 100, 8192])
 def test_shares_for_several_turns_get_shorter_and_none_is_empty(size):
     plan = Plan.parse({"regions": [{"size": size}]})
-    sizes = np.diff([0, *share_bounds(plan, 0, 10 / size, 2), size])
+    sizes = np.diff([0, *share_bounds(plan, 0, size, 10 / size, 2), size])
     assert (sizes > 0).all()
     assert sizes[0] >= 4 * sizes[-1]

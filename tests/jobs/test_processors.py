@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.cluster import patched
 from tests.support.commands import essence, write_json
-from tests.support.gait import example
+from tests.support.gait import geyer_herr
 from tests.support.samples import real_job
 
 # Has the kernels, NumPy and its BLAS all work as they would on a Haswell.
@@ -24,7 +24,7 @@ HASWELL_LIBRARIES = {
 }
 JOBS = {
     "every strategy": real_job(stop={"generations": 30}),
-    "gait": example("gait", duration=1.5, migration={"interval": 5}, stop={"generations": 15})
+    "gait": geyer_herr(duration=1.5, migration={"interval": 5}, stop={"generations": 15})
     | {"objective": [{"kind": "gait", "weight": 100}, {"kind": "cost_of_transport"}]},
 }
 

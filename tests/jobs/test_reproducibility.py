@@ -12,8 +12,9 @@ from maegeri.optimization.work.results import result_of
 from maegeri.queue import lifecycle
 from maegeri.search.stopping import Stop
 from maegeri.store import history, runs
+from tests.support.commands import essence
 from tests.support.driving import drive, plain_search
-from tests.support.samples import real_job, small_job, thigh_job
+from tests.support.samples import drawn_job, real_job, small_job, thigh_job
 
 JOB = small_job(stop={"generations": 30})
 
@@ -23,7 +24,14 @@ def assert_as_plain(database, job_id, job):
     expected = [plain_search(job, number) for number in range(job.runs)]
     best, _, barriers = min(expected, key=lambda searched: searched[0].best.objective)
     assert result.state == "finished"
-    assert (result.best.objective, result.best.genome) == (best.best.objective, best.best.genome.tolist())
+    assert min(run.objective for run in result.runs) == best.best.objective
+    finalists = [(f.objective, f.genome.tolist()) for run, _, _ in expected for f in run.finalists]
+    assert (result.best.objective, result.best.genome) in finalists
+    with database.read() as connection:
+        stored = [
+            f for number in range(job.runs) for f in runs.load_run(connection, job_id, job, number).finalists
+        ]
+    assert [(f.objective, f.genome.tolist()) for f in stored] == finalists
     assert result.evaluations == job.runs * job.population * len(barriers) * job.migration.interval
     assert [epoch.regions for epoch in result.history] == [barrier.region_bests for barrier in barriers]
     with database.read() as connection:
@@ -37,7 +45,14 @@ def assert_as_plain(database, job_id, job):
 
 @pytest.mark.parametrize("threads", [1, 2, 3, 7])
 @pytest.mark.parametrize(
-    "document", [small_job(runs=3), thigh_job(stop={"evaluations": 20_000}), small_job(regions=1), real_job()]
+    "document",
+    [
+        small_job(runs=3),
+        thigh_job(stop={"evaluations": 20_000}),
+        small_job(regions=1),
+        real_job(),
+        drawn_job(),
+    ],
 )
 def test_threads(database, document, threads):
     job = maegeri.load_job(document)
@@ -47,7 +62,7 @@ def test_threads(database, document, threads):
 @pytest.mark.parametrize(
     "cuts", [[Cut.EPOCHS], [Cut.REGION], [Cut.SHARE], [Cut.EPOCHS, Cut.REGION, Cut.SHARE]]
 )
-@pytest.mark.parametrize("sample", [small_job, real_job])
+@pytest.mark.parametrize("sample", [small_job, real_job, drawn_job])
 def test_cuts_and_interruptions(each_database, monkeypatch, cuts, sample):
     database, chance = each_database, random.Random(0)
     monkeypatch.setattr(planning, "choose_cut", lambda *_: chance.choice(cuts))
@@ -66,6 +81,15 @@ def test_extending_a_finished_job(database):
     lifecycle.resume(database, job_id, Stop(generations=30))
     drive(database)
     assert_as_plain(database, job_id, maegeri.load_job(JOB))
+
+
+def test_a_job_with_draws_gives_one_answer_on_any_threads_and_when_extended(database):
+    whole = [essence(maegeri.optimize(drawn_job(), threads=threads).to_dict()) for threads in (1, 2)]
+    job_id = maegeri.optimize(drawn_job(stop={"generations": 6})).id
+    lifecycle.resume(database, job_id, Stop(generations=15))
+    drive(database)
+    assert whole[0] == whole[1] == essence(result_of(database, job_id).to_dict())
+    assert essence(maegeri.optimize(drawn_job(seed=2)).to_dict()) != whole[0]
 
 
 def test_stop_rules_that_are_already_met_search_no_further(database):

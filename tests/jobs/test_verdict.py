@@ -10,7 +10,7 @@ import maegeri
 from tests.support.browser import opened_report
 from tests.support.commands import maegeri as command
 from tests.support.commands import write_json
-from tests.support.gait import example, stored_genome
+from tests.support.gait import example, geyer_herr, stored_genome
 from tests.support.samples import FAULTS, HOLD, STRIKE, kick_job, thigh_job
 
 BRIEF = {"stop": {"generations": 1}, "migration": {"interval": 1}}
@@ -38,7 +38,7 @@ def at_rest(job):
 
 
 def test_a_fall_comes_first_in_the_console_the_report_and_the_warnings(browser, own_database, tmp_path):
-    job = write_json(tmp_path / "job.json", example("gait", regions=1, **BRIEF))
+    job = write_json(tmp_path / "job.json", geyer_herr(regions=1, **BRIEF))
     done = command("run", job, "--out", "out")
     first, *_ = json.loads((tmp_path / "out" / "result.json").read_text())["warnings"]
     assert re.match(r"The body falls after \d\.\d+ of the 10 s", first)
@@ -107,7 +107,7 @@ def test_what_is_met_or_avoided_is_no_miss():
 
 
 def test_a_good_walk_has_no_warning_unless_another_speed_was_asked_for():
-    genome, job = stored_genome("gait"), example("gait")
+    genome, job = stored_genome("geyer_herr"), geyer_herr()
     assert maegeri.Problem(maegeri.load_job(job)).replay(genome).warnings == []
     job["objective"][0] |= {"speed": 2, "max_speed": 2.5}
     [warning] = maegeri.Problem(maegeri.load_job(job)).replay(genome).warnings

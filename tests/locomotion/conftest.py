@@ -5,4 +5,4 @@ from tests.support.gait import stored_genome
 
 @pytest.fixture(scope="session")
 def walk():
-    return stored_genome("gait")
+    return stored_genome("geyer_herr")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import maegeri
 from maegeri import InputError, Problem, load_job
-from tests.support.gait import at_means, example
+from tests.support.gait import at_means, example, geyer_herr
 
 WALKER = maegeri.load_model("walker")
 SOLEUS = WALKER.muscles[WALKER.muscle_names.index("soleus_l")]
@@ -18,7 +18,7 @@ ANY = {"mean": 0, "spread": 1}
 
 
 def job_with(*reflexes, duration=0.3, **encoding):
-    job = example("gait", duration=duration, objective=[{"kind": "effort"}], disturbances=None)
+    job = geyer_herr(duration=duration, objective=[{"kind": "effort"}], disturbances=None)
     return job | {"encoding": {"kind": "reflexes", "controllers": [{"reflexes": list(reflexes)}], **encoding}}
 
 
@@ -91,7 +91,7 @@ def test_each_leg_goes_through_its_phases(walk):
     # Motors without gain show the phases, and do not disturb the walk.
     motors = [{"name": f"phase_{side}", "coordinate": "pelvis_tilt", "gain": 0} for side in "rl"]
     shown = [{"target": "phase", "constant": k / 10, "phases": [phase]} for k, phase in enumerate(phases)]
-    job = example("gait", model={"base": "walker", "actuators": motors})
+    job = geyer_herr(model={"base": "walker", "actuators": motors})
     job["encoding"]["controllers"].append({"reflexes": shown})
     motion = Problem(load_job(job)).replay(walk).motion
     for side in "rl":
@@ -175,13 +175,13 @@ def test_a_searched_delay_pose_and_speed_act_like_fixed_ones(delay, angle, speed
 
 
 def test_the_order_of_keys_does_not_matter_and_a_stored_job_can_be_edited():
-    job = load_job(example("gait", encoding={"kind": "reflexes", "controllers": ["balance"] * 2}))
+    job = load_job(geyer_herr(encoding={"kind": "reflexes", "controllers": ["balance"] * 2}))
     assert len({parameter.name for parameter in job.parameters}) == job.genome_size
     stored = json.loads(json.dumps(job.to_dict(), sort_keys=True))
     assert load_job(stored).parameters == job.parameters
     stored["initial"]["pelvis_tx/speed"] = 2
     assert load_job(stored).genome_size == job.genome_size - 1
-    heavier = load_job(example("gait", overrides={"bodies": {"torso": {"mass": searched(30)}}})).to_dict()
+    heavier = load_job(geyer_herr(overrides={"bodies": {"torso": {"mass": searched(30)}}})).to_dict()
     with pytest.raises(InputError, match="not at a number of this job"):
         load_job(heavier | {"model": "walker"})
 
@@ -189,8 +189,7 @@ def test_the_order_of_keys_does_not_matter_and_a_stored_job_can_be_edited():
 def test_a_job_with_presets_reads_back_the_same():
     changed = {"base": "geyer_herr", "reflexes": [{"name": "soleus_force", "gain": 1.5}]}
     job = load_job(
-        example(
-            "gait",
+        geyer_herr(
             encoding={"kind": "reflexes", "controllers": [changed]},
             overrides={"bodies": {"torso": {"mass": searched(30)}}},
         )
@@ -220,20 +219,16 @@ def test_a_job_with_presets_reads_back_the_same():
         ),
         (job_with({"target": "soleus"}, feed_forward={"kind": "pulses", "frequency": 10}), "levels: real"),
         (
-            example("gait", encoding={"kind": "reflexes", "controllers": ["geyer"]}),
+            geyer_herr(encoding={"kind": "reflexes", "controllers": ["geyer"]}),
             "Did you mean 'geyer_herr'",
         ),
-        (example("gait", overrides={"bodies": {"torso": {"mass": {"mean": 30, "spread": 9}}}}), "mass"),
+        (geyer_herr(overrides={"bodies": {"torso": {"mass": {"mean": 30, "spread": 9}}}}), "mass"),
         (
-            example(
-                "gait", overrides={"muscles": {"soleus_r": {"tendon_curve": {"strain": searched(0.05)}}}}
-            ),
+            geyer_herr(overrides={"muscles": {"soleus_r": {"tendon_curve": {"strain": searched(0.05)}}}}),
             "cannot be searched",
         ),
         (
-            example(
-                "gait", parameters=[ANY | {"name": "x", "places": [{"path": ["model", "name"], "value": 0}]}]
-            ),
+            geyer_herr(parameters=[ANY | {"name": "x", "places": [{"path": ["model", "name"], "value": 0}]}]),
             "not at a number",
         ),
         (
@@ -248,3 +243,55 @@ def test_a_job_with_presets_reads_back_the_same():
 def test_mistakes_are_named(job, words):
     with pytest.raises(InputError, match=words):
         Problem(load_job(job))
+
+
+def test_a_mirrored_reflex_has_one_number_and_opposite_signs():
+    reflex = {
+        "target": "glut_med",
+        "sensor": "body.pelvis.roll",
+        "gain": ANY | {"mean": 0.02},
+        "offset": -10,
+        "mirror": True,
+    }
+    silent = {"unless": [{"sensor": "body.pelvis.roll", "above": 0, "mirror": True}]}
+    job = job_with(reflex, {"target": "add_mag", "constant": 0.3} | silent, duration=0.1)
+    job |= {"model": "walker3d", "initial": {"pelvis_ty": 2, "pelvis_list": 6}}
+    motion = motion_of(job)
+    roll = at_actions(motion["body/pelvis/roll"])
+    assert load_job(job).genome_size == 1
+    assert held(motion, "glut_med_r") == pytest.approx(0.02 * (roll + 10))
+    assert held(motion, "glut_med_l") == pytest.approx(0.02 * (-roll + 10))
+    assert (set(held(motion, "add_mag_r")), set(held(motion, "add_mag_l"))) == ({0}, {0.3})
+
+
+@pytest.mark.parametrize(
+    ("sensor", "gain", "channel"),
+    [
+        ("time", 2, "time"),
+        ("ground.force.y", 5e-4, "ground_l/force/y"),
+        ("other.ankle_angle.moment", -0.01, "ankle_angle_r/moment"),
+        ("com.forward", 1, "com_l/forward"),
+        ("com.forward_speed", 0.3, "com/forward_speed"),
+        ("body.pelvis.pitch_rate", -0.002, "body/pelvis/pitch_rate"),
+    ],
+)
+def test_any_channel_is_a_sensor(sensor, gain, channel):
+    motion = motion_of(
+        job_with({"target": "glut_max", "sensor": sensor, "gain": gain, "constant": ANY | {"mean": 0.2}})
+    )
+    expected = np.clip(0.2 + gain * at_actions(motion[channel]), 0, 1)
+    assert np.ptp(expected) > 0.01
+    assert held(motion, "glut_max_l") == pytest.approx(expected, abs=1e-6)
+
+
+def test_reflexes_and_terms_without_names_are_told_in_words(database):
+    reflex = {"target": "soleus", "sensor": "soleus.force", "phases": ["stance"], "gain": searched(1)}
+    terms = [
+        {"kind": "effort", "power": 3},
+        {"kind": "hold", "coordinate": "pelvis_tilt", "target": 0, "name": "upright"},
+    ]
+    brief = {"objective": terms, "regions": 1, "migration": {"interval": 1}, "stop": {"generations": 1}}
+    result = maegeri.optimize(job_with(reflex, duration=0.05) | brief)
+    assert result.best.labels == {"0.0.gain": "soleus from soleus.force in stance: gain"}
+    assert [term.name for term in result.best.terms] == ["effort: activation^3", "upright"]
+    assert "soleus from soleus.force in stance: gain" in result.report()

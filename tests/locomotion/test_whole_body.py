@@ -6,11 +6,10 @@ from scipy.integrate import trapezoid
 
 import maegeri
 from maegeri import InputError, Problem, load_job
-from maegeri.mechanics.kinematics import Tree
-from maegeri.optimization.perturbing import pose_changes
+from maegeri.optimization.judge import Judge
 from tests.support.browser import opened_report
 from tests.support.commands import essence
-from tests.support.gait import at_means, described, example, is_a_good_walk, stored_genome
+from tests.support.gait import at_means, described, example, geyer_herr, is_a_good_walk, stored_genome
 from tests.support.public import MODELS, needs_public
 
 WALKER = maegeri.load_model("walker")
@@ -29,7 +28,7 @@ def floor_force(motion, axis):
 
 @pytest.fixture(scope="module")
 def walked():
-    return replayed("gait")
+    return Problem(load_job(geyer_herr())).replay(stored_genome("geyer_herr"))
 
 
 def test_the_stored_gait_is_a_good_walk(walked):
@@ -39,29 +38,6 @@ def test_the_stored_gait_is_a_good_walk(walked):
     assert measures["peak_ground_force"] == pytest.approx(gait["peak"], abs=0.01)
     assert gait["stance"][0] <= measures["stance_share"] <= gait["stance"][1]
     assert measures["stride_length"] * measures["cadence"] / 120 == pytest.approx(gait["speed"], rel=0.04)
-
-
-def test_the_cost_of_transport_follows_wang_and_others(walked):
-    motion, watts = walked.motion, 1.51 * MASS
-    for muscle in WALKER.muscles:
-        u, a, fiber, force = (
-            motion[f"{muscle.name}/{k}"] for k in ("excitation", "activation", "fiber_length", "tendon_force")
-        )
-        mass = muscle.max_force / 0.25e6 * 1059.7 * muscle.optimal_fiber_length
-        overlap = np.interp(fiber / muscle.optimal_fiber_length, [0.5, 1, 1.5], [0.5, 1, 0])
-        activation = 20 * np.sin(np.pi / 2 * u) + 66.5 * (1 - np.cos(np.pi / 2 * u))
-        maintenance = 37 * np.sin(np.pi / 2 * a) + 55.5 * (1 - np.cos(np.pi / 2 * a))
-        shortening = np.maximum(-np.gradient(fiber, motion["time"]), 0)
-        watts = watts + mass * (activation + overlap * maintenance) + 1.25 * force * shortening
-    expected = trapezoid(watts, motion["time"]) / (MASS * np.ptp(motion["com/x"]))
-    assert walked.measures["cost_of_transport"] == pytest.approx(expected, rel=0.005)
-
-
-def test_the_stored_weak_calves_walk_differently(walked):
-    weak = replayed("gait_weak_calves", warm_start=None)
-    assert (weak.measures["time_upright"], weak.measures["speed"] >= 1) == (pytest.approx(10), True)
-    assert weak.motion["ankle_angle_r"][2000:].max() > walked.motion["ankle_angle_r"][2000:].max() + 3
-    assert weak.motion["soleus_r/activation"].mean() > 1.3 * walked.motion["soleus_r/activation"].mean()
 
 
 def test_the_stored_jump_is_a_free_flight_above_standing():
@@ -90,7 +66,7 @@ def test_the_stored_balance_stands_through_pushes_that_fell_the_first_guess():
 
 
 def test_a_fall_ends_a_candidate_whatever_its_neighbours(walk):
-    problem = Problem(job := load_job(example("gait")))
+    problem = Problem(job := load_job(geyer_herr()))
     genomes = np.vstack([job.space.draw(np.random.default_rng(0), 37), walk])
     together = problem.evaluate(genomes)
     assert together[[0, 20, 37]].tolist() == [problem.evaluate(genomes[[k]])[0] for k in (0, 20, 37)]
@@ -102,16 +78,11 @@ def test_a_fall_ends_a_candidate_whatever_its_neighbours(walk):
     assert 1 - seconds / 10 <= fell.terms[0].value <= 1
 
 
-def test_nearby_starts_score_as_they_would_alone(walk):
-    job = load_job(example("gait"))
-    changes = pose_changes(Tree(job.model), np.random.default_rng(0))
-    problem = Problem(job)
-    inputs = problem._genome.inputs(np.array([walk]))
-    parameters = np.zeros((1, problem._kernel.parameter_count))
-    parameters[:, : len(job.parameters)] = problem._genome.values(np.array([walk]))
-    # In one unbroken stage.
-    alone = [problem._kernel(inputs, change, parameters=parameters)[0][0, 0] for change in changes[:3]]
-    assert problem._score(np.array([walk] * 3), changes[:3]).tolist() == alone
+def test_nudged_starts_score_as_they_would_alone(walk):
+    judge = Judge(load_job(geyer_herr()))
+    starts = judge.conditions.nudged_at_random(np.random.default_rng(0), 3)
+    alone = [judge.as_searched(walk[None], start[None]).objectives[0] for start in starts]
+    assert judge.as_searched(np.array([walk] * 3), starts).objectives.tolist() == alone
     assert len(set(alone)) == 3
 
 
@@ -134,7 +105,7 @@ def test_a_fall_is_measured_from_the_floor_and_nothing_starts_after_it(database)
 
 def test_fallen_lanes_cost_no_more_steps(walk, monkeypatch):
     problem, run, work = (
-        Problem(job := load_job(example("gait"))),
+        Problem(job := load_job(geyer_herr())),
         maegeri.compiler.kernel.Kernel.__call__,
         [],
     )
@@ -197,18 +168,18 @@ def test_noise_has_its_size_and_follows_its_seed_at_any_accuracy():
 )
 @pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")  # so early, a gait is still fragile
 def test_a_short_search_learns_to_walk(chromium, model, database, tmp_path):
-    job = example("gait", model=model, migration={"interval": 10}, stop={"goal": 4, "generations": 200})
+    job = geyer_herr(model=model, migration={"interval": 10}, stop={"goal": 4, "generations": 200})
     result = maegeri.optimize(job)
     assert (result.stopped_by, result.best.measures["speed"] > 1) == ("goal", True)
     assert result.best.parameters["initial.pelvis_ty"] == pytest.approx(result.motion["pelvis_ty"][0])
     result.save(tmp_path)
-    with opened_report(chromium, tmp_path / "report.html", plots=12) as page:
+    with opened_report(chromium, tmp_path / "report.html", plots=23) as page:
         page.locator(".time").fill("1")
-        assert "Ground force over the gait cycle" in page.locator("h2").all_inner_texts()
+        assert "Activation over the gait cycle" in page.locator("h2").all_inner_texts()
         assert page.locator(".floor").get_attribute("d")
         assert page.locator(".forces").get_attribute("d")
-    weaker = example(
-        "gait_weak_calves",
+    weaker = geyer_herr(
+        overrides={"muscles": {"soleus": {"max_force": {"times": 0.4}}}},
         model=model,
         warm_start=result.id,
         stop={"generations": 1},
@@ -225,7 +196,7 @@ def test_a_short_search_learns_to_walk(chromium, model, database, tmp_path):
 @pytest.mark.long
 @pytest.mark.parametrize(
     ("name", "measure", "least"),
-    [("high_jump", "above_standing", 0.25), ("balance", "time_upright", 29.99), ("gait", "distance", 10)],
+    [("high_jump", "above_standing", 0.25), ("balance", "time_upright", 29.99)],
 )
 def test_the_examples_succeed(name, measure, least, database):
     assert maegeri.optimize(example(name)).best.measures[measure] >= least

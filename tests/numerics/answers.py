@@ -17,7 +17,7 @@ import maegeri
 from maegeri.version import NUMERICS
 from tests.support.chains import chain
 from tests.support.driving import plain_search
-from tests.support.gait import example
+from tests.support.gait import geyer_herr
 from tests.support.samples import FAULTS, ROOT, kick_job, real_job, small_job
 from tests.support.walking import moving, sliding_skin, trial_of
 
@@ -92,7 +92,7 @@ def wrapping():
 
 
 def walking():
-    gait = example("gait", duration=1.1)
+    gait = geyer_herr(duration=1.1)
     gait["objective"] = [term | {"window": None} for term in gait["objective"]]
     gait["disturbances"] = {"slope": 2, "pushes": [{"body": "torso", "force": [60, 0, 0], "start": 0.2}]}
     return gait

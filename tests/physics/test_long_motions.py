@@ -10,7 +10,7 @@ from maegeri.compiler import kernel
 from maegeri.optimization import problem
 from maegeri.simulation import simulating
 from maegeri.simulation.setup import Setup
-from tests.support.gait import example
+from tests.support.gait import geyer_herr
 from tests.support.samples import thigh_job
 
 PULSES = {"time": np.arange(30) / 10, "rectus_femoris": np.arange(30) % 3 == 0}
@@ -50,7 +50,7 @@ def test_an_interval_that_was_asked_for_is_refused_with_one_that_fits():
 
 @pytest.mark.parametrize("window", [2, 14, 100])
 def test_windows_change_no_bit_of_a_replay_that_falls(window, monkeypatch, tmp_path):
-    job = maegeri.load_job(example("gait", duration=1.5, objective=[{"kind": "gait"}]))
+    job = maegeri.load_job(geyer_herr(duration=1.5, objective=[{"kind": "gait"}]))
     genome = np.full(job.genome_size, 0.1)
     monkeypatch.setattr(kernel, "_WINDOW", 10**6)
     whole = maegeri.Problem(job).replay(genome)
@@ -80,7 +80,7 @@ def test_a_search_scores_the_same_when_its_motion_is_thinned_and_says_so(own_dat
 def test_a_gait_of_five_minutes_is_searched_and_saved_whole(own_database, tmp_path):
     """Without `fall`, the movement goes on to its end whatever the walker does."""
     brief = {"regions": [{"size": 16}], "migration": {"interval": 1}, "stop": {"generations": 1}}
-    result = maegeri.optimize(example("gait", duration=300, fall=0, **brief))
+    result = maegeri.optimize(geyer_herr(duration=300, fall=0, **brief))
     result.save(tmp_path)
     assert (result.motion["time"][-1], len(result.motion["time"])) == (300, 60_001)
     assert any("a row only every 5 ms" in warning for warning in result.warnings)

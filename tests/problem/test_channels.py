@@ -7,7 +7,7 @@ import maegeri
 from maegeri.mechanics.system import Mechanics
 from maegeri.optimization.reflexes.sensors import sensors
 from maegeri.simulation.channels import channel_table, dotted
-from tests.support.gait import at_means, example
+from tests.support.gait import at_means, geyer_herr
 
 CHANNELS = [
     "time",
@@ -20,13 +20,19 @@ CHANNELS = [
     "push/torso/force/x",
     "com/y",
     "joint/tibia_r/force/y",
+    "knee_angle_l/power",
+    "soleus_r/metabolic_rate",
+    "body/pelvis/pitch_rate",
+    "com/forward_speed",
+    "com_l/forward",
+    "ground_r/center_of_pressure/x",
 ]
 
 
 def test_a_formula_reads_what_the_motion_file_has():
     terms = [{"kind": "expression", "formula": dotted(name), "reduce": "final"} for name in CHANNELS]
     push = {"body": "torso", "force": [60, 0, 0], "duration": 1}
-    job = maegeri.load_job(example("gait", duration=0.1, objective=terms, disturbances={"pushes": [push]}))
+    job = maegeri.load_job(geyer_herr(duration=0.1, objective=terms, disturbances={"pushes": [push]}))
     replay = maegeri.Problem(job).replay(at_means(job))
     recorded = [replay.motion[name][-1] for name in CHANNELS]
     np.testing.assert_allclose([term.value for term in replay.terms], recorded, rtol=1e-9, atol=1e-9)

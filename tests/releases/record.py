@@ -15,7 +15,7 @@ from pathlib import Path
 from tests.releases.surface import surface
 from tests.support.cluster import Cluster
 from tests.support.commands import maegeri, wait_for
-from tests.support.gait import example
+from tests.support.gait import geyer_herr
 from tests.support.samples import real_job, small_job
 from tests.support.servers import Postgres
 
@@ -59,7 +59,7 @@ def store_jobs(server, process, files):
         job = {"model": files["strapped.osim"], "weights": files["weights.yaml"], "drop": ["strap"]}
         return server.http.post("/v1/ik", json=job | {"trial": [files[name] for name in trials]}).json()["id"]
 
-    walk = example("gait", duration=0.15, disturbances=None, stop={"generations": 2})
+    walk = geyer_herr(duration=0.15, disturbances=None, stop={"generations": 2})
     walk |= {"objective": walk["objective"][:4], "migration": {"interval": 2}, "regions": 1}
     ids = {
         "finished": server.submit(small_job(duration=0.25, objective=_HOLD, runs=2)),

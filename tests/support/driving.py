@@ -1,9 +1,10 @@
 """Works a job through the store by hand, one slice at a time, and searches it without any store."""
 
-from maegeri import Problem
+from maegeri.optimization.judge import Judge
 from maegeri.queue.coordinator import Coordinator
 from maegeri.queue.worker import Worker
 from maegeri.search.islands import advance, evolve, start_region, start_run
+from maegeri.search.noisy import genomes_and_draws
 
 
 def drive(database, slices=None, threads=1, workers=1, slice_seconds=0.01, before_plan=lambda: None):
@@ -21,11 +22,17 @@ def drive(database, slices=None, threads=1, workers=1, slice_seconds=0.01, befor
 
 def plain_search(job, number=0):
     """The run, its regions and its barriers."""
-    problem, run, barriers = Problem(job), start_run(job, number), []
+    judge, run, barriers = Judge(job), start_run(job, number), []
+
+    def evaluate(candidates):
+        if job.draws:
+            return judge.under_draws(*genomes_and_draws(candidates), job.seed, number)
+        return judge.as_stated(candidates)
+
     regions = [start_region(job, number, place) for place in range(len(job.regions))]
     while not run.stopped_by:
-        for island in zip(job.regions, regions, strict=True):
+        for island in zip(job.strategies, regions, strict=True):
             for _ in range(job.migration.interval):
-                evolve([island], job.space, problem.evaluate)
+                evolve([island], job.space, evaluate)
         barriers.append(advance(job, run, regions, 0))
     return run, regions, barriers

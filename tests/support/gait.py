@@ -10,6 +10,11 @@ def example(name, **changes):
     return read_document(ROOT / "examples" / f"{name}.yaml") | changes
 
 
+def geyer_herr(**changes):
+    """A walk that needs none of the draws, the fitting and the presets of the examples."""
+    return read_document(ROOT / "tests" / "data" / "jobs" / "geyer_herr.yaml") | changes
+
+
 def stored_genome(name):
     return np.array(read_document(ROOT / "tests" / "data" / "solutions" / f"{name}.json")["genome"])
 

@@ -7,6 +7,7 @@ import opensim
 
 opensim.Logger.removeFileSink()
 opensim.Logger.setLevelString("off")
+_MUSCLE_STATE = ("excitation", "activation", "fiber_length", "tendon_force")
 
 
 def vec(*values):
@@ -80,6 +81,62 @@ def forward(path, duration, excitations, accuracy=1e-7, interval=0.01):
             seconds += time.perf_counter() - started
             rows.append(_row(model, state))
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}, seconds
+
+
+def metabolic_rates(path, motion, rows):
+    """Watts by model and muscle, each (rows,), from OpenSim's probes in the states of a motion of Maegeri's."""
+    model, controller = opensim.Model(str(path)), opensim.PrescribedController()
+    probes = {
+        "umberger": opensim.Umberger2010MuscleMetabolicsProbe(True, True, True, True),
+        "bhargava": opensim.Bhargava2004MuscleMetabolicsProbe(True, True, True, True, True),
+    }
+    model.finalizeConnections()
+    muscles = list(model.getMuscleList())
+    for name, probe in probes.items():
+        probe.setName(name)
+        probe.set_report_total_metabolics_only(False)
+    for muscle in muscles:
+        controller.addActuator(muscle)
+        controller.prescribeControlForActuator(muscle.getName(), opensim.Constant(0))
+        probes["umberger"].addMuscle(muscle.getName(), 0.5)
+        probes["bhargava"].addMuscle(muscle.getName(), 0.5, 40, 133, 74, 111)
+    model.addController(controller)
+    for probe in probes.values():
+        model.addProbe(probe)
+    state, functions = model.initSystem(), controller.upd_ControlFunctions()
+    outputs = {name: [] for name in probes}
+    for row in rows:
+        for coordinate in model.getCoordinateSet():
+            name, unit = coordinate.getName(), np.pi / 180 if coordinate.getMotionType() == 1 else 1
+            coordinate.setValue(state, unit * motion[name][row], False)
+            coordinate.setSpeedValue(state, unit * motion[f"{name}/speed"][row])
+        for place, muscle in enumerate(muscles):
+            own = {key: float(motion[f"{muscle.getName()}/{key}"][row]) for key in _MUSCLE_STATE}
+            opensim.Constant.safeDownCast(functions.get(place)).setValue(own["excitation"])
+            muscle.setActivation(state, own["activation"])
+            if not muscle.get_ignore_tendon_compliance():
+                _set_fiber(muscle, state, own)
+        state.invalidateAllCacheAtOrAbove(opensim.Stage(opensim.Stage.Position))
+        model.realizeReport(state)
+        for name, probe in probes.items():
+            outputs[name].append(probe.computeProbeInputs(state).to_numpy())
+    names = ["total", "basal", *(muscle.getName() for muscle in muscles)]
+    return {name: dict(zip(names, np.array(values).T, strict=True)) for name, values in outputs.items()}
+
+
+def make_tendons_rigid(path):
+    model = opensim.Model(str(path))
+    for muscle in model.getMuscles():
+        muscle.set_ignore_tendon_compliance(True)
+    model.printToXML(str(path))
+
+
+def _set_fiber(muscle, state, own):
+    if opensim.DeGrooteFregly2016Muscle.safeDownCast(muscle):
+        share = own["tendon_force"] / muscle.getMaxIsometricForce()
+        muscle.setStateVariableValue(state, "normalized_tendon_force", share)
+    else:
+        muscle.setStateVariableValue(state, "fiber_length", own["fiber_length"])
 
 
 def _row(model, state):

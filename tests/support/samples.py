@@ -96,3 +96,19 @@ def real_job(**changes):
     return small_job(
         **{"overrides": GRADED, "encoding": {"kind": "spline", "points": 8}, "regions": regions} | changes
     )
+
+
+def drawn_job(**changes):
+    """The same under draws of every kind."""
+    disturbances = {
+        "pushes": [{"body": "thigh", "force": [5, 0, 0], "start": 0.1}],
+        "noise": {"base": 0.02, "interval": 0.05},
+    }
+    draws = {
+        "per_candidate": 2,
+        "start": {"angle": 3},
+        "pushes": {"force": [10, 0, 0], "delay": 0.5},
+        "noise": True,
+        "model": {"bodies": {"thigh": {"mass": {"times": {"mean": 1, "spread": 0.05}}}}},
+    }
+    return real_job(**{"disturbances": disturbances, "draws": draws, "stop": {"generations": 15}} | changes)

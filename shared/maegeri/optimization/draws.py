@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationError, field_validator
 
 from maegeri.documents import Count, Document, Location, Number, reject
 from maegeri.model.changes import CHANGES, changed
@@ -66,10 +66,16 @@ def with_drawn_model(job: Mapping[str, Any]) -> dict[str, Any]:
     draws = job.get("draws")
     if not isinstance(draws, Mapping) or not draws.get("model"):
         return dict(job)
+    model = changed(model_in(job), job)
     found: dict[Location, Searched] = {}
-    changes = {"overrides": take_searched(draws["model"], ("overrides",), found)}
+    try:
+        changes = {"overrides": take_searched(draws["model"], ("overrides",), found)}
+        parameters = model_parameters(model, changes, found)
+        model = changed(model, changes)
+    except ValidationError as error:  # it names the key `overrides`, whose rules these follow
+        fault = error.errors()[0]
+        reject(("draws", "model", *fault["loc"][1:]), fault["msg"])
     if not found:
         reject(("draws", "model"), "Nothing is drawn. Write a number as `{mean: 1, spread: 0.1}`.")
-    model = changed(model_in(job), job)
-    drawn = {**draws, "model": None, "parameters": model_parameters(model, changes, found)}
-    return {**job, **dict.fromkeys(CHANGES), "model": changed(model, changes), "draws": drawn}
+    drawn = {**draws, "model": None, "parameters": parameters}
+    return {**job, **dict.fromkeys(CHANGES), "model": model, "draws": drawn}

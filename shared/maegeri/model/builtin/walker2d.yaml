@@ -1,6 +1,6 @@
-# Masses, lengths, muscle properties and soles are the figures of SCONE's H0918v3 (T. Geijtenbeek, Apache-2.0),
-# which takes them from Delp and others (1990) and Rajagopal and others (2016). Each path is a cubic that
-# follows that model's muscle lengths within 0.4 mm.
+# Masses, lengths and muscle properties are the figures of SCONE's H0918v3 (T. Geijtenbeek, Apache-2.0). Each
+# path is a cubic that follows that model's muscle lengths within 0.4 mm. The soles are softer than its, and
+# the trunk's centre of mass lies 7.5 cm further forward, as it does with the lumbar spine flexed by 13°.
 name: walker2d
 description: A planar body of 75 kg with 18 muscles and foot contact, for walking and running
 coordinates:
@@ -25,7 +25,7 @@ bodies:
     parent: pelvis
     joint: {location: [-0.1007, 0.0815, 0]}
     mass: 34.2366
-    center_of_mass: [0.01, 0.32, 0]
+    center_of_mass: [0.045, 0.32, 0]
     inertia: [1.4745, 0.7555, 1.4314]
   - name: femur_r
     parent: pelvis
@@ -307,6 +307,6 @@ contacts:
 markers:
   - {name: head, body: torso, location: [0, 0.62, 0]}
   - {name: heel_r, body: foot_r, location: [-0.05, -0.05, 0]}
-  - {name: toe_r, body: foot_r, location: [0.16, -0.05, 0]}
+  - {name: toe_r, body: foot_r, location: [0.145, -0.05, 0]}
   - {name: heel_l, body: foot_l, location: [-0.05, -0.05, 0]}
-  - {name: toe_l, body: foot_l, location: [0.16, -0.05, 0]}
+  - {name: toe_l, body: foot_l, location: [0.145, -0.05, 0]}

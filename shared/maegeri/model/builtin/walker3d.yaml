@@ -1,6 +1,6 @@
-# The hip's other moment arms, its abductors and adductors, and the soles are the figures of SCONE's H1922
-# (T. Geijtenbeek, Apache-2.0). A path is a sum of one polynomial for each angle, so a moment arm does not
-# depend on the other angles. The trunk is rigid, and a spring holds the hip's rotation.
+# The hip's other moment arms, and its abductors and adductors, are the figures of SCONE's H1922 (T. Geijtenbeek,
+# Apache-2.0). A path is a sum of one polynomial for each angle, so a moment arm does not depend on the other
+# angles. The trunk is rigid, a spring holds the hip's rotation, and two spheres share the forefoot's load.
 name: walker3d
 description: A body of 75 kg with 22 muscles and foot contact, for walking in three dimensions
 base: walker2d
@@ -156,23 +156,21 @@ limits:
     stiffness: [0.6, 0.6]
     damping: 0.05
 contacts:
-  - {name: heel_r, location: [-0.034, -0.027, 0.003]}
-  - {name: toe_r, location: [0.136, -0.042, -0.02], radius: 0.02}
+  - {name: toe_r, location: [0.136, -0.027, -0.025], stiffness: 1.0e6}
   - name: little_toe_r
     body: foot_r
-    location: [0.094, -0.042, 0.049]
-    radius: 0.02
-    stiffness: 2.0e6
+    location: [0.125, -0.027, 0.045]
+    radius: 0.03
+    stiffness: 1.0e6
     dynamic_friction: 0.6
     viscous_friction: 0.6
     transition_speed: 0.15
-  - {name: heel_l, location: [-0.034, -0.027, -0.003]}
-  - {name: toe_l, location: [0.136, -0.042, 0.02], radius: 0.02}
+  - {name: toe_l, location: [0.136, -0.027, 0.025], stiffness: 1.0e6}
   - name: little_toe_l
     body: foot_l
-    location: [0.094, -0.042, -0.049]
-    radius: 0.02
-    stiffness: 2.0e6
+    location: [0.125, -0.027, -0.045]
+    radius: 0.03
+    stiffness: 1.0e6
     dynamic_friction: 0.6
     viscous_friction: 0.6
     transition_speed: 0.15

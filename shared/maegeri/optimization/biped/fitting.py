@@ -1,6 +1,6 @@
 """A job's `biped` key, and what it does to the names in the job. See docs/locomotion.md."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +10,11 @@ from maegeri.documents import Document, Location, reject, rejecting, require_kno
 from maegeri.errors import listed
 from maegeri.gait.anatomy import Anatomy, Signed, anatomy_of
 from maegeri.gait.muscle_groups import GROUPS, muscle_groups
-from maegeri.model.changes import changed
+from maegeri.model.changes import CHANGES, changed
 from maegeri.model.model import Model
 from maegeri.model.sides import SIDES, side_of, without_side
 from maegeri.model.values import Name
-from maegeri.optimization.biped.preparing import OUT_OF_THE_PLANE, prepared
+from maegeri.optimization.biped.preparing import OUT_OF_THE_PLANE, prepared, require_a_free_pelvis
 from maegeri.optimization.parameters import take_searched
 from maegeri.simulation.setup import model_in
 
@@ -44,20 +44,18 @@ def fit_to_model(job: Mapping[str, Any]) -> Fit:
     """`job` is plain data with every controller written out."""
     with rejecting(("biped",)):
         biped = Biped.parse({} if job["biped"] is True else job["biped"])
-    model = changed(
-        model_in(job),
-        {"as_millard": job.get("as_millard"), "add": take_searched(job.get("add"), ("add",), {})},
-    )
+    # Overrides may name groups of muscles, so those must be known before the overrides can be applied.
+    groups = _groups(_changed_model(job, ("as_millard", "add")), biped)
+    fitted: _Data = {**job, "biped": None} | _with_own_overrides(job, groups)
+    model = _changed_model(fitted, CHANGES)
     with rejecting(("model",)):
         anatomy = anatomy_of(model)
+        require_a_free_pelvis(anatomy)
     for index, name in enumerate(biped.free):
         require_known(("biped", "free", index), "coordinate", name, model.coordinate_names)
-    groups = _groups(model, biped)
-    fitted: _Data = {**job, "biped": None}
     fitted |= _with_own_reflexes(job, model, anatomy, groups)
     fitted |= _with_own_start(job, anatomy, biped)
     fitted |= _with_own_bodies(job, anatomy)
-    fitted |= _with_own_overrides(job, groups)
 
     targets = {reflex.get("target") for reflex in _reflexes_of(fitted)}
     motors = [motor for motor in model.actuators if targets & {motor.name, without_side(motor.name)}]
@@ -65,6 +63,11 @@ def fit_to_model(job: Mapping[str, Any]) -> Fit:
     lacking = [group for group in GROUPS if _is_used(group, job) and not _is_used(group, fitted)]
     notes = [f"The model has no {listed(lacking)}, so those reflexes are left out."] if lacking else []
     return Fit(fitted, lambda final: prepared(final, anatomy, biped.planar, free, notes))
+
+
+def _changed_model(job: Mapping[str, Any], keys: Iterable[str]) -> Model:
+    """With its searched numbers at their means."""
+    return changed(model_in(job), {key: take_searched(job.get(key), (key,), {}) for key in keys})
 
 
 def _groups(model: Model, biped: Biped) -> dict[str, list[str]]:

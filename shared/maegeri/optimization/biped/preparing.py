@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from maegeri.documents import reject
-from maegeri.errors import listed
+from maegeri.errors import InputError, listed
 from maegeri.gait.anatomy import Anatomy, standing_pose
 from maegeri.mechanics.vectors import Vector
 from maegeri.mechanics.whole_body import soles
@@ -35,14 +34,15 @@ class _Change(NamedTuple):
     notes: list[str]
 
 
+def require_a_free_pelvis(anatomy: Anatomy) -> None:
+    if fixed := [name for name in _IN_THE_PLANE if name not in anatomy.coordinates]:
+        raise InputError(f"The model cannot walk: nothing in its pelvis's joint moves like {listed(fixed)}.")
+
+
 def prepared(
     model: Model, anatomy: Anatomy, planar: bool, free: Collection[str], notes: Sequence[str]
 ) -> Model:
     """Its parts keep their places. The `free` coordinates are not held, and `notes` join the model's own."""
-    if fixed := [name for name in _IN_THE_PLANE if name not in anatomy.coordinates]:
-        reject(
-            ("model",), f"The model cannot walk: nothing in its pelvis's joint moves like {listed(fixed)}."
-        )
     moving = {
         usual: own for usual, own in anatomy.coordinates.items() if not (planar and usual in OUT_OF_THE_PLANE)
     }
@@ -71,7 +71,7 @@ def _holding(model: Model, anatomy: Anatomy, moving: Collection[str]) -> _Change
         else c
         for c in model.coordinates
     ]
-    note = f"No reflex drives {listed(held)}, so they are locked. To release one, list it under `biped.free`."
+    note = f"These are locked, since no reflex drives them: {listed(held)}. `biped.free` releases one."
     return _Change({"coordinates": coordinates}, [note] if held else [])
 
 
