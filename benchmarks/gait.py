@@ -1,65 +1,99 @@
-"""The searches for walking, jumping and standing.
+"""The searches for walking, running, jumping and standing. All figures are at `fine` accuracy.
 
-python -m benchmarks.gait [walking] [migration] [opensim_model] [jumping] [standing] [weak_calves] [workers]
+python -m benchmarks.gait [walking] [spatial] [running] [other_models] [weak_calves] [metabolism] [jumping]
+    [standing] [workers]
 """
 
 import sys
 import time
+import warnings
 from typing import Any
 
 import numpy as np
-from maegeri.gait.strides import over_cycle, strides
 
 import maegeri
 from benchmarks.cluster import running_cluster, timed_job
 from benchmarks.measuring import run_parts, show
-from benchmarks.opensim_models import opensim_seconds
+from maegeri.optimization.replaying import gait_of
+from tests.support import oracle
 from tests.support.commands import essence
-from tests.support.gait import described, example, geyer_herr, is_a_good_walk
-from tests.support.public import MODELS
+from tests.support.gait import example, survivors
+from tests.support.likeness import likeness
+from tests.support.public import WALKERS
 
 SEEDS = range(1, 6)
+NUDGES = 40
+_SHOWN = (
+    "speed",
+    "cadence",
+    "stride_length",
+    "peak_ground_force",
+    "cost_of_transport",
+    "flight_share",
+    "course",
+)
 
 
-def _walk(label: str, job: dict[str, Any]) -> tuple[Any, float]:
+def _searched(label: str, job: dict[str, Any], minute: bool = False) -> Any:
+    """Prints a line of figures. The nudges and the likeness are not the result's own."""
     started = time.process_time()
     result = maegeri.optimize(job, threads=1)
-    seconds, gait = time.process_time() - started, described(result.job.model, result.motion)
-    figures = ", ".join(f"{key} {np.round(np.array(value, float), 2)}" for key, value in gait.items())
-    verdict = "good" if is_a_good_walk(gait) else "NOT GOOD"
-    print(
-        f"{label}: {result.best.verified_objective:.3f} in {seconds:.0f} s; {verdict}: {figures}", flush=True
-    )
-    return result, seconds
+    figures = [f"{time.process_time() - started:.0f} s of CPU", result.best.outcome]
+    figures += [f"{name} {result.best.measures[name]:.3g}" for name in _SHOWN if name in result.best.measures]
+    if "likeness_r2" in result.best.measures:
+        figures.append("R² {:.3f}, error {:.2f} SD".format(*likeness(result.job.model, result.motion)))
+    figures.append(f"{survivors(result, NUDGES)} of {NUDGES} nudges")
+    if minute:
+        figures.append(f"lasts {maegeri.replay(result, duration=60, interval=0.1)['time'][-1]:.3g} of 60 s")
+    print(f"{label}: {', '.join(figures)}", flush=True)
+    return result
 
 
 def walking() -> None:
-    results, seconds = zip(*(_walk(f"seed {seed}", geyer_herr(seed=seed)) for seed in SEEDS), strict=True)
-    show("Verified objective", [result.best.verified_objective for result in results])
-    for name in ("cost_of_transport", "stride_length", "cadence"):
-        show(f"  {name}", [result.best.measures[name] for result in results])
-    show("CPU seconds", seconds)
-    genomes = np.random.default_rng(0).uniform(0.05, 0.3, (3, 14 * 10))
-    show(
-        "OpenSim's seconds for 200 of Human0914",
-        [400 * opensim_seconds("human0914", 0.5, g) for g in genomes],
-        ".0f",
-    )
+    for seed in SEEDS:
+        _searched(f"gait, seed {seed}", example("gait", seed=seed), minute=True)
 
 
-def migration() -> None:
-    """The example's regions, with the other choice of migration."""
-    own = geyer_herr()["migration"]
-    other = own | {"topology": "random" if own.get("topology") == "none" else "none"}
-    results = [_walk(f"{other}, seed {seed}", geyer_herr(seed=seed, migration=other))[0] for seed in SEEDS]
-    show("Verified objective", [result.best.verified_objective for result in results])
+def spatial() -> None:
+    for seed in SEEDS:
+        _searched(f"gait_3d, seed {seed}", example("gait_3d", seed=seed), minute=True)
 
 
-def opensim_model() -> None:
-    model = str(MODELS["human0914"])
-    _walk("Human0914", geyer_herr(model=model))
-    print("  jump", maegeri.optimize(example("high_jump", model=model), threads=1).best.measures)
-    print("  balance", maegeri.optimize(example("balance", model=model), threads=1).best.measures, flush=True)
+def running() -> None:
+    for seed in SEEDS:
+        _searched(f"running, seed {seed}", example("running", seed=seed))
+
+
+def other_models() -> None:
+    for name, (job, path) in WALKERS.items():
+        _searched(name, example(job, model=str(path)))
+
+
+def weak_calves() -> None:
+    for name in ("gait", "gait_weak_calves"):
+        result = _searched(name, example(name))
+        gait = gait_of(result.job, result.motion)
+        assert gait
+        cycles = gait.legs["_r"].cycles
+        for quantity in ("ankle_dorsiflexion", "ankle_moment", "ankle_power", "knee_flexion"):
+            print(f"  {quantity} at each tenth:", cycles[quantity].mean[::10].round(2))
+        print(f"  peak activation of the soleus: {result.motion['soleus_r/activation'][2000:].max():.2f}")
+
+
+def metabolism() -> None:
+    """On a walk of an OpenSim model, against OpenSim's probes in the same states."""
+    job, path = WALKERS["H0918v3"]
+    result = maegeri.optimize(example(job, model=str(path), stop={"generations": 100}))
+    rows = range(2002, 10_000, 5)  # between the times at which the reflexes act
+    for name, theirs in oracle.metabolic_rates(path, result.motion, rows).items():
+        changed = maegeri.load_job(result.job.to_dict() | {"metabolism": name})
+        motion = maegeri.Problem(changed).replay(result.best.genome).motion
+        ours = {muscle: motion[f"{muscle}/metabolic_rate"][rows] for muscle in result.job.model.muscle_names}
+        whole = sum(ours.values()).mean() / (theirs["total"] - theirs["basal"]).mean()
+        worst = max(
+            np.abs(rate - theirs[muscle]).mean() / theirs[muscle].mean() for muscle, rate in ours.items()
+        )
+        print(f"{name}: all muscles differ by {whole - 1:.3%}; one alone, at each instant, by {worst:.3%}")
 
 
 def jumping() -> None:
@@ -74,33 +108,15 @@ def standing() -> None:
         show(name, [best.measures[name] for best in bests])
 
 
-def weak_calves() -> None:
-    healthy, _ = _walk("healthy", geyer_herr())
-    weak, _ = _walk("weak", example("gait_weak_calves", warm_start=healthy.id))
-    for result in (healthy, weak):
-        print(result.name, {name: round(value, 2) for name, value in result.best.measures.items()})
-        own = strides(result.job.model, result.motion, "_r")
-        for channel in (
-            "hip_flexion_r",
-            "knee_angle_r",
-            "ankle_angle_r",
-            "ankle_angle_r/moment",
-            "soleus_r/activation",
-        ):
-            print(
-                f"  {channel} at each tenth:",
-                over_cycle(result.motion[channel], own).mean(axis=0)[::10].round(2),
-            )
-
-
 def workers() -> None:
+    job = example("gait", stop={"generations": 100})
     with running_cluster() as one, running_cluster() as two:
         for count, cluster in enumerate((one, two), start=1):
             for _ in range(count):
                 cluster.worker()
             cluster.await_workers(count)
-            timed_job(cluster, geyer_herr(runs=4, stop={"generations": 1}))  # so that each compiles it
-        rounds = [[timed_job(cluster, geyer_herr()) for cluster in (one, two)] for _ in range(3)]
+            timed_job(cluster, job | {"runs": 4, "stop": {"generations": 1}})  # so that each compiles it
+        rounds = [[timed_job(cluster, job) for cluster in (one, two)] for _ in range(3)]
     if any(essence(first) != essence(second) for (_, first), (_, second) in rounds):
         sys.exit("Two workers gave another result than one.")
     show("One worker, seconds", [alone for (alone, _), _ in rounds])
@@ -108,4 +124,5 @@ def workers() -> None:
 
 
 if __name__ == "__main__":
-    run_parts(walking, migration, opensim_model, jumping, standing, weak_calves, workers)
+    warnings.simplefilter("ignore", maegeri.MaegeriWarning)  # each line says what became of its search
+    run_parts(walking, spatial, running, other_models, weak_calves, metabolism, jumping, standing, workers)

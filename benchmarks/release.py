@@ -58,27 +58,31 @@ def _side(library: Path) -> Iterator[Side]:
         yield ask
 
 
+def _unpack_release() -> None:
+    archive = subprocess.check_output(["git", "archive", RELEASE, "shared", "examples"], cwd=ROOT)
+    subprocess.run(["tar", "-x", "-C", SCRATCH.name], input=archive, check=True)
+
+
 @contextlib.contextmanager
 def _both_sides() -> Iterator[tuple[Side, Side]]:
     """The release, and this checkout."""
-    archive = subprocess.check_output(["git", "archive", RELEASE, "shared"], cwd=ROOT)
-    subprocess.run(["tar", "-x", "-C", SCRATCH.name], input=archive, check=True)
     with _side(Path(SCRATCH.name, "shared")) as released, _side(ROOT / "shared") as ours:
         yield released, ours
 
 
 def _example(name: str) -> dict[str, Any]:
-    job = read_document(ROOT / "examples" / f"{name}.yaml")
-    if (model := ROOT / "examples" / job["model"]).is_file():
+    """The release's own."""
+    folder = Path(SCRATCH.name, "examples")
+    job = read_document(folder / f"{name}.yaml")
+    if (model := folder / job["model"]).is_file():
         job["model"] = str(model)
-    return job
+    return job | {"warm_start": None}
 
 
 def _first_second(job: dict[str, Any]) -> dict[str, Any]:
-    return job | {
-        "duration": _GAIT_SECONDS,
-        "objective": [term | {"window": None} for term in job["objective"]],
-    }
+    """Without the cost of transport, which the release overstated."""
+    terms = [term | {"window": None} for term in job["objective"] if term["kind"] != "cost_of_transport"]
+    return job | {"duration": _GAIT_SECONDS, "objective": terms}
 
 
 def _random_genomes(job: dict[str, Any], count: int) -> list[list[float]]:
@@ -93,7 +97,7 @@ def _released_examples() -> list[str]:
 
 
 def objectives() -> None:
-    solved = {path.stem for path in (ROOT / "tests" / "data" / "solutions").iterdir()}
+    solved = {"gait": "geyer_herr", "balance": "balance", "high_jump": "high_jump"}
     with _both_sides() as sides:
         for name in _released_examples():
             job = _example(name) | {"accuracy": "fine"}
@@ -101,7 +105,7 @@ def objectives() -> None:
                 job = _first_second(job)
             genomes = _random_genomes(job, _GENOMES)
             if name in solved:
-                genomes.append(stored_genome(name).tolist())
+                genomes.append(stored_genome(solved[name]).tolist())
             released, ours = (side(job=job, genomes=genomes)["objectives"] for side in sides)
             difference = np.abs(np.subtract(ours, released)).max()
             print(f"{name}: {len(genomes)} objectives at fine differ by at most {difference:.2g}", flush=True)
@@ -111,8 +115,8 @@ def rates() -> None:
     cases = {
         "thigh": (_example("static_thigh"), _random_genomes(_example("static_thigh"), 16_384)),
         "leg9": (_example("front_kick"), _random_genomes(_example("front_kick"), 2048)),
-        "gait, walking": (_geyer_herr(), [stored_genome("geyer_herr").tolist()] * 32),
-        "gait, falling": (_geyer_herr(), _random_genomes(_geyer_herr(), 256)),
+        "gait, walking": (_example("gait"), [stored_genome("geyer_herr").tolist()] * 32),
+        "gait, falling": (_example("gait"), _random_genomes(_example("gait"), 256)),
     }
     gait2392 = job_for("gait2392", 0.5)
     size = maegeri.load_job(gait2392).genome_size
@@ -130,4 +134,5 @@ def rates() -> None:
 
 
 if __name__ == "__main__":
+    _unpack_release()
     run_parts(objectives, rates)

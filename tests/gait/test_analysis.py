@@ -19,7 +19,7 @@ TIMES = np.arange(0, 8, 0.001)
 
 
 def made_walk(seconds=1.1, steps=(0.7, 0.6), width=0.12, stance=0.6, course=0, slope=0, curves=None):
-    """The right foot strikes at 0.3 s, and the left half a stride later. `steps` are the right's and the left's."""
+    """The right foot strikes at 0.3 s, and the left half a stride later. `steps` are in that order."""
     turn = Rotation.from_euler("ZY", [slope, course], degrees=True)
     stride = sum(steps)
     legs = {}

@@ -153,7 +153,7 @@ def test_a_generation_shares_its_draw_and_no_draw_serves_two_purposes():
 
 
 def test_draws_keep_a_search_from_the_edge_of_a_cliff(database):
-    """The further the better, up to 0.3 m. Starts vary by 2 cm, and one that ends beyond that scores badly."""
+    """The further the better, but to end beyond 0.2 m scores badly. Drawn starts vary by 2 cm."""
     cliff = puck_job(
         "-x + 100 * min(max(1000 * (x - 0.2), 0), 1)", regions=[{"strategy": "cma"}], stop={"generations": 60}
     )

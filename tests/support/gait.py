@@ -3,6 +3,7 @@
 import numpy as np
 
 from maegeri.documents import read_document
+from maegeri.optimization.judge import Judge
 from tests.support.samples import ROOT
 
 
@@ -21,6 +22,18 @@ def stored_genome(name):
 
 def at_means(job):
     return job.space.draw(np.random.default_rng(0), 1, spread=0)[0]
+
+
+def survivors(result, count):
+    """How many of `count` starts, nudged by 0.5° and 2 mm of height, go the whole time at `fine` accuracy."""
+    judge, rng = Judge(result.job), np.random.default_rng(2024)
+    angles = [c.name for c in result.job.model.coordinates if c.free and c.name in result.job.model.angles()]
+    nudges = [
+        {name: rng.normal(0, 0.5) for name in angles} | {"pelvis_ty": rng.normal(0, 0.002)}
+        for _ in range(count)
+    ]
+    conditions = np.vstack([judge.conditions.nudged(nudge) for nudge in nudges])
+    return int(judge.at_fine(np.tile(result.best.genome, (count, 1)), conditions).completed.sum())
 
 
 def described(model, motion):

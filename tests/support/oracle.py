@@ -84,7 +84,7 @@ def forward(path, duration, excitations, accuracy=1e-7, interval=0.01):
 
 
 def metabolic_rates(path, motion, rows):
-    """Watts by model and muscle, each (rows,), from OpenSim's probes in the states of a motion of Maegeri's."""
+    """Watts by model and muscle, each (rows,), from OpenSim's probes in the states of our `motion`."""
     model, controller = opensim.Model(str(path)), opensim.PrescribedController()
     probes = {
         "umberger": opensim.Umberger2010MuscleMetabolicsProbe(True, True, True, True),

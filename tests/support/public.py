@@ -16,6 +16,15 @@ MODELS = {
     "gait2392": PUBLIC / "gait2392" / "subject01_simbody.osim",
 }
 RAJAGOPAL = PUBLIC / "rajagopal" / "Rajagopal2016.osim"
+WALKERS = {
+    "Human0914": ("gait", MODELS["human0914"]),
+    "H0918v3": ("gait", PUBLIC / "walkers" / "H0918v3.osim"),
+    "2D_gait": ("gait", PUBLIC / "walkers" / "2D_gait.osim"),
+    "gait1018": ("gait", PUBLIC / "components" / "gait1018.osim"),
+    "H1922": ("gait_3d", PUBLIC / "walkers" / "H1922_osim3.osim"),
+    "H1922, adapted": ("gait_3d", PUBLIC / "walkers" / "H1922_adapted.json"),
+}
+"""Each with the example that suits it."""
 needs_public = pytest.mark.skipif(not PUBLIC.is_dir(), reason="../shared/data/public is not here")
 
 

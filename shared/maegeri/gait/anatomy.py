@@ -19,11 +19,18 @@ from maegeri.model.model import Model
 from maegeri.model.sides import SIDE_WORDS, SIDES, side_of, without_side
 from maegeri.model.skeleton import GROUND, Body
 
-PELVIS_SLIDES = ("pelvis_tx", "pelvis_ty", "pelvis_tz")
-PELVIS_TURNS = ("pelvis_list", "pelvis_rotation", "pelvis_tilt")  # about x, y and z
-SAGITTAL_JOINTS = ("hip_flexion", "knee_angle", "ankle_angle")
+_PELVIS_SLIDES = ("pelvis_tx", "pelvis_ty", "pelvis_tz")
+_PELVIS_TURNS = ("pelvis_list", "pelvis_rotation", "pelvis_tilt")  # about x, y and z
+_SAGITTAL_JOINTS = ("hip_flexion", "knee_angle", "ankle_angle")
 _SEGMENTS = ("femur", "tibia", "foot")  # that each of those moves
-_OUT_OF_THE_PLANE = ("hip_adduction", "hip_rotation")  # about x and y, on the right
+_OTHER_HIP_TURNS = ("hip_adduction", "hip_rotation")  # about x and y, on the right
+IN_THE_PLANE = ("pelvis_tilt", "pelvis_tx", "pelvis_ty")
+OUT_OF_THE_PLANE = (
+    "pelvis_list",
+    "pelvis_rotation",
+    "pelvis_tz",
+    *(joint + side for joint in _OTHER_HIP_TURNS for side in SIDES),
+)
 _FOOT = re.compile("calcn|calcaneus|foot|hindfoot", re.IGNORECASE)
 _ALIGNED = 0.7  # the cosine beyond which an axis counts as one of the ground's
 _Z = 2
@@ -63,25 +70,25 @@ def anatomy_of(model: Model) -> Anatomy:
         raise InputError("The model's legs hang from no common pelvis.")
     bodies["pelvis"] = shared[-1].name
     for freedom in _freedoms(pose, shared):
-        names = PELVIS_TURNS if freedom.is_turn else PELVIS_SLIDES
+        names = _PELVIS_TURNS if freedom.is_turn else _PELVIS_SLIDES
         coordinates.setdefault(names[freedom.axis], Signed(freedom.coordinate, freedom.sign))
 
     for side, chain in legs.items():
         turns = [freedom for freedom in _freedoms(pose, chain[len(shared) :]) if freedom.is_turn]
         sagittal = [freedom for freedom in turns if freedom.axis == _Z]
-        if len(sagittal) < len(SAGITTAL_JOINTS):
+        if len(sagittal) < len(_SAGITTAL_JOINTS):
             raise InputError(
                 f"The model's {SIDE_WORDS[side]} leg needs a hip, a knee and an ankle that are free to turn "
                 f"about z, with x forward and y up. It has {len(sagittal)} such joints."
             )
-        for joint, segment, freedom in zip(SAGITTAL_JOINTS, _SEGMENTS, sagittal, strict=False):
+        for joint, segment, freedom in zip(_SAGITTAL_JOINTS, _SEGMENTS, sagittal, strict=False):
             coordinates[joint + side] = Signed(freedom.coordinate, freedom.sign)
             bodies[segment + side] = freedom.body
         bodies["foot" + side] = chain[-1].name
         mirrored = 1 if side == SIDES[0] else -1
         for freedom in turns:
             if freedom.body == sagittal[0].body and freedom.axis != _Z:
-                usual = _OUT_OF_THE_PLANE[freedom.axis] + side
+                usual = _OTHER_HIP_TURNS[freedom.axis] + side
                 coordinates.setdefault(usual, Signed(freedom.coordinate, mirrored * freedom.sign))
 
     above_the_legs = [body for body in model.bodies if not side_of(body.name)]

@@ -6,37 +6,30 @@ from typing import Annotated, Any, ClassVar, Self
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from maegeri.documents import Location, Names, Number, reject
+from maegeri.documents import Names, Number, reject
 from maegeri.mechanics.muscles.metabolism import Metabolism
 from maegeri.mechanics.muscles.motor_units import one_unit_warning
 from maegeri.mechanics.whole_body import floor_contacts
-from maegeri.model.changes import CHANGES, changed
 from maegeri.model.parts import Accuracy
-from maegeri.optimization.biped.fitting import Biped, fit_to_model
-from maegeri.optimization.draws import Draws, with_drawn_model
+from maegeri.optimization.biped.fitting import Biped
+from maegeri.optimization.draws import Draws
 from maegeri.optimization.encodings import ControlPoints, Encoding, Pulses
+from maegeri.optimization.gathering import gathered
 from maegeri.optimization.parameters import (
     MAX_PARAMETERS,
     Parameter,
-    Searched,
     check_places,
-    model_parameters,
-    name_at,
-    sorting_key,
     substituted,
-    take_searched,
-    with_distinct_names,
     with_searched_in_place,
 )
-from maegeri.optimization.reflexes.controller import Reflexes, with_preset
+from maegeri.optimization.reflexes.controller import Reflexes
 from maegeri.optimization.terms import AnyTerm
 from maegeri.optimization.terms.metabolism import CostOfTransport
 from maegeri.optimization.terms.term import Setting, Term
 from maegeri.search.region import Space
-from maegeri.simulation.setup import Setup, model_in
+from maegeri.simulation.setup import Setup
 from maegeri.simulation.waveforms import Held, Waveform
 
-_USUAL_FALL = 0.85
 MAX_GENES = 100_000
 
 
@@ -54,39 +47,7 @@ class Task(Setup):
     @model_validator(mode="before")
     @classmethod
     def _gather_parameters(cls, data: Any) -> Any:
-        if not isinstance(data, Mapping) or "model" not in data:
-            return data
-        data = _with_presets(data)
-        fit = fit_to_model(data) if data.get("biped") not in (None, False) else None
-        data = fit.job if fit else data
-        own: dict[Location, Searched] = {}
-        if controllers := _controllers_in(data):
-            plain = take_searched(controllers, ("encoding", "controllers"), own)
-            data["encoding"] = {**data["encoding"], "controllers": plain}
-        if isinstance(initial := data.get("initial"), Mapping):
-            data["initial"] = {
-                key: take_searched(value, ("initial", key), own) for key, value in initial.items()
-            }
-        # Sorted, so that the order in which keys were written does not change the genome.
-        found = [
-            own[at].to_dict() | {"name": name_at(data, at), "places": [{"path": at, "value": own[at].mean}]}
-            for at in sorted(own, key=sorting_key)
-        ]
-        of_a_stored_job = data.get("parameters", [])
-        found += of_a_stored_job if isinstance(of_a_stored_job, list) else [of_a_stored_job]
-        if any(map(data.get, CHANGES)):
-            of_model: dict[Location, Searched] = {}
-            changes = {key: take_searched(data.get(key), (key,), of_model) for key in CHANGES}
-            data |= changes | {"model": model_in(data)}
-            found += model_parameters(data["model"], changes, of_model)
-        data["parameters"] = with_distinct_names(found)
-        data = with_drawn_model(data)
-        if fit:
-            data |= {**dict.fromkeys(CHANGES), "model": fit.prepared(changed(model_in(data), data))}
-        terms = data["objective"] if isinstance(data.get("objective"), list) else []
-        if any(isinstance(term, Mapping) and term.get("kind") in ("gait", "balance") for term in terms):
-            data.setdefault("fall", _USUAL_FALL)
-        return data
+        return gathered(data) if isinstance(data, Mapping) and "model" in data else data
 
     @field_validator("encoding", mode="before")
     @classmethod
@@ -192,17 +153,3 @@ class Task(Setup):
             *(self.encoding.input_warnings(model) if isinstance(self.encoding, Reflexes) else []),
             *one_unit_warning([muscle for muscle in model.muscles if muscle.name in graded]),
         ]
-
-
-def _controllers_in(job: Mapping[str, Any]) -> list[Any]:
-    encoding = job.get("encoding")
-    controllers = encoding.get("controllers") if isinstance(encoding, Mapping) else None
-    return controllers if isinstance(controllers, list) else []
-
-
-def _with_presets(job: Mapping[str, Any]) -> dict[str, Any]:
-    """A copy of a job's plain data, with every controller written out."""
-    if not (controllers := _controllers_in(job)):
-        return dict(job)
-    whole = [with_preset(own, ("encoding", "controllers", index)) for index, own in enumerate(controllers)]
-    return {**job, "encoding": {**job["encoding"], "controllers": whole}}

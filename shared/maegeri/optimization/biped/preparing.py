@@ -4,12 +4,13 @@ The constants are those of the built-in walkers, scaled to the model. Each chang
 """
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from maegeri.errors import InputError, listed
-from maegeri.gait.anatomy import Anatomy, standing_pose
+from maegeri.gait.anatomy import IN_THE_PLANE, OUT_OF_THE_PLANE, Anatomy, anatomy_of, standing_pose
+from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.vectors import Vector
 from maegeri.mechanics.whole_body import soles
 from maegeri.model.forces import Contact, Limit
@@ -17,15 +18,8 @@ from maegeri.model.library import builtin_document
 from maegeri.model.model import Model
 from maegeri.model.overrides import parse_naming_parts
 from maegeri.model.parts import Note
-from maegeri.model.sides import SIDES, side_of
+from maegeri.model.sides import SIDES
 
-OUT_OF_THE_PLANE = (
-    "pelvis_list",
-    "pelvis_rotation",
-    "pelvis_tz",
-    *(joint + side for joint in ("hip_adduction", "hip_rotation") for side in SIDES),
-)
-_IN_THE_PLANE = ("pelvis_tilt", "pelvis_tx", "pelvis_ty")
 _HELD_RANGE = 10  # degrees; a limit that leaves a joint more room than this does not hold it
 
 
@@ -35,7 +29,7 @@ class _Change(NamedTuple):
 
 
 def require_a_free_pelvis(anatomy: Anatomy) -> None:
-    if fixed := [name for name in _IN_THE_PLANE if name not in anatomy.coordinates]:
+    if fixed := [name for name in IN_THE_PLANE if name not in anatomy.coordinates]:
         raise InputError(f"The model cannot walk: nothing in its pelvis's joint moves like {listed(fixed)}.")
 
 
@@ -46,12 +40,11 @@ def prepared(
     moving = {
         usual: own for usual, own in anatomy.coordinates.items() if not (planar and usual in OUT_OF_THE_PLANE)
     }
-    walking = Anatomy(moving, anatomy.bodies)
     is_flat = "pelvis_list" not in moving
     walker = Model.parse(builtin_document("walker2d" if is_flat else "walker3d"))
     changes = [
         _holding(model, anatomy, {own.name for own in moving.values()} | set(free)),
-        _with_limits(model, walking, walker, free),
+        _with_limits(model, Anatomy(moving, anatomy.bodies), walker, free),
         _with_soles(model, anatomy, walker),
     ]
     said = [Note(text=text) for text in [*(note for change in changes for note in change.notes), *notes]]
@@ -101,38 +94,31 @@ def _with_limits(model: Model, anatomy: Anatomy, walker: Model, free: Collection
 
 
 def _with_soles(model: Model, anatomy: Anatomy, walker: Model) -> _Change:
-    if all(soles(model, side) for side in SIDES):
-        return _Change({}, [])
+    """A walker's foot has its origin at the ankle, so its soles are placed from the model's ankle."""
     pose = standing_pose(model)
     added = []
-    for sole in soles(walker):
-        side = side_of(sole.body)
-        if soles(model, side):
-            continue
-        hip, ankle = _hip_and_ankle(model, anatomy, side)
-        # A walker's foot has its origin at the ankle, and its leg stands straight.
-        usual_leg = -sum(
-            body.joint.location[1] for body in walker.bodies if body.name in ("tibia_r", "foot_r")
-        )
-        size = float(np.linalg.norm([*(hip - ankle)])) / usual_leg
+    for side in (side for side in SIDES if not soles(model, side)):
+        size = _leg_length(model, anatomy, side) / _leg_length(walker, anatomy_of(walker), side)
+        ankle = _joint_centre(pose, anatomy.coordinates["ankle_angle" + side].name)
         foot = anatomy.bodies["foot" + side]
-        location = pose.body(foot).inverse().locate(ankle + Vector(*sole.location) * size)
-        placed = {"body": foot, "location": [*location], "radius": size * sole.radius}
-        added.append(Contact.parse(sole.to_dict() | placed))
+        for sole in soles(walker, side):
+            location = pose.body(foot).inverse().locate(ankle + Vector(*sole.location) * size)
+            placed = {"body": foot, "location": [*location], "radius": size * sole.radius}
+            added.append(Contact.parse(sole.to_dict() | placed))
     note = f"The model's feet have no contact with the floor, so they get the soles of `{walker.name}`."
-    return _Change({"contacts": [*model.contacts, *added]}, [note])
+    return _Change({"contacts": [*model.contacts, *added]}, [note] if added else [])
 
 
-def _hip_and_ankle(model: Model, anatomy: Anatomy, side: str) -> list[Vector]:
-    """Their centres in the standing pose."""
+def _leg_length(model: Model, anatomy: Anatomy, side: str) -> float:
     pose = standing_pose(model)
-    centres = []
-    for joint in ("hip_flexion", "ankle_angle"):
-        [body] = [b for b in model.bodies if anatomy.coordinates[joint + side].name in b.joint.coordinates][
-            :1
-        ]
-        centres.append(pose.point(body.name, body.joint.location_in_child))
-    return centres
+    hip = _joint_centre(pose, anatomy.coordinates["hip_flexion" + side].name)
+    ankle = _joint_centre(pose, anatomy.coordinates["ankle_angle" + side].name)
+    return cast(float, (hip - ankle).norm())
+
+
+def _joint_centre(pose: Pose, coordinate: str) -> Vector:
+    body = next(body for body in pose.tree.model.bodies if coordinate in body.joint.coordinates)
+    return pose.point(body.name, body.joint.location_in_child)
 
 
 def _mass(model: Model) -> float:

@@ -181,6 +181,13 @@ def _for_both_sides(names: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(re.sub(r"_[rl](?=\.|$)", "", name) for name in names))
 
 
+def controllers_in(job: Mapping[str, Any]) -> list[Any]:
+    """Of a job's plain data, which has not been checked."""
+    encoding = job.get("encoding")
+    controllers = encoding.get("controllers") if isinstance(encoding, Mapping) else None
+    return controllers if isinstance(controllers, list) else []
+
+
 def with_preset(controller: Any, location: Location) -> Any:
     """A controller's plain data. A preset's name, or a `base`, is replaced by that preset."""
     changes = {"base": controller} if isinstance(controller, str) else controller
