@@ -2,41 +2,42 @@
 # Nothing asks for a flight phase. `model` can be your own, as in gait.yaml.
 name: Running
 model: walker2d
-biped: {planar: true}
+biped: {planar: true, written_for: walker2d}
 duration: 10
 on_floor: true
 initial:
-  pelvis_tilt: {mean: -4.34, spread: 1}
-  hip_flexion_r: {mean: -27.2, spread: 2}
-  knee_angle_r: {mean: -5.69, spread: 2}
-  ankle_angle_r: {mean: -27.4, spread: 2}
-  hip_flexion_l: {mean: 61.4, spread: 2}
-  knee_angle_l: {mean: -35.2, spread: 3}
-  ankle_angle_l: {mean: -5.39, spread: 2}
-  pelvis_tilt/speed: {mean: -49.5, spread: 5}
-  pelvis_tx/speed: {mean: 3, spread: 0.03}
-  pelvis_ty/speed: {mean: 0.896, spread: 0.05}
-  hip_flexion_r/speed: {mean: 48.3, spread: 20}
-  knee_angle_r/speed: {mean: -240, spread: 30}
-  ankle_angle_r/speed: {mean: -323, spread: 30}
-  hip_flexion_l/speed: {mean: 36.4, spread: 20}
-  knee_angle_l/speed: {mean: 79.4, spread: 30}
-  ankle_angle_l/speed: {mean: 90.6, spread: 20}
+  pelvis_tilt: {mean: -5.42, spread: 0.75}
+  hip_flexion_r: {mean: -26.4, spread: 1.6}
+  knee_angle_r: {mean: -8.82, spread: 1.6}
+  ankle_angle_r: {mean: -35.5, spread: 1.8}
+  hip_flexion_l: {mean: 61.4, spread: 1.7}
+  knee_angle_l: {mean: -37.8, spread: 2.6}
+  ankle_angle_l: {mean: -4.82, spread: 1.8}
+  pelvis_tilt/speed: {mean: -59.3, spread: 4.1}
+  pelvis_tx/speed: {mean: 2.96, spread: 0.026}
+  pelvis_ty/speed: {mean: 0.969, spread: 0.042}
+  hip_flexion_r/speed: {mean: 98.3, spread: 16}
+  knee_angle_r/speed: {mean: -283, spread: 26}
+  ankle_angle_r/speed: {mean: -182, spread: 28}
+  hip_flexion_l/speed: {mean: 27.4, spread: 16}
+  knee_angle_l/speed: {mean: 106, spread: 27}
+  ankle_angle_l/speed: {mean: 97.2, spread: 17}
 encoding: {kind: reflexes, controllers: [running]}
 objective:
-  - {kind: gait, speed: 3.05, max_speed: 3.5, weight: 100}
+  - {kind: gait, speed: 3.1, max_speed: 3.5, weight: 150}
   - {kind: cost_of_transport, weight: 0.1}
   - {kind: effort, power: 3, weight: 0.2}
-  - {kind: ground_force, above: 2.5, reduce: mean, weight: 50}
+  - {kind: ground_force, above: 2.3, reduce: mean, weight: 100}
   - {kind: joint_limits, weight: 0.01}
 # A search for a cheap gait drifts to the very edge of falling. These make it keep its distance.
 disturbances:
   pushes: [{body: torso, force: [0, 0, 0], start: 1, every: 2.7}]
 draws:
+  per_candidate: 3
   start: true
   pushes: {force: [20, 0, 0], delay: 1.5}
 # Finalists are scored at `fine`, so the search itself can afford long steps.
 accuracy: fast
 regions: [{strategy: cma, size: 32}]
 migration: {interval: 20}
-stop: {generations: 500}
+stop: {generations: 400}

@@ -120,6 +120,32 @@ def test_a_reflex_on_a_reversed_knee_reads_it_as_usual():
     assert mirrored["vasti_r/excitation"] == pytest.approx(plain["vasti_r/excitation"], abs=1e-3)
 
 
+def test_reflexes_are_scaled_to_stronger_muscles_with_other_fibres():
+    """The tendon's length does not change, so the longer fibre works at another share of its optimum."""
+    model = document("walker2d")
+    for muscle in model["muscles"]:
+        if muscle["name"].startswith("vasti"):
+            muscle |= {
+                "max_force": 2 * muscle["max_force"],
+                "pennation": 0,
+                "optimal_fiber_length": 0.0993 * 1.25,
+            }
+    reflexes = [
+        {"target": "vasti", "constant": {"mean": 0.2, "spread": 0.01}},
+        {"target": "glut_max", "sensor": "vasti.length", "gain": 0.5},
+        {"target": "bifemsh", "sensor": "vasti.force"},
+    ]
+    brief = {"encoding": {"kind": "reflexes", "controllers": [{"reflexes": reflexes}]}, "duration": 0.1}
+    (job, theirs), (_, ours) = first_steps(model=model, **brief), first_steps(**brief)
+    assert list(job.encoding.calibration) == ["vasti_r", "vasti_l"]
+    assert theirs["vasti_r/excitation"][2] == pytest.approx(0.1, rel=0.005)
+    assert theirs["glut_max_l/excitation"][2] == pytest.approx(ours["glut_max_l/excitation"][2], rel=0.03)
+    assert theirs["bifemsh_r/excitation"][52] == pytest.approx(
+        theirs["vasti_r/tendon_force"][50] / 4530, rel=0.005
+    )
+    assert load_job(example("gait_weak_calves")).encoding.calibration == {}
+
+
 def test_several_heads_act_as_one_muscle(usual):
     model = with_heads(document("walker2d"), "vasti", {"vas_med": 0.3, "vas_int": 0.2, "vas_lat": 0.5})
     job, motion = first_steps(model=model)

@@ -7,13 +7,14 @@ do. Each part gets its *usual name*, which is the one that it has in the built-i
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from maegeri.errors import InputError
 from maegeri.mechanics.kinematics import GROUND_LINK, Tree
 from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.vectors import Vector
 from maegeri.mechanics.whole_body import soles
 from maegeri.model.model import Model
 from maegeri.model.sides import SIDE_WORDS, SIDES, side_of, without_side
@@ -99,6 +100,19 @@ def anatomy_of(model: Model) -> Anatomy:
 def standing_pose(model: Model) -> Pose:
     tree = Tree(model)
     return Pose(tree, [0.0] * len(tree.free))
+
+
+def leg_length(model: Model, anatomy: Anatomy, side: str) -> float:
+    """Metres from the hip to the ankle."""
+    pose = standing_pose(model)
+    hip = joint_centre(pose, anatomy.coordinates["hip_flexion" + side].name)
+    ankle = joint_centre(pose, anatomy.coordinates["ankle_angle" + side].name)
+    return cast(float, (hip - ankle).norm())
+
+
+def joint_centre(pose: Pose, coordinate: str) -> Vector:
+    body = next(body for body in pose.tree.model.bodies if coordinate in body.joint.coordinates)
+    return pose.point(body.name, body.joint.location_in_child)
 
 
 def _foot(model: Model, side: str) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -11,9 +11,11 @@ from maegeri.documents import Document, rejecting, require_known
 from maegeri.errors import listed
 from maegeri.gait.anatomy import OUT_OF_THE_PLANE, Anatomy, Signed, anatomy_of
 from maegeri.model.changes import CHANGES, changed
+from maegeri.model.library import builtin_document
 from maegeri.model.model import Model
 from maegeri.model.sides import without_side
 from maegeri.model.values import Name
+from maegeri.optimization.biped.calibrating import calibration
 from maegeri.optimization.biped.preparing import prepared, require_a_free_pelvis
 from maegeri.optimization.biped.wiring import Groups, groups_of, wired
 from maegeri.optimization.parameters import take_searched
@@ -26,9 +28,11 @@ class Biped(Document):
     """`planar` holds a model in its sagittal plane, and `free` coordinates are never held.
 
     `muscles` gives the heads of a group, without their sides, where their names are not the usual ones.
+    The reflexes are scaled from the built-in model that they are `written_for` to this one.
     """
 
     planar: bool = False
+    written_for: Literal["walker", "walker2d", "walker3d"] | None = None
     muscles: dict[Name, list[Name]] = Field(default={})
     free: list[Name] = Field(default=[])
 
@@ -44,7 +48,8 @@ def fit_to_model(job: Mapping[str, Any]) -> Fit:
     with rejecting(("biped",)):
         biped = Biped.parse({} if job["biped"] is True else job["biped"])
     # Overrides may name groups of muscles, so those must be known before the overrides can be applied.
-    groups = groups_of(_changed_model(job, ("as_millard", "add")), biped.muscles)
+    as_built = _changed_model(job, ("as_millard", "add"))
+    groups = groups_of(as_built, biped.muscles)
     fitted: _Data = {**job, "biped": None} | _with_own_overrides(job, groups)
     model = _changed_model(fitted, CHANGES)
     with rejecting(("model",)):
@@ -52,7 +57,9 @@ def fit_to_model(job: Mapping[str, Any]) -> Fit:
         require_a_free_pelvis(anatomy)
     for index, name in enumerate(biped.free):
         require_known(("biped", "free", index), "coordinate", name, model.coordinate_names)
-    wiring = wired(job, model, anatomy, groups)
+    # An override is the user's experiment, which the scaling of the reflexes must not undo.
+    scales = calibration(as_built, anatomy, groups, _built_in(biped.written_for)) if biped.written_for else {}
+    wiring = wired(job, model, anatomy, groups, scales)
     fitted |= {"encoding": wiring.encoding} if wiring.targets else {}
     fitted |= _with_own_start(job, anatomy, biped)
     fitted |= _with_own_bodies(job, anatomy)
@@ -65,6 +72,10 @@ def fit_to_model(job: Mapping[str, Any]) -> Fit:
         else []
     )
     return Fit(fitted, partial(prepared, anatomy=anatomy, planar=biped.planar, free=free, notes=notes))
+
+
+def _built_in(name: str) -> Model:
+    return Model.parse(builtin_document(name))
 
 
 def _changed_model(job: Mapping[str, Any], keys: Iterable[str]) -> Model:

@@ -4,13 +4,20 @@ The constants are those of the built-in walkers, scaled to the model. Each chang
 """
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from maegeri.errors import InputError, listed
-from maegeri.gait.anatomy import IN_THE_PLANE, OUT_OF_THE_PLANE, Anatomy, anatomy_of, standing_pose
-from maegeri.mechanics.pose import Pose
+from maegeri.gait.anatomy import (
+    IN_THE_PLANE,
+    OUT_OF_THE_PLANE,
+    Anatomy,
+    anatomy_of,
+    joint_centre,
+    leg_length,
+    standing_pose,
+)
 from maegeri.mechanics.vectors import Vector
 from maegeri.mechanics.whole_body import soles
 from maegeri.model.forces import Contact, Limit
@@ -98,8 +105,8 @@ def _with_soles(model: Model, anatomy: Anatomy, walker: Model) -> _Change:
     pose = standing_pose(model)
     added = []
     for side in (side for side in SIDES if not soles(model, side)):
-        size = _leg_length(model, anatomy, side) / _leg_length(walker, anatomy_of(walker), side)
-        ankle = _joint_centre(pose, anatomy.coordinates["ankle_angle" + side].name)
+        size = leg_length(model, anatomy, side) / leg_length(walker, anatomy_of(walker), side)
+        ankle = joint_centre(pose, anatomy.coordinates["ankle_angle" + side].name)
         foot = anatomy.bodies["foot" + side]
         for sole in soles(walker, side):
             location = pose.body(foot).inverse().locate(ankle + Vector(*sole.location) * size)
@@ -107,18 +114,6 @@ def _with_soles(model: Model, anatomy: Anatomy, walker: Model) -> _Change:
             added.append(Contact.parse(sole.to_dict() | placed))
     note = f"The model's feet have no contact with the floor, so they get the soles of `{walker.name}`."
     return _Change({"contacts": [*model.contacts, *added]}, [note] if added else [])
-
-
-def _leg_length(model: Model, anatomy: Anatomy, side: str) -> float:
-    pose = standing_pose(model)
-    hip = _joint_centre(pose, anatomy.coordinates["hip_flexion" + side].name)
-    ankle = _joint_centre(pose, anatomy.coordinates["ankle_angle" + side].name)
-    return cast(float, (hip - ankle).norm())
-
-
-def _joint_centre(pose: Pose, coordinate: str) -> Vector:
-    body = next(body for body in pose.tree.model.bodies if coordinate in body.joint.coordinates)
-    return pose.point(body.name, body.joint.location_in_child)
 
 
 def _mass(model: Model) -> float:

@@ -39,7 +39,9 @@ def groups_of(model: Model, mapping: Mapping[str, list[str]]) -> Groups:
     return muscle_groups(name for name in sided if name not in taken) | mapped
 
 
-def wired(job: Mapping[str, Any], model: Model, anatomy: Anatomy, groups: Groups) -> Wiring:
+def wired(
+    job: Mapping[str, Any], model: Model, anatomy: Anatomy, groups: Groups, calibration: Mapping[str, Any]
+) -> Wiring:
     """Reflexes keep their usual names, and the encoding learns what those stand for."""
     encoding = job.get("encoding")
     reflexes = [reflex for controller in controllers_in(job) for reflex in _reflexes_in(controller)]
@@ -54,7 +56,12 @@ def wired(job: Mapping[str, Any], model: Model, anatomy: Anatomy, groups: Groups
     controllers = [_without(controller, absent) for controller in controllers_in(job)]
     fitted = {**encoding, "controllers": [own for own in controllers if own is not None]}
     of_many_names = {name: heads for name, heads in groups.items() if heads not in ([], [name])}
-    for key, found in (("groups", of_many_names), ("aliases", _aliases(anatomy))):
+    learnt: dict[str, Mapping[str, Any]] = {
+        "groups": of_many_names,
+        "aliases": _aliases(anatomy),
+        "calibration": calibration,
+    }
+    for key, found in learnt.items():
         stated = encoding.get(key, {})
         fitted[key] = {**found, **stated} if isinstance(stated, Mapping) else stated
     return Wiring(fitted, {str(reflex.get("target")) for reflex in reflexes}, lacking)

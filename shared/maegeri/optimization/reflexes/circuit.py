@@ -32,7 +32,7 @@ def connect(reflexes: Reflexes, longest: Reflexes, movement: Movement) -> None:
                 gate = (
                     sum(phases[side][name] for name in dict.fromkeys(reflex.phases)) if reflex.phases else 1.0
                 )
-                output = gate * circuit.output(reflex, side, bound.delay)
+                output = gate * circuit.output(reflex, side, bound.delay) / reflexes.strength_of(target)
                 for head in reflexes.heads_of(target):
                     totals[head] = totals.get(head, 0.0) + output
     for name, held in movement.feedback.items():

@@ -14,9 +14,9 @@ from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.model.library import overlay
 from maegeri.model.model import Model
 from maegeri.model.sides import SIDES
-from maegeri.model.values import Bounded, Name
+from maegeri.model.values import Bounded, Name, Positive
 from maegeri.optimization.encodings import ControlPoints, Pulses
-from maegeri.optimization.reflexes.sensors import Sensor, on_side, sensors
+from maegeri.optimization.reflexes.sensors import Sensor, on_side, scaled, sensors
 
 Phase = Literal["early_stance", "late_stance", "lift_off", "swing", "landing"]
 Heads = Annotated[list[Name], Field(min_length=1, max_length=50)]
@@ -91,6 +91,18 @@ class Controller(Document):
     reflexes: list[Reflex] = Field(min_length=1, max_length=500)
 
 
+class Calibration(Document):
+    """How a muscle or group differs from the one that the reflexes were written for.
+
+    Its excitation is divided by its `strength`, and its force sensor multiplied by it. Its length sensor reads
+    `length_shift` + `length_gain`·length.
+    """
+
+    strength: Positive = 1
+    length_gain: Bounded = 1
+    length_shift: Bounded = 0
+
+
 class Reflexes(Document):
     """The `controllers` and `feed_forward` signals add up. Controllers act anew every `interval` seconds.
 
@@ -104,6 +116,7 @@ class Reflexes(Document):
     interval: Annotated[Number, Field(ge=1e-3, le=1)] = 0.005
     groups: Annotated[dict[Name, Heads], Field(max_length=200)] = optional({})
     aliases: Annotated[dict[Name, Text], Field(max_length=200)] = optional({})
+    calibration: Annotated[dict[Name, Calibration], Field(max_length=1200)] = optional({})
 
     def check(self, model: Model, location: Location) -> None:
         if self.feed_forward:
@@ -145,7 +158,15 @@ class Reflexes(Document):
         return [f"No reflex reaches {count}, which therefore stay passive: {listed(idle)}."]
 
     def sensors(self, model: Model) -> dict[str, Sensor]:
-        return sensors(model, self.groups, self.aliases)
+        found = sensors(model, self.groups, self.aliases)
+        for name, own in self.calibration.items():
+            found[f"{name}.force"] = scaled(found[f"{name}.force"], own.strength)
+            found[f"{name}.length"] = scaled(found[f"{name}.length"], own.length_gain, own.length_shift)
+            found[f"{name}.speed"] = scaled(found[f"{name}.speed"], own.length_gain)
+        return found
+
+    def strength_of(self, target: str) -> float:
+        return self.calibration[target].strength if target in self.calibration else 1.0
 
     def sides_of(self, reflex: Reflex, model: Model) -> dict[str, str]:
         """The muscles or groups that it drives, and their sides. A target without a side means both."""
@@ -166,6 +187,10 @@ class Reflexes(Document):
         for group, heads in self.groups.items():
             for index, head in enumerate(heads):
                 require_known((*location, "groups", group, index), "muscle", head, model.muscle_names)
+        for name in self.calibration:
+            require_known(
+                (*location, "calibration", name), "muscle", name, [*self.groups, *model.muscle_names]
+            )
         parts = [*model.coordinate_names, *(f"-{name}" for name in model.coordinate_names)]
         parts += [body.name for body in model.bodies]
         for alias, meant in self.aliases.items():

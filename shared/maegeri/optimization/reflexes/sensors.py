@@ -43,6 +43,10 @@ def sensors(
     return found | _under_aliases(found, aliases or {})
 
 
+def scaled(sensor: Sensor, gain: float, shift: float = 0.0) -> Sensor:
+    return lambda movement: shift + gain * sensor(movement)
+
+
 def on_side(sensor: str, side: str, known: Container[str]) -> str:
     """The sensor of the target's own side, if there is one, or after `other.` that of the opposite side."""
     if side and sensor.startswith("other."):
@@ -65,7 +69,7 @@ def _under_aliases(found: Mapping[str, Sensor], aliases: Mapping[str, str]) -> d
                 if name == before + own or name.startswith(f"{before}{own}."):
                     is_reversed = meant != own and not name.endswith(".power")
                     rest = name.removeprefix(before + own)
-                    renamed[before + alias + rest] = partial(_negated, sensor) if is_reversed else sensor
+                    renamed[before + alias + rest] = scaled(sensor, -1.0) if is_reversed else sensor
     return renamed
 
 
@@ -100,10 +104,6 @@ _OF_MUSCLES: dict[str, _OfMuscle] = {
 
 def _rate(sensor: Sensor, movement: Movement) -> Scalar:
     return movement.rate(sensor(movement))
-
-
-def _negated(sensor: Sensor, movement: Movement) -> Scalar:
-    return -sensor(movement)
 
 
 def _forward_speed(movement: Movement) -> Scalar:
