@@ -80,7 +80,7 @@ def _example(name: str) -> dict[str, Any]:
 
 
 def _first_second(job: dict[str, Any]) -> dict[str, Any]:
-    """Without the cost of transport, which the release overstated."""
+    """Without the cost of transport, for which the release took the tendon's force as the fibre's."""
     terms = [term | {"window": None} for term in job["objective"] if term["kind"] != "cost_of_transport"]
     return job | {"duration": _GAIT_SECONDS, "objective": terms}
 

@@ -24,6 +24,7 @@ initial:
   ankle_angle_l/speed: {mean: 96.7, spread: 6}
 encoding: {kind: reflexes, controllers: [walking]}
 objective:
+  # It weighs so much that staying up always pays better than saving energy.
   - {kind: gait, speed: 1.25, max_speed: 1.6, weight: 150}
   - {kind: cost_of_transport, weight: 0.5}
   - {kind: effort, power: 3, weight: 1}

@@ -31,6 +31,7 @@ initial:
   ankle_angle_l/speed: {mean: 63.7, spread: 7.4}
 encoding: {kind: reflexes, controllers: [walking_3d]}
 objective:
+  # It weighs so much that staying up always pays better than saving energy.
   - {kind: gait, speed: 1.15, max_speed: 1.5, weight: 150, straight_within: 5}
   - {kind: cost_of_transport, weight: 0.5}
   - {kind: effort, power: 3, weight: 1}

@@ -1,4 +1,4 @@
-# The walk of gait.yaml with calves of 40% strength. To go on from the healthy result, add
+# The walk of gait.yaml with calves of 40% strength, which may be slower. To go on from the healthy result, add
 #   warm_start: ../results/gait
 name: Gait with weak calves
 model: walker2d
@@ -28,6 +28,7 @@ initial:
   ankle_angle_l/speed: {mean: 96.7, spread: 6}
 encoding: {kind: reflexes, controllers: [walking]}
 objective:
+  # It weighs so much that staying up always pays better than saving energy.
   - {kind: gait, speed: 1.1, max_speed: 1.6, weight: 150}
   - {kind: cost_of_transport, weight: 0.5}
   - {kind: effort, power: 3, weight: 1}

@@ -24,6 +24,7 @@ initial:
   ankle_angle_l/speed: {mean: 97.2, spread: 17}
 encoding: {kind: reflexes, controllers: [running]}
 objective:
+  # It weighs so much that staying up always pays better than saving energy.
   - {kind: gait, speed: 3.1, max_speed: 3.5, weight: 150}
   - {kind: cost_of_transport, weight: 0.1}
   - {kind: effort, power: 3, weight: 0.2}

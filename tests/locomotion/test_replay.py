@@ -101,6 +101,13 @@ def test_faults_are_named(walk, tmp_path):
             maegeri.replay(walk, **options)
     with pytest.raises(InputError, match="no-such"):
         maegeri.replay("no-such")
+    job = tmp_path / "walk" / "job.json"
+    job.write_text(job.read_text() + " " * 3_000_000)
+    assert maegeri.replay("walk", duration=0.01).outcome == "completed"
+    job.write_text("{")
+    with pytest.raises(InputError, match=r"job\.json is not the job of a result"):
+        maegeri.replay("walk")
+    job.unlink()
     findings = tmp_path / "walk" / "result.json"
     findings.write_text(json.dumps({"id": walk.id, "best": {"genome": [0.5]}}))
     with pytest.raises(InputError, match="Genomes should be numbers of shape"):

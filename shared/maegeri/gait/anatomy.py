@@ -147,7 +147,7 @@ def _freedoms(pose: Pose, chain: list[Body]) -> Iterator[_Freedom]:
     for body in chain:
         twists = pose.twists(GROUND_LINK, tree.link_of_body[body.name])
         for name in body.joint.coordinates:
-            if name in places:
+            if places.get(name) in twists:
                 twist = twists[places[name]]
                 direction = np.array([*(twist.angular if name in angles else twist.linear)], float)
                 axis = int(np.abs(direction).argmax())

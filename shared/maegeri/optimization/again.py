@@ -1,5 +1,6 @@
 """Simulating a result's best solution again."""
 
+import json
 import os
 import warnings
 from collections.abc import Mapping
@@ -11,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from maegeri.documents import Document, Number, Text, read_document
+from maegeri.documents import Document, Number, Text, read_bytes, read_document
 from maegeri.errors import Fault, InputError, MaegeriWarning
 from maegeri.formats.motion import Motion
 from maegeri.model.parts import Accuracy
@@ -30,6 +31,8 @@ from maegeri.simulation.grid import SAMPLE_INTERVAL
 from maegeri.simulation.setup import MAX_DURATION
 from maegeri.simulation.thinning import thinning_warning
 from maegeri.store.database import Database
+
+_MOST_JOB_BYTES = 50_000_000
 
 
 class _Request(Document):
@@ -91,8 +94,16 @@ def _solution_of(result: Result | str | os.PathLike[str]) -> _Solution:
     if not isinstance(best, dict) or "genome" not in best:
         raise InputError(f"{findings_file} is not the result of a search.")
     job_file = findings_file.with_name(JOB_FILE)
-    job = Job.parse_stored(read_document(job_file)) if job_file.exists() else _stored(job_id).job
+    job = _job_in(job_file) if job_file.exists() else _stored(job_id).job
     return _Solution(job, checked_genomes([best["genome"]], job.space)[0])
+
+
+def _job_in(path: Path) -> Job:
+    """With its model and every default copied in, it may be larger than a job that a user writes."""
+    try:
+        return Job.parse_stored(json.loads(read_bytes(path, _MOST_JOB_BYTES)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not the job of a result. {error}") from None
 
 
 def _stored(job_id: str) -> _Solution:

@@ -1,7 +1,7 @@
-# The hip's other moment arms, and its abductors and adductors, are the figures of SCONE's H1922 (T. Geijtenbeek,
-# Apache-2.0). A path is a sum of one polynomial for each angle, so a moment arm does not depend on the other
+# The hip's other moment arms, and its abductors and adductors, are the figures of SCONE's H1922
+# (T. Geijtenbeek, Apache-2.0). `glut_med` also has the strength of gait2392's gluteus minimus and tensor
+# fasciae latae. A path is a sum of one polynomial for each angle, so a moment arm does not depend on the other
 # angles. The trunk is rigid, a spring holds the hip's rotation, and two spheres share the forefoot's load.
-# `glut_med` also has the strength of gait2392's gluteus minimus and tensor fasciae latae.
 name: walker3d
 description: A body of 75 kg with 22 muscles and foot contact, for walking in three dimensions
 base: walker2d

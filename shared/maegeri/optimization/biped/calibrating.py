@@ -1,7 +1,7 @@
 """Scaling reflexes that were written for one model to the muscles of another.
 
 A reflex reads a fibre in optimal lengths and excites a share of a maximal force, and models of the same leg
-differ in both by a factor of two. So each group of muscles is compared with its namesake in poses of a stride.
+differ in both by a factor of two. So each group of muscles is compared with its namesake over a stride.
 """
 
 import math
@@ -98,7 +98,7 @@ def _stride_poses(tree: Tree, anatomy: Anatomy) -> list[Pose]:
 def _of_head(head: HillMuscle, poses: list[Pose], joint: int) -> tuple[float, Array]:
     """Its mean greatest moment about the free coordinate numbered `joint`, and its fibre's lengths."""
     paths = [measure_path(pose, head.path) for pose in poses]
-    arm = np.mean([path.slopes.get(joint, 0.0) for path in paths], dtype=float)
+    arm = np.array([path.slopes.get(joint, 0.0) for path in paths], float).mean()
     along = (
         np.array([path.length for path in paths], float) - head.tendon_slack_length
     ) / head.optimal_fiber_length

@@ -94,8 +94,8 @@ class Controller(Document):
 class Calibration(Document):
     """How a muscle or group differs from the one that the reflexes were written for.
 
-    Its excitation is divided by its `strength`, and its force sensor multiplied by it. Its length sensor reads
-    `length_shift` + `length_gain`·length.
+    Its excitation is divided by its `strength`, and its force sensor multiplied by it. Its length sensor
+    reads `length_shift` + `length_gain`·length.
     """
 
     strength: Positive = 1

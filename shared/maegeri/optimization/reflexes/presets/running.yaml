@@ -1,6 +1,6 @@
-# Running in the plane at about 3 m/s, with nine muscles a leg. With no other foot on the ground to relieve
-# it, a leg leaves its stance once its foot is far enough behind. The means are where searches of
-# examples/running.yaml led.
+# Running in the plane at about 3 m/s, for the nine muscles a leg of `walker2d`. With no other foot on the
+# ground to relieve it, a leg leaves its stance once its foot is far enough behind. The means are where
+# searches like that of examples/running.yaml led.
 name: running
 thresholds:
   load: {mean: 0.0381, spread: 0.0091, bounds: [0.001, 1]}
@@ -23,7 +23,7 @@ reflexes:
     rectify: false
     delay: 0.035
     gain: {mean: -2.045, spread: 0.091, bounds: [-10, 10]}
-  # In stance, force and stretch reflexes make a spring of the leg, and the calf pushes less when it is too fast.
+  # In stance, force and stretch reflexes make a spring of the leg.
   - name: stance_soleus_force
     target: soleus
     sensor: soleus.force

@@ -1,6 +1,6 @@
-# Walking in the plane, with nine muscles a leg and two states: stance and swing. The design and delays
-# follow SCONE's gait tutorial (T. Geijtenbeek). The means are where searches of examples/gait.yaml led from
-# that tutorial's gains, so they have never seen a normal curve.
+# Walking in the plane, for the nine muscles a leg of `walker2d`. The muscles' own reflexes, the trunk's and
+# the delays follow SCONE's gait tutorial (T. Geijtenbeek). The means are where a chain of searches like that of
+# examples/gait.yaml led from the tutorial's gains. None of their objectives held a normal curve.
 name: walking
 thresholds:
   load: {mean: 0.1948, spread: 0.012, bounds: [0.001, 1]}
@@ -239,6 +239,7 @@ reflexes:
     phases: [lift_off, swing, landing]
     gain: {mean: 1.101, spread: 0.028, bounds: [-10, 10]}
     offset: {mean: 0.8042, spread: 0.0089, bounds: [0, 2]}
+  # Without these, a body that is pushed forward takes ever quicker steps until it falls.
   - name: stance_soleus_speed
     target: soleus
     sensor: com.forward_speed

@@ -1,6 +1,5 @@
-# Walking in three dimensions, with eleven muscles a leg: the reflexes of `walking`, and those that balance
-# sideways. The standing leg's follow SCONE's H1922 example (T. Geijtenbeek). The means are where searches of
-# examples/gait_3d.yaml led.
+# Walking in three dimensions, for the eleven muscles a leg of `walker3d`: the reflexes of `walking`, and
+# those that balance sideways. The means are where searches like that of examples/gait_3d.yaml led.
 name: walking_3d
 thresholds:
   load: {mean: 0.07519, spread: 0.014, bounds: [0.001, 1]}
@@ -239,6 +238,7 @@ reflexes:
     phases: [lift_off, swing, landing]
     gain: {mean: 1.189, spread: 0.036, bounds: [-10, 10]}
     offset: {mean: 0.871, spread: 0.012, bounds: [0, 2]}
+  # Without these, a body that is pushed forward takes ever quicker steps until it falls.
   - name: stance_soleus_speed
     target: soleus
     sensor: com.forward_speed
