@@ -49,7 +49,7 @@ def test_draws(text):
 def test_a_mapping_of_muscles():
     [text] = blocks("gait.md", "yaml")
     job = maegeri.load_job(example("gait") | YAML(typ="safe").load(text))
-    assert job.encoding.groups["soleus_l"] == ["soleus_l", "gastroc_l"]
+    assert job.encoding.groups["soleus_l"] == ["gastroc_l", "soleus_l"]
 
 
 @pytest.mark.parametrize("text", blocks("locomotion.md", "yaml"))

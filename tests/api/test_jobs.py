@@ -121,9 +121,8 @@ def test_uploaded_files_are_named_by_id(server, tmp_path):
     assert server.http.post("/v1/files?name=heavy.YAML", content=model).json()["id"] == model_id
     table_id = server.http.post("/v1/files?name=u.csv", content=table).json()["id"]
     listed = {item["id"]: item["name"] for item in server.http.get("/v1/models").json()["items"]}
-    assert listed == {name: name for name in ("human", "leg6", "leg9", "thigh", "thigh-fast", "walker")} | {
-        model_id: "heavy"
-    }
+    built_in = ("human", "leg6", "leg9", "thigh", "thigh-fast", "walker", "walker2d", "walker3d")
+    assert listed == {name: name for name in built_in} | {model_id: "heavy"}
 
     (tmp_path / "heavy.yaml").write_bytes(model)
     columns = {"time": [0, 0.3], "rectus_femoris": [1, 0]}

@@ -23,6 +23,7 @@ def test_run_writes_its_files_and_is_listed_and_extended(tmp_path):
     result, out = json.loads(done.stdout), tmp_path / "a" / "b"
     assert "best " in done.stderr
     assert sorted(path.name for path in out.iterdir()) == [
+        "job.json",
         "motion.csv",
         "motion.mot",
         "report.html",
@@ -108,6 +109,8 @@ def test_simulate_writes_every_channel(tmp_path):
         "hip/moment",
         "hip/stop_moment",
         *force,
+        "hip/power",
+        "rectus_femoris/metabolic_rate",
     ]
     truth = golden("fast_random_40a")["hip_deg"]
     np.testing.assert_allclose(motion["hip"], truth, atol=0.1)

@@ -11,7 +11,7 @@ HOSTILE = "</script><img src=x onerror=alert(1)> $plotly"
 
 def opened(browser, result, folder):
     result.save(folder)
-    return opened_report(browser, folder / "report.html", plots=7)
+    return opened_report(browser, folder / "report.html", plots=8)
 
 
 def curves_of(page):

@@ -4,7 +4,6 @@ import json
 import struct
 
 import c3d
-import ezc3d
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,6 +13,7 @@ import maegeri
 from maegeri.formats.markers import read_trial
 from maegeri.formats.markers.text import marker_table_text, trc_text
 from maegeri.formats.markers.trial import Trial
+from tests.support import ezc3d_peer
 from tests.support.commands import maegeri as command
 from tests.support.public import PUBLIC, needs_public
 from tests.support.samples import FAULTS
@@ -127,14 +127,8 @@ def test_more_than_255_points_as_ezc3d_writes_them(tmp_path):
         np.random.default_rng(1).integers(1, 2000, (5, 300, 3)) / 2,
         [f"M{k}" for k in range(300)],
     )
-    file = ezc3d.c3d()
-    file["parameters"]["POINT"]["RATE"]["value"], file["parameters"]["POINT"]["LABELS"]["value"] = (
-        [100],
-        labels,
-    )
-    file["parameters"]["POINT"]["UNITS"]["value"] = ["cm"]
-    file["data"]["points"] = np.vstack([points.transpose(2, 1, 0), np.ones((1, 300, 5))])
-    file.write(str(path := tmp_path / "many.c3d"))
+    path = tmp_path / "many.c3d"
+    ezc3d_peer.write(path, points, labels, rate=100, unit="cm")
     assert_is(maegeri.read_markers(path), 10 * points, labels)
 
 
@@ -273,10 +267,10 @@ def test_computed_points_are_kept_and_told_apart_but_not_converted(tmp_path):
 @needs_public
 def test_the_outputs_of_plug_in_gait_are_no_markers():
     path = PUBLIC / "c3d" / "PiG_Motion-FlatFoot-Full.c3d"
-    trial, lists = read_trial(path.read_bytes(), path.name), ezc3d.c3d(str(path))["parameters"]["POINT"]
+    trial, lists = read_trial(path.read_bytes(), path.name), ezc3d_peer.point_parameters(path)
     for kind in ("angle", "force", "moment", "power"):
         ours = {label for label, own in zip(trial.labels, trial.kinds, strict=True) if own == kind}
-        assert ours == set(lists[f"{kind.upper()}S"]["value"]) != set()
+        assert ours == set(lists[f"{kind.upper()}S"]) != set()
 
 
 def test_a_recording_that_is_cropped_beyond_the_headers_counter():

@@ -137,7 +137,7 @@ def test_a_search_that_disagrees_with_its_replay_warns(database):
     coarse = {"base": "thigh-fast", "steps": {"standard": 0.025}}
     with pytest.warns(maegeri.MaegeriWarning, match="but at `fine` it scores"):
         result = maegeri.optimize(thigh_job(model=coarse, stop={"evaluations": 30_000}))
-    assert result.best.verified_objective > 1.05 * result.best.objective
+    assert result.best.verified_objective > 1.05 * result.runs[0].objective
 
 
 @pytest.mark.parametrize("stop", [{"generations": 9}, {"goal": 0}])

@@ -219,10 +219,11 @@ def test_a_search_that_a_coarse_step_has_fooled_gives_a_finalist_that_holds(data
         "migration": {"interval": 1},
         "stop": {"generations": 16},
     }
-    result = maegeri.optimize(puck_job("x", objective=terms, seed=3, **search))
+    with pytest.warns(maegeri.MaegeriWarning, match="The answer is the finalist that does best there"):
+        result = maegeri.optimize(puck_job("x", objective=terms, seed=3, **search))
     assert result.runs[0].objective < result.best.objective
     assert result.best.verified_objective == pytest.approx(result.best.objective, abs=1e-3)
-    assert result.warnings == []
+    assert len(result.warnings) == 1
     assert maegeri.replay(result.id)["x"][-1] == pytest.approx(-result.best.verified_objective)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 import maegeri
 from maegeri.compiler import kernel
-from maegeri.optimization import problem
+from maegeri.optimization import replaying
 from maegeri.simulation import simulating
 from maegeri.simulation.setup import Setup
 from tests.support.gait import geyer_herr
@@ -68,7 +68,7 @@ def test_windows_change_no_bit_of_a_replay_that_falls(window, monkeypatch, tmp_p
 def test_a_search_scores_the_same_when_its_motion_is_thinned_and_says_so(own_database, monkeypatch):
     job = thigh_job(stop={"evaluations": 50_000})
     whole = maegeri.optimize(job)
-    monkeypatch.setattr(problem, "MAX_STORED_VALUES", len(whole.motion) * 120)
+    monkeypatch.setattr(replaying, "MAX_STORED_VALUES", len(whole.motion) * 120)
     with pytest.warns(maegeri.MaegeriWarning, match="a row only every 10 ms"):
         thinned = maegeri.optimize(job)
     assert thinned.best == whole.best

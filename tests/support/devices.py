@@ -56,6 +56,10 @@ def gcv(degree, x, y):
     function.setDegree(degree)
     for point in zip(x, y, strict=True):
         function.addPoint(*map(float, point))
+    # `addPoint` leaves some of these as whatever was in memory, and a NaN among them cannot be read back.
+    for name, value in (("weights", 1.0), ("coefficients", 0.0)):
+        for place in range(len(x)):
+            osim.PropertyHelper.setValueDouble(value, function.updPropertyByName(name), place)
     return function
 
 

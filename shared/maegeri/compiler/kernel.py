@@ -49,11 +49,9 @@ class Kernel:
         cache_folder: Path | None = None,
         target: machine.Target | None = None,
     ) -> None:
-        table_size = math.prod(input_shape)
-        lane_places = {name: place for place, name in enumerate(lane_parameters, start=table_size)}
-        if len(lane_places) < len(lane_parameters):
+        if len(set(lane_parameters)) < len(lane_parameters):
             raise ValueError("Each lane parameter needs a name of its own.")
-        program = Program(loop, results, records, precision, lane_places)
+        program = Program(loop, results, records, precision, lane_parameters, input_shape[0])
         _check_bounds(program, loop.steps, input_shape)
         target = target or machine.host()
         source, scratch = emit(program, lanes, target.triple)

@@ -1,7 +1,7 @@
 """Lowers a traced loop to lists of distinct machine-level operations and the data that they read."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,16 +32,17 @@ class Program:
         results: Sequence[Scalar],
         records: Sequence[Scalar],
         precision: Precision,
-        lane_places: Mapping[str, int] | None = None,
+        lane_parameters: Sequence[str] = (),
+        input_rows: int = 0,
     ) -> None:
-        """`lane_places` say where each lane parameter lies among a lane's data."""
+        """A lane's parameters follow its inputs as one more row, so any `input_rows` gives the same code."""
         self.precision = precision
-        self.lane_places = lane_places or {}
+        self.lane_places = {name: place for place, name in enumerate(lane_parameters)}
         self.parameters: list[float] = []  # with the subroutines' constants and tables
         self.places: dict[Expr | Table, int] = {}  # in `parameters`
         self.series: list[NDArray[Any]] = []  # each (steps,), shared by all lanes
         self.rows: list[NDArray[Any]] = []  # each (steps,), into the lanes' inputs
-        self.first_row = np.zeros(loop.steps, int)
+        self.parameter_row = np.full(loop.steps, input_rows)
         self.routines: list[Routine] = []
         self.state_numbers = {state: index for index, state in enumerate(loop.starts)}
         self._columns: dict[int, int] = {}
@@ -134,7 +135,7 @@ class Graph:
             data = program.column(program.rows, rows), channel
         elif op == "lane_parameter":
             op = "input"
-            data = program.column(program.rows, program.first_row), program.lane_places[data]
+            data = program.column(program.rows, program.parameter_row), program.lane_places[data]
         elif op == "call":
             data = program.routine(data[0]), program.row(data[1])
         return self._add((op, tuple(args), data))

@@ -1,6 +1,7 @@
 """A stored search's result: its best solution so far, replayed and judged."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from maegeri.errors import JobError
@@ -13,6 +14,7 @@ from maegeri.optimization.verdict import verdict
 from maegeri.optimization.work import answers
 from maegeri.optimization.work.progress import progress_of_runs
 from maegeri.optimization.work.stored import job_of, judge_of
+from maegeri.queue.progress import RunProgress
 from maegeri.store import history, jobs
 from maegeri.store.database import Database, now
 from maegeri.store.values import finite_or_none, or_infinity
@@ -41,7 +43,12 @@ def result_of(database: Database, job_id: str) -> Result:
     )
     # Under draws the search's objective is a mean over those, which the verified one need not match.
     as_stated = or_infinity(replay.robustness.unchanged) if job.draws else objective
-    warnings = [*faults, *_disagreement(solved, as_stated, replay.objective), *row.warnings]
+    warnings = [
+        *faults,
+        *_disagreement(solved, as_stated, replay.objective),
+        *_passed_over(job, each_run, objective),
+        *row.warnings,
+    ]
     terms = [replace(term, name=name) for term, name in zip(replay.terms, job.term_names, strict=False)]
     return Result(
         format=RESULT_FORMAT,
@@ -84,4 +91,16 @@ def _disagreement(solved: Task, objective: float, verified: float) -> list[str]:
         f"The search at `{solved.accuracy}` accuracy scored the best solution {objective:.4g}, but at "
         f"`fine` it scores {verified:.4g}. Trust the second, and search at a finer accuracy if the "
         "difference matters."
+    ]
+
+
+def _passed_over(task: Task, each_run: Sequence[RunProgress], objective: float) -> list[str]:
+    """Without draws, the answer scores worse than the search's best only if that failed its verification."""
+    best = min(or_infinity(run.best_objective) for run in each_run)
+    if task.draws or objective - best <= tolerance(objective):
+        return []
+    return [
+        f"The search at `{task.accuracy}` accuracy scored its best solution {best:.4g}, but at `fine` it "
+        "scores worse or ends early. The answer is the finalist that does best there. A search at a finer "
+        "accuracy, or with `draws`, may find a better one."
     ]
