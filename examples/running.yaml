@@ -6,22 +6,22 @@ biped: {planar: true, written_for: walker2d}
 duration: 10
 on_floor: true
 initial:
-  pelvis_tilt: {mean: -5.42, spread: 0.75}
-  hip_flexion_r: {mean: -26.4, spread: 1.6}
-  knee_angle_r: {mean: -8.82, spread: 1.6}
-  ankle_angle_r: {mean: -35.5, spread: 1.8}
-  hip_flexion_l: {mean: 61.4, spread: 1.7}
-  knee_angle_l: {mean: -37.8, spread: 2.6}
-  ankle_angle_l: {mean: -4.82, spread: 1.8}
-  pelvis_tilt/speed: {mean: -59.3, spread: 4.1}
-  pelvis_tx/speed: {mean: 2.96, spread: 0.026}
-  pelvis_ty/speed: {mean: 0.969, spread: 0.042}
-  hip_flexion_r/speed: {mean: 98.3, spread: 16}
-  knee_angle_r/speed: {mean: -283, spread: 26}
-  ankle_angle_r/speed: {mean: -182, spread: 28}
-  hip_flexion_l/speed: {mean: 27.4, spread: 16}
-  knee_angle_l/speed: {mean: 106, spread: 27}
-  ankle_angle_l/speed: {mean: 97.2, spread: 17}
+  pelvis_tilt: {mean: -3.652, spread: 0.75}
+  hip_flexion_r: {mean: -22.72, spread: 1.6}
+  knee_angle_r: {mean: -11.55, spread: 1.6}
+  ankle_angle_r: {mean: -32.24, spread: 1.8}
+  hip_flexion_l: {mean: 53.59, spread: 1.7}
+  knee_angle_l: {mean: -35.25, spread: 2.6}
+  ankle_angle_l: {mean: -9.774, spread: 1.8}
+  pelvis_tilt/speed: {mean: -46.4, spread: 4.1}
+  pelvis_tx/speed: {mean: 3.043, spread: 0.026}
+  pelvis_ty/speed: {mean: 0.6524, spread: 0.042}
+  hip_flexion_r/speed: {mean: 20.07, spread: 16}
+  knee_angle_r/speed: {mean: -140.8, spread: 26}
+  ankle_angle_r/speed: {mean: -192.4, spread: 28}
+  hip_flexion_l/speed: {mean: 54.38, spread: 16}
+  knee_angle_l/speed: {mean: 95.55, spread: 27}
+  ankle_angle_l/speed: {mean: 46.06, spread: 17}
 encoding: {kind: reflexes, controllers: [running]}
 objective:
   # It weighs so much that staying up always pays better than saving energy.
