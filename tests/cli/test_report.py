@@ -3,6 +3,7 @@
 import pytest
 
 import maegeri
+from maegeri.optimization.view.numbers import shown
 from tests.support.browser import opened_report
 from tests.support.samples import STRIKE, kick_job, small_job
 
@@ -60,3 +61,8 @@ def test_the_kick_plays_and_touches_its_target(browser, database, tmp_path):
         rows = [row.split("\t") for row in page.locator("table").first.locator("tr").all_inner_texts()[1:]]
     assert [row[0] for row in rows] == ["strike", "effort", "hip<knee"]
     assert sum(float(row[3]) for row in rows) == pytest.approx(result.best.verified_objective, rel=1e-3)
+
+
+def test_numbers_are_shown_to_four_figures():
+    values = [15_612.3, 0.012345678, -2.0, 3e9, None]
+    assert [shown(value) for value in values] == ["15610", "0.01235", "-2", "3e+09", "diverged"]

@@ -13,6 +13,7 @@ from maegeri.formats.motion import Motion, MotionDocument, json_document
 from maegeri.optimization.job import Job
 from maegeri.optimization.objective import trace_objective
 from maegeri.optimization.result import Findings, Result, files_of, view_of
+from maegeri.optimization.view.numbers import shown
 from maegeri.optimization.work.computing import Computation
 from maegeri.optimization.work.planning import Planner, apply_stop_rules
 from maegeri.optimization.work.progress import search_progress
@@ -137,11 +138,10 @@ class SearchKind(Kind[Job, Result]):
 
     def describe_result(self, result: Result, folder: Path) -> list[str]:
         best = result.best
-        verified = "diverged" if best.verified_objective is None else f"{best.verified_objective:.4g}"
         ending = f"stopped by {result.stopped_by}" if result.stopped_by else result.state
         return [
-            f"{result.name}: objective {best.objective:.4g}, verified {verified}",
-            ", ".join(f"{name} {value:.4g}" for name, value in best.measures.items()),
+            f"{result.name}: objective {shown(best.objective)}, verified {shown(best.verified_objective)}",
+            ", ".join(f"{name} {shown(value)}" for name, value in best.measures.items()),
             *([f"It {best.robustness.summary}."] if best.robustness.summary else []),
             f"{result.evaluations:,} evaluations in {result.seconds:.1f} s, {ending}",
             f"Report: {folder / 'report.html'}",

@@ -7,6 +7,7 @@ from maegeri.formats.motion import Motion
 from maegeri.optimization.replaying import gait_of
 from maegeri.optimization.task import Task
 from maegeri.optimization.view.figures import migration_figure, motion_figures, search_figure
+from maegeri.optimization.view.numbers import shown
 from maegeri.optimization.view.scene import scene
 from maegeri.optimization.view.tables import parameters_table, regions_table, robustness_table, terms_table
 from maegeri.report.gait_figures import activation_figure, gait_lead
@@ -45,12 +46,11 @@ def search_view(
 ) -> View:
     """`findings` is the content of `result.json`; `epochs` and `migrants` are those of its best run."""
     best = findings["best"]
-    verified = best["verified_objective"]
     facts = {
-        "Verified objective": "diverged" if verified is None else f"{verified:.4g}",
-        "In the search": f"{best['objective']:.4g}",
+        "Verified objective": shown(best["verified_objective"]),
+        "In the search": shown(best["objective"]),
         **{
-            _TITLES.get(name, name.replace("_", " ").capitalize()): f"{value:.4g}{_UNITS.get(name, '')}"
+            _TITLES.get(name, name.replace("_", " ").capitalize()): shown(value) + _UNITS.get(name, "")
             for name, value in best["measures"].items()
             if name not in _IN_THE_TABLE_OF_STRIDES
         },
