@@ -151,6 +151,14 @@ def test_the_muscles_rates_add_up_to_the_cost_of_transport(model, basal):
     assert replay.measures["metabolic_energy"] == pytest.approx(watts[:-1].sum() / 1000, rel=1e-6)
 
 
+def test_a_cost_of_transport_follows_the_jobs_metabolism_unless_it_has_its_own():
+    terms = [{"kind": "cost_of_transport"} | own for own in ({}, {"model": "wang"}, {"slow_share": 0.5})]
+    job = load_job(geyer_herr(objective=terms, metabolism={"model": "umberger", "slow_share": 0.7}))
+    for read in (job, load_job(job.to_dict())):
+        used = [(term.metabolism.model, term.metabolism.slow_share) for term in read.objective]
+        assert used == [("umberger", 0.7), ("wang", 0.7), ("umberger", 0.5)]
+
+
 @settings(max_examples=15)
 @given(ANGLES, ANGLES, st.floats(-80, -6), st.floats(-5, 5), st.floats(-10, 10))
 def test_a_body_is_set_down_so_that_the_floor_bears_its_weight(tilt, hip, knee, height, slope):

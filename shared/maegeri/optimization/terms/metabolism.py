@@ -1,9 +1,9 @@
 """The metabolic cost of transport."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from maegeri.compiler.functions import maximum
-from maegeri.documents import Location, optional, reject
+from maegeri.documents import Location, reject
 from maegeri.mechanics.muscles.metabolism import MetabolicModel, Metabolism
 from maegeri.model.model import Model
 from maegeri.model.values import Fraction
@@ -17,12 +17,17 @@ class CostOfTransport(Term):
     """Joules per kilogram of the body and metre that its centre of mass moves forward."""
 
     kind: Literal["cost_of_transport"] = "cost_of_transport"
-    model: MetabolicModel = optional("wang")
+    model: MetabolicModel | None = None
     slow_share: Fraction = 0.5
 
     @property
     def metabolism(self) -> Metabolism:
-        return Metabolism(model=self.model, slow_share=self.slow_share)
+        return Metabolism(model=self.model or Metabolism().model, slow_share=self.slow_share)
+
+    def following(self, metabolism: Metabolism) -> Self:
+        """With the job's `metabolism` for whatever this term does not say itself."""
+        said = self.model_dump(include={"model", "slow_share"}, exclude_unset=True, exclude_none=True)
+        return self.model_copy(update=metabolism.to_dict() | said)
 
     def check(self, model: Model, location: Location) -> None:
         if not model.muscles:
