@@ -184,12 +184,28 @@ def test_a_stored_job_keeps_its_draws():
         ({"start": True, "combine": "max"}, "Valid: mean, worst"),
         ({"model": {"bodies": {"thigh": {"mass": 3}}}}, "draws.model: Nothing is drawn"),
         ({"model": {"bodies": {"tigh": {"mass": {"mean": 3, "spread": 0.1}}}}}, "draws.model.bodies.tigh"),
-        ({"model": {"bodies": {"thigh": {"mass": {"mean": 3, "spread": 1}}}}}, "draws.model: .*mass"),
+        (
+            {"model": {"bodies": {"thigh": {"mass": {"mean": 3, "spread": 1}}}}},
+            "draws.model.bodies.thigh.mass: At its bound of -7 .* `bounds`",
+        ),
     ],
 )
 def test_faults_of_draws_are_named(draws, words):
     with pytest.raises(InputError, match=words):
         load_job(thigh_job(draws=draws))
+
+
+def test_a_number_that_is_searched_too_is_drawn_about_what_is_tried():
+    def job(mean):
+        searched = {"bodies": {"puck": {"mass": {"mean": 4, "spread": 0.1, "bounds": [2, 8]}}}}
+        drawn = {"bodies": {"puck": {"mass": {"times": {"mean": mean, "spread": 0.05}}}}}
+        return puck_job(
+            "x.speed", disturbances={"pushes": [PUSH]}, overrides=searched, draws={"model": drawn}
+        )
+
+    assert_normal(20 * 0.1 / under_many_draws(job(mean=1)), 5, 0.05 * 4)  # the middle gene stands for 5 kg
+    with pytest.raises(InputError, match=r"draws\.model: 'bodies\.puck\.mass\.times' is searched too"):
+        load_job(job(mean=0.9))
 
 
 def test_a_finalist_that_passes_verification_beats_one_that_fails_it():

@@ -174,6 +174,13 @@ def test_what_is_overridden_of_a_group_is_of_each_head():
     assert [forces[name] for name in ("med_gas_r", "lat_gas_l", "soleus_l")] == pytest.approx(expected)
 
 
+def test_what_is_drawn_of_a_group_is_of_each_head():
+    model = with_heads(document("walker2d"), "gastroc", {"med_gas": 0.75, "lat_gas": 0.25})
+    drawn = {"muscles": {"gastroc_r": {"max_force": {"times": {"mean": 1, "spread": 0.05}}}}}
+    job = load_job(example("gait", model=model, draws={"model": drawn}))
+    assert [parameter.name.split(".")[1] for parameter in job.draws.parameters] == ["lat_gas_r", "med_gas_r"]
+
+
 def test_a_model_without_soles_or_knee_stops_gets_those_of_the_walker(usual):
     job, motion = first_steps(model=document("walker2d") | {"contacts": [], "limits": []})
     assert_same_path(motion, usual[1])

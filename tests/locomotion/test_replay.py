@@ -59,6 +59,11 @@ def test_a_fall_ends_the_file_and_is_said(walk, tmp_path):
     assert fall["com/y"][-1] < 0.85 * fall["com/y"][0] < fall["com/y"][-3]
 
 
+def test_a_nudge_into_the_floor_is_warned_of(walk):
+    with pytest.warns(MaegeriWarning, match="starts inside the floor"):
+        maegeri.replay(walk, duration=0.01, nudge={"pelvis_ty": -0.2})
+
+
 def test_a_folder_needs_no_database_and_an_older_one_finds_its_job_there(walk, tmp_path):
     shutil.copytree(tmp_path / "walk", tmp_path / "older", ignore=shutil.ignore_patterns("job.json"))
     assert maegeri.replay("older", duration=0.1)["pelvis_tx"][-1] == pytest.approx(
@@ -68,7 +73,7 @@ def test_a_folder_needs_no_database_and_an_older_one_finds_its_job_there(walk, t
     assert maegeri.replay("walk", duration=0.1)["pelvis_tx"][-1] == pytest.approx(
         walk.motion["pelvis_tx"][100]
     )
-    with pytest.raises(InputError, match=walk.id):
+    with pytest.raises(InputError, match=f"job.json is missing, and job {walk.id}"):
         maegeri.replay("older")
 
 

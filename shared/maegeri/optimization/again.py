@@ -15,6 +15,8 @@ from pydantic import Field
 from maegeri.documents import Document, Number, Text, read_bytes, read_document
 from maegeri.errors import Fault, InputError, MaegeriWarning
 from maegeri.formats.motion import Motion
+from maegeri.mechanics.kinematics import Tree
+from maegeri.mechanics.pose import Pose
 from maegeri.model.parts import Accuracy
 from maegeri.model.values import Bounded
 from maegeri.names.files import FileSources
@@ -23,11 +25,14 @@ from maegeri.optimization.genome import Genome, checked_genomes
 from maegeri.optimization.job import Job
 from maegeri.optimization.replaying import Playback
 from maegeri.optimization.result import JOB_FILE, Result
+from maegeri.optimization.task import Task
 from maegeri.optimization.verdict import doubts_of_motion, fall_warnings, interval_of
 from maegeri.optimization.work.warm_start import stored_best
 from maegeri.settings.environment import load_settings
+from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.endings import Outcome
 from maegeri.simulation.grid import SAMPLE_INTERVAL
+from maegeri.simulation.plausibility import buried_start, free_coordinates
 from maegeri.simulation.setup import MAX_DURATION
 from maegeri.simulation.thinning import thinning_warning
 from maegeri.store.database import Database
@@ -79,7 +84,6 @@ def replay(
 
 
 def _solution_of(result: Result | str | os.PathLike[str]) -> _Solution:
-    """A folder holds its job, unless an older release wrote it."""
     if isinstance(result, Result):
         return _Solution(result.job, np.array(result.best.genome))
     if not isinstance(result, str | os.PathLike):
@@ -93,9 +97,21 @@ def _solution_of(result: Result | str | os.PathLike[str]) -> _Solution:
     best = read_document(findings_file).get("best")
     if not isinstance(best, dict) or "genome" not in best:
         raise InputError(f"{findings_file} is not the result of a search.")
-    job_file = findings_file.with_name(JOB_FILE)
-    job = _job_in(job_file) if job_file.exists() else _stored(job_id).job
+    job = _job_beside(findings_file, job_id)
     return _Solution(job, checked_genomes([best["genome"]], job.space)[0])
+
+
+def _job_beside(findings_file: Path, job_id: str) -> Job:
+    """A folder holds its job, unless an older release wrote it."""
+    job_file = findings_file.with_name(JOB_FILE)
+    if job_file.exists():
+        return _job_in(job_file)
+    try:
+        return _stored(job_id).job
+    except InputError:
+        raise InputError(
+            f"{job_file} is missing, and job {job_id} is not stored on this machine with a solution."
+        ) from None
 
 
 def _job_in(path: Path) -> Job:
@@ -134,7 +150,7 @@ def _doubts(playback: Playback, motion: Motion, asked: _Request) -> list[str]:
     if motion.outcome == Outcome.DIVERGED:
         ending = f"The simulation diverged after {motion['time'][-1]:g} s, and the motion ends there."
         return [f"{ending} {'Try a smaller nudge.' if asked.nudge else solved.advice_on_divergence()}"]
-    doubts = [*fall_warnings(solved, motion), *doubts_of_motion(solved, motion)]
+    doubts = [*_buried(solved, motion), *fall_warnings(solved, motion), *doubts_of_motion(solved, motion)]
     if asked.interval == SAMPLE_INTERVAL:
         doubts += thinning_warning(interval_of(motion))
     if task.signals and playback.duration > task.duration:
@@ -142,3 +158,11 @@ def _doubts(playback: Playback, motion: Motion, asked: _Request) -> list[str]:
             f"The job's signals end at {task.duration:g} s, and keep their last values from then on."
         )
     return doubts
+
+
+def _buried(task: Task, motion: Motion) -> list[str]:
+    """A nudge may sink the start into the floor. An earlier movement's state may rightly lie deep in it."""
+    if task.saved:
+        return []
+    tree = Tree((task.disturbances or Disturbances()).with_floor(task.model))
+    return buried_start(Pose(tree, [float(values[0]) for values in free_coordinates(tree, motion)]))

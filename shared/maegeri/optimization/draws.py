@@ -1,6 +1,6 @@
 """What a job asks to have drawn anew for each generation. See docs/robustness.md."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, ValidationError, field_validator
@@ -49,7 +49,7 @@ class Draws(Document):
             return {} if start else None
         return start
 
-    def check(self, setup: Setup, location: Location) -> None:
+    def check(self, setup: Setup, searched: Sequence[Parameter], location: Location) -> None:
         disturbances = setup.disturbances
         if self.pushes and not (disturbances and disturbances.pushes):
             reject((*location, "pushes"), "There are none to draw. List them under `disturbances.pushes`.")
@@ -59,6 +59,11 @@ class Draws(Document):
             reject((*location, "noise"), "There is none to draw. Give its size under `disturbances.noise`.")
         if not (self.start or self.pushes or self.noise or self.parameters):
             reject(location, "Nothing is drawn. Give `start`, `pushes`, `noise` or `model`.")
+        searched_means = {tuple(place.path): place.value for own in searched for place in own.places}
+        for drawn in self.parameters:
+            if any(searched_means.get(tuple(at.path), at.value) != at.value for at in drawn.places):
+                advice = "so its draws must centre on what is found, as in `{times: {mean: 1, spread: 0.1}}`"
+                reject((*location, "model"), f"'{drawn.name}' is searched too, {advice}.")
 
 
 def with_drawn_model(job: Mapping[str, Any]) -> dict[str, Any]:

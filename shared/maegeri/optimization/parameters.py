@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from maegeri.compiler.trace import Scalar
 from maegeri.documents import Count, Document, Location, Number, Text, reject, rejecting
@@ -82,8 +82,7 @@ def model_parameters(
     at_means = changed(model, changes) if found else model
     for location in sorted(found, key=sorting_key):
         searched = found[location]
-        at_ends = [_changed(changes, location, partial(_instead, end)) for end in searched.ends]
-        low, high = (_every_number(changed(model, at_end)) for at_end in at_ends)
+        low, high = (_every_number(_at_bound(model, changes, location, end)) for end in searched.ends)
         width = searched.ends[1] - searched.ends[0]
         places = [
             {"path": path, "value": _number_at(at_means, path[1:]), "slope": rise / width}
@@ -94,6 +93,15 @@ def model_parameters(
         taken |= paths
         parameters.append(searched.to_dict() | {"name": name_at(changes, location), "places": places})
     return parameters
+
+
+def _at_bound(model: Model, changes: Mapping[str, Any], location: Location, bound: float) -> Model:
+    try:
+        return changed(model, _changed(changes, location, partial(_instead, bound)))
+    except ValidationError as error:
+        cause = error.errors()[0]["msg"]
+        advice = f"Give narrower `bounds`; without any, they lie {_SPREADS_TO_A_BOUND} spreads from the mean."
+        reject(location, f"At its bound of {bound:g} the model is not valid. {cause} {advice}")
 
 
 def name_at(data: Any, location: Location) -> str:

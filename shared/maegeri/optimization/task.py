@@ -60,6 +60,10 @@ class Task(Setup):
         if not {"model", "duration"} <= info.data.keys():
             return terms  # their own errors will be reported
         model, duration = info.data["model"], info.data["duration"]
+        if metabolism := info.data.get("metabolism"):
+            terms = [
+                term.following(metabolism) if isinstance(term, CostOfTransport) else term for term in terms
+            ]
         return [term.fitted(Setting(model, duration, (index,))) for index, term in enumerate(terms)]
 
     @model_validator(mode="after")
@@ -67,10 +71,10 @@ class Task(Setup):
         if not self.model.inputs:
             reject(("model",), "The model has no muscles or actuators, so there is nothing to optimise.")
         self.encoding.check(self.model, ("encoding",))
-        check_places(self, self.parameters, ("parameters",))
         if self.draws:
-            self.draws.check(self, ("draws",))
+            self.draws.check(self, self.parameters, ("draws",))
             check_places(self, self.draws.parameters, ("draws", "parameters"))
+        check_places(self, self.parameters, ("parameters",))
         self.at_upper_bounds().encoding.check(self.model, ("encoding",))
         if self.fall and not floor_contacts(self.model):
             reject(("fall",), "Only a model with contact against the floor can fall.")

@@ -52,7 +52,8 @@ def activation_figure(gait: GaitAnalysis, model: Model, motion: Motion) -> Figur
     muscles = [name for name in model.muscle_names if side_of(name) == side]
     bands = {name: over_cycle(motion[f"{name}/activation"], leg.strides) for name in muscles}
     curves = [curve(name, thinned(band.percents), thinned(band.mean)) for name, band in bands.items()]
-    x_title = f"% from {SIDE_WORDS[side]} heel strike; mean of {len(leg.strides)} strides"
+    strides = f"mean of {len(leg.strides)} strides" if len(leg.strides) > 1 else "one stride"
+    x_title = f"% from {SIDE_WORDS[side]} heel strike; {strides}"
     figure = plot("Activation over the gait cycle", x_title, "fraction of full", curves)
     figure["layout"]["shapes"] = [_toe_off_line(gait, side)]
     return figure
@@ -119,7 +120,10 @@ def _stride_table(gait: GaitAnalysis) -> Table:
 
 
 def _with_spread(values: Array, decimals: int) -> str:
-    return f"{values.mean():.{decimals}f} ± {deviation_of(values):.{decimals}f}" if len(values) else "none"
+    if not len(values):
+        return "none"
+    mean = f"{values.mean():.{decimals}f}"
+    return f"{mean} ± {deviation_of(values):.{decimals}f}" if len(values) > 1 else mean
 
 
 def _likeness_table(gait: GaitAnalysis) -> Table:

@@ -50,7 +50,7 @@ def fit_to_model(job: Mapping[str, Any]) -> Fit:
     # Overrides may name groups of muscles, so those must be known before the overrides can be applied.
     as_built = _changed_model(job, ("as_millard", "add"))
     groups = groups_of(as_built, biped.muscles)
-    fitted: _Data = {**job, "biped": None} | _with_own_overrides(job, groups)
+    fitted: _Data = {**job, "biped": None} | _with_own_muscles(job, groups)
     model = _changed_model(fitted, CHANGES)
     with rejecting(("model",)):
         anatomy = anatomy_of(model)
@@ -118,15 +118,22 @@ def _with_own_bodies(job: Mapping[str, Any], anatomy: Anatomy) -> _Data:
     return {"disturbances": {**disturbances, "pushes": list(map(on_its_own_body, disturbances["pushes"]))}}
 
 
-def _with_own_overrides(job: Mapping[str, Any], groups: Groups) -> _Data:
+def _with_own_muscles(job: Mapping[str, Any], groups: Groups) -> _Data:
+    """In its `overrides`, and in the draws of its model, which are written like those."""
+    own = {"overrides": _of_each_head(job.get("overrides"), groups)}
+    if isinstance(draws := job.get("draws"), Mapping):
+        own["draws"] = {**draws, "model": _of_each_head(draws.get("model"), groups)}
+    return own
+
+
+def _of_each_head(overrides: Any, groups: Groups) -> Any:
     """What is said of a group is said of each of its heads."""
-    overrides = job.get("overrides")
     if not isinstance(overrides, Mapping) or not isinstance(overrides.get("muscles"), Mapping):
-        return {}
+        return overrides
     muscles: _Data = {}
     for name, change in overrides["muscles"].items():
         meant = [sided for sided in groups if name in (sided, without_side(sided))]
         heads = [head for sided in meant for head in groups[sided]]
         # Under its own name a searched number stays one number for both sides.
         muscles |= dict.fromkeys(heads if heads != meant else [name], change)
-    return {"overrides": {**overrides, "muscles": muscles}}
+    return {**overrides, "muscles": muscles}
