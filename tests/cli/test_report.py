@@ -59,7 +59,7 @@ def test_the_kick_plays_and_touches_its_target(browser, database, tmp_path):
         page.click(".play")
         page.wait_for_function("document.querySelector('.time').value > 0.05")
         rows = [row.split("\t") for row in page.locator("table").first.locator("tr").all_inner_texts()[1:]]
-    assert [row[0] for row in rows] == ["strike", "effort", "hip<knee"]
+    assert [row[0] for row in rows] == ["strike with ball", "effort: activation^2", "integral of hip<knee"]
     assert sum(float(row[3]) for row in rows) == pytest.approx(result.best.verified_objective, rel=1e-3)
 
 

@@ -43,12 +43,14 @@ def result_of(database: Database, job_id: str) -> Result:
     )
     # Under draws the search's objective is a mean over those, which the verified one need not match.
     as_stated = or_infinity(replay.robustness.unchanged) if job.draws else objective
-    warnings = [
-        *faults,
+    too_coarse = [
         *_disagreement(solved, as_stated, replay.objective),
         *_passed_over(job, each_run, objective),
-        *row.warnings,
     ]
+    if too_coarse and solved.start_warnings():
+        # A bad start, which is among the faults, sets the accuracies apart. A finer one would not mend it.
+        too_coarse = []
+    warnings = [*faults, *too_coarse, *row.warnings]
     terms = [replace(term, name=name) for term, name in zip(replay.terms, job.term_names, strict=False)]
     return Result(
         format=RESULT_FORMAT,
@@ -85,7 +87,7 @@ def result_of(database: Database, job_id: str) -> Result:
 
 
 def _disagreement(solved: Task, objective: float, verified: float) -> list[str]:
-    if math.isinf(verified) or abs(verified - objective) <= tolerance(verified) or solved.start_warnings():
+    if math.isinf(verified) or abs(verified - objective) <= tolerance(verified):
         return []
     return [
         f"The search at `{solved.accuracy}` accuracy scored the best solution {objective:.4g}, but at "
