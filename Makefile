@@ -15,8 +15,10 @@ demo: install
 
 install: .venv/installed
 
-test: lint programs
-	$(BIN)/pytest --numprocesses 2
+# With worksteal the tests of one file mostly share a process, and so their fixtures and kernels.
+test:
+	$(MAKE) --jobs 2 lint programs
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # No server, browser or OpenSim, and under two minutes.
 test-quick: .venv/installed-quick

@@ -1,4 +1,5 @@
 import contextlib
+import gc
 import os
 import signal
 
@@ -30,6 +31,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if _SERVED & set(item.fixturenames):
             item.add_marker(pytest.mark.server)
+
+
+def pytest_collection_finish():
+    # Tracing a kernel makes many small objects. Left alone, the collector would answer them by
+    # searching all that the suite has imported, again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

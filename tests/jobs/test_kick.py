@@ -22,11 +22,13 @@ def test_the_quickest_kick(database, seed):
     assert best_kick("front_kick", seed)["contact_time"] <= 0.35
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_hardest_kick(database, seed):
     assert best_kick("front_kick_hardest", seed)["contact_speed"] >= 5.7
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_high_kick(database, seed):
     assert best_kick("front_kick_high", seed)["contact_time"] <= 0.5

@@ -59,8 +59,11 @@ def test_threads(database, document, threads):
     assert_as_plain(database, maegeri.optimize(job, threads=threads).id, job)
 
 
+EVERY_CUT = [Cut.EPOCHS, Cut.REGION, Cut.SHARE]
+
+
 @pytest.mark.parametrize(
-    "cuts", [[Cut.EPOCHS], [Cut.REGION], [Cut.SHARE], [Cut.EPOCHS, Cut.REGION, Cut.SHARE]]
+    "cuts", [EVERY_CUT, *(pytest.param([cut], marks=pytest.mark.long) for cut in EVERY_CUT)]
 )
 @pytest.mark.parametrize("sample", [small_job, real_job, drawn_job])
 def test_cuts_and_interruptions(each_database, monkeypatch, cuts, sample):

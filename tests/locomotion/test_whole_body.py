@@ -161,9 +161,10 @@ def test_noise_has_its_size_and_follows_its_seed_at_any_accuracy():
     assert excitations(2) != pytest.approx(first, abs=0.01)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "model",
-    ["walker", pytest.param(str(MODELS["human0914"]), marks=[needs_public, pytest.mark.long])],
+    ["walker", pytest.param(str(MODELS["human0914"]), marks=needs_public)],
     ids=["walker", "osim"],
 )
 @pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")  # so early, a gait is still fragile
