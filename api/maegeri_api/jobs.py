@@ -67,16 +67,19 @@ async def submit_job(
     return await accept_job(caller, response, body, idempotency_key)
 
 
-@router.get("")
+@router.get("", responses=failures(404))
 def list_all_jobs(
     caller: Called,
     limit: Limit = 50,
     before: Before = None,
     state: Annotated[State | None, Query(description="Only jobs in this state.")] = None,
+    parent: Annotated[
+        str | None, Query(min_length=1, description="The jobs that are part of this one, such as a study's.")
+    ] = None,
 ) -> Page[Summary]:
     """The caller's own jobs and the shared ones, newest first. The lab's keys see all."""
     with caller.database.read() as connection:
-        return page_of(list_jobs(connection, limit + 1, before, state), limit)
+        return page_of(list_jobs(connection, limit + 1, before, state, parent), limit)
 
 
 @router.get("/{job_id}", responses=failures(404))
@@ -88,7 +91,7 @@ def get_job(job_id: JobId, caller: Called) -> JobDetails:
         return JobDetails(**vars(summary_of(connection, job_id)), job=job)
 
 
-@router.delete("/{job_id}", status_code=204, responses=failures(404))
+@router.delete("/{job_id}", status_code=204, responses=failures(404, 409))
 async def delete_job(job_id: JobId, caller: Called) -> None:
     """Removes a job and all that it has found, even while it runs or the disk is full."""
     await caller.service.write(partial(lifecycle.delete, caller.database, job_id))
@@ -117,13 +120,13 @@ async def resume_job(job_id: JobId, caller: Called, body: Sent) -> Summary:
     return await _changed(caller, job_id, partial(lifecycle.resume, stop=stop, quotas=caller.service.quotas))
 
 
-@router.post("/{job_id}/share", responses=failures(404))
+@router.post("/{job_id}/share", responses=failures(404, 409))
 async def share_job(job_id: JobId, caller: Called) -> Summary:
     """Lets every holder of a key look at a job, and start from its result. It stays its owner's to change."""
     return await _changed(caller, job_id, partial(lifecycle.share, shared=True))
 
 
-@router.post("/{job_id}/unshare", responses=failures(404))
+@router.post("/{job_id}/unshare", responses=failures(404, 409))
 async def unshare_job(job_id: JobId, caller: Called) -> Summary:
     """Makes a job private again."""
     return await _changed(caller, job_id, partial(lifecycle.share, shared=False))

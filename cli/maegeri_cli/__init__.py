@@ -10,11 +10,13 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Importing makes many objects and little garbage; collecting as often as usual adds a tenth of a second.
     gc.set_threshold(500_000)
+    from maegeri.display.waiting import silence
     from maegeri.errors import InputError, MaegeriError, NotFoundError
     from maegeri_cli.app import app
     from maegeri_cli.output import say, show_warnings_plainly
 
     show_warnings_plainly()
+    silence()
     try:
         app(prog_name="maegeri")
     except MaegeriError as error:

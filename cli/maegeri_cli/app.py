@@ -5,7 +5,18 @@ from typing import Annotated
 import typer
 
 from maegeri.version import engine
-from maegeri_cli import converting, inspecting, keeping, keys, measuring, posing, running, serving, simulating
+from maegeri_cli import (
+    comparing,
+    converting,
+    inspecting,
+    keeping,
+    keys,
+    measuring,
+    posing,
+    running,
+    serving,
+    simulating,
+)
 from maegeri_cli.output import telling_of_compiling
 
 app = typer.Typer(
@@ -17,7 +28,13 @@ app = typer.Typer(
 )
 for command in (running.run, running.jobs, running.resume, keeping.files, keeping.delete, keeping.share):
     app.command()(command)
-for computation in (simulating.simulate, simulating.replay, inspecting.analyze, posing.posture):
+for computation in (
+    comparing.compare,
+    simulating.simulate,
+    simulating.replay,
+    inspecting.analyze,
+    posing.posture,
+):
     app.command()(telling_of_compiling()(computation))
 for recording in (measuring.ik, measuring.scale, converting.convert):
     app.command(rich_help_panel="Markers")(telling_of_compiling()(recording))

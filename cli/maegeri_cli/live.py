@@ -5,8 +5,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
+from maegeri.client.watching import in_words
 from maegeri.queue.progress import Progress
-from maegeri.queue.registry import kind_named
 from maegeri_cli.output import say
 
 _LOG_SECONDS = 2.0
@@ -28,17 +28,9 @@ def live_progress() -> Iterator[Callable[[Progress], None]]:
 
         def show(progress: Progress) -> None:
             total = None if progress.seconds_left is None else progress.seconds + progress.seconds_left
-            bar.update(task, description=describe(progress), completed=progress.seconds, total=total)
+            bar.update(task, description=in_words(progress), completed=progress.seconds, total=total)
 
         yield show
-
-
-def describe(progress: Progress) -> str:
-    if progress.waiting_for:
-        return f"waits for {progress.waiting_for}"
-    if progress.compiling:
-        return "compiling"
-    return kind_named(progress.kind).describe_progress(progress)
 
 
 class _Log:
@@ -49,4 +41,4 @@ class _Log:
         has_just_started = progress.evaluations and not self._started
         if has_just_started or time.monotonic() >= self._due or not progress.active:
             self._due, self._started = time.monotonic() + _LOG_SECONDS, bool(progress.evaluations)
-            say(describe(progress))
+            say(in_words(progress))

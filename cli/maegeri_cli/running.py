@@ -62,10 +62,14 @@ def resume(
         _finish(place, job_id, out, server, as_json)
 
 
-def jobs(server: Server = None, as_json: Json = False) -> None:
+def jobs(
+    of: Annotated[str | None, typer.Option(metavar="ID", help="List the conditions of this study.")] = None,
+    server: Server = None,
+    as_json: Json = False,
+) -> None:
     """List the stored jobs, newest first."""
     with place_of(server) as place:
-        summaries = place.jobs()
+        summaries = place.jobs(of)
     if as_json:
         print_json([asdict(summary) for summary in summaries])
     elif not summaries:

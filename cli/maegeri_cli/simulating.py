@@ -97,6 +97,9 @@ def replay(
     ] = None,
     accuracy: _Accuracy = "fine",
     interval: _Interval = 0.001,
+    point: Annotated[
+        int | None, typer.Option(help="A point of a trade-off, by its number in front.csv.")
+    ] = None,
 ) -> None:
     """Simulate a result's best solution again, controller included."""
     import maegeri
@@ -104,7 +107,7 @@ def replay(
 
     writer_for(out)
     options: dict[str, Any] = {"nudge": assignments("--nudge", nudge or []), "accuracy": accuracy.lower()}
-    _save(maegeri.replay(result, duration=duration, interval=interval, **options), out)
+    _save(maegeri.replay(result, duration=duration, interval=interval, point=point, **options), out)
 
 
 def _save(motion: "Motion", out: Path) -> None:

@@ -45,6 +45,9 @@ if TYPE_CHECKING:
     from maegeri.posture.predicting import predict_posture
     from maegeri.queue.progress import Progress, Summary
     from maegeri.simulation.simulating import simulate
+    from maegeri.study.comparing import compare
+    from maegeri.study.opening import load_result
+    from maegeri.study.result import StudyResult
 
 # Loaded on first use, so that a command pays only for the packages that it needs.
 _MODULES = {
@@ -60,12 +63,15 @@ _MODULES = {
     "Replay": "optimization.replay",
     "Result": "optimization.result",
     "Scaled": "ik.scaling",
+    "StudyResult": "study.result",
     "Summary": "queue.progress",
     "Trial": "formats.markers.trial",
     "analyze": "analysis.analyzing",
+    "compare": "study.comparing",
     "inverse_kinematics": "ik.measuring",
     "load_job": "client.loading",
     "load_model": "formats.models",
+    "load_result": "study.opening",
     "optimize": "client.local",
     "predict_posture": "posture.predicting",
     "read_markers": "formats.markers",
@@ -96,13 +102,16 @@ __all__ = [
     "Scaled",
     "ServerError",
     "StoredDataError",
+    "StudyResult",
     "Summary",
     "Trial",
     "__version__",
     "analyze",
+    "compare",
     "inverse_kinematics",
     "load_job",
     "load_model",
+    "load_result",
     "optimize",
     "predict_posture",
     "read_markers",

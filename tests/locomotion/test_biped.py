@@ -12,7 +12,7 @@ from maegeri.gait.muscle_groups import muscle_groups
 from maegeri.mechanics.forces.contact import Touch
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
-from maegeri.optimization.replaying import gait_of, record_genome
+from maegeri.optimization.replaying import Recorder, gait_of
 from tests.support.gait import at_means, example
 from tests.support.public import MODELS, PUBLIC, RAJAGOPAL, needs_public
 
@@ -62,7 +62,7 @@ def with_heads(model, muscle, shares):
 
 def first_steps(name="gait", **changes):
     job = load_job(example(name, **BRIEF | changes))
-    return job, record_genome(job, at_means(job)).motion
+    return job, Recorder(job)(at_means(job)).motion
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import pytest
 
 import maegeri
 from maegeri import load_job
-from maegeri.optimization.replaying import gait_of, record_genome
+from maegeri.optimization.replaying import Recorder, gait_of
 from tests.support.browser import opened_report
 from tests.support.gait import at_means, described, example, survivors
 from tests.support.likeness import likeness
@@ -18,7 +18,7 @@ NUDGES = 40
 
 def at_its_start(name):
     job = load_job(example(name))
-    return job, record_genome(job, at_means(job))
+    return job, Recorder(job)(at_means(job))
 
 
 @needs_public

@@ -13,7 +13,6 @@ from maegeri.analysis.moment_arms import moment_arm, unit_motions
 from maegeri.compiler.trace import Array, Scalar
 from maegeri.errors import InputError, MaegeriWarning, listed
 from maegeri.formats.coordinates import coordinates_from
-from maegeri.formats.excitations import table_of_columns
 from maegeri.formats.models import ModelSource, load_model
 from maegeri.formats.motion import Motion
 from maegeri.mechanics.closing import CLOSED, gaps_at, mobilities, opening_in_words, tracked_poses, widest
@@ -37,14 +36,11 @@ def analyze(
 
         analyze("arm26.osim", {"time": [0, 1], "r_elbow_flex": [0, 90]})["BIClong/length"]
 
-    `motion` is a table's file, or its columns in degrees and metres.
+    `motion` is a table's file, its columns in degrees and metres, or a result or a fit.
     """
     tree = Tree(loaded := load_model(model, drop=drop))
     loaded.require_support("pose", "paths")
-    if isinstance(motion, Mapping):
-        table = table_of_columns(motion, "motion")
-    else:
-        table = FileSources(Path()).table(os.fspath(motion))
+    table = FileSources(Path()).table_of(motion, "motion")
     columns, doubts = coordinates_from(table, loaded)
     given = {name: np.broadcast_to(values, table.times.shape) for name, values in columns.items()}
     paths = len(loaded.paths)

@@ -1,14 +1,15 @@
 """Running jobs on this machine."""
 
 import contextlib
-import warnings
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
 from maegeri.client.loading import JobSource, load_job
-from maegeri.errors import JobError, MaegeriWarning, UnwritableError
+from maegeri.client.watching import Watcher, awaited
+from maegeri.errors import JobError, UnwritableError
 from maegeri.queue import lifecycle
 from maegeri.queue.embedded import Embedded
 from maegeri.queue.progress import Progress, Summary
@@ -18,25 +19,24 @@ from maegeri.queue.worker import Worker
 from maegeri.search.stopping import Stop
 from maegeri.settings.environment import load_settings
 from maegeri.settings.threads import thread_count
-from maegeri.store import files
+from maegeri.store import files, jobs
 from maegeri.store.database import Database
 from maegeri.store.files import Upload
 from maegeri.store.jobs import State
 
-Watcher = Callable[[Progress], object]
+# Working out the progress of a large study after every slice would take a good part of its time.
+_REST_PER_WORK, _LONGEST_REST = 50, 1.0
 
 
 def optimize(job: JobSource, *, threads: int | None = None, on_progress: Watcher | None = None) -> Any:
     """Does a job of any kind on `threads` threads, by default one for each processor.
 
-    A search gives a `Result`, which does not depend on `threads`. The job is stored as it runs, so
-    `maegeri resume` can continue it after an interruption. `on_progress` is called about once a second.
+    A search gives a `Result` and a study a `StudyResult`, which do not depend on `threads`. The job is stored
+    as it runs, so `maegeri resume` can continue it after an interruption. `on_progress` is called about once
+    a second, and without it a terminal or a notebook shows the progress.
     """
     with Local(threads) as local:
-        result = local.wait(local.submit(job), on_progress=on_progress)
-    for warning in result.warnings:
-        warnings.warn(warning, MaegeriWarning, stacklevel=2)
-    return result
+        return awaited(local.wait, local.submit(job), on_progress)
 
 
 class Local:
@@ -59,9 +59,9 @@ class Local:
             loaded = loaded.parse(dict(loaded) | {"seed": seed})
         return lifecycle.submit(self._database, loaded)
 
-    def jobs(self) -> list[Summary]:
+    def jobs(self, parent: str | None = None) -> list[Summary]:
         with self._database.read() as connection:
-            return list(list_jobs(connection).values())
+            return list(list_jobs(connection, parent=parent).values())
 
     def progress(self, job_id: str) -> Progress:
         return progress_for_a_user(self._database, job_id)
@@ -98,19 +98,38 @@ class Local:
             raise
         if progress.state is State.FAILED:
             raise JobError(f"Job {job_id} failed: {progress.error}")
+        return self._result(progress)
+
+    def result(self, job_id: str) -> Any:
+        """What the job has found so far, as `optimize` gives it."""
+        return self._result(self.progress(job_id))
+
+    def _result(self, progress: Progress) -> Any:
         kind = kind_named(progress.kind)
-        return kind.result(progress, partial(kind.part, self._database, job_id))
+        return kind.result(progress, partial(kind.part, self._database, progress.id))
 
     def _watch(self, service: Embedded, job_id: str, on_progress: Watcher) -> Progress:
         while True:
+            started = time.thread_time()
             with self._database.read() as connection:
                 # This process is the job's worker, though the database does not know of it.
                 progress = replace(progress_of(connection, job_id), waiting_for=None)
+            rest = min(_LONGEST_REST, _REST_PER_WORK * (time.thread_time() - started))
             on_progress(progress)
             if not progress.active:
                 return progress
+            self._await_news(service, job_id, time.monotonic() + rest)
+
+    def _await_news(self, service: Embedded, job_id: str, not_before: float) -> None:
+        """The job's end is news at any time."""
+        while True:
             service.changed.wait()
             service.changed.clear()
             if service.trouble:
                 raise service.trouble
             self._database.check_writable()  # the worker would wait for room without end
+            if time.monotonic() >= not_before:
+                return
+            with self._database.read() as connection:
+                if not jobs.get(connection, job_id).active:
+                    return

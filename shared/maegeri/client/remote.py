@@ -4,8 +4,8 @@ import json
 import os
 import time
 import uuid
-import warnings
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -13,9 +13,9 @@ from urllib.parse import quote
 import httpx
 
 from maegeri.client.loading import JobSource, read_job
-from maegeri.client.local import Watcher
 from maegeri.client.sending import with_uploads
-from maegeri.documents import YAML_SUFFIXES, Document, check_size, parse_document, read_bytes, typed
+from maegeri.client.watching import Watcher, awaited
+from maegeri.documents import YAML_SUFFIXES, check_size, parse_document, read_bytes, typed
 from maegeri.documents.limits import MAX_SENT_YAML_BYTES
 from maegeri.errors import (
     BusyError,
@@ -23,11 +23,12 @@ from maegeri.errors import (
     InputError,
     JobError,
     MaegeriError,
-    MaegeriWarning,
     NotFoundError,
     ServerError,
     quoted,
 )
+from maegeri.names.objects import plain_value
+from maegeri.names.resolving import HoldsJobs
 from maegeri.queue.progress import Progress, Summary
 from maegeri.queue.registry import document_class, kind_name_in, kind_named
 from maegeri.settings.environment import load_settings
@@ -70,19 +71,19 @@ class Client:
 
     def optimize(self, job: JobSource, *, on_progress: Watcher | None = None) -> Any:
         """Like `maegeri.optimize`, on the server."""
-        result = self.wait(self.submit(job), on_progress=on_progress)
-        for warning in result.warnings:
-            warnings.warn(warning, MaegeriWarning, stacklevel=2)
-        return result
+        return awaited(self.wait, self.submit(job), on_progress)
 
     def submit(self, job: JobSource, *, seed: int | None = None) -> str:
         """Queues a job, after uploading the files that it names, and returns the job's id."""
         written, sources = read_job(job)
         check_size(written)
-        document = json.loads(json.dumps(written, default=_plain, skipkeys=True))
-        if isinstance(document, dict):
-            names = document_class(kind_name_in(document)).NAMES
-            document = with_uploads(document, names, sources, self.upload)
+        document = written
+        if isinstance(written, Mapping):
+            of_its_kind, upload = document_class(kind_name_in(written)), cache(self.upload)
+            if isinstance(of_its_kind, HoldsJobs):
+                document = of_its_kind.uploaded(written, sources, upload)
+            else:
+                document = with_uploads(written, of_its_kind.NAMES, sources, upload)
             if seed is not None:
                 document["seed"] = seed
         return str(self._post("/v1/jobs", document, {"Idempotency-Key": uuid.uuid4().hex})["id"])
@@ -94,7 +95,7 @@ class Client:
         if path.suffix.lower() in YAML_SUFFIXES and len(content) > MAX_SENT_YAML_BYTES:
             data = parse_document(content, name)
             name = f"{path.stem}.json"
-            content = json.dumps(data, default=_plain, skipkeys=True, separators=(",", ":")).encode()
+            content = json.dumps(data, default=plain_value, skipkeys=True, separators=(",", ":")).encode()
         return str(self._request("POST", "/v1/files", files={"file": (name, content)})["id"])
 
     def wait(self, job_id: str, *, on_progress: Watcher | None = None) -> Any:
@@ -123,9 +124,10 @@ class Client:
 
         return kind.result(progress, part)
 
-    def jobs(self) -> list[Summary]:
-        """The jobs that this key may see, newest first."""
-        return [typed(Summary, item) for item in self._all_pages("/v1/jobs")]
+    def jobs(self, parent: str | None = None) -> list[Summary]:
+        """The jobs that this key may see, or else the parts of the job `parent`. The newest come first."""
+        only = {"parent": parent} if parent else {}
+        return [typed(Summary, item) for item in self._all_pages("/v1/jobs", **only)]
 
     def files(self) -> list[Upload]:
         """The uploads that this key may see, newest first."""
@@ -151,8 +153,8 @@ class Client:
         """Lets every holder of a key see a job or an upload, or makes it private again."""
         self._request("POST", _route(job_id, "/share" if shared else "/unshare"))
 
-    def _all_pages(self, route: str) -> Iterator[Any]:
-        query = {"limit": 500}
+    def _all_pages(self, route: str, **only: str) -> Iterator[Any]:
+        query = {"limit": 500, **only}
         while True:
             page = self._request("GET", route, params=query)
             yield from page["items"]
@@ -161,7 +163,7 @@ class Client:
             query["before"] = page["next"]
 
     def _post(self, route: str, document: Any, headers: dict[str, str]) -> Any:
-        content = json.dumps(document, default=_plain)
+        content = json.dumps(document, default=plain_value)
         return self._request(
             "POST", route, content=content, headers=headers | {"Content-Type": "application/json"}
         )
@@ -210,12 +212,3 @@ def _answer(response: httpx.Response) -> Any:
 def _route(job_id: str, ending: str) -> str:
     collection = "files" if is_file_id(job_id) and ending in _ALSO_OF_FILES else "jobs"
     return f"/v1/{collection}/{quote(job_id, safe='').replace('.', '%2E')}{ending}"
-
-
-def _plain(value: Any) -> Any:
-    """What JSON can hold of a value that is not yet plain data."""
-    if isinstance(value, Document):
-        return value.to_dict()
-    if isinstance(value, Mapping):
-        return dict(value)
-    return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -1,8 +1,7 @@
 """Readies a job for a server, which cannot see this machine's files."""
 
 import os
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,20 +9,20 @@ from maegeri.documents import Location, Named, Names, read_document
 from maegeri.formats.models import base_file, is_osim
 from maegeri.model.library import builtin_names
 from maegeri.names.files import FileSources
-from maegeri.names.resolving import replaced, resolve
+from maegeri.names.objects import plain, with_plain_objects
+from maegeri.names.places import replaced
+from maegeri.names.resolving import resolve
 from maegeri.store.files import is_file_id
 
 
 def with_uploads(
-    job: dict[str, Any], names: Names, sources: FileSources, upload: Callable[[Path], str]
+    job: Mapping[str, Any], names: Names, sources: FileSources, upload: Callable[[Path], str]
 ) -> Any:
     """The job with ids in place of whatever it names on this machine. The server judges all other names."""
 
-    upload_once = cache(upload)
-
     def sent(name: Any) -> Any:
         is_file = isinstance(name, str) and os.path.isfile(sources.path(name))
-        return upload_once(sources.path(name)) if is_file else name
+        return upload(sources.path(name)) if is_file else name
 
     def model(name: Any, _: Location) -> Any:
         if base := base_file(name):
@@ -56,13 +55,15 @@ def with_uploads(
     ways: dict[Named, Callable[[Any, Location], Any]] = {
         "model": model,
         "table": files,
+        "forces": files,
+        "markers": files,
         "trials": files,
         "weights": weights,
         "posture": posture,
         "result": result,
         "state": state,
     }
-    ready = job
+    ready = job = plain(with_plain_objects(job, names))
     for path, what in names.items():
         ready = replaced(ready, path, ways[what])
     return ready

@@ -31,7 +31,8 @@ class Kernel:
 
     `results` are taken after the last step and `records` at every step. Each lane's input is a
     table of `input_shape` (rows, channels), which `lane_input` reads, and a value for each of the
-    `lane_parameters`. `notes` are plain data that stay with the kernel.
+    `lane_parameters`. `notes` are plain data that stay with the kernel. With `constants_as_data`, loops that
+    differ only in their constants share their machine code. That changes no bit, but can cost 4% of the speed.
     """
 
     @compiling()
@@ -48,10 +49,13 @@ class Kernel:
         notes: Mapping[str, Any] | None = None,
         cache_folder: Path | None = None,
         target: machine.Target | None = None,
+        constants_as_data: bool = False,
     ) -> None:
         if len(set(lane_parameters)) < len(lane_parameters):
             raise ValueError("Each lane parameter needs a name of its own.")
         program = Program(loop, results, records, precision, lane_parameters, input_shape[0])
+        if constants_as_data:
+            program.move_constants_to_parameters()
         _check_bounds(program, loop.steps, input_shape)
         target = target or machine.host()
         source, scratch = emit(program, lanes, target.triple)

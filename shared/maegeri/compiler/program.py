@@ -53,6 +53,14 @@ class Program:
         outputs = [list(results), list(records), list(loop.starts.values()), list(loop.updates.values())]
         self.results, self.records, self.starts, self.updates = self.graph.lower_all(outputs)
 
+    def move_constants_to_parameters(self) -> None:
+        """Those of subroutines stay, since they belong to the equations and not to a model."""
+        operations = self.graph.operations
+        for number, (op, _, value) in enumerate(operations):
+            if op == "constant" and value != 0:
+                operations[number] = "parameter", (), len(self.parameters)
+                self.parameters.append(value)
+
     def column(self, table: list[NDArray[Any]], array: NDArray[Any]) -> int:
         if id(array) not in self._columns:
             self._columns[id(array)] = len(table)

@@ -26,11 +26,11 @@ from maegeri.errors import Fault, InputError, quoted, unknown
 
 YAML_SUFFIXES = (".yaml", ".yml")
 _MOST_FAULTS_SHOWN = 10
-_DEFAULT_TAGS = ("pulses", "genetic", "virtual")  # the kinds that need not be written
+_DEFAULT_TAGS = ("pulses", "genetic", "pareto", "virtual")  # the kinds that need not be written
 
 T = TypeVar("T")
 Location = tuple[str | int, ...]
-Named = Literal["model", "table", "trials", "weights", "posture", "result", "state"]
+Named = Literal["model", "table", "forces", "markers", "trials", "weights", "posture", "result", "state"]
 """What a document can name instead of holding it."""
 Names = Mapping[str, Named]
 
@@ -58,7 +58,8 @@ class Document(BaseModel):
     NAMES: ClassVar[Names] = {}
     """Where it may have names, which are resolved before it is parsed.
 
-    `objective.[track].motion` is the `motion` of each item of `objective` whose `kind` is `track`.
+    `objective.[track].motion` is the `motion` of each item of `objective` whose `kind` is `track`, and
+    `*` stands for every key.
     """
 
     model_config = ConfigDict(

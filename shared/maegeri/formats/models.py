@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from maegeri.documents import parse_document, read_bytes
 from maegeri.documents.limits import MAX_FILE_BYTES
@@ -17,8 +17,17 @@ from maegeri.model.library import builtin_document, builtin_names
 from maegeri.model.model import Model
 from maegeri.model.origin import MAX_XML_BYTES
 
-ModelSource = str | os.PathLike[str] | Mapping[str, Any] | Model
 MAX_BASES = 10
+
+
+class HoldsAModel(Protocol):
+    """Such as what `scale` returns, or a job."""
+
+    @property
+    def model(self) -> Model: ...
+
+
+ModelSource = str | os.PathLike[str] | Mapping[str, Any] | Model | HoldsAModel
 
 
 def load_model(source: ModelSource, *, drop: Iterable[str] | str = (), as_millard: bool = False) -> Model:
@@ -27,12 +36,19 @@ def load_model(source: ModelSource, *, drop: Iterable[str] | str = (), as_millar
     `drop` names components of an OpenSim model, or their types, to go on without. With `as_millard`,
     muscles of types that are not covered are read as Millard muscles of the same forces and lengths.
     """
-    if isinstance(source, Mapping):
-        source = Model.parse(with_base_read(source, partial(find_model, folder=Path())))
-    model = source if isinstance(source, Model) else find_model(os.fspath(source), Path())
+    given = model_held(source)
+    if isinstance(given, Mapping):
+        given = Model.parse(with_base_read(given, partial(find_model, folder=Path())))
+    model = given if isinstance(given, Model) else find_model(os.fspath(given), Path())
     if drop:
         model = model.without([drop] if isinstance(drop, str) else drop)
     return model.with_millard_muscles() if as_millard else model
+
+
+def model_held(source: Any) -> Any:
+    """The model of what `scale` returns, or of a job. Anything else is returned as it is."""
+    held = getattr(source, "model", None)
+    return held if isinstance(held, Model) else source
 
 
 def find_model(name: str, folder: Path | None, bases_left: int = MAX_BASES) -> Model:

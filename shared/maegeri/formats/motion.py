@@ -1,58 +1,85 @@
 """A movement as named channels, and the files that it is saved as."""
 
+import html
 import io
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maegeri.errors import InputError, unknown
+from maegeri.formats.plotting import plotly_figure
 from maegeri.formats.saving import save_together
+from maegeri.formats.spreadsheets import data_frame
 from maegeri.model.model import Model
 
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
 Channel = NDArray[np.float64]
+_MOST_PLOTTED = 10  # channels, of a motion without coordinates
 
 
-class Motion(Mapping[str, Channel]):
+class Motion(dict[str, Channel]):
     """The columns of a motion file by name, each of shape (rows,): `motion["hip"]`, `motion["time"]`.
 
-    `outcome` is `completed`, `diverged` if the simulation broke down, or `fell`; the rows then end there.
+    `outcome` is `completed`, `diverged` if the simulation broke down, or `fell`; the rows then end there. It is
+    a dict, since that is the only mapping that `pandas.DataFrame` takes for columns.
     """
 
     def __init__(
         self,
         channels: Mapping[str, ArrayLike],
-        coordinates: Sequence[str],
-        outcome: str,
+        coordinates: Sequence[str] = (),
+        outcome: str = "completed",
         radians_in_mot: Sequence[str] = (),
     ) -> None:
-        self._channels = {name: np.asarray(values, float) for name, values in channels.items()}
+        super().__init__({name: np.asarray(values, float) for name, values in dict(channels).items()})
         self.coordinates = list(coordinates)
         self.outcome = outcome
         self.radians_in_mot = list(radians_in_mot)
+        self.model: Model | None = None  # that moves so, if it is known
 
     @staticmethod
     def of(model: Model, channels: Mapping[str, ArrayLike], outcome: str = "completed") -> "Motion":
         coupled = [coordinate.name for coordinate in model.coordinates if coordinate.radians_in_mot]
-        return Motion(channels, model.coordinate_names, outcome, coupled)
+        motion = Motion(channels, model.coordinate_names, outcome, coupled)
+        motion.model = model
+        return motion
 
-    def __getitem__(self, name: str) -> Channel:
-        if name not in self._channels:
-            raise KeyError(unknown("channel", name, self._channels))
-        return self._channels[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._channels)
-
-    def __len__(self) -> int:
-        return len(self._channels)
+    def __missing__(self, name: str) -> Channel:
+        raise KeyError(unknown("channel", name, self))
 
     def __repr__(self) -> str:
         return f"<Motion: {len(self)} channels, {self['time'][-1]:g} s, {self.outcome}>"
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """With a column for each channel."""
+        return data_frame(self)
+
+    def plot(self, *channels: str) -> "go.Figure":
+        """The `channels` against time. By default they are the joint angles."""
+        angles = self.model.angles() if self.model else set()
+        usual = [name for name in self.coordinates if name in angles] or self.coordinates
+        names = channels or usual or list(self)[1:_MOST_PLOTTED]
+        curves = [
+            {"type": "scatter", "name": html.escape(name), "x": self["time"], "y": self[name]}
+            for name in names
+        ]
+        unit = "degrees" if angles.issuperset(names) else ""
+        layout = {"xaxis": {"title": "time (s)"}, "yaxis": {"title": unit}, "showlegend": True}
+        return plotly_figure({"title": "", "data": curves, "layout": layout})
+
+    def play(self) -> Any:
+        """The moving body, for a notebook to show."""
+        # Pictures are built on motions, so they are found only when one is needed.
+        return import_module("maegeri.report.player").player_of(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes every channel to a `.csv` or `.sto` file, or the coordinates to a `.mot` file."""
@@ -67,6 +94,14 @@ class MotionDocument:
     coordinates: list[str]
     outcome: str
     radians_in_mot: list[str]  # angles that OpenSim's files hold in radians
+
+
+def columns_held(source: Any) -> Any:
+    """The motion of a result or a fit, or the columns of a data frame. Anything else is returned as it is."""
+    if hasattr(source, "iloc") and hasattr(source, "columns"):
+        frame = source.reset_index() if source.index.name == "time" else source
+        return frame.to_dict("list")
+    return getattr(source, "motion", source)
 
 
 def json_document(motion: Motion) -> dict[str, Any]:

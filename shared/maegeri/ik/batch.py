@@ -13,15 +13,20 @@ from maegeri.errors import JobError
 from maegeri.formats.motion import Motion
 from maegeri.formats.saving import save_together
 from maegeri.ik.fitting import FINDINGS_FORMAT
-from maegeri.ik.result import IkResult, files_of
+from maegeri.ik.result import IkResult, files_of, view_of
+from maegeri.report.page import Choice, Choices
+from maegeri.report.player import Player
 
 if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
+
     from maegeri.queue.progress import Progress
 
 _FINDINGS_FILE = "result.json"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class IkBatch:
     """`trials` are in the job's order, with None for one not yet solved. Errors (m) are over all frames."""
 
@@ -35,6 +40,26 @@ class IkBatch:
     max_error: float
     warnings: list[str]
     trials: list[IkResult | None] = field(repr=False)
+
+    def __repr__(self) -> str:
+        fit = f"{self.frames:,} frames, mean RMS error {1000 * self.rms_error:.1f} mm"
+        return f"<IkBatch {self.name!r}: {len(self.trials)} trials, {fit}, {len(self.warnings)} warnings>"
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The solved trials' motions below each other, with each one's name in the column `trial`."""
+        frames = [trial.to_pandas().assign(trial=trial.trial) for trial in self.trials if trial]
+        import pandas as pd  # which the lines above have found
+
+        return pd.concat(frames, ignore_index=True)
+
+    def plot(self, *channels: str) -> "go.Figure":
+        """Of a job with one trial."""
+        return self.motion.plot(*channels)
+
+    def play(self) -> Player:
+        """Each solved trial, for a notebook to show."""
+        options = [Choice(trial.trial, view_of(trial).scene or {}, {}) for trial in self.trials if trial]
+        return Player(Choices("", "", options))
 
     @property
     def motion(self) -> Motion:

@@ -6,8 +6,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from maegeri.errors import InputError, MaegeriWarning
+from numpy.typing import ArrayLike
+
+from maegeri.display.waiting import telling
+from maegeri.errors import MaegeriWarning
 from maegeri.formats.markers import open_trial
+from maegeri.formats.markers.arrays import as_trial
 from maegeri.formats.markers.trial import Trial
 from maegeri.formats.models import ModelSource, load_model
 from maegeri.ik.fitting import fit_trial
@@ -18,7 +22,7 @@ from maegeri.model.model import Model
 from maegeri.names.files import FileSources
 from maegeri.settings.threads import thread_count
 
-TrialSource = str | os.PathLike[str] | Trial
+TrialSource = str | os.PathLike[str] | Trial | Mapping[str, ArrayLike]
 WeightsSource = str | os.PathLike[str] | Mapping[str, Any] | None
 
 
@@ -43,14 +47,17 @@ def inverse_kinematics(
         result = inverse_kinematics("subject.osim", "walk.c3d", "weights.yaml", up="z")
         print(result.rms_error, result.motion["knee_angle_r"].min())
 
-    `trial` is a file or what `read_markers` gave. See docs/inverse-kinematics.md for the rest.
+    `trial` is a file, what `read_markers` gave, or `time` and each marker's positions (frames, 3) by name.
+    `model` may be what `scale` gave. See docs/inverse-kinematics.md for the rest.
     """
     loaded = load_model(model, drop=drop)
     choices = {"method": method, "lowpass": lowpass, "correct_skin": correct_skin, "reweight": reweight}
     options = _options(
         loaded, weights, up=up, subject=subject, allow_few_markers=allow_few_markers, **choices
     )
-    findings, motion, measured = fit_trial(loaded, _trial(trial, units), options, thread_count(threads))
+    markers = _trial(trial, units)
+    with telling(f"Fitting {len(markers.times):,} frames"):
+        findings, motion, measured = fit_trial(loaded, markers, options, thread_count(threads))
     _warn(findings.warnings)
     return IkResult(**vars(findings), motion=motion, measured=measured, skeleton=loaded)
 
@@ -74,7 +81,8 @@ def scale(
     """
     loaded = load_model(model, drop=drop)
     options = _options(loaded, weights, up=up, subject=subject, allow_few_markers=allow_few_markers)
-    scaled = scale_model(loaded, _trial(trial, units), options, mass, move_markers)
+    with telling("Scaling"):
+        scaled = scale_model(loaded, _trial(trial, units), options, mass, move_markers)
     _warn(scaled.warnings)
     return scaled
 
@@ -86,11 +94,9 @@ def _options(model: Model, weights: WeightsSource, **choices: Any) -> Options:
 
 
 def _trial(source: TrialSource, units: str | None) -> Trial:
-    if not isinstance(source, Trial):
-        return open_trial(Path(source), units)
-    if units is not None:
-        raise InputError("units: Give them to read_markers; this trial is in metres already.")
-    return source
+    return (
+        open_trial(Path(source), units) if isinstance(source, str | os.PathLike) else as_trial(source, units)
+    )
 
 
 def _warn(messages: list[str]) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion, csv_text, mot_text, writer_for
@@ -13,9 +13,14 @@ from maegeri.ik.fitting import IkFindings
 from maegeri.ik.view import ik_view
 from maegeri.model.model import Model
 from maegeri.report.page import View
+from maegeri.report.player import Player
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class IkResult(IkFindings):
     """The findings, with the `motion` and the `measured` markers (frames, markers, 3) in the model's axes."""
 
@@ -23,9 +28,27 @@ class IkResult(IkFindings):
     measured: Array = field(repr=False, compare=False)
     skeleton: Model = field(repr=False, compare=False)
 
+    def __post_init__(self) -> None:
+        self.motion.model = self.skeleton
+
     def to_dict(self) -> dict[str, Any]:
         """What `maegeri ik --json` prints."""
         return asdict(IkFindings(**{f.name: getattr(self, f.name) for f in fields(IkFindings)}))
+
+    def __repr__(self) -> str:
+        return f"<IkResult {self.trial!r}: {fit_in_words(self)}, {len(self.warnings)} warnings>"
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The motion, with a column for each channel."""
+        return self.motion.to_pandas()
+
+    def plot(self, *channels: str) -> "go.Figure":
+        """The motion's `channels` against time. By default they are the joint angles."""
+        return self.motion.plot(*channels)
+
+    def play(self) -> Player:
+        """The moving body among the measured markers, for a notebook to show."""
+        return Player.of(view_of(self).scene or {})
 
     def report(self) -> str:
         """One HTML page that needs no network."""

@@ -26,7 +26,7 @@ _LEAST_USUAL_FACTOR = 0.6
 _MOST_USUAL_FACTOR = 1.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Scaled:
     """`factors` are by segment, and the errors are the markers' RMS in metres."""
 
@@ -35,6 +35,10 @@ class Scaled:
     rms_before: float
     rms_after: float
     warnings: list[str]
+
+    def __repr__(self) -> str:
+        errors = f"RMS error {1000 * self.rms_before:.1f} mm before and {1000 * self.rms_after:.1f} mm after"
+        return f"<Scaled {self.model.name!r}: {len(self.factors)} segments, {errors}, {len(self.warnings)} warnings>"
 
 
 def scale_model(

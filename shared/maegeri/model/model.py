@@ -46,6 +46,11 @@ class Model(Parts):
         check_parts(self)
         return self
 
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        """It counts its parts, since listing them would fill pages."""
+        counted = ("bodies", "coordinates", "muscles", "markers")
+        return [("name", self.name), *((key, len(getattr(self, key))) for key in counted)]
+
     def without(self, dropped: Iterable[str]) -> Self:
         """The model less the components that have one of these names or OpenSim types."""
         return without(self, dropped)

@@ -1,16 +1,20 @@
 """What a document on this machine may name: built-in models, files, and the results of stored jobs."""
 
 import contextlib
+import json
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from maegeri.documents import read_bytes, read_document
 from maegeri.documents.limits import MAX_FILE_BYTES
 from maegeri.errors import InputError
+from maegeri.formats.excitations import table_of_columns
 from maegeri.formats.markers import open_trial
 from maegeri.formats.models import find_model
+from maegeri.formats.motion import columns_held
 from maegeri.formats.table import MAX_TABLE_BYTES, Table, read_table
 from maegeri.formats.weights import read_weights
 from maegeri.model.model import Model
@@ -18,6 +22,8 @@ from maegeri.names.sources import JOB_PART, NamedTrial, Sources
 
 if TYPE_CHECKING:
     from maegeri.store.database import Database
+
+_MOST_FINDINGS_BYTES = 100_000_000
 
 
 class FileSources(Sources):
@@ -40,6 +46,17 @@ class FileSources(Sources):
             with _database() as database:
                 return stored_table(database, named_job)
         return read_table(read_bytes(self.path(name), MAX_TABLE_BYTES), name)
+
+    def table_of(self, source: Any, label: str) -> Table:
+        """From a name, from columns by name, or from what holds such columns. `label` names it in errors."""
+        if isinstance(source, str | os.PathLike):
+            return self.table(os.fspath(source))
+        columns = columns_held(source)
+        if not isinstance(columns, Mapping):
+            raise TypeError(
+                f"`{label}` takes a file, columns by name or a result, not a {type(source).__name__}."
+            )
+        return table_of_columns(columns, label)
 
     def trial(self, name: str, units: str | None) -> NamedTrial:
         path = self.path(name)
@@ -64,8 +81,8 @@ class FileSources(Sources):
         path = self.path(result)
         if not result or not os.path.exists(path):
             return result
-        saved = read_document(path / "result.json" if path.is_dir() else path)
-        if not isinstance(saved, dict) or "id" not in saved:
+        saved = read_findings(path)
+        if not isinstance(saved, dict) or not saved.get("id"):
             raise InputError(f"{path} is not a result.json.")
         return str(saved["id"])
 
@@ -74,6 +91,16 @@ class FileSources(Sources):
 
         with _database() as database:
             return stored_state(database, job_id, time)
+
+
+def read_findings(result: Path) -> Any:
+    """The plain data in a `result.json`, given that or its folder. It may be larger than what users write."""
+    path = result / "result.json" if result.is_dir() else result
+    content = read_bytes(path, _MOST_FINDINGS_BYTES)
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError):
+        raise InputError(f"{path} is not a result.json.") from None
 
 
 def _database() -> contextlib.closing["Database"]:

@@ -9,7 +9,8 @@ import itertools
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Annotated, Any, TypeVar
+from pathlib import Path
+from typing import Annotated, Any, Protocol, TypeVar, cast, runtime_checkable
 
 from pydantic import AfterValidator
 
@@ -19,6 +20,8 @@ from maegeri.formats.markers.trial import MAX_SAMPLES, METRES
 from maegeri.formats.models import with_base_read
 from maegeri.formats.table import MAX_TABLE_BYTES, Table
 from maegeri.model.model import Model
+from maegeri.names.objects import with_plain_objects
+from maegeri.names.places import replaced
 from maegeri.names.sources import NamedTrial, Sources
 from maegeri.names.start import Start
 
@@ -38,9 +41,23 @@ Dropped = Annotated[list[Text] | None, AfterValidator(_must_have_been_applied)]
 """The type of a document's `drop`, which `resolve` takes out of it."""
 
 
+@runtime_checkable
+class HoldsJobs(Protocol):
+    """The class of a document that has other jobs in it, and so knows best where its names are."""
+
+    def resolved(self, data: Mapping[str, Any], sources: Sources) -> Document:
+        """The document, with its names looked up."""
+
+    def uploaded(self, data: Mapping[str, Any], sources: Any, upload: Callable[[Path], str]) -> Any:
+        """Its plain data for a server, with ids in the place of the files that `sources` finds."""
+
+
 def parse_resolved(document: type[D], data: Any, sources: Sources) -> D:
     """The document that a user's plain `data` describes."""
+    data = with_plain_objects(data, document.NAMES)
     check_size(data)
+    if isinstance(document, HoldsJobs) and isinstance(data, Mapping):
+        return cast(D, document.resolved(data, sources))
     return document.parse_stored(resolve(data, document.NAMES, sources))
 
 
@@ -53,27 +70,6 @@ def resolve(data: Any, names: Names, sources: Sources) -> Any:
         if what == "model":
             data.pop("drop", None)  # it has gone into the model
     return data
-
-
-def replaced(data: Any, path: str, replace: Callable[[Any, Location], Any]) -> Any:
-    """A copy of `data` with what is at `path`, a key of some `Names`, passed through `replace`."""
-
-    def below(value: Any, keys: list[str], location: Location) -> Any:
-        if not keys:
-            return replace(value, location)
-        key, *rest = keys
-        if key.startswith("[") and isinstance(value, list | tuple):
-            items = list(value)
-            for index, item in enumerate(items):
-                if isinstance(item, Mapping) and item.get("kind") == key.strip("[]"):
-                    items[index] = below(item, rest, (*location, index))
-            return items
-        if isinstance(value, Mapping):
-            found = {key: below(value[key], rest, (*location, key))} if key in value else {}
-            return {**value, **found}
-        return value
-
-    return below(data, path.split("."), ())
 
 
 def as_name(value: Any) -> str | None:
@@ -92,6 +88,8 @@ class _Lookup:
         lookups: dict[Named, Callable[[Any, Location], Any]] = {
             "model": self._model,
             "table": _by_name(self._table),
+            "forces": _by_name(self._table),
+            "markers": _by_name(lambda name: self._sources.trial(name, None).trial),
             "posture": _by_name(self._sources.posture),
             "result": self._result,
             "state": self._state,

@@ -12,14 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from maegeri.documents import Document, Number, Text, read_bytes, read_document
+from maegeri.display.waiting import telling
+from maegeri.documents import Document, Number, Text, read_bytes
 from maegeri.errors import Fault, InputError, MaegeriWarning
 from maegeri.formats.motion import Motion
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
 from maegeri.model.parts import Accuracy
 from maegeri.model.values import Bounded
-from maegeri.names.files import FileSources
+from maegeri.names.files import FileSources, read_findings
 from maegeri.optimization.conditions import Conditions
 from maegeri.optimization.genome import Genome, checked_genomes
 from maegeri.optimization.job import Job
@@ -27,6 +28,7 @@ from maegeri.optimization.replaying import Playback
 from maegeri.optimization.result import JOB_FILE, Result
 from maegeri.optimization.task import Task
 from maegeri.optimization.verdict import doubts_of_motion, fall_warnings, interval_of
+from maegeri.optimization.work.results import result_of
 from maegeri.optimization.work.warm_start import stored_best
 from maegeri.settings.environment import load_settings
 from maegeri.simulation.disturbances import Disturbances
@@ -59,6 +61,7 @@ def replay(
     nudge: Mapping[str, float] | None = None,
     accuracy: Accuracy = "fine",
     interval: float = SAMPLE_INTERVAL,
+    point: int | None = None,
 ) -> Motion:
     """Simulates a search's best solution again, controller included, and returns every channel.
 
@@ -66,18 +69,20 @@ def replay(
 
     `result` is a `Result`, its folder, or the id of a job on this machine. `nudge` adds degrees or metres to
     starting coordinates, or with `NAME/speed` to their speeds. Nothing is drawn. A fall ends the motion.
+    `point` chooses a point of a trade-off's front by its number, in the place of the compromise.
     """
     asked = _Request.parse(
         {"duration": duration, "nudge": nudge or {}, "accuracy": accuracy, "interval": interval}
     )
-    job, genome = _solution_of(result)
+    job, genome = _solution_of(result) if point is None else _point_of(result, point)
     job, nudges = _with_locks_moved(job, asked.nudge)
     try:
         conditions = Conditions(job).nudged(nudges)
     except InputError as error:
         raise InputError([Fault("nudge", str(error))]) from None
     playback = Playback(job, genome, conditions, asked.duration or job.duration, asked.accuracy)
-    motion = playback.motion(None if asked.interval == SAMPLE_INTERVAL else asked.interval)
+    with telling("Replaying"):
+        motion = playback.motion(None if asked.interval == SAMPLE_INTERVAL else asked.interval)
     for doubt in _doubts(playback, motion, asked):
         warnings.warn(doubt, MaegeriWarning, stacklevel=2)
     return motion
@@ -94,18 +99,35 @@ def _solution_of(result: Result | str | os.PathLike[str]) -> _Solution:
     if not os.path.exists(result):
         return _stored(job_id)
     findings_file = Path(result, "result.json") if os.path.isdir(result) else Path(result)
-    best = read_document(findings_file).get("best")
+    best = read_findings(findings_file).get("best")
     if not isinstance(best, dict) or "genome" not in best:
         raise InputError(f"{findings_file} is not the result of a search.")
     job = _job_beside(findings_file, job_id)
     return _Solution(job, checked_genomes([best["genome"]], job.space)[0])
 
 
+def _point_of(result: Result | str | os.PathLike[str], point: int) -> _Solution:
+    job, _ = _solution_of(result)
+    if isinstance(result, Result):
+        front: Any = result.front
+    elif os.path.exists(result):
+        front = read_findings(Path(result)).get("front", [])
+    else:
+        with closing(Database(load_settings())) as database:
+            front = result_of(database, os.fspath(result)).front
+    if point not in range(len(front)):
+        cause = (
+            f"Its front's points are numbered from 0 to {len(front) - 1}." if front else "It has no front."
+        )
+        raise InputError([Fault("point", cause)])
+    return _Solution(job, checked_genomes([front[point]["genome"]], job.space)[0])
+
+
 def _job_beside(findings_file: Path, job_id: str) -> Job:
     """A folder holds its job, unless an older release wrote it."""
     job_file = findings_file.with_name(JOB_FILE)
     if job_file.exists():
-        return _job_in(job_file)
+        return job_in(job_file)
     try:
         return _stored(job_id).job
     except InputError:
@@ -114,7 +136,7 @@ def _job_beside(findings_file: Path, job_id: str) -> Job:
         ) from None
 
 
-def _job_in(path: Path) -> Job:
+def job_in(path: Path) -> Job:
     """With its model and every default copied in, it may be larger than a job that a user writes."""
     try:
         return Job.parse_stored(json.loads(read_bytes(path, _MOST_JOB_BYTES)))

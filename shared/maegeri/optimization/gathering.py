@@ -34,7 +34,9 @@ def gathered(job: Mapping[str, Any]) -> _Data:
 
 
 def _with_usual_fall(job: Mapping[str, Any]) -> _Data:
-    terms = job["objective"] if isinstance(job.get("objective"), list) else []
+    named = job["objectives"] if isinstance(job.get("objectives"), Mapping) else {}
+    sums = [terms for terms in (job.get("objective"), *named.values()) if isinstance(terms, list)]
+    terms = [term for terms in sums for term in terms]
     stays_up = any(isinstance(term, Mapping) and term.get("kind") in ("gait", "balance") for term in terms)
     return {"fall": _USUAL_FALL, **job} if stays_up else dict(job)
 

@@ -5,13 +5,17 @@ from typing import Any, ClassVar, Literal, Self
 
 from pydantic import model_validator
 
-from maegeri.documents import Names, Text, optional, reject
+from maegeri.documents import Names, Text, optional, reject, rejecting
+from maegeri.errors import InputError
 from maegeri.names.resolving import parse_resolved
 from maegeri.names.sources import Sources
 from maegeri.optimization.task import Task
 from maegeri.search.noisy import Noisy
 from maegeri.search.plan import Plan
+from maegeri.search.portfolio import patience_of_a_specialist
 from maegeri.search.region import Space, Strategy
+from maegeri.search.specialist import Specialist
+from maegeri.search.stopping import Stop
 
 MAX_BYTES_PER_RUN = 40_000_000
 MAX_BYTES_PER_JOB = 400_000_000
@@ -38,12 +42,46 @@ class Job(Plan, Task):
             return super()._space_of(fields)  # the job will be refused anyway
         return Task.model_construct(**{key: fields[key] for key in Task.model_fields if key in fields}).space
 
+    def __repr_args__(self) -> list[tuple[str, Any]]:
+        """All its keys, model included, would fill pages."""
+        return [
+            ("name", self.name),
+            ("model", self.model.name),
+            ("duration", self.duration),
+            ("genes", self.genome_size),
+        ]
+
     @property
     def strategies(self) -> Sequence[Strategy]:
-        if not self.draws:
+        if not (self.draws or self.objectives):
             return self.regions
         space = self.space
+        if self.objectives:
+            patience = patience_of_a_specialist(space)
+            return [
+                Specialist(strategy, space.objectives.index(strategy.aim), patience)
+                if strategy.aim
+                else strategy
+                for strategy in self.regions
+            ]
         return [Noisy(strategy, space, self.migration.interval) for strategy in self.regions]
+
+    @model_validator(mode="after")
+    def _rules_suit_a_trade_off(self) -> Self:
+        if self.objectives and self.restart.after:
+            reject(
+                ("restart",), "A trade-off does not restart, since its regions hold its front. Use `runs`."
+            )
+        with rejecting(("stop",)):
+            self.check_stop_rules(self.stop)
+        return self
+
+    def check_stop_rules(self, stop: Stop) -> None:
+        if self.objectives and (stop.goal is not None or stop.streak):
+            raise InputError(
+                "A trade-off has no single best for a `goal` or `streak`. Give `evaluations`, `generations` "
+                "or `seconds`."
+            )
 
     @model_validator(mode="after")
     def _populations_fit(self) -> Self:

@@ -8,26 +8,41 @@ from numpy.typing import NDArray
 
 from maegeri.compiler.trace import Array
 from maegeri.optimization.conditions import Conditions, Purpose, stream
+from maegeri.optimization.replaying import Recorder
 from maegeri.optimization.scoring import Scorer, Scores
 from maegeri.optimization.task import Task
 from maegeri.search.noisy import Draws
 
 
 class Judge:
-    """Holds a task's kernels. That of `fine` accuracy is compiled only if it is needed."""
+    """Holds a task's kernels. That of `fine` accuracy is compiled only if it is needed.
 
-    def __init__(self, task: Task) -> None:
+    With `constants_as_data`, it shares their machine code with tasks that differ only in their numbers.
+    """
+
+    def __init__(self, task: Task, constants_as_data: bool = False) -> None:
         self.task = task
+        self._constants_as_data = constants_as_data
         self.conditions = Conditions(task)
-        self.as_searched = Scorer(task, task.accuracy)
+        self.as_searched = Scorer(task, task.accuracy, constants_as_data)
 
     @cached_property
     def at_fine(self) -> Scorer:
-        return self.as_searched if self.task.accuracy == "fine" else Scorer(self.task, "fine")
+        if self.task.accuracy == "fine":
+            return self.as_searched
+        return Scorer(self.task, "fine", self._constants_as_data)
+
+    @cached_property
+    def recorder(self) -> Recorder:
+        return Recorder(self.task, self._constants_as_data)
 
     def as_stated(self, genomes: NDArray[Any]) -> Array:
         """(n, genes) -> (n,) objectives, with nothing drawn."""
         return self.as_searched(genomes, self.conditions.as_stated(len(genomes))).objectives
+
+    def standings(self, genomes: NDArray[Any]) -> Array:
+        """(n, genes) -> the table of their `Standings` in a trade-off."""
+        return self.as_searched(genomes, self.conditions.as_stated(len(genomes))).standings
 
     def under_draws(self, genomes: NDArray[Any], draws: Draws, seed: int, run: int) -> Array:
         """(n, genes) -> (n,) objectives, each under the job's `per_candidate` conditions of its own draw."""
@@ -52,4 +67,4 @@ def each_under_each(scorer: Scorer, genomes: NDArray[Any], conditions: Array) ->
     """(n, genes) and (m, conditions) -> scores of shape (n, m)."""
     shape = len(genomes), len(conditions)
     scores = scorer(genomes.repeat(len(conditions), axis=0), np.tile(conditions, (len(genomes), 1)))
-    return Scores(scores.objectives.reshape(shape), scores.completed.reshape(shape))
+    return Scores(*(part.reshape(*shape, *part.shape[1:]) for part in scores))

@@ -68,6 +68,7 @@ class SearchKind(Kind[Job, Result]):
     def reopen(self, connection: Connection, row: JobRow, stop: Stop | None) -> bool:
         job = job_of(connection, row)
         stop = stop or job.stop
+        job.check_stop_rules(stop)
         if row.state == State.FINISHED and stop == job.stop:
             return False
         apply_stop_rules(connection, row, job, stop)
@@ -140,9 +141,20 @@ class SearchKind(Kind[Job, Result]):
         best = result.best
         ending = f"stopped by {result.stopped_by}" if result.stopped_by else result.state
         return [
+            *_front_in_words(result),
             f"{result.name}: objective {shown(best.objective)}, verified {shown(best.verified_objective)}",
             ", ".join(f"{name} {shown(value)}" for name, value in best.measures.items()),
             *([f"It {best.robustness.summary}."] if best.robustness.summary else []),
             f"{result.evaluations:,} evaluations in {result.seconds:.1f} s, {ending}",
             f"Report: {folder / 'report.html'}",
         ]
+
+
+def _front_in_words(result: Result) -> list[str]:
+    if not result.front:
+        return []
+    ranges = []
+    for name in result.job.objectives:
+        values = [point.objectives[name] for point in result.front]
+        ranges.append(f"{name} from {shown(min(values))} to {shown(max(values))}")
+    return [f"A front of {len(result.front)} points: {', '.join(ranges)}. Its compromise follows."]

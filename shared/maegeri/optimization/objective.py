@@ -17,6 +17,7 @@ from maegeri.optimization.parameters import Parameter, substituted
 from maegeri.optimization.reflexes.circuit import connect, control_times
 from maegeri.optimization.reflexes.controller import Reflexes
 from maegeri.optimization.task import Task
+from maegeri.optimization.terms.term import Score
 from maegeri.simulation.movement import Movement, trace_movement
 
 _MOST_TERM_STEPS = 30_000_000  # each term keeps a weight for every step
@@ -27,6 +28,7 @@ class Traced(NamedTuple):
     objective: Scalar  # infinite if the movement diverged or a term is undefined
     values: list[Scalar]  # of the terms, before weighting
     measures: dict[str, Scalar]
+    standing: list[Scalar]  # in a trade-off: each objective, and then by how much the task is failed
 
 
 def lane_parameter_names(task: Task) -> list[str]:
@@ -35,7 +37,7 @@ def lane_parameter_names(task: Task) -> list[str]:
 
 
 def window_edges(task: Task) -> list[float]:
-    return [time for term in task.objective for time in term.window or ()]
+    return [time for term in task.terms for time in term.window or ()]
 
 
 def trace_task(
@@ -94,12 +96,11 @@ def _refuse_unsearchable(
 @within_budget()
 def trace_objective(task: Task, accuracy: Accuracy) -> Traced:
     movement = trace_task(task, accuracy, window_edges(task))
-    if movement.loop.steps * len(task.objective) > _MOST_TERM_STEPS:
+    if movement.loop.steps * len(task.terms) > _MOST_TERM_STEPS:
         raise InputError(f"objective: Its terms times the steps pass the limit of {_MOST_TERM_STEPS:,}.")
-    scores = [term.trace(movement) for term in task.objective]
-    total: Scalar = sum(
-        parameter(t.weight) * score.value for t, score in zip(task.objective, scores, strict=True)
-    )
+    scores = [term.trace(movement) for term in task.terms]
+    weighted = [parameter(term.weight) * score.value for term, score in zip(task.terms, scores, strict=True)]
+    total: Scalar = sum(weighted)
     usable = where(absolute(total) < math.inf, movement.ending.sound, 0.0)
 
     # A measure that several terms report is told apart by its term's place in the objective.
@@ -111,4 +112,15 @@ def trace_objective(task: Task, accuracy: Accuracy) -> Traced:
     }
     objective, values = where(usable > 0.0, total, math.inf), [score.value for score in scores]
     kept = {name: movement.at_end(value) for name, value in measures.items()}
-    return Traced(movement, movement.at_end(objective), list(map(movement.at_end, values)), kept)
+    traced = Traced(movement, movement.at_end(objective), list(map(movement.at_end, values)), kept, [])
+    if not task.objectives:
+        return traced
+    standing = [*map(sum, task.by_objective(weighted).values()), _violation(task, movement, scores)]
+    return traced._replace(standing=[movement.at_end(where(usable > 0.0, x, math.inf)) for x in standing])
+
+
+def _violation(task: Task, movement: Movement, scores: Sequence[Score]) -> Scalar:
+    """Above zero for a miss or a fall. Doing nothing costs no effort, but is no point of a front."""
+    misses = [score.violation for term, score in zip(task.terms, scores, strict=True) if term.weight > 0]
+    share_lost = 1.0 - movement.grid.times / task.duration
+    return sum(misses, movement.ending.fallen * (1.0 + share_lost))

@@ -1,21 +1,26 @@
 """A task as a function from genomes to objectives."""
 
 import math
+import os
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from maegeri.client.loading import JobSource, load_job
 from maegeri.compiler.trace import Array
 from maegeri.errors import InputError, quoted
+from maegeri.formats.motion import Motion
 from maegeri.gait.analysis import GaitAnalysis
 from maegeri.optimization.genome import Genome, checked_genomes
 from maegeri.optimization.judge import Judge
 from maegeri.optimization.replay import Replay, TermValue
-from maegeri.optimization.replaying import gait_of, record_genome
+from maegeri.optimization.replaying import Recorded, gait_of
 from maegeri.optimization.robustness import robustness_of
 from maegeri.optimization.task import Task
 from maegeri.optimization.verdict import verdict
+from maegeri.search.fronts import Standings
 
 
 class Problem:
@@ -30,24 +35,33 @@ class Problem:
     number from 0 to 1.
     """
 
-    def __init__(self, job: Task) -> None:
+    def __init__(self, job: JobSource) -> None:
+        """`job` is a search: its file, its dict, what `load_job` gives, or a `Result` of it."""
+        job = getattr(job, "job", job) if hasattr(job, "best") else job
+        job = load_job(job) if isinstance(job, Mapping | str | os.PathLike) else job
         if not isinstance(job, Task):
-            raise TypeError(f"Problem takes the job that load_job returns, not a {type(job).__name__}.")
+            raise TypeError(f"Problem takes a search, such as load_job returns, not a {type(job).__name__}.")
         self._judge = Judge(job)
         self._space = job.space
         self.size = self._space.size
         self.levels = self._space.levels
+
+    def __repr__(self) -> str:
+        return f"<Problem: {self.size} genes of {self.levels or 'real'} levels>"
 
     def evaluate(self, genomes: ArrayLike, draw: int | None = None) -> Array:
         """(n, size) -> (n,) objectives, on the calling thread. A candidate that diverges scores infinity.
 
         A genome's objective does not depend on the others in its batch. Sixteen cost as much as one. Nothing
         is drawn, unless `draw` is the number of a generation whose draws the job's own search would meet.
+        A trade-off gives (n, objectives).
         """
         genomes = checked_genomes(genomes, self._space)
+        task = self._judge.task
+        if draw is None and task.objectives:
+            return Standings.of(self._judge.standings(genomes)).objectives
         if draw is None:
             return self._judge.as_stated(genomes)
-        task = self._judge.task
         if not task.draws:
             raise InputError("draw: The job has no `draws`.")
         if not isinstance(draw, int | np.integer) or not 0 <= draw < 2**53:
@@ -61,18 +75,33 @@ class Problem:
 
 def replay_of(judge: Judge, genome: NDArray[Any]) -> Replay:
     task = judge.task
-    motion, verified, values, measured = record_genome(task, genome)
+    recorded = judge.recorder(genome)
+    motion, verified = recorded.motion, recorded.objective
     terms = []
-    measures = {}
-    gait = gait_of(task, motion) if any(term.kind == "gait" for term in task.objective) else None
     if math.isfinite(verified):
-        for term, name, value in zip(task.objective, task.term_names, values, strict=True):
+        for term, name, value in zip(task.terms, task.term_names, recorded.values, strict=True):
             terms.append(TermValue(term.kind, term.weight, value, name))
-        measures = {name: value for name, value in measured.items() if math.isfinite(value)}
-        measures |= gait.summary() if gait else {}
+    gait = _asked_gait(task, motion)
+    measures = _measures(recorded, gait)
     robustness = robustness_of(judge, genome, _doing(gait))
     warnings = verdict(Genome(task).task_with(genome), motion, verified, measures, robustness)
     return Replay(verified, measures, terms, robustness, motion, warnings)
+
+
+def measures_of(task: Task, recorded: Recorded) -> dict[str, float]:
+    """Those that a result gives."""
+    return _measures(recorded, _asked_gait(task, recorded.motion))
+
+
+def _asked_gait(task: Task, motion: Motion) -> GaitAnalysis | None:
+    return gait_of(task, motion) if any(term.kind == "gait" for term in task.terms) else None
+
+
+def _measures(recorded: Recorded, gait: GaitAnalysis | None) -> dict[str, float]:
+    if not math.isfinite(recorded.objective):
+        return {}
+    of_terms = {name: value for name, value in recorded.measures.items() if math.isfinite(value)}
+    return of_terms | (gait.summary() if gait else {})
 
 
 def _doing(gait: GaitAnalysis | None) -> str:

@@ -16,7 +16,7 @@ class TermValue:
     name: str = ""  # the job's own for it, or else what it is in words
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Replay:
     """One genome simulated at `fine` accuracy. If it diverged, `objective` is infinite and `terms` empty."""
 
@@ -26,3 +26,8 @@ class Replay:
     robustness: Robustness
     motion: Motion
     warnings: list[str] = field(default_factory=list)  # that it falls, misses its target, and the like
+
+    def __repr__(self) -> str:
+        return (
+            f"<Replay: objective {self.objective:.4g}, {self.motion.outcome}, {len(self.warnings)} warnings>"
+        )

@@ -29,7 +29,9 @@ from maegeri.simulation.thinning import (
     fitting_interval,
 )
 
-_OBJECTIVE = "the objective"  # among a recording's results, beside its terms and measures
+# Among a recording's results, beside its terms and measures.
+_OBJECTIVE = "the objective"
+_STANDING = "the standing"
 
 
 class Recorded(NamedTuple):
@@ -37,23 +39,33 @@ class Recorded(NamedTuple):
     objective: float
     values: list[float]  # of the terms, before weighting
     measures: dict[str, float]
+    standing: list[float]  # its row of `Standings`, in a trade-off
 
 
-def record_genome(task: Task, genome: NDArray[Any]) -> Recorded:
-    """At `fine` accuracy, under the conditions that the task states."""
+class Recorder:
+    """Records a task's genomes at `fine` accuracy, under the conditions that the task states."""
 
-    def build() -> Kernel:
-        traced = trace_objective(task, "fine")
-        terms = {_term_key(index): value for index, value in enumerate(traced.values)}
-        results = {_OBJECTIVE: traced.objective} | terms | traced.measures
-        return recorder(traced.movement, kernel_cache(), results, lane_parameter_names(task))
+    def __init__(self, task: Task, constants_as_data: bool = False) -> None:
+        def build() -> Kernel:
+            traced = trace_objective(task, "fine")
+            terms = {_term_key(index): value for index, value in enumerate(traced.values)}
+            standing = {f"{_STANDING} {index}": value for index, value in enumerate(traced.standing)}
+            results = {_OBJECTIVE: traced.objective} | terms | standing | traced.measures
+            names = lane_parameter_names(task)
+            return recorder(traced.movement, kernel_cache(), results, names, constants_as_data)
 
-    kernel = Kernel.remembered(kernel_cache(), task.signature("replay"), build)
-    playback = Playback(task, genome, Conditions(task).as_stated(), task.duration, "fine")
-    motion, results = playback.recorded(kernel, fitting_interval(playback.scenario, MAX_STORED_VALUES))
-    objective = results.pop(_OBJECTIVE)
-    values = [results.pop(_term_key(index)) for index in range(len(task.objective))]
-    return Recorded(motion, objective, values, results)
+        self._task = task
+        self._kernel = Kernel.remembered(kernel_cache(), task.signature("replay"), build)
+
+    def __call__(self, genome: NDArray[Any]) -> Recorded:
+        task = self._task
+        playback = Playback(task, genome, Conditions(task).as_stated(), task.duration, "fine")
+        interval = fitting_interval(playback.scenario, MAX_STORED_VALUES)
+        motion, results = playback.recorded(self._kernel, interval)
+        objective = results.pop(_OBJECTIVE)
+        values = [results.pop(_term_key(index)) for index in range(len(task.terms))]
+        standing = [results.pop(key) for key in list(results) if key.startswith(_STANDING)]
+        return Recorded(motion, objective, values, results, standing)
 
 
 @dataclass(frozen=True)

@@ -5,23 +5,34 @@ import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from maegeri.formats.motion import Motion, csv_text, mot_text
+from maegeri.formats.plotting import plotly_figure
 from maegeri.formats.saving import save_together
+from maegeri.formats.spreadsheets import data_frame
+from maegeri.optimization.front import FrontPoint, front_rows, front_text
 from maegeri.optimization.job import Job
 from maegeri.optimization.replay import TermValue
 from maegeri.optimization.replaying import gait_of
 from maegeri.optimization.robustness import Robustness
+from maegeri.optimization.view.front import front_choices, front_figures, with_front
+from maegeri.optimization.view.numbers import shown
 from maegeri.optimization.view.page import search_view
+from maegeri.optimization.view.scene import scene
 from maegeri.report.page import View
+from maegeri.report.player import Player
 from maegeri.store.history import Epoch, Migrant
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
 
 RESULT_FORMAT = 1
 JOB_FILE = "job.json"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Best:
     """`verified_objective` and `measures` are from a replay at `fine` accuracy; None if that diverged."""
 
@@ -35,6 +46,10 @@ class Best:
     run: int
     parameters: dict[str, float]
     labels: dict[str, str] = field(default_factory=dict)  # in words, for parameters that are named by place
+
+    def __repr__(self) -> str:
+        measures = "".join(f", {name} {shown(value)}" for name, value in self.measures.items())
+        return f"<Best: verified objective {shown(self.verified_objective)}, {self.outcome}{measures}>"
 
 
 @dataclass(frozen=True)
@@ -61,9 +76,10 @@ class Findings:
     best: Best
     runs: list[RunResult]
     warnings: list[str]
+    front: list[FrontPoint] = field(default_factory=list, kw_only=True)  # of a trade-off
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Result(Findings):
     """A job's findings, with the `job`, the best `motion`, and the best run's `history` and `migrants`."""
 
@@ -72,9 +88,37 @@ class Result(Findings):
     history: list[Epoch] = field(repr=False)
     migrants: list[Migrant] = field(repr=False)
 
+    def __post_init__(self) -> None:
+        self.motion.model = self.job.model
+
+    def __repr__(self) -> str:
+        found = f"verified objective {shown(self.best.verified_objective)}, {self.best.outcome}"
+        found = f"a front of {len(self.front)} points" if self.front else found
+        search = f"{self.evaluations:,} evaluations, {self.state}"
+        return f"<Result {self.id} {self.name!r}: {found}, {search}, {len(self.warnings)} warnings>"
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The best motion, with a column for each channel. Of a trade-off, it is the front."""
+        return data_frame(front_rows(self.front)) if self.front else self.motion.to_pandas()
+
+    def plot(self, *channels: str) -> "go.Figure":
+        """The best motion's `channels` against time. By default they are the joint angles, or a trade-off's front."""
+        if self.front and not channels:
+            return plotly_figure(front_figures(self.front)[0])
+        return self.motion.plot(*channels)
+
+    def play(self) -> Player:
+        """The best movement, or those of a trade-off's front, for a notebook to show."""
+        if self.front:
+            return Player(front_choices(self.job, self.front))
+        return Player.of(scene(self.job, self.motion, self.best.measures))
+
     def to_dict(self) -> dict[str, Any]:
         """The content of `result.json`."""
-        return asdict(Findings(**{name: getattr(self, name) for name in Findings.__annotations__}))
+        findings = asdict(Findings(**{name: getattr(self, name) for name in Findings.__annotations__}))
+        if not self.job.objectives:
+            del findings["front"]
+        return findings
 
     def report(self) -> str:
         """One HTML page that needs no network."""
@@ -96,10 +140,12 @@ def files_of(result: Result) -> dict[str, Callable[[], str]]:
         "report.html": result.report,
         JOB_FILE: lambda: json.dumps(result.job.to_dict()) + "\n",
         **({"gait_cycle.csv": gait.csv_text} if gait else {}),
+        **({"front.csv": lambda: front_text(result.front)} if result.front else {}),
     }
 
 
 def view_of(result: Result) -> View:
-    return search_view(
+    view = search_view(
         result.to_dict(), result.job, result.job, result.motion, result.history, result.migrants
     )
+    return with_front(view, result.job, result.front) if result.front else view

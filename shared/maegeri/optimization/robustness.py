@@ -59,7 +59,7 @@ def robustness_of(judge: Judge, genome: NDArray[Any], doing: str) -> Robustness:
     # Whether a body falls can turn on the accuracy, so that is judged at the finest.
     accuracy: Accuracy = "fine" if task.fall or task.draws else task.accuracy
     scorer = judge.at_fine if accuracy == "fine" else judge.as_searched
-    [objectives], [completed] = each_under_each(scorer, genome[None], conditions)
+    [objectives], [completed], _ = each_under_each(scorer, genome[None], conditions)
     by_start, by_draw = np.split(objectives, [_STARTS])
     starts_completed, draws_completed = (int(part.sum()) for part in np.split(completed, [_STARTS]))
 

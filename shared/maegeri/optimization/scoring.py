@@ -23,14 +23,18 @@ _LONGEST_CALL = 2048  # candidates; more would no longer fit the processor's cac
 
 
 class Scores(NamedTuple):
-    """Each is (n,)."""
+    """Each has a row for each genome."""
 
     objectives: Array  # infinite where a movement diverged
     completed: NDArray[np.bool_]  # it neither fell nor diverged
+    standings: Array  # the table of `Standings`; it has no columns unless the task is a trade-off
 
 
 class Scorer:
-    def __init__(self, task: Task, accuracy: Accuracy) -> None:
+    """With `constants_as_data`, tasks that differ only in their numbers share one compiled kernel."""
+
+    def __init__(self, task: Task, accuracy: Accuracy, constants_as_data: bool = False) -> None:
+        self._constants_as_data = constants_as_data
         self._task = task
         self._accuracy: Accuracy = accuracy
         self._genome = Genome(task)
@@ -43,15 +47,19 @@ class Scorer:
         """(n, genes) and (n, conditions). A genome's score does not depend on the others in its batch."""
         objectives = np.empty(len(genomes))
         ended = np.zeros(len(genomes))
+        count = len(self._task.objectives)
+        standings = np.empty((len(genomes), count + 1 if count else 0))
         for start in range(0, len(genomes), self._per_call):
             part = slice(start, start + self._per_call)
             inputs = self._genome.inputs(genomes[part])
             parameters = np.hstack([self._genome.values(genomes[part]), conditions[part]])
             if self._task.fall:
-                objectives[part], ended[part] = run_in_stages(self._kernel, inputs, parameters)
+                objectives[part], ended[part], *standing = run_in_stages(self._kernel, inputs, parameters)
             else:
-                [objectives[part]], _ = self._kernel(inputs, parameters=parameters)
-        return Scores(objectives, (ended == 0) & (objectives < np.inf))
+                (objectives[part], *standing), _ = self._kernel(inputs, parameters=parameters)
+            if standing:
+                standings[part] = np.column_stack(standing)
+        return Scores(objectives, (ended == 0) & (objectives < np.inf), standings)
 
     def _built(self) -> Kernel:
         traced = trace_objective(self._task, self._accuracy)
@@ -62,8 +70,9 @@ class Scorer:
             "precision": PRECISIONS[self._accuracy],
             "lanes": LANES,
             "cache_folder": kernel_cache(),
+            "constants_as_data": self._constants_as_data,
         }
         if self._task.fall:
             ended = movement.ending.ended
-            return staged_kernel(movement.loop, [traced.objective, ended], ended, **options)
-        return Kernel(movement.loop, [traced.objective], **options)
+            return staged_kernel(movement.loop, [traced.objective, ended, *traced.standing], ended, **options)
+        return Kernel(movement.loop, [traced.objective, *traced.standing], **options)

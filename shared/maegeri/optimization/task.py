@@ -1,16 +1,17 @@
 """The question that a job asks, apart from how it is searched."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, ClassVar, Self
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from maegeri.documents import Names, Number, reject
+from maegeri.documents import Location, Names, Number, optional, reject
 from maegeri.mechanics.muscles.metabolism import Metabolism
 from maegeri.mechanics.muscles.motor_units import one_unit_warning
 from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.model.parts import Accuracy
+from maegeri.model.values import Name
 from maegeri.optimization.biped.fitting import Biped
 from maegeri.optimization.draws import Draws
 from maegeri.optimization.encodings import ControlPoints, Encoding, Pulses
@@ -26,18 +27,31 @@ from maegeri.optimization.reflexes.controller import Reflexes
 from maegeri.optimization.terms import AnyTerm
 from maegeri.optimization.terms.metabolism import CostOfTransport
 from maegeri.optimization.terms.term import Setting, Term
+from maegeri.optimization.terms.track import Track
 from maegeri.search.region import Space
 from maegeri.simulation.setup import Setup
 from maegeri.simulation.waveforms import Held, Waveform
 
+T = TypeVar("T")
 MAX_GENES = 100_000
+MAX_TERMS = 100  # of one objective
+MAX_OBJECTIVES = 4
+Terms = Annotated[list[AnyTerm], Field(min_length=1, max_length=MAX_TERMS)]
 
 
 class Task(Setup):
-    NAMES: ClassVar[Names] = {**Setup.NAMES, "objective.[track].motion": "table"}
+    NAMES: ClassVar[Names] = {
+        **Setup.NAMES,
+        **{
+            f"{terms}.[track].{key}": what
+            for terms in ("objective", "objectives.*")
+            for key, what in Track.NAMES.items()
+        },
+    }
 
     encoding: Annotated[Pulses | ControlPoints | Reflexes, Field(discriminator="kind")]
-    objective: list[AnyTerm] = Field(min_length=1, max_length=100)
+    objective: Annotated[list[AnyTerm], Field(max_length=MAX_TERMS)] = optional([])
+    objectives: Annotated[dict[Name, Terms], Field(max_length=MAX_OBJECTIVES)] = optional({})
     fall: Annotated[Number, Field(ge=0, lt=1)] = 0
     draws: Draws | None = None
     # Like the model's changes, it is applied when the job is read, and not kept.
@@ -57,14 +71,28 @@ class Task(Setup):
     @field_validator("objective")
     @classmethod
     def _terms_fit(cls, terms: list[Term], info: ValidationInfo) -> list[Term]:
-        if not {"model", "duration"} <= info.data.keys():
-            return terms  # their own errors will be reported
-        model, duration = info.data["model"], info.data["duration"]
-        if metabolism := info.data.get("metabolism"):
-            terms = [
-                term.following(metabolism) if isinstance(term, CostOfTransport) else term for term in terms
-            ]
-        return [term.fitted(Setting(model, duration, (index,))) for index, term in enumerate(terms)]
+        return _fitted(terms, info.data, ())
+
+    @field_validator("objectives")
+    @classmethod
+    def _each_objective_fits(
+        cls, named: dict[str, list[Term]], info: ValidationInfo
+    ) -> dict[str, list[Term]]:
+        return {name: _fitted(terms, info.data, (name,)) for name, terms in named.items()}
+
+    @model_validator(mode="after")
+    def _asks_one_question(self) -> Self:
+        if not self.terms:
+            reject(("objective",), "This is required, with at least one term.")
+        if self.objective and self.objectives:
+            reject(
+                ("objectives",), "Give `objective` for one best answer, or this for a trade-off, not both."
+            )
+        if len(self.objectives) == 1:
+            reject(("objectives",), f"A trade-off has 2 to {MAX_OBJECTIVES}. For one, use `objective`.")
+        if self.objectives and self.draws:
+            reject(("draws",), "A trade-off between `objectives` cannot be searched under draws.")
+        return self
 
     @model_validator(mode="after")
     def _encoding_fits(self) -> Self:
@@ -91,6 +119,11 @@ class Task(Setup):
         return self
 
     @property
+    def terms(self) -> list[Term]:
+        """Of its objective or, one after the other, of all its `objectives`."""
+        return [*self.objective, *(term for terms in self.objectives.values() for term in terms)]
+
+    @property
     def signals(self) -> Encoding | None:
         """The part of the encoding that does not depend on the body."""
         return self.encoding.feed_forward if isinstance(self.encoding, Reflexes) else self.encoding
@@ -99,7 +132,8 @@ class Task(Setup):
     def space(self) -> Space:
         signals, seeds = self.signals, tuple(parameter.seed for parameter in self.parameters)
         size = signals.genome_size(self.model, self.duration) if signals else 0
-        return Space(size + len(seeds), signals.gene_levels if signals else None, seeds)
+        levels = signals.gene_levels if signals else None
+        return Space(size + len(seeds), levels, seeds, tuple(self.objectives))
 
     @property
     def parameter_names(self) -> list[str]:
@@ -120,17 +154,22 @@ class Task(Setup):
 
     @property
     def term_names(self) -> list[str]:
-        return [term.name or term.in_words for term in self.objective]
+        return [term.name or term.in_words for term in self.terms]
 
     @property
     def metabolic_model(self) -> Metabolism:
         """Unless the job says otherwise, its channels add up to its first cost of transport."""
-        costs = [term for term in self.objective if isinstance(term, CostOfTransport)]
+        costs = [term for term in self.terms if isinstance(term, CostOfTransport)]
         return costs[0].metabolism if costs and not self.metabolism else super().metabolic_model
 
     @property
     def genome_size(self) -> int:
         return self.space.size
+
+    def by_objective(self, values: Sequence[T]) -> dict[str, list[T]]:
+        """Of a trade-off: `values`, one for each of the `terms`, under their objectives' names."""
+        remaining = iter(values)
+        return {name: [next(remaining) for _ in terms] for name, terms in self.objectives.items()}
 
     def at_upper_bounds(self) -> Self:
         return substituted(self, self.parameters, [parameter.ends[1] for parameter in self.parameters])
@@ -151,9 +190,21 @@ class Task(Setup):
         start_is_searched = any(path[0] != "encoding" for path in paths)
         return [
             *([] if start_is_searched else self.start_warnings()),
-            *(warning for term in self.objective for warning in term.input_warnings()),
+            *(warning for term in self.terms for warning in term.input_warnings()),
             *model.notes_on("pose", "paths", "forces"),
             *(signals.input_warnings(model) if signals else []),
             *(self.encoding.input_warnings(model) if isinstance(self.encoding, Reflexes) else []),
             *one_unit_warning([muscle for muscle in model.muscles if muscle.name in graded]),
         ]
+
+
+def _fitted(terms: list[Term], fields: Mapping[str, Any], location: Location) -> list[Term]:
+    """To the job's other `fields`, so far as those are valid."""
+    if not {"model", "duration"} <= fields.keys():
+        return terms  # their own errors will be reported
+    if metabolism := fields.get("metabolism"):
+        terms = [term.following(metabolism) if isinstance(term, CostOfTransport) else term for term in terms]
+    return [
+        term.fitted(Setting(fields["model"], fields["duration"], (*location, index)))
+        for index, term in enumerate(terms)
+    ]

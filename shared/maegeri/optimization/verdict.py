@@ -57,7 +57,7 @@ def fall_warnings(task: Task, motion: Motion) -> list[str]:
             f"The body falls after {motion['time'][-1]:.3g} of the {task.duration:g} s, and the movement "
             "ends there."
         ]
-    is_a_jump = any(term.kind == "jump" for term in task.objective)  # of which no landing is asked
+    is_a_jump = any(term.kind == "jump" for term in task.terms)  # of which no landing is asked
     if not (task.fall or is_a_jump) and floor_contacts(task.model):
         first, last = motion["com/y"][[0, -1]]
         if first > 0 and last < _COLLAPSED * first:
@@ -67,7 +67,7 @@ def fall_warnings(task: Task, motion: Motion) -> list[str]:
 
 def _misses(task: Task, achieved: Achieved) -> list[str]:
     misses = []
-    for index, term in enumerate(task.objective):
+    for index, term in enumerate(task.terms):
         # A measure that several terms report has its term's place after its name.
         own = {name.removesuffix(f"[{index}]"): value for name, value in achieved.measures.items()}
         if term.weight > 0 and (miss := term.shortfall(achieved._replace(measures=own))):

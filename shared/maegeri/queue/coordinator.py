@@ -5,8 +5,9 @@ It keeps nothing in memory and acts only while it holds a job's lock, so several
 
 import contextlib
 import logging
-from collections import Counter
 from dataclasses import dataclass
+
+from sqlalchemy import Connection
 
 from maegeri.errors import DatabaseError, NotFoundError, StoredDataError
 from maegeri.queue.attendance import Attendance, is_earlier
@@ -14,7 +15,7 @@ from maegeri.queue.lifecycle import take_over
 from maegeri.queue.registry import kind_named
 from maegeri.store import jobs, slices
 from maegeri.store.database import Database
-from maegeri.store.jobs import State
+from maegeri.store.jobs import JobRow, State
 from maegeri.version import engine
 
 MOST_LOSSES = 5
@@ -25,7 +26,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Coordinator:
-    """Coordinates every job of this engine, or the job `only`."""
+    """Coordinates every job of this engine, or the job `only` and its children."""
 
     database: Database
     only: str | None = None
@@ -34,14 +35,14 @@ class Coordinator:
         """Plans jobs that have news, which share `workers` between them. Returns whether more have news."""
         with self.database.read() as connection:
             job_ids = jobs.awaiting_plans(connection, engine(), _JOBS_PER_ROUND, self.only)
-            active = jobs.active_by_owner(connection) if job_ids and workers > 1 else Counter()
+            shares = _Shares(connection, workers) if job_ids and workers > 1 else None
         for job_id in job_ids:
             try:
                 with self.database.write() as connection:
                     row = jobs.get(connection, job_id, lock=True)
                     if row.active and row.engine == engine():
                         jobs.change(connection, job_id, needs_planning=False)
-                        kind_named(row.kind).plan(connection, row, _share_of(workers, active, row.owner))
+                        kind_named(row.kind).plan(connection, row, shares.of(row) if shares else workers)
             except NotFoundError:
                 continue  # deleted meanwhile
             except DatabaseError:
@@ -88,6 +89,14 @@ class Coordinator:
             jobs.end(connection, jobs.get(connection, job_id, lock=True), State.FAILED, reason)
 
 
-def _share_of(workers: int, active: Counter[str], owner: str) -> int:
-    """The workers of one job: they are shared between people first, then between each one's jobs."""
-    return workers // max(1, len(active) * active[owner])
+class _Shares:
+    """Workers are shared between people first, then between each one's jobs, then between a job's children."""
+
+    def __init__(self, connection: Connection, workers: int) -> None:
+        self._workers = workers
+        self._by_owner = jobs.active_by_owner(connection)
+        self._by_parent = jobs.active_by_parent(connection)
+
+    def of(self, row: JobRow) -> int:
+        siblings = self._by_parent[row.parent] if row.parent else 1
+        return self._workers // max(1, len(self._by_owner) * self._by_owner[row.owner] * siblings)

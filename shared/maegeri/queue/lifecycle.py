@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from maegeri.documents import Document
-from maegeri.errors import ConflictError
+from maegeri.errors import ConflictError, JobError
 from maegeri.queue.quotas import NO_QUOTAS, Quotas
 from maegeri.queue.registry import kind_named, kind_of
 from maegeri.search.stopping import Stop
@@ -57,34 +57,48 @@ def enqueue(
 
 def delete(database: Database, job_id: str) -> None:
     with database.delete() as connection:
-        jobs.remove(connection, jobs.get(connection, job_id, lock=True).id)
+        row, _ = jobs.lock_family(connection, job_id)
+        _require_no_parent(row, "deleted")
+        jobs.remove(connection, row.id)
     logger.info("The job is deleted", extra={"job": job_id})
 
 
 def share(database: Database, job_id: str, shared: bool) -> None:
     with database.write() as connection:
-        jobs.change(connection, jobs.get(connection, job_id, lock=True).id, shared=shared)
+        row, _ = jobs.lock_family(connection, job_id)
+        _require_no_parent(row, "shared")
+        jobs.set_shared(connection, row.id, shared)
+
+
+def _require_no_parent(row: JobRow, done: str) -> None:
+    if row.parent:
+        raise JobError(f"Job {row.id} is a part of job {row.parent}, and is {done} only with that.")
 
 
 def cancel(database: Database, job_id: str) -> None:
     """Stops a job that is queued or running. It keeps all that it has found, and can be resumed."""
-    with database.write() as connection:
-        row = jobs.get(connection, job_id, lock=True)
-        if row.active:
-            jobs.end(connection, row, State.CANCELLED)
+    # The second round finds a child that was added during the first. After that, none can be.
+    for _ in range(2):
+        with database.write() as connection:
+            row, own_children = jobs.lock_family(connection, job_id)
+            for member in [*own_children, row]:
+                if member.active:
+                    jobs.end(connection, member, State.CANCELLED)
 
 
 def resume(database: Database, job_id: str, stop: Stop | None = None, quotas: Quotas = NO_QUOTAS) -> None:
     """Queues a job again, with any `stop` in place of its stop rules. Rules count from the job's start."""
     with database.write() as connection:
         take_turn(connection, "queue")
-        row = jobs.get(connection, job_id, lock=True)
-        if not kind_named(row.kind).reopen(connection, row, stop):
+        row, own_children = jobs.lock_family(connection, job_id)
+        unfinished = [child for child in own_children if child.active or child.state == State.CANCELLED]
+        if not (kind_named(row.kind).reopen(connection, row, stop) or unfinished):
             return
         if not row.active:
             quotas.require_room_for_a_job(connection)
             quotas.check_storage(connection)
-        take_over(connection, row)
+        for member in [*unfinished, row]:
+            take_over(connection, member)
 
 
 def take_over(connection: Connection, row: JobRow) -> None:

@@ -24,6 +24,7 @@ class Summary:
     waiting_for: str | None = None
     owner: str | None = None
     shared: bool = False
+    parent: str | None = None  # the job that it is a part of
 
 
 @dataclass(frozen=True)

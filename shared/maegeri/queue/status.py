@@ -17,15 +17,21 @@ from maegeri.version import engine
 
 
 def list_jobs(
-    connection: Connection, limit: int | None = None, before: int | None = None, state: State | None = None
+    connection: Connection,
+    limit: int | None = None,
+    before: int | None = None,
+    state: State | None = None,
+    parent: str | None = None,
 ) -> dict[int, Summary]:
-    """Jobs by their numbers, newest first."""
+    """Jobs by their numbers, newest first. Children are listed only under their `parent`."""
     attendance = Attendance(connection)
-    return {row.number: _summary(row, attendance) for row in jobs.summaries(connection, limit, before, state)}
+    rows = jobs.summaries(connection, limit, before, state, parent and jobs.get(connection, parent).id)
+    return {row.number: _summary(row, attendance) for row in rows}
 
 
 def summary_of(connection: Connection, job_id: str) -> Summary:
-    [row] = jobs.summaries(connection, limit=1, before=jobs.get(connection, job_id).number + 1)
+    job = jobs.get(connection, job_id)
+    [row] = jobs.summaries(connection, limit=1, before=job.number + 1, parent=job.parent)
     return _summary(row, Attendance(connection, only=job_id))
 
 
@@ -42,6 +48,7 @@ def _summary(row: Row[Any], attendance: Attendance) -> Summary:
         waiting_for=attendance.waiting_for(jobs.row_of(row)),
         owner=row.owner or None,
         shared=row.shared,
+        parent=row.parent,
     )
 
 

@@ -46,7 +46,7 @@ class _Done(NamedTuple):
 
 @dataclass(frozen=True)
 class Worker:
-    """Works on any job of this engine, or on the job `only`. Several threads may use one worker."""
+    """Works on any job of this engine, or on the job `only` and its children. Threads may share one."""
 
     database: Database
     lease_seconds: float
@@ -155,6 +155,8 @@ class Worker:
                 cost=sum(costs) / len(costs) if costs else None,
             )
             computed.save(connection)
+            if row.parent:
+                jobs.charge_parent(connection, row.parent, seconds, computed.cost)
             people.charge(connection, row.owner, seconds)  # last, since it holds up the owner's other commits
         logger.info("Committed a slice", extra=about)
 

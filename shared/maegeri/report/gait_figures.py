@@ -15,7 +15,7 @@ from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.model.model import Model
 from maegeri.model.sides import SIDE_WORDS, SIDES, side_of
 from maegeri.report.page import Lead, Table
-from maegeri.report.plots import Figure, curve, plot, thinned
+from maegeri.report.plots import Figure, curve, in_a_grid, plot, thinned
 
 _COLOURS = dict(zip(SIDES, ("37, 99, 235", "234, 88, 12"), strict=True))  # red, green and blue of each leg
 _NORMAL = "rgba(100, 116, 139, 0.22)"
@@ -82,10 +82,9 @@ def _cycle_figure(gait: GaitAnalysis, quantity: Quantity, normal: Band | None) -
         data.append(
             curve(word, thinned(band.percents), thinned(band.mean), color=f"rgb({colour})", width=1.8)
         )
-    figure = plot(quantity.title, "% of the cycle", quantity.unit, data)
+    figure = in_a_grid(plot(quantity.title, "% of the cycle", quantity.unit, data))
     layout = figure["layout"]
-    layout |= {"height": 200, "showlegend": False, "shapes": [_toe_off_line(gait, side) for side in bands]}
-    layout["margin"] |= {"l": 55, "r": 14, "t": 8, "b": 40}
+    layout["shapes"] = [_toe_off_line(gait, side) for side in bands]
     layout["xaxis"] |= {"range": [0, 100], "dtick": 20}
     return figure
 

@@ -3,7 +3,7 @@
 import html
 import importlib.util
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -28,6 +28,25 @@ class Lead:
     note: str
     figures: list[Figure]
     tables: list[Table]
+    key: dict[str, str] = field(default_factory=dict)  # the colour of each name, for all the figures
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    scene: dict[str, Any]
+    facts: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Movements of which one is played at a time. A mark of the `figures` chooses that of its `customdata`."""
+
+    title: str
+    note: str
+    options: list[Choice]
+    chosen: int = 0
+    figures: list[Figure] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -40,26 +59,44 @@ class View:
     warnings: list[str]
     movement: str
     legend: str
-    scene: dict[str, Any]
+    scene: dict[str, Any] | None  # none, if no one movement is the answer
     motion_figures: list[Figure]
     other_figures: list[Figure]
     tables: list[Table]
     summary: str = ""
     lead: Lead | None = None
+    sections: list[Lead] = field(default_factory=list)  # further ones
+    choices: Choices | None = None
 
     def json(self) -> str:
-        return json.dumps(self, default=vars, separators=(",", ":"))
+        return _json(self)
 
     def page(self) -> str:
         return Template(_text("page.html")).substitute(
             title=html.escape(self.title),
             about=html.escape(self.about),
-            view=self.json().replace("<", "\\u003c"),
-            style=_text("view.css"),
+            view=_in_a_script(self),
             plotly=_text("plotly.js"),
-            figure_script=_text("figure.js"),
-            view_script=_text("view.js"),
+            **_own_files(),
         )
+
+
+def player_page(choices: Choices) -> str:
+    """Without plots or facts, and so without the megabytes of plotly.js."""
+    bare = Choices("", "", [replace(option, facts={}) for option in choices.options], choices.chosen)
+    return Template(_text("player.html")).substitute(choices=_in_a_script(bare), **_own_files())
+
+
+def _json(shown: View | Choices) -> str:
+    return json.dumps(shown, default=vars, separators=(",", ":"))
+
+
+def _in_a_script(shown: View | Choices) -> str:
+    return _json(shown).replace("<", "\\u003c")
+
+
+def _own_files() -> dict[str, str]:
+    return {"style": _text("view.css"), "figure_script": _text("figure.js"), "view_script": _text("view.js")}
 
 
 def drawing_files() -> dict[str, Path]:

@@ -13,7 +13,7 @@ from maegeri.simulation.channels import JOINT_ANGLES, POSITIONS, channel_table
 
 Figure = dict[str, Any]
 _MOST_POINTS = 2000  # per curve; more would only slow the page
-_COLOURS = ["#2563eb", "#ea580c", "#16a34a", "#9333ea", "#dc2626", "#0891b2", "#ca8a04", "#db2777", "#64748b"]
+COLOURS = ["#2563eb", "#ea580c", "#16a34a", "#9333ea", "#dc2626", "#0891b2", "#ca8a04", "#db2777", "#64748b"]
 
 
 class ChannelPlot(NamedTuple):
@@ -72,12 +72,19 @@ def plot(title: str, x_title: str, y_title: str, data: list[dict[str, Any]]) -> 
         "margin": {"l": 65, "r": 175, "t": 28, "b": 45, "autoexpand": False},
         "legend": {"x": 1.01, "font": {"size": 11}},
         "font": {"family": "system-ui, sans-serif", "color": "#334155"},
-        "colorway": _COLOURS,
+        "colorway": COLOURS,
         "showlegend": True,
         "xaxis": axis | {"title": {"text": x_title}},
         "yaxis": axis | {"title": {"text": y_title}},
     }
     return {"title": title, "data": data, "layout": layout}
+
+
+def in_a_grid(figure: Figure) -> Figure:
+    """Made small, for a `Lead`."""
+    figure["layout"] |= {"height": 200, "showlegend": False}
+    figure["layout"]["margin"] |= {"l": 55, "r": 14, "t": 8, "b": 40}
+    return figure
 
 
 def thinned(values: np.ndarray) -> list[float]:

@@ -31,16 +31,22 @@ class Target(NamedTuple):
 
 
 def simulated_scene(
-    model: Model, disturbances: Disturbances, motion: Motion, targets: list[Target], moment: float
+    model: Model,
+    disturbances: Disturbances,
+    motion: Motion,
+    targets: list[Target],
+    moment: float,
+    frames: int | None = None,
 ) -> dict[str, Any]:
     """Plain data for `figure.js`, which opens at `moment`. A `line` is a list of points (frames, 3)."""
     count = min(
-        max(_MOST_FRAMES, round(_LEAST_RATE * motion["time"][-1]) + 1),
+        frames or max(_MOST_FRAMES, round(_LEAST_RATE * motion["time"][-1]) + 1),
         len(motion["time"]),
         max(20, _MOST_MUSCLE_FRAMES // max(len(model.paths), 1)),
     )
     rows = np.linspace(0, len(motion["time"]) - 1, count).round().astype(int)
     figure = _figure(model, motion, rows)
+    is_simulated = any(name.endswith("/stop_moment") for name in motion)
     return {
         "times": motion["time"][rows].tolist(),
         "moment": moment,
@@ -51,7 +57,7 @@ def simulated_scene(
             if line
         ],
         "markers": [],
-        **_surroundings(model, disturbances, motion, rows, figure),
+        **(_surroundings(model, disturbances, motion, rows, figure) if is_simulated else {}),
         "targets": [
             {
                 "centre": target.centre,
@@ -94,12 +100,13 @@ def _pulling_lines(
     model: Model, motion: Motion, figure: StickFigure
 ) -> Iterator[tuple[str, list[Array], Array]]:
     """Each with what colours it: a muscle's activation, or else the share of its own greatest force."""
+    at_rest = np.zeros(len(motion["time"]))  # for a motion that was measured
     for place, muscle in enumerate(model.muscles):
-        yield muscle.name, figure.muscle_line(muscle, place), motion[f"{muscle.name}/activation"]
+        yield muscle.name, figure.muscle_line(muscle, place), motion.get(f"{muscle.name}/activation", at_rest)
     for place, part in enumerate(model.forces):
         if isinstance(part, AlongPath | PointSpring | PointFormula):
             line = figure.muscle_line(part, place) if isinstance(part, AlongPath) else figure.between(part)
-            force = np.abs(motion[f"{part.name}/force"])
+            force = np.abs(motion.get(f"{part.name}/force", at_rest))
             yield part.name, line, force / (force.max() or 1.0)
 
 

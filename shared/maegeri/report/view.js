@@ -50,12 +50,51 @@ function addPlots(section, figures) {
   });
 }
 
+function swatch(colour) {
+  const made = element("i");
+  made.style.background = colour;
+  return made;
+}
+
+/** Fills `section`, which is in the page, with a player of whichever option is chosen, in the list or in a plot. */
+function addChoices(section, { title, note, options, chosen, figures }, state) {
+  const list = element("select", { "aria-label": "Movement", hidden: options.length < 2 }, options.map(({ name }, value) => element("option", { value }, name)));
+  const [stage, facts, beside] = [element("div"), element("div"), element("section")];
+  const columns = [element("section", {}, list, stage), beside];
+  const hasFacts = options.some((option) => Object.keys(option.facts).length);
+  if (title) section.append(element("h2", { className: "lead" }, title), element("p", { className: "note" }, note));
+  section.append(element("div", { className: hasFacts ? "choices beside" : "choices" }, columns));
+  const ring = { type: "scatter", mode: "markers", hoverinfo: "skip", x: [], y: [], marker: { size: 18, symbol: "circle-open", color: "#ea580c", line: { width: 3 } } };
+  const plots = addPlots(beside, figures.map((figure) => ({ ...figure, data: [...figure.data, { ...ring }] })));
+  beside.append(facts);
+
+  function choose(index) {
+    list.value = state.chosen = index;
+    const { scene, facts: ownFacts } = options[index];
+    const svg = figureElement("The chosen movement");
+    stage.replaceChildren(svg);
+    stage.append(playback(scene, drawFigure(svg, scene, (state.turn ??= {})), [], state));
+    facts.replaceChildren(factsElement(ownFacts));
+    plots.forEach((plot) => Plotly.restyle(plot, { x: [[plot.data[0].x[index]]], y: [[plot.data[0].y[index]]] }, plot.data.length - 1));
+  }
+
+  function play(index) {
+    Object.assign(state, { time: options[index].scene.times[0], playing: true });
+    choose(index);
+  }
+
+  list.onchange = () => play(Number(list.value));
+  plots.forEach((plot) => plot.on("plotly_click", ({ points }) => play(points[0].customdata)));
+  choose(Math.min(state.chosen ?? chosen, options.length - 1));
+}
+
 /** Fills `section`, which is in the page, with a grid of small plots and then the tables. */
-function addLead(section, { title, note, figures, tables }) {
+function addLead(section, { title, note, figures, tables, key = {} }) {
   const cells = figures.map(() => element("div"));
   section.append(
     element("h2", { className: "lead" }, title),
     element("p", { className: "note" }, note),
+    element("p", { className: "key" }, Object.entries(key).map(([name, colour]) => element("span", {}, swatch(colour), name))),
     element("div", { className: "cycles" }, cells),
     element("div", { className: "halves" }, tables.map(tableElement)),
   );
@@ -66,17 +105,22 @@ function addLead(section, { title, note, figures, tables }) {
 function showView(root, view, state = {}) {
   root.querySelectorAll(".plot").forEach((plot) => Plotly.purge(plot));
   const [svg, player, curves, others] = [figureElement("The moving body"), element("section", { className: "player" }), element("section"), element("section")];
-  const lead = element("section");
+  const [lead, sections, choices] = [element("section"), element("section"), element("section")];
+  const tables = element("section", {}, view.tables.map(tableElement));
   player.append(element("h2", {}, view.movement), svg);
   root.replaceChildren(
     ...view.warnings.map((warning) => element("p", { className: "warning" }, warning)),
     ...(view.summary ? [element("p", { className: "summary" }, view.summary)] : []),
     factsElement(view.facts),
+    sections,
+    choices,
     lead,
-    element("div", { className: "beside" }, player, curves),
-    element("div", { className: "beside" }, element("section", {}, view.tables.map(tableElement)), others),
+    ...(view.scene ? [element("div", { className: "beside" }, player, curves), element("div", { className: "beside" }, tables, others)] : [tables]),
   );
+  for (const section of view.sections) addLead(sections, section);
+  if (view.choices) addChoices(choices, view.choices, (state.choice ??= {}));
   if (view.lead) addLead(lead, view.lead);
+  if (!view.scene) return;
   const plots = addPlots(curves, view.motion_figures);
   addPlots(others, view.other_figures);
   player.append(
@@ -113,7 +157,7 @@ function playback(scene, showFigureAt, plots, state) {
 
   function tick(now, last) {
     if (!button.isConnected) return;
-    const next = state.time + (speed.value * (now - last)) / 1000;
+    const next = Math.max(start, state.time) + (speed.value * (now - last)) / 1000;
     if (state.playing) show(next > end ? start : next);
     requestAnimationFrame((later) => tick(later, now));
   }

@@ -12,9 +12,10 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from maegeri.documents import Count, Document, Number
+from maegeri.documents import Count, Document, Number, Text
 from maegeri.search.algebra import cholesky, lengths, product, solve_lower
-from maegeri.search.folding import Array, fold, unfold
+from maegeri.search.folding import Array, directions, fold, unfold
+from maegeri.search.inheritance import NEW, Lineage
 from maegeri.search.population import MAX_REGION_SIZE
 from maegeri.search.region import Genomes, Objectives, Region, Solution, Space
 
@@ -89,11 +90,12 @@ class Cma(Document):
     strategy: Literal["cma"] = "cma"
     size: Annotated[Count, Field(ge=4, le=MAX_REGION_SIZE)] = 32
     step: Annotated[Number, Field(gt=0, le=1)] = 0.3
+    aim: Text | None = None  # in a trade-off, the one objective that it minimises
 
     def ask(self, region: Region, space: Space) -> Genomes:
         if not len(region.objectives) and len(region.genomes):
             region.memory["migrants"] = region.genomes[:1]  # inherited, and yet to be scored
-        if "mean" not in region.memory:
+        if not self.has_distribution(region):
             inherited = not len(region.objectives) and len(region.genomes)
             centre = region.genomes[0] if inherited else space.draw(region.rng, 1, spread=0)[0]
             region.memory |= vars(_Distribution.around(unfold(centre, centre), self.step, space.scales))
@@ -127,6 +129,31 @@ class Cma(Document):
     def centre(self, region: Region) -> Genomes:
         """The genome at the mean of the distribution that `ask` has drawn from."""
         return fold(_Distribution.of(region).mean)
+
+    @staticmethod
+    def has_distribution(region: Region) -> bool:
+        return "mean" in region.memory
+
+    def inherited(self, earlier: Region, centre: Array, lineage: Lineage, space: Space) -> dict[str, Array]:
+        """The memory of a region that goes on from one with other genes, around the genome `centre`.
+
+        Copied genes keep their covariance, and resampled ones their variance. New ones get the spread of a start.
+        """
+        old, sources = _Distribution.of(earlier), lineage.sources
+        slopes = lineage.slopes * directions(old.mean)[sources]
+        carried = old.covariance[np.ix_(sources, sources)] * np.outer(slopes, slopes)
+        is_fresh = (sources == NEW) | (slopes == 0)
+        variances = np.where(is_fresh, np.square(self.step * space.scales / old.sigma), carried.diagonal())
+        covariance = np.where(np.outer(lineage.is_copy, lineage.is_copy), carried, 0.0)
+        np.fill_diagonal(covariance, variances)
+
+        shape = _Distribution.around(unfold(centre, centre), float(old.sigma), np.sqrt(variances))
+        shape.covariance, shape.factor = covariance, cholesky(covariance)
+        # A search that has closed in on a point is too narrow to stand beside the new genes.
+        return {} if shape.has_collapsed() else vars(shape)
+
+    def emigrants(self, region: Region, count: int) -> list[Solution]:
+        return region.leaders(count)
 
     def receive(self, region: Region, migrants: list[Solution]) -> list[bool]:
         """Takes distinct migrants that beat its own best, so never one twice, into the next generation."""

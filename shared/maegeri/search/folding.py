@@ -28,5 +28,10 @@ def unfold(genes: Array, near: Array) -> Array:
     return nearest
 
 
+def directions(x: Array) -> Array:
+    """1 where a gene rises with x, and −1 where x is in a mirror image."""
+    return np.copysign(1.0, _wrapped(x + _BEND))
+
+
 def _wrapped(x: Array) -> Array:
     return x - _PERIOD * np.round(x / _PERIOD)

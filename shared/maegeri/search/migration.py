@@ -48,8 +48,7 @@ class Migration(Document):
         # All leave before any arrives, so the order of the regions does not matter.
         arrivals: list[list[tuple[int, Solution]]] = [[] for _ in regions]
         for source, targets in enumerate(_TOPOLOGIES[self.topology](len(regions), rng)):
-            region = regions[source]
-            leaving = list(map(Solution, region.objectives[: self.migrants].tolist(), region.genomes))
+            leaving = strategies[source].emigrants(regions[source], self.migrants)
             for target in targets:
                 arrivals[target] += [(source, solution) for solution in leaving]
 

@@ -66,6 +66,9 @@ class Noisy:
         self.strategy.tell(region, genomes[: self.size], objectives[: self.size])
         region.best = best
 
+    def emigrants(self, region: Region, count: int) -> list[Solution]:
+        return region.leaders(count)
+
     def receive(self, region: Region, migrants: list[Solution]) -> list[bool]:
         """They are measured against the region's latest generation, which met the same draw."""
         best = region.best

@@ -5,19 +5,20 @@ from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter, ValidationInfo, field_validator
 
-from maegeri.documents import Count, Document, reject
+from maegeri.documents import Count, Document, Location, reject, require_known
 from maegeri.search.cma import MAX_CMA_GENES, Cma
 from maegeri.search.differential import Differential
 from maegeri.search.genetic import Genetic
 from maegeri.search.migration import Migration
-from maegeri.search.portfolio import patience, portfolio
+from maegeri.search.pareto import Pareto
+from maegeri.search.portfolio import MIGRANTS_OF_A_FRONT, patience, portfolio
 from maegeri.search.region import Space, Strategy
 from maegeri.search.stopping import Stop
 
 MAX_REGIONS = 128
 MAX_RUNS = 256
 RegionCount = Annotated[Count, Field(ge=1, le=MAX_REGIONS)]
-AnyStrategy = Annotated[Genetic | Cma | Differential, Field(discriminator="strategy")]
+AnyStrategy = Annotated[Genetic | Cma | Differential | Pareto, Field(discriminator="strategy")]
 
 
 class Restart(Document):
@@ -28,7 +29,7 @@ class Restart(Document):
 
 class Plan(Document):
     regions: list[AnyStrategy] = Field(default=4, validate_default=True, min_length=1, max_length=MAX_REGIONS)
-    migration: Migration = Field(default_factory=Migration)
+    migration: Migration = Field(default={}, validate_default=True)
     restart: Restart = Field(default={}, validate_default=True)
     stop: Stop = Field(default_factory=Stop)
     runs: Annotated[Count, Field(ge=1, le=MAX_RUNS)] = 1
@@ -39,11 +40,17 @@ class Plan(Document):
     def _count_as_portfolio(cls, regions: Any, info: ValidationInfo) -> Any:
         if isinstance(regions, Mapping):
             raise ValueError("Give a number of regions, or a list such as [{size: 64}, {strategy: cma}].")
+        space = cls._space_of(info.data)
         if not isinstance(regions, list | tuple):
-            regions = portfolio(TypeAdapter(RegionCount).validate_python(regions), cls._space_of(info.data))
-        return [
-            {"strategy": "genetic", **region} if isinstance(region, Mapping) else region for region in regions
-        ]
+            regions = portfolio(TypeAdapter(RegionCount).validate_python(regions), space)
+        return [_with_its_strategy(region, space) for region in regions]
+
+    @field_validator("migration", mode="before")
+    @classmethod
+    def _migrants_for_a_front(cls, migration: Any, info: ValidationInfo) -> Any:
+        if isinstance(migration, Mapping) and cls._space_of(info.data).objectives:
+            return {"migrants": MIGRANTS_OF_A_FRONT, **migration}
+        return migration
 
     @field_validator("restart", mode="before")
     @classmethod
@@ -59,7 +66,12 @@ class Plan(Document):
 
     def check_strategies(self, space: Space) -> None:
         """Rejects a region that cannot search such genomes."""
+        if space.objectives and not any(isinstance(region, Pareto) for region in self.regions):
+            reject(("regions",), "A trade-off needs a region with `strategy: pareto`. `regions: 4` has two.")
         for place, region in enumerate(self.regions):
+            _check_aim(region, space, ("regions", place))
+            if isinstance(region, Pareto):
+                continue
             key = "recombination" if isinstance(region, Genetic) else "strategy"
             if space.levels and (not isinstance(region, Genetic) or region.recombination.needs_real_genes):
                 reject(
@@ -80,3 +92,21 @@ class Plan(Document):
     def population(self) -> int:
         """Evaluations in one generation of one run."""
         return sum(region.size for region in self.regions)
+
+
+def _with_its_strategy(region: Any, space: Space) -> Any:
+    if not isinstance(region, Mapping):
+        return region
+    return {"strategy": "pareto" if space.objectives and not region.get("aim") else "genetic", **region}
+
+
+def _check_aim(region: Genetic | Cma | Differential | Pareto, space: Space, location: Location) -> None:
+    if not space.objectives:
+        if isinstance(region, Pareto) or region.aim:
+            reject((*location, "aim" if region.aim else "strategy"), "This is for a job with `objectives`.")
+    elif region.aim:
+        require_known((*location, "aim"), "objective", region.aim, space.objectives)
+    elif not isinstance(region, Pareto):
+        reject(
+            (*location, "aim"), f"In a trade-off, a `{region.strategy}` region needs one objective to aim at."
+        )

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from maegeri.documents import Count, Document
+from maegeri.documents import Count, Document, Text
 from maegeri.search.region import Genomes, Region, Solution, Space
 
 MAX_REGION_SIZE = 100_000
@@ -13,6 +13,7 @@ MAX_REGION_SIZE = 100_000
 
 class PopulationStrategy(Document):
     size: Annotated[Count, Field(ge=2, le=MAX_REGION_SIZE)] = 128
+    aim: Text | None = None  # in a trade-off, the one objective that it minimises
 
     def founders(self, region: Region, space: Space) -> Genomes:
         """The first generation: what the region has inherited, to be scored anew, and random solutions."""
@@ -21,12 +22,15 @@ class PopulationStrategy(Document):
             genomes[: len(inherited)] = inherited
         return genomes
 
+    def emigrants(self, region: Region, count: int) -> list[Solution]:
+        return region.leaders(count)
+
     def receive(self, region: Region, migrants: list[Solution]) -> list[bool]:
         """Migrants replace the worst members, up to half of them, unless the region has them already."""
         taken = [False] * len(migrants)
         genomes, objectives, place = region.genomes.copy(), region.objectives.copy(), self.size
         for index in sorted(range(len(migrants)), key=lambda index: migrants[index].objective):
-            objective, genome = migrants[index]
+            objective, genome, _ = migrants[index]
             if place > (self.size + 1) // 2 and objective < np.inf and objective not in objectives:
                 place -= 1
                 genomes[place], objectives[place], taken[index] = genome, objective, True

@@ -19,9 +19,17 @@ _REAL: list[dict[str, Any]] = [
 # From a good guess, many small steps that learn how the numbers hang together beat a broad search.
 _SEEDED: list[dict[str, Any]] = [{"strategy": "cma", "size": 32}]
 _LARGEST_FOR_CMA = 300  # genes; beyond this its linear algebra costs more than the simulations
+# In a trade-off. Small, greedy regions find the hardest kick in the fewest evaluations.
+_FRONT = {"strategy": "pareto", "size": 48}
+_END_OF_WHOLE_GENES = {"strategy": "genetic", "size": 64, "selection": "truncation"}
+_END_OF_REAL_GENES = {"strategy": "cma", "size": 16}
+_GENERATIONS_OF_PATIENCE, _GENERATIONS_OF_PATIENCE_IF_REAL = 15, 100
+MIGRANTS_OF_A_FRONT = 16
 
 
 def portfolio(count: int, space: Space) -> list[dict[str, Any]]:
+    if space.objectives:
+        return _for_a_trade_off(count, space)
     if space.levels:
         kinds = _genetic(_SIZE_IF_LONG if space.size > _LONG else _SIZE)
     elif space.seeds and space.size <= _LARGEST_FOR_CMA:
@@ -33,9 +41,24 @@ def portfolio(count: int, space: Space) -> list[dict[str, Any]]:
 
 def patience(space: Space) -> int:
     """Migrations without progress after which to restart. A seeded search would only begin again."""
-    if space.seeds:
+    if space.seeds or space.objectives:
         return 0
     return _PATIENCE_IF_LONG if space.levels and space.size > _LONG else _PATIENCE
+
+
+def patience_of_a_specialist(space: Space) -> int:
+    """The same in generations, for a region that aims at one end of a front."""
+    if space.seeds:
+        return 0
+    return _GENERATIONS_OF_PATIENCE if space.levels else _GENERATIONS_OF_PATIENCE_IF_REAL
+
+
+def _for_a_trade_off(count: int, space: Space) -> list[dict[str, Any]]:
+    """A region for each end of the front, if that leaves any for the front itself."""
+    end = _END_OF_WHOLE_GENES if space.levels else _END_OF_REAL_GENES
+    has_ends = count > len(space.objectives) and (space.levels or space.size <= _LARGEST_FOR_CMA)
+    ends = [end | {"aim": name} for name in space.objectives] if has_ends else []
+    return [*[_FRONT] * (count - len(ends)), *ends]
 
 
 def _genetic(size: int) -> list[dict[str, Any]]:

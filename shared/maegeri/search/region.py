@@ -20,12 +20,14 @@ USUAL_SPREAD = 0.3
 class Space(NamedTuple):
     """A genome is `size` whole numbers below `levels` or, if that is None, real ones from 0 to 1.
 
-    The last genes may have `seeds`: a mean and a spread around which to begin.
+    The last genes may have `seeds`: a mean and a spread around which to begin. In a trade-off, a genome is
+    scored by several named `objectives`.
     """
 
     size: int
     levels: int | None
     seeds: tuple[tuple[float, float], ...] = ()
+    objectives: tuple[str, ...] = ()
 
     @property
     def dtype(self) -> type:
@@ -52,6 +54,7 @@ class Space(NamedTuple):
 class Solution(NamedTuple):
     objective: float
     genome: Genomes
+    standing: NDArray[np.float64] | None = None  # of a migrant in a trade-off: its row of `Standings`
 
 
 def _nothing() -> NDArray[np.float64]:
@@ -90,6 +93,9 @@ class Region:
         """What it puts forward for the run's finalists."""
         return self.nominee if len(self.nominee.genome) else self.best
 
+    def leaders(self, count: int) -> list[Solution]:
+        return list(map(Solution, self.objectives[:count].tolist(), self.genomes))
+
     def restart(self) -> None:
         self.genomes, self.objectives, self.best, self.memory = _nothing(), _nothing(), NO_SOLUTION, {}
 
@@ -106,6 +112,9 @@ class Strategy(Protocol):
 
     def tell(self, region: Region, candidates: Genomes, objectives: Objectives) -> None:
         """Ends the generation with the objectives of the candidates that `ask` gave."""
+
+    def emigrants(self, region: Region, count: int) -> list[Solution]:
+        """At most `count` solutions to offer to other regions."""
 
     def receive(self, region: Region, migrants: list[Solution]) -> list[bool]:
         """Offers the region solutions from others, and returns which it took."""

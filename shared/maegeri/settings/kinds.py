@@ -14,4 +14,5 @@ DEFAULT_KIND = "search"
 BUILT_IN_KINDS = {
     "search": BuiltInKind("maegeri.optimization.job:Job", "maegeri.optimization.kind:SearchKind"),
     "ik": BuiltInKind("maegeri.ik.job:IkJob", "maegeri.ik.kind:IkKind"),
+    "study": BuiltInKind("maegeri.study.job:Study", "maegeri.study.kind:StudyKind"),
 }

@@ -121,7 +121,15 @@ class Setup(Document):
     def signature(self, *more: object) -> str:
         """The same for two set-ups only if they trace to the same kernel, given the same `more`."""
         own = self.model_dump_json(
-            include={*Setup.model_fields, "encoding", "objective", "parameters", "fall", "draws"}
+            include={
+                *Setup.model_fields,
+                "encoding",
+                "objective",
+                "objectives",
+                "parameters",
+                "fall",
+                "draws",
+            }
         )
         return f"{source_hash()} {more} {own}"
 

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from maegeri.compiler.kernel import Kernel
+from maegeri.display.waiting import telling
 from maegeri.errors import InputError, MaegeriWarning
-from maegeri.formats.excitations import Emg, Excitations, excitations_from, table_of_columns
+from maegeri.formats.excitations import Emg, Excitations, excitations_from
 from maegeri.formats.models import ModelSource, load_model
 from maegeri.formats.motion import Motion
 from maegeri.formats.table import Table
@@ -83,13 +84,10 @@ def simulate(
     }
     sources = FileSources(Path())
     setup = parse_resolved(Setup, document, sources)
-    table: Table | None
-    if isinstance(excitations, str | os.PathLike):
-        table = sources.table(os.fspath(excitations))
-    else:
-        table = None if excitations is None else table_of_columns(excitations)
+    table = None if excitations is None else sources.table_of(excitations, "excitations")
     exact_interval = None if interval == SAMPLE_INTERVAL else interval
-    motion, doubts = simulate_table(setup, table, emg, interpolate, exact_interval)
+    with telling("Simulating"):
+        motion, doubts = simulate_table(setup, table, emg, interpolate, exact_interval)
     for doubt in doubts:
         warnings.warn(doubt, MaegeriWarning, stacklevel=2)
     return motion

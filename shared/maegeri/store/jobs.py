@@ -1,6 +1,7 @@
 """Queries on whole jobs. Whoever changes anything of a job locks its row first.
 
-They find only the jobs that the connection's person may see.
+They find only the jobs that the connection's person may see. A child job is locked before its parent, never
+after it, so that no two transactions wait for each other.
 """
 
 import logging
@@ -12,7 +13,7 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import Connection, Row, delete, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, case, delete, exists, func, insert, select, update
 
 from maegeri.errors import NotFoundError, quoted
 from maegeri.store import contents, formats, parts, tables
@@ -56,6 +57,7 @@ class JobRow:
     needs_planning: bool
     owner: str
     shared: bool
+    parent: str | None
 
     @property
     def active(self) -> bool:
@@ -84,9 +86,10 @@ def add(
     engine: str,
     warnings: list[str],
     receipt: Receipt | None = None,
+    parent: JobRow | None = None,
 ) -> str:
-    """Queues a job for the connection's person, and returns its id."""
-    job_id = secrets.token_hex(8)
+    """Queues a job for the connection's person or as a child of `parent`, and returns its id."""
+    job_id = _new_id()
     owner = person_of(connection)
     described = {
         "id": job_id,
@@ -101,11 +104,42 @@ def add(
         described["idempotency_key"] = _own_key(connection, receipt.idempotency_key)
         described["request_digest"] = receipt.request_digest
     started = {"created_at": now(connection), "seconds": 0.0}
-    connection.execute(insert(jobs), described | started | _queued(connection, owner))
+    # A child is likely to cost what its siblings do, which spares it a first slice that only measures.
+    inherited = _of_a_child(parent) | {"cost": parent.cost} if parent else {}
+    connection.execute(insert(jobs), described | started | _queued(connection, owner) | inherited)
     connection.execute(
         insert(documents), {"job_id": job_id, "format": stored_as.latest, "document": document}
     )
     return job_id
+
+
+def add_copy(connection: Connection, original: JobRow, parent: JobRow, name: str) -> str:
+    """Of its row alone, as a child of `parent`."""
+    job_id = _new_id()
+    row = {key: value for key, value in vars(original).items() if key != "number"}
+    connection.execute(insert(jobs), row | _of_a_child(parent) | {"id": job_id, "name": name})
+    return job_id
+
+
+def _new_id() -> str:
+    return secrets.token_hex(8)
+
+
+def _of_a_child(parent: JobRow) -> dict[str, Any]:
+    return {"parent": parent.id, "owner": parent.owner, "shared": parent.shared}
+
+
+def in_family(job_id: str) -> ColumnElement[bool]:
+    """Whether a job is that one, or a child of it."""
+    return (jobs.c.id == job_id) | (jobs.c.parent == job_id)
+
+
+def lock_family(connection: Connection, job_id: str) -> tuple[JobRow, list[JobRow]]:
+    """A job and its children. One that is added while this waits for the job's own lock is not among them."""
+    require_own(connection, get(connection, job_id).owner, "job")
+    query = select(*_COLUMNS).where(jobs.c.parent == job_id).order_by(jobs.c.number)
+    own_children = list(map(row_of, connection.execute(query.with_for_update(key_share=True))))
+    return get(connection, job_id, lock=True), own_children
 
 
 def requeue(connection: Connection, job: JobRow, **changes: Any) -> None:
@@ -116,7 +150,7 @@ def requeue(connection: Connection, job: JobRow, **changes: Any) -> None:
 def _queued(connection: Connection, owner: str) -> dict[str, Any]:
     # A newcomer starts level with its owner's least-served job, or it would have all their workers until it
     # caught up.
-    others = jobs.c.state.in_(ACTIVE), jobs.c.owner == owner
+    others = jobs.c.state.in_(ACTIVE), jobs.c.owner == owner, jobs.c.parent.is_(None)
     level = connection.scalar(select(func.min(jobs.c.served)).where(*others))
     return {"state": State.QUEUED, "needs_planning": True, "served": level or 0.0}
 
@@ -151,13 +185,20 @@ def document(
 
 
 def change(connection: Connection, job_id: str, **values: Any) -> None:
-    connection.execute(update(jobs).where(jobs.c.id == job_id), values)
+    connection.execute(update(jobs).where(jobs.c.id == job_id).values(values))
+
+
+def set_shared(connection: Connection, job_id: str, shared: bool) -> None:
+    """Its children follow it."""
+    connection.execute(update(jobs).where(in_family(job_id)), {"shared": shared})
 
 
 def start(connection: Connection, job_id: str) -> None:
-    """Marks a queued job as running, and starts its clock."""
+    """Marks a queued job as running, and starts its clock. So it does for its parent."""
     queued = update(jobs).where(jobs.c.id == job_id, jobs.c.state == State.QUEUED)
-    connection.execute(queued, {"state": State.RUNNING, "clock_at": now(connection)})
+    started = queued.values(state=State.RUNNING, clock_at=now(connection))
+    if parent := connection.scalar(started.returning(jobs.c.parent)):
+        start(connection, parent)
 
 
 def end(connection: Connection, job: JobRow, state: State, error: str | None = None) -> None:
@@ -166,6 +207,22 @@ def end(connection: Connection, job: JobRow, state: State, error: str | None = N
     change(connection, job.id, state=state, error=error, seconds=seconds, clock_at=None, needs_planning=False)
     logger.info("The job is %s", state, extra={"job": job.id, "reason": error})
     withdraw_work(connection, job.id)
+    if job.parent:
+        change(connection, job.parent, needs_planning=True)
+
+
+def charge_parent(connection: Connection, parent_id: str, seconds: float, cost: float | None) -> None:
+    """For a slice of one of its children, which took `seconds`. The last `cost` measured becomes its own."""
+    time_now = now(connection)
+    is_running = jobs.c.clock_at.is_not(None)
+    change(
+        connection,
+        parent_id,
+        served=jobs.c.served + seconds,
+        seconds=jobs.c.seconds + case((is_running, time_now - jobs.c.clock_at), else_=0.0),
+        clock_at=case((is_running, time_now)),
+        **({"cost": cost} if cost else {}),
+    )
 
 
 def withdraw_work(connection: Connection, job_id: str) -> None:
@@ -179,8 +236,9 @@ def withdraw_work(connection: Connection, job_id: str) -> None:
 
 
 def remove(connection: Connection, job_id: str) -> None:
+    """With its children."""
     digests = parts.digests(connection, job_id)
-    connection.execute(delete(jobs).where(jobs.c.id == job_id))
+    connection.execute(delete(jobs).where(in_family(job_id)))
     contents.release(connection, digests)
 
 
@@ -202,8 +260,16 @@ def count_by_state(connection: Connection) -> dict[str, int]:
 
 
 def active_by_owner(connection: Connection) -> Counter[str]:
-    """How many jobs each person has queued or running, whoever asks."""
-    query = select(jobs.c.owner, func.count()).where(jobs.c.state.in_(ACTIVE)).group_by(jobs.c.owner)
+    """How many jobs each person has queued or running, whoever asks. One with its children counts once."""
+    families = func.count(func.coalesce(jobs.c.parent, jobs.c.id).distinct())
+    query = select(jobs.c.owner, families).where(jobs.c.state.in_(ACTIVE)).group_by(jobs.c.owner)
+    return Counter({row[0]: row[1] for row in connection.execute(query)})
+
+
+def active_by_parent(connection: Connection) -> Counter[str]:
+    """How many children each job has queued or running."""
+    are_active_children = jobs.c.state.in_(ACTIVE), jobs.c.parent.is_not(None)
+    query = select(jobs.c.parent, func.count()).where(*are_active_children).group_by(jobs.c.parent)
     return Counter({row[0]: row[1] for row in connection.execute(query)})
 
 
@@ -217,7 +283,7 @@ def awaiting_plans(connection: Connection, engine: str, limit: int, only: str | 
     Those under way come before the rest, so that new ones cannot stall them.
     """
     query = select(jobs.c.id).where(jobs.c.state.in_(ACTIVE), jobs.c.needs_planning, jobs.c.engine == engine)
-    query = query.where(jobs.c.id == only) if only else query
+    query = query.where(in_family(only)) if only else query
     query = query.join(people, people.c.name == jobs.c.owner)
     in_turn = query.order_by(people.c.served, jobs.c.state == State.QUEUED, jobs.c.number)
     return list(connection.scalars(in_turn.limit(limit)))
@@ -242,19 +308,29 @@ def active_of_engines(connection: Connection, engines: Sequence[str], limit: int
 
 
 def summaries(
-    connection: Connection, limit: int | None = None, before: int | None = None, state: State | None = None
+    connection: Connection,
+    limit: int | None = None,
+    before: int | None = None,
+    state: State | None = None,
+    parent: str | None = None,
 ) -> list[Row[Any]]:
-    """Jobs numbered below `before`, newest first, with their `evaluations` and best objectives."""
+    """Jobs numbered below `before`, newest first, with their `evaluations` and best objectives.
+
+    They are the children of `parent`, or else the jobs that are nobody's children.
+    """
 
     def over(table: Any, value: Any, label: str) -> Any:
         return select(value).where(table.c.job_id == jobs.c.id).scalar_subquery().label(label)
 
+    child = jobs.alias()
+    of_children = select(func.sum(populations.c.evaluations)).join(child).where(child.c.parent == jobs.c.id)
+    own = over(populations, func.sum(populations.c.evaluations), "own_evaluations")
     query = select(
         *_COLUMNS,
-        over(populations, func.sum(populations.c.evaluations), "evaluations"),
+        func.coalesce(own, of_children.scalar_subquery()).label("evaluations"),
         over(populations, func.min(populations.c.best_objective), "best_in_regions"),
         over(best_solutions, func.min(best_solutions.c.objective), "best_at_barriers"),
-    ).where(is_visible(connection, jobs))
+    ).where(is_visible(connection, jobs), jobs.c.parent == parent)
     query = query if before is None else query.where(jobs.c.number < before)
     query = query if state is None else query.where(jobs.c.state == state)
     return list(connection.execute(query.order_by(jobs.c.number.desc()).limit(limit)))

@@ -4,6 +4,9 @@ A connection acts for one person, and the queries that find jobs and files hold 
 or change. So the rule is the same for a route, a name in a document and a kind of job, whichever asks.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from sqlalchemy import ColumnElement, Connection, Table, true
 
 from maegeri.errors import ForbiddenError
@@ -14,6 +17,17 @@ LAB = ""
 
 def acting_for(connection: Connection, person: str) -> Connection:
     return connection.execution_options(person=person)
+
+
+@contextmanager
+def on_behalf_of(connection: Connection, person: str) -> Iterator[None]:
+    """For a worker, which acts for the lab, while it does what a person's job asks."""
+    usual = person_of(connection)
+    acting_for(connection, person)
+    try:
+        yield
+    finally:
+        acting_for(connection, usual)
 
 
 def person_of(connection: Connection) -> str:

@@ -102,7 +102,7 @@ def save_regions(
 
 
 def _nominee_of(region: Region) -> dict[str, Any]:
-    objective, genome = region.nominee
+    objective, genome, _ = region.nominee
     return {"nominee": genome, "nominee_objective": np.array(objective)} if len(genome) else {}
 
 

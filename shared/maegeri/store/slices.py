@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, Subquery, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Subquery, case, delete, func, insert, select, update
 
 from maegeri.search.region import Genomes, Objectives
 from maegeri.store.database import clock
-from maegeri.store.jobs import ACTIVE, State
+from maegeri.store.jobs import ACTIVE, State, in_family
 from maegeri.store.tables import jobs, people, slices
 from maegeri.store.values import pack, unpack
 
 # A slice counts for this much from the moment that it is claimed, or workers that claim together would all
 # choose the same person.
 _ADVANCE_SECONDS = 1.0
+_PARENTS = jobs.alias("parents")
 
 
 @dataclass(frozen=True)
@@ -93,15 +94,24 @@ def count_leased(connection: Connection) -> int:
 def claim(
     connection: Connection, engine: str, worker: str, lease: float, only: str | None = None
 ) -> Claim | None:
-    """Leases for `lease` seconds the oldest waiting slice of the least-served person's least-served job."""
+    """Leases for `lease` seconds the oldest waiting slice of the least-served person's least-served job.
+
+    Children count as their parent, and the oldest goes first, so that few are under way at a time.
+    """
     under_way = _seconds_under_way(connection)
     query = (
         select(slices, jobs.c.state, jobs.c.kind.label("job_kind"))
         .select_from(slices.join(jobs))
         .join(people, people.c.name == jobs.c.owner)
         .outerjoin(under_way, under_way.c.owner == jobs.c.owner)
+        .outerjoin(_PARENTS, _PARENTS.c.id == jobs.c.parent)
         .where(*_waiting(engine, only))
-        .order_by(people.c.served + func.coalesce(under_way.c.seconds, 0.0), jobs.c.served, slices.c.id)
+        .order_by(
+            people.c.served + func.coalesce(under_way.c.seconds, 0.0),
+            func.coalesce(_PARENTS.c.served, jobs.c.served),
+            case((jobs.c.parent.is_not(None), jobs.c.number), else_=0),
+            slices.c.id,
+        )
     )
     row = connection.execute(query.limit(1).with_for_update(skip_locked=True, of=slices)).first()
     if row is None:
@@ -141,7 +151,7 @@ def _waiting(engine: str, only: str | None) -> list[ColumnElement[bool]]:
         ~slices.c.done,
         slices.c.lease_until.is_(None),
     ]
-    return [*waiting, jobs.c.id == only] if only else waiting
+    return [*waiting, in_family(only)] if only else waiting
 
 
 def renew(connection: Connection, held: Claim, lease: float, compiling: bool = False) -> bool:
@@ -163,19 +173,22 @@ def _held(held: Claim) -> list[ColumnElement[bool]]:
 
 
 def jobs_under_lease(connection: Connection, only: str | None = None) -> set[str]:
-    query = select(slices.c.job_id).where(slices.c.lease_until >= clock(connection))
-    return set(connection.scalars(query.where(slices.c.job_id == only) if only else query))
+    """With the parents of those that have one."""
+    query = select(jobs.c.id, jobs.c.parent).join(slices).where(slices.c.lease_until >= clock(connection))
+    rows = connection.execute(query.where(in_family(only)) if only else query)
+    return {job_id for row in rows for job_id in row if job_id}
 
 
 def is_compiling(connection: Connection, job_id: str) -> bool:
     """Whether any of the job's workers is."""
-    leased = slices.c.job_id == job_id, slices.c.lease_until >= clock(connection)
-    return bool(connection.scalar(select(func.count()).where(*leased, slices.c.compiling)))
+    leased = in_family(job_id), slices.c.lease_until >= clock(connection)
+    query = select(func.count()).select_from(slices.join(jobs))
+    return bool(connection.scalar(query.where(*leased, slices.c.compiling)))
 
 
 def jobs_with_lapsed_leases(connection: Connection, only: str | None = None) -> list[str]:
-    query = select(slices.c.job_id).where(slices.c.lease_until < clock(connection)).distinct()
-    return list(connection.scalars(query.where(slices.c.job_id == only) if only else query))
+    query = select(slices.c.job_id).join(jobs).where(slices.c.lease_until < clock(connection)).distinct()
+    return list(connection.scalars(query.where(in_family(only)) if only else query))
 
 
 def reclaim(connection: Connection, job_id: str) -> list[Row[Any]]:

@@ -97,7 +97,9 @@ jobs = Table(
     Column("request_digest", String(64)),
     _owner(),
     _flag("shared"),
+    Column("parent", String(32)),  # the id of the job that it is a child of
     Index("jobs_by_state", "state", "number"),
+    Index("jobs_by_parent", "parent", "number"),
     sqlite_autoincrement=True,
 )
 
@@ -107,6 +109,16 @@ documents = Table(
     _job_id(),
     _required("format", Integer),
     _required("document", JSON),  # with every default and built-in value filled in
+)
+
+children = Table(
+    "children",
+    metadata,
+    _job_id(),
+    _key("place"),
+    Column("child", String(32)),  # a job's id, unless there is a `refusal`
+    Column("refusal", Text),
+    _required("copied", Boolean),  # from an earlier job, and so finished from the start
 )
 
 runs = Table(

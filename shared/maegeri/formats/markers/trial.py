@@ -12,7 +12,7 @@ METRES = {"mm": 1e-3, "cm": 1e-2, "dm": 0.1, "m": 1.0, "in": 0.0254}
 _SPELLINGS = {"millimet": "mm", "centimet": "cm", "decimet": "dm", "met": "m", "inch": "in"}
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Trial:
     """`positions` (frames, markers, 3) are in metres and the file's own axes, and NaN where missing.
 
@@ -21,11 +21,27 @@ class Trial:
 
     labels: list[str]
     times: NDArray[np.float64]
-    positions: NDArray[np.float64] = field(repr=False)
+    positions: NDArray[np.float64]
     unit: str = "m"
     warnings: list[str] = field(default_factory=list)
     name: str = "trial"
     computed: dict[str, str] = field(default_factory=dict)  # the kind of each point that is no marker
+
+    def __post_init__(self) -> None:
+        """A user may make one of their own lists and arrays."""
+        try:
+            times, positions = np.asarray(self.times, float), np.asarray(self.positions, float)
+        except (TypeError, ValueError):
+            raise InputError("A trial's times and positions should be arrays of numbers.") from None
+        if times.ndim != 1 or positions.shape != (len(times), len(self.labels), 3):
+            raise InputError(
+                f"With {times.size} times and {len(self.labels)} labels, a trial's positions should be of shape "
+                f"({times.size}, {len(self.labels)}, 3), not {positions.shape}."
+            )
+        vars(self).update(labels=list(self.labels), times=times, positions=positions)
+
+    def __repr__(self) -> str:
+        return f"<Trial {self.name!r}: {len(self.labels)} points, {len(self.times):,} frames at {self.rate:.4g} Hz>"
 
     @property
     def kinds(self) -> list[str]:

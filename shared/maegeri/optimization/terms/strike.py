@@ -64,7 +64,7 @@ class Strike(Aimed):
             "contact_speed": where(hit, speed, math.nan),
             "closest_distance": nearest,
         }
-        return Score(value, measures)
+        return Score(value, measures, violation=where(hit, grazing, 1.0 + gap))
 
     def shortfall(self, achieved: Achieved) -> str | None:
         if achieved.measures.get("contact", 1):

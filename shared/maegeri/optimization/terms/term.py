@@ -28,11 +28,13 @@ Reduction = Literal["integral", "mean", "minimum", "maximum", "final"]
 class Score(NamedTuple):
     """A term's value before weighting, and what it measured on the way, after the last step.
 
-    A measure that does not apply, such as the time of a contact that never came, is NaN.
+    A measure that does not apply, such as the time of a contact that never came, is NaN. `violation` is above
+    zero if the movement is no attempt at the task at all, which no other objective may make up for.
     """
 
     value: Scalar
     measures: dict[str, Scalar]
+    violation: Scalar = 0.0
 
 
 class Setting(NamedTuple):

@@ -1,7 +1,7 @@
 """Follow a recorded motion."""
 
 import itertools
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, InstanceOf, TypeAdapter, field_validator
@@ -9,7 +9,7 @@ from pydantic import Field, InstanceOf, TypeAdapter, field_validator
 from maegeri.compiler.functions import sqrt
 from maegeri.compiler.loop import parameter
 from maegeri.compiler.trace import Scalar
-from maegeri.documents import Location, optional, reject, rejecting, require_known
+from maegeri.documents import Location, Names, optional, reject, rejecting, require_known
 from maegeri.errors import listed
 from maegeri.formats.coordinates import coordinates_from
 from maegeri.formats.table import Table
@@ -26,6 +26,8 @@ class Track(Term):
 
     `motion` is a file, or its columns: `time` and coordinates. Its time `start` is the movement's zero.
     """
+
+    NAMES: ClassVar[Names] = {"motion": "table"}
 
     kind: Literal["track"] = "track"
     motion: Columns | InstanceOf[Table]  # a file's table, until the term is `fitted`

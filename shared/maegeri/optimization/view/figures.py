@@ -98,7 +98,7 @@ def _excitations(motion: Motion, muscles: list[str]) -> Figure:
 def _targets(task: Task, coordinates: list[str]) -> list[dict[str, Any]]:
     """What the objective wants of these coordinates."""
     wanted: list[tuple[str, Sequence[float], Sequence[float]]] = []
-    for term in task.objective:
+    for term in task.terms:
         if isinstance(term, Hold):
             wanted.append((term.coordinate, term.window or (0, task.duration), [term.target] * 2))
         elif isinstance(term, Track):

@@ -7,6 +7,7 @@ from maegeri.formats.motion import Motion
 from maegeri.optimization.replaying import gait_of
 from maegeri.optimization.task import Task
 from maegeri.optimization.view.figures import migration_figure, motion_figures, search_figure
+from maegeri.optimization.view.measures import facts_of
 from maegeri.optimization.view.numbers import shown
 from maegeri.optimization.view.scene import scene
 from maegeri.optimization.view.tables import parameters_table, regions_table, robustness_table, terms_table
@@ -14,26 +15,6 @@ from maegeri.report.gait_figures import activation_figure, gait_lead
 from maegeri.report.page import View
 from maegeri.search.plan import Plan
 from maegeri.store.history import Epoch, Migrant
-
-_UNITS = {
-    **dict.fromkeys(
-        ("distance", "stride_length", "jump_height", "above_standing", "sway", "closest_distance"), " m"
-    ),
-    **dict.fromkeys(("time_upright", "flight_time", "contact_time"), " s"),
-    **dict.fromkeys(("speed", "contact_speed"), " m/s"),
-    **dict.fromkeys(("metabolic_energy", "work"), " J"),
-    "cadence": " steps/min",
-    "cost_of_transport": " J/kg/m",
-    "peak_ground_force": " BW",
-    "course": "°",
-    "likeness_error": " SD",
-}
-_TITLES = {
-    "likeness_r2": "Likeness, R²",
-    "likeness_error": "Likeness, error",
-    "course": "Course, to the left",
-}
-_IN_THE_TABLE_OF_STRIDES = ("double_support_share", "flight_share", "step_width")
 
 
 def search_view(
@@ -49,11 +30,7 @@ def search_view(
     facts = {
         "Verified objective": shown(best["verified_objective"]),
         "In the search": shown(best["objective"]),
-        **{
-            _TITLES.get(name, name.replace("_", " ").capitalize()): shown(value) + _UNITS.get(name, "")
-            for name, value in best["measures"].items()
-            if name not in _IN_THE_TABLE_OF_STRIDES
-        },
+        **facts_of(best["measures"]),
         "Evaluations": f"{findings['evaluations']:,}",
         "Time": f"{findings['seconds']:.1f} s",
         "Stopped by": findings["stopped_by"] or f"({findings['state']})",

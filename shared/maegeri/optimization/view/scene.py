@@ -10,16 +10,30 @@ from maegeri.report.scene import Target, simulated_scene
 from maegeri.simulation.disturbances import Disturbances
 
 _REACH_RADIUS = 0.015  # metres at which a target without a size is drawn
+_GLIMPSE_SECONDS, _GLIMPSE_RATE, _FEWEST_FRAMES = 2.5, 30, 41
 
 
-def scene(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, Any]:
+def glimpse(task: Task, motion: Motion, measures: dict[str, float]) -> dict[str, Any]:
+    """A small scene, for a report that has many: the movement's last few seconds, in few frames."""
+    times = motion["time"]
+    is_shown = times >= times[-1] - _GLIMPSE_SECONDS
+    ending = Motion.of(
+        task.model, {name: values[is_shown] for name, values in motion.items()}, motion.outcome
+    )
+    frames = max(_FEWEST_FRAMES, round(_GLIMPSE_RATE * min(times[-1], _GLIMPSE_SECONDS)))
+    return scene(task, ending, measures, frames)
+
+
+def scene(
+    task: Task, motion: Motion, measures: dict[str, float], frames: int | None = None
+) -> dict[str, Any]:
     """It opens at the first contact of a strike, or else at the end."""
     targets = []
-    for term in task.objective:
+    for term in task.terms:
         if isinstance(term, Aimed):
             body, location = term.place(task.model)
             radius = term.radius if isinstance(term, Strike) else _REACH_RADIUS
             targets.append(Target(term.target, radius, body, location))
     contacts = [time for name, time in measures.items() if name.startswith("contact_time")]
     moment = min(contacts, default=float(motion["time"][-1]))
-    return simulated_scene(task.model, task.disturbances or Disturbances(), motion, targets, moment)
+    return simulated_scene(task.model, task.disturbances or Disturbances(), motion, targets, moment, frames)

@@ -10,6 +10,8 @@ from sqlalchemy import Connection
 from maegeri.errors import JobError
 from maegeri.optimization.work import answers
 from maegeri.optimization.work.cutting import BLOCK, Cut
+from maegeri.optimization.work.doubts import doubts_of
+from maegeri.optimization.work.progress import progress_of_runs
 from maegeri.optimization.work.stored import job_of, judge_of
 from maegeri.optimization.work.threads import SliceThreads
 from maegeri.queue.kind import Assignment, Computed
@@ -21,6 +23,8 @@ from maegeri.store.database import now
 from maegeri.store.jobs import State
 
 _FIRST_SLICE_SECONDS = 0.25  # short, so that the next ones can be cut by the measured cost
+# Among a study's many jobs, a worker seldom gets the same one twice running, and must load each anew.
+_LONGER_FOR_A_CHILD = 2.5
 
 
 class Computation:
@@ -35,12 +39,12 @@ class Computation:
             self._row = jobs.get(connection, self._claim.job_id)
             self._job = job_of(connection, self._row)
             self._job_started = time.monotonic() - self._row.seconds_at(now(connection))
-        self._seconds = assignment.seconds
+        self._seconds = assignment.seconds * (_LONGER_FOR_A_CHILD if self._row.parent else 1)
         if self._row.cost is None:
             self._seconds = min(self._seconds, _FIRST_SLICE_SECONDS)
         if self._job.stop.seconds:  # every run should get its turn before the time is over
             self._seconds = min(self._seconds, self._job.stop.seconds / (2 * self._job.runs))
-        self._judge = judge_of(self._row.id, self._job)
+        self._judge = judge_of(self._row, self._job)
         self._timings: list[tuple[float, int]] = []
         self._deadline = time.monotonic() + self._seconds
 
@@ -84,13 +88,20 @@ class Computation:
         return self._measured(Computed(partial(_save_regions, job_id, number, regions)))
 
     def _replay(self) -> Computed:
-        job_id = self._row.id
+        job_id, job = self._row.id, self._job
         with self._database.read() as connection:
-            finalists = runs.finalists(connection, job_id, self._job)
+            finalists = runs.finalists(connection, job_id, job)
+            members = answers.members_of(connection, job_id, job) if job.objectives else None
+            each_run = progress_of_runs(connection, job_id, job)
         if not finalists:
-            advice = self._job.advice_on_divergence()
+            advice = job.advice_on_divergence()
             raise JobError(f"Every candidate diverged, or a formula is undefined for all. {advice}")
-        return Computed(partial(_save_answer, job_id, answers.chosen(self._judge, self._job, finalists)))
+        if members:
+            answer = answers.of_a_trade_off(self._judge, members)
+        else:
+            answer = answers.chosen(self._judge, job, finalists)
+        doubts = [*answer.doubts_of_front, *doubts_of(job, answer.found.solution, answer.replay, each_run)]
+        return Computed(partial(_save_answer, job_id, answer, doubts))
 
     def _evaluate(self, candidates: Genomes) -> Objectives:
         started = time.perf_counter()
@@ -99,6 +110,8 @@ class Computation:
         return objectives
 
     def _score(self, candidates: Genomes) -> Objectives:
+        if self._job.objectives:
+            return self._judge.standings(candidates)
         if not self._job.draws:
             return self._judge.as_stated(candidates)
         return self._judge.under_draws(*genomes_and_draws(candidates), self._job.seed, self._claim.run)
@@ -138,6 +151,6 @@ def _save_regions(job_id: str, number: int, regions: dict[int, Region], connecti
     runs.save_regions(connection, job_id, job_of(connection, jobs.get(connection, job_id)), number, regions)
 
 
-def _save_answer(job_id: str, answer: answers.Answer, connection: Connection) -> None:
-    answers.save(connection, job_id, answer)
+def _save_answer(job_id: str, answer: answers.Answer, doubts: list[str], connection: Connection) -> None:
+    answers.save(connection, job_id, answer, doubts)
     jobs.end(connection, jobs.get(connection, job_id), State.FINISHED)

@@ -20,5 +20,6 @@ def job_of(connection: Connection, row: JobRow) -> Job:
         return job.model_copy(update={"stop": Stop.parse_stored(rules)})
 
 
-def judge_of(job_id: str, job: Job) -> Judge:
-    return _judges.get(job_id, lambda: Judge(job))
+def judge_of(row: JobRow, job: Job) -> Judge:
+    """The children of one job are likely to differ only in their numbers."""
+    return _judges.get(row.id, lambda: Judge(job, constants_as_data=row.parent is not None))

@@ -1,0 +1,141 @@
+"""A study's table: a row for each condition and seed, and the spread of each measure over the seeds."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from maegeri.simulation.endings import Outcome
+from maegeri.store.jobs import State
+from maegeri.study.accepting import failure_in_words
+from maegeri.study.design import in_words
+
+OBJECTIVE = "verified_objective"
+_MOST_WARNINGS_TOLD = 8
+
+
+@dataclass(frozen=True)
+class Row:
+    """`job` is the id of the search behind it. One that has not finished has no figures."""
+
+    values: dict[str, Any]  # by varied path, and under `condition` the name of a named one
+    seed: int | None
+    state: str
+    outcome: str | None = None
+    objective: float | None = None
+    verified_objective: float | None = None
+    measures: dict[str, float] = field(default_factory=dict)
+    evaluations: int = 0
+    seconds: float = 0.0
+    job: str | None = None
+    error: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def counts(self) -> bool:
+        """Whether it goes into means. The measures of a fall or a divergence are those of no whole movement."""
+        return self.outcome == Outcome.COMPLETED
+
+    def figure(self, measure: str) -> float | None:
+        return self.verified_objective if measure == OBJECTIVE else self.measures.get(measure)
+
+
+class Spread(NamedTuple):
+    mean: float
+    deviation: float | None  # the sample's; one value has none
+    count: int
+
+    @staticmethod
+    def of(values: Sequence[float]) -> "Spread":
+        deviation = float(np.std(values, ddof=1)) if len(values) > 1 else None
+        return Spread(float(np.mean(values)), deviation, len(values))
+
+
+def figures_of(rows: Sequence[Row], measure: str) -> list[float]:
+    return [value for row in rows if row.counts and (value := row.figure(measure)) is not None]
+
+
+def measure_names(rows: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row.measures))
+
+
+def grouped(rows: Sequence[Row], axes: Sequence[str]) -> list[list[Row]]:
+    """Those that have the same values on the `axes`, in the order in which they come."""
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(json.dumps([row.values.get(axis) for axis in axes]), []).append(row)
+    return list(groups.values())
+
+
+def condition_of(row: Row, axes: Sequence[str]) -> str:
+    return in_words({axis: row.values.get(axis) for axis in axes})
+
+
+def table_rows(rows: Sequence[Row]) -> list[dict[str, Any]]:
+    """Those of `table.csv`."""
+    paths, measures = _paths(rows), measure_names(rows)
+    table = []
+    for row in rows:
+        found = {key: getattr(row, key) for key in ("seed", "state", "outcome", "objective", OBJECTIVE)}
+        search = {key: getattr(row, key) for key in ("evaluations", "seconds", "job", "error")}
+        measured = {name: row.measures.get(name) for name in measures}
+        table.append(_varied(row, paths) | found | measured | search | {"warnings": " ".join(row.warnings)})
+    return table
+
+
+def summary_rows(rows: Sequence[Row], axes: Sequence[str]) -> list[dict[str, Any]]:
+    """Those of `summary.csv`: for each condition, each measure's mean and standard deviation over its seeds."""
+    measures = [OBJECTIVE, *measure_names(rows)]
+    table = []
+    for group in grouped(rows, axes):
+        line = _varied(group[0], axes) | {"seeds": len(group), "completed": sum(row.counts for row in group)}
+        for measure in measures:
+            mean, deviation, _ = Spread.of(values) if (values := figures_of(group, measure)) else (None,) * 3
+            line |= {measure: mean, f"{measure}/sd": deviation}
+        table.append(line)
+    return table
+
+
+def warnings_of(rows: Sequence[Row], axes: Sequence[str], known: Sequence[str]) -> list[str]:
+    """What is wrong with the table, the gravest first. It ends with the warnings that were `known` before."""
+    failed = [row for row in rows if row.state == State.FAILED]
+    broken = [row for row in rows if row.outcome and not row.counts]
+    waiting = [row for row in rows if row.state not in (State.FAILED, State.FINISHED)]
+    counts = [
+        f"{len(own):,} of the {len(rows):,} rows {what}."
+        for own, what in (
+            (failed, "failed"),
+            (broken, "fall or diverge, and are left out of the means"),
+            (waiting, "have not finished"),
+        )
+        if own
+    ]
+    told = [failure_in_words(condition_of(row, axes), row.error or "") for row in failed]
+    rows_by_warning: dict[str, list[Row]] = {}
+    for row in rows:
+        for warning in row.warnings:
+            if warning not in known:
+                rows_by_warning.setdefault(warning, []).append(row)
+    told += [f"{_which(own, axes)}: {warning}" for warning, own in rows_by_warning.items()]
+    told = list(dict.fromkeys(told))
+    if len(told) > _MOST_WARNINGS_TOLD:
+        told[_MOST_WARNINGS_TOLD:] = [f"The table has {len(told) - _MOST_WARNINGS_TOLD:,} more warnings."]
+    return list(dict.fromkeys([*counts, *told, *known]))
+
+
+def _which(rows: Sequence[Row], axes: Sequence[str]) -> str:
+    first = ", ".join(
+        filter(None, [condition_of(rows[0], axes), rows[0].seed is not None and f"seed {rows[0].seed}"])
+    )
+    return f"With {first}" + (f", and in {len(rows) - 1:,} more rows" if len(rows) > 1 else "")
+
+
+def _paths(rows: Sequence[Row]) -> list[str]:
+    return list(dict.fromkeys(path for row in rows for path in row.values))
+
+
+def _varied(row: Row, paths: Sequence[str]) -> dict[str, Any]:
+    """The table has an `objective` of its own."""
+    return {"varied objective" if path == "objective" else path: row.values.get(path) for path in paths}
