@@ -64,7 +64,7 @@ def trace_task(
 
     def traced(parameters: Sequence[Parameter]) -> Movement:
         varied = substituted(task, parameters, [lane_parameter(parameter.name) for parameter in parameters])
-        scenario = replace(at_means, model=varied.model, initial=varied.initial, at_means=at_means)
+        scenario = replace(at_means, model=varied.model, initial=varied.starting_values, at_means=at_means)
         movement = trace_movement(conditions.of_each_lane(scenario if parameters else at_means), grid)
         longest = task.at_upper_bounds().encoding
         if isinstance(varied.encoding, Reflexes) and isinstance(longest, Reflexes):

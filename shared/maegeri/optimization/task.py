@@ -90,6 +90,8 @@ class Task(Setup):
             )
         if len(self.objectives) == 1:
             reject(("objectives",), f"A trade-off has 2 to {MAX_OBJECTIVES}. For one, use `objective`.")
+        if self.start and any(term.initial for term in self.terms):
+            reject(("start",), "This sets every coordinate, so give it or `start_as_recorded`.")
         if self.objectives and self.draws:
             reject(("draws",), "A trade-off between `objectives` cannot be searched under draws.")
         return self
@@ -122,6 +124,10 @@ class Task(Setup):
     def terms(self) -> list[Term]:
         """Of its objective or, one after the other, of all its `objectives`."""
         return [*self.objective, *(term for terms in self.objectives.values() for term in terms)]
+
+    @property
+    def starting_values(self) -> dict[str, float]:
+        return {key: value for term in self.terms for key, value in term.initial.items()} | self.initial
 
     @property
     def signals(self) -> Encoding | None:
@@ -190,7 +196,7 @@ class Task(Setup):
         start_is_searched = any(path[0] != "encoding" for path in paths)
         return [
             *([] if start_is_searched else self.start_warnings()),
-            *(warning for term in self.terms for warning in term.input_warnings()),
+            *(warning for term in self.terms for warning in term.input_warnings(model)),
             *model.notes_on("pose", "paths", "forces"),
             *(signals.input_warnings(model) if signals else []),
             *(self.encoding.input_warnings(model) if isinstance(self.encoding, Reflexes) else []),

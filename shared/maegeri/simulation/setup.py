@@ -139,12 +139,17 @@ class Setup(Document):
             waveform,
             duration or self.duration,
             accuracy,
-            initial=self.initial,
+            initial=self.starting_values,
             saved=self.saved,
             disturbances=self.disturbances or Disturbances(),
             on_floor=self.on_floor,
             metabolism=self.metabolic_model,
         )
+
+    @property
+    def starting_values(self) -> dict[str, float]:
+        """Its `initial`, to which a job may add."""
+        return self.initial
 
     @property
     def metabolic_model(self) -> Metabolism:
@@ -163,12 +168,12 @@ class Setup(Document):
         if not (self.model.contacts or self.model.constraints):
             return []
         mechanics = Mechanics((self.disturbances or Disturbances()).with_floor(self.model))
-        start = assembled_start(mechanics, self.initial)
+        start = assembled_start(mechanics, self.starting_values)
         tree = mechanics.tree
         return [
             *([] if self.on_floor else buried_start(Pose(tree, start.q))),
-            *moved_start(tree, self.initial, start),
-            *far_start(tree, self.initial, start),
+            *moved_start(tree, self.starting_values, start),
+            *far_start(tree, self.starting_values, start),
             *nearly_redundant_loops(Pose(tree, start.q)),
         ]
 

@@ -10,6 +10,7 @@ from maegeri.optimization.terms.hold import Hold
 from maegeri.optimization.terms.joint_limits import JointLimits
 from maegeri.optimization.terms.locomotion import Balance, Gait, GroundForce, Jump
 from maegeri.optimization.terms.metabolism import CostOfTransport
+from maegeri.optimization.terms.periodic import Periodic
 from maegeri.optimization.terms.reach import Reach
 from maegeri.optimization.terms.strike import Strike
 from maegeri.optimization.terms.track import Track
@@ -19,6 +20,7 @@ AnyTerm = Annotated[
     | Strike
     | Reach
     | Track
+    | Periodic
     | Effort
     | JointLimits
     | Expression

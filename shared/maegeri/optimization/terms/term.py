@@ -21,6 +21,7 @@ from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
 from maegeri.simulation.movement import Movement
 
 MISS_DEGREES, MISS_METRES = 5, 0.02  # about what a gait lab can measure twice alike
+DEGREES_PER_METRE = 100  # where errors of both kinds are added up
 Time = Annotated[Number, Field(ge=0)]
 Reduction = Literal["integral", "mean", "minimum", "maximum", "final"]
 
@@ -92,9 +93,14 @@ class Term(Document):
     def check(self, model: Model, location: Location) -> None:
         """Rejects, below `location`, names that the model does not have."""
 
-    def input_warnings(self) -> list[str]:
+    def input_warnings(self, model: Model) -> list[str]:
         """What the user should hear of this term before the search."""
         return []
+
+    @property
+    def initial(self) -> Mapping[str, float]:
+        """What it says of the job's start, where the job's own `initial` says nothing."""
+        return {}
 
     def shortfall(self, achieved: Achieved) -> str | None:
         """How a replay misses this term's target, if it has one and misses it."""

@@ -1,95 +1,216 @@
-"""Follow a recorded motion."""
+"""Follow a recorded motion, its markers and its ground forces."""
 
-import itertools
-from typing import Annotated, Any, ClassVar, Literal, Self
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, InstanceOf, TypeAdapter, field_validator
 
 from maegeri.compiler.functions import sqrt
 from maegeri.compiler.loop import parameter
-from maegeri.compiler.trace import Scalar
-from maegeri.documents import Location, Names, optional, reject, rejecting, require_known
+from maegeri.compiler.trace import Array, Scalar
+from maegeri.documents import Location, Names, Text, optional, reject, rejecting, require_known
 from maegeri.errors import listed
 from maegeri.formats.coordinates import coordinates_from
+from maegeri.formats.excitations import table_of_columns
+from maegeri.formats.ground_forces import force_channel, ground_forces_from
+from maegeri.formats.markers.trial import Trial
 from maegeri.formats.table import Table
-from maegeri.model.values import Bounded, Name
-from maegeri.optimization.terms.term import Achieved, Score, Setting, Term
+from maegeri.mechanics.whole_body import floor_contacts, weight_of
+from maegeri.model.model import Model
+from maegeri.model.sides import SIDE_WORDS, without_side
+from maegeri.model.values import Bounded, Name, NonNegative
+from maegeri.optimization.terms.recordings import markers_of, needed_rows, recorded_start
+from maegeri.optimization.terms.term import DEGREES_PER_METRE, MISS_METRES, Achieved, Score, Setting, Term
 from maegeri.simulation.movement import Movement
 
-MAX_TRACKED_VALUES = 90_000  # so that the job, with these copied in, still fits in a document
 Columns = dict[str, list[Bounded]]
+WithGaps = dict[str, list[Bounded | None]]
+_DEGREES_PER_BODY_WEIGHT = 40  # a fortieth of the weight counts as much as a degree
+_MISS_BODY_WEIGHTS = 0.15
+_PLAUSIBLE_LOAD = (0.2, 10)  # body weights, between which the greatest vertical force should lie
+
+
+class Tracked(NamedTuple):
+    """One channel, and what the recording has for it."""
+
+    channel: str
+    group: Literal["coordinates", "markers", "forces"]
+    name: str  # by which it is weighted: a coordinate, a marker, or a force's channel
+    times: Array  # of the whole recording, on the movement's clock
+    values: Array  # NaN in a gap
+
+    def at(self, times: Array) -> tuple[Array, Array]:
+        """Its values, and 1 or 0 for whether each was recorded."""
+        present = ~np.isnan(self.values)
+        if not present.any():
+            return np.zeros(len(times)), np.zeros(len(times))
+        is_recorded = np.interp(times, self.times, present.astype(float)) == 1
+        return np.interp(times, self.times[present], self.values[present]), is_recorded.astype(float)
 
 
 class Track(Term):
-    """√∫Σ(coordinate − recorded)² dt, with angles in degrees.
+    """√∫Σ weight·(simulated − recorded)² dt, in which a centimetre or a fortieth of the weight counts as a degree.
 
-    `motion` is a file, or its columns: `time` and coordinates. Its time `start` is the movement's zero.
+    With a `motion` alone and no `weights`, a whole metre counts as a degree. Each recording is a file or its
+    columns, and its time `start` is the movement's zero.
     """
 
-    NAMES: ClassVar[Names] = {"motion": "table"}
+    NAMES: ClassVar[Names] = {"motion": "table", "markers": "markers", "forces": "forces"}
 
     kind: Literal["track"] = "track"
-    motion: Columns | InstanceOf[Table]  # a file's table, until the term is `fitted`
+    # Each is what was read from its file, until the term is `fitted`.
+    motion: Columns | InstanceOf[Table] | None = None
+    markers: WithGaps | InstanceOf[Trial] | None = None
+    forces: Columns | InstanceOf[Table] | None = None
     coordinates: Annotated[list[Name], Field(min_length=1)] | None = None
     start: Bounded = 0
-    warnings: list[str] = optional([])  # of the file, from when it was read
+    weights: dict[Text, NonNegative] | None = None
+    up: Literal["x", "y", "z", "-x", "-y", "-z"] = optional("y")  # of the markers
+    feet: dict[Literal["right", "left"], Text] = optional({})
+    start_as_recorded: bool = optional(False)
+    recorded_start: dict[Text, Bounded] = optional({})  # worked out when the motion is read
+    warnings: list[str] = optional([])  # of the files, from when they were read
 
-    @field_validator("motion", mode="before", json_schema_input_type=str | Columns)
+    @field_validator("motion", "forces", mode="before", json_schema_input_type=str | Columns | None)
     @classmethod
-    def _one_reading(cls, motion: Any) -> Any:
+    def _one_reading(cls, table: Any) -> Any:
         """Spares the user an error from each member of the union."""
-        return motion if isinstance(motion, Table) else TypeAdapter(Columns).validate_python(motion)
+        return table if isinstance(table, Table | None) else TypeAdapter(Columns).validate_python(table)
+
+    @field_validator("markers", mode="before", json_schema_input_type=str | WithGaps | None)
+    @classmethod
+    def _one_reading_of_markers(cls, trial: Any) -> Any:
+        return trial if isinstance(trial, Trial | None) else TypeAdapter(WithGaps).validate_python(trial)
 
     def fitted(self, setting: Setting) -> Self:
         super().fitted(setting)
-        where = (*setting.location, "motion")
+        if self.motion is None and (
+            self.coordinates or self.start_as_recorded or (self.markers, self.forces) == (None, None)
+        ):
+            reject((*setting.location, "motion"), "This is required.")
+        span = [self.start + time for time in self.window or (0, setting.duration)]
+        term = self
+        for key, fit in (
+            ("motion", Track._with_motion),
+            ("markers", Track._with_markers),
+            ("forces", Track._with_forces),
+        ):
+            if getattr(self, key) is not None:
+                term = fit(term, setting.model, (*setting.location, key), *span)
+        term._check_weights(setting.location)
+        return term
+
+    def _with_motion(self, model: Model, where: Location, first: float, last: float) -> Self:
         for index, name in enumerate(self.coordinates or ()):
-            require_known(
-                (*setting.location, "coordinates", index), "coordinate", name, setting.model.coordinate_names
-            )
-        if isinstance(self.motion, Table):
+            require_known((*where[:-1], "coordinates", index), "coordinate", name, model.coordinate_names)
+        columns, warnings = self.motion, self.warnings
+        if isinstance(columns, Table):
             with rejecting(where):
-                columns, warnings = coordinates_from(self.motion, setting.model)
-        else:
-            columns, warnings = self.motion, self.warnings
-            for name in columns:
-                require_known((*where, name), "coordinate", name, ["time", *setting.model.coordinate_names])
-        needed = self._needed_part(columns, setting.duration, where)
-        return self.model_copy(update={"motion": needed, "warnings": warnings})
-
-    def input_warnings(self) -> list[str]:
-        return self.warnings
-
-    def _needed_part(self, columns: Columns, duration: float, where: Location) -> Columns:
-        times, recorded = columns.get("time", []), sorted(columns.keys() - {"time"})
-        if not recorded or any(len(column) != len(times) for column in columns.values()):
-            reject(where, "Give `time`, and as many values for one or more of the model's coordinates.")
-        if any(later <= earlier for earlier, later in itertools.pairwise(times)):
-            reject(where, "The times should increase.")
+                columns, warnings = coordinates_from(columns, model)
+        assert columns is not None
+        for name in columns:
+            require_known((*where, name), "coordinate", name, ["time", *model.coordinate_names])
+        recorded = sorted(columns.keys() - {"time"})
         for name in self.coordinates or ():
             require_known(where, "recorded coordinate", name, recorded)
-        first, last = (self.start + time for time in self.window or (0, duration))
-        if not times or times[0] > first + 1e-6 or times[-1] < last - 1e-6:
-            covered = f"covers {times[0]:g} to {times[-1]:g} s" if times else "is empty"
-            reject(where, f"It {covered}, but {first:g} to {last:g} s is needed. Set `start` or a `window`.")
-        rows = slice(
-            max(0, int(np.searchsorted(times, first, "right")) - 1), int(np.searchsorted(times, last)) + 1
+        with rejecting(where):
+            tracked = {name: columns.get(name, []) for name in ("time", *(self.coordinates or recorded))}
+            needed = needed_rows(tracked, first, last)
+            start = self.recorded_start if self.start_as_recorded else {}
+            if self.start_as_recorded and not start:
+                start = recorded_start(columns, self.start, model)
+        return self.model_copy(update={"motion": needed, "recorded_start": start, "warnings": warnings})
+
+    def _with_markers(self, model: Model, where: Location, first: float, last: float) -> Self:
+        assert self.markers is not None
+        with rejecting(where):
+            columns, warnings = markers_of(self.markers, model, self.up)
+            needed = needed_rows(columns, first, last)
+        return self.model_copy(
+            update={"markers": needed, "up": "y", "warnings": self._warnings_with(warnings)}
         )
-        needed = {name: columns[name][rows] for name in ("time", *(self.coordinates or recorded))}
-        if sum(map(len, needed.values())) > MAX_TRACKED_VALUES:
-            reject(where, f"At most {MAX_TRACKED_VALUES:,} values can be tracked. Save it with fewer rows.")
-        return needed
+
+    def _with_forces(self, model: Model, where: Location, first: float, last: float) -> Self:
+        assert self.forces is not None
+        with rejecting(where):
+            table = self.forces if isinstance(self.forces, Table) else table_of_columns(self.forces, "forces")
+            needed = needed_rows(ground_forces_from(table, self.feet), first, last)
+        warnings = list(table.warnings)
+        for side, word in SIDE_WORDS.items():
+            if any(force_channel(side, axis) in needed for axis in "xyz") and not floor_contacts(model, side):
+                reject(where, f"The model has no contact between its {word} foot and the floor.")
+        vertical = [value for name, values in needed.items() if name.endswith("/y") for value in values]
+        if (
+            vertical
+            and not _PLAUSIBLE_LOAD[0] < (load := max(vertical) / weight_of(model)) < _PLAUSIBLE_LOAD[1]
+        ):
+            warnings.append(
+                f"The greatest vertical force in the recording is {load:.3g} body weights. Forces should be those "
+                "on the subject, in newtons, with y up."
+            )
+        return self.model_copy(
+            update={"forces": needed, "feet": {}, "warnings": self._warnings_with(warnings)}
+        )
+
+    def _warnings_with(self, more: list[str]) -> list[str]:
+        return list(dict.fromkeys([*self.warnings, *more]))
+
+    def _check_weights(self, location: Location) -> None:
+        names = [name for own in self.tracked() for name in (own.group, without_side(own.name), own.name)]
+        for name in self.weights or ():
+            require_known((*location, "weights", name), "name of what is tracked", name, dict.fromkeys(names))
+        if not any(map(self._weight, self.tracked())):
+            reject((*location, "weights"), "Every weight is 0, so nothing is tracked.")
+
+    def input_warnings(self, model: Model) -> list[str]:
+        angles = model.angles()
+        distances = [name for name in self.curves if name not in angles]
+        if self._is_weighted or len(distances) in (0, len(self.curves)):
+            return self.warnings
+        mixed = (
+            f"`track` adds degrees to metres, so 10 cm in {listed(distances)} count as only 0.1°. With "
+            "`weights: {}`, a centimetre counts as a degree."
+        )
+        return [*self.warnings, mixed]
 
     @property
-    def curves(self) -> dict[str, tuple[list[float], list[float]]]:
+    def initial(self) -> dict[str, float]:
+        return self.recorded_start
+
+    @property
+    def curves(self) -> dict[str, tuple[Array, Array]]:
         """Each tracked coordinate's times, on the movement's clock, and values."""
-        if isinstance(self.motion, Table):
+        return {own.name: (own.times, own.values) for own in self.tracked() if own.group == "coordinates"}
+
+    def tracked(self) -> Iterator[Tracked]:
+        for name, times, values in self._columns(self.motion):
+            yield Tracked(name, "coordinates", name, times, values)
+        for name, times, values in self._columns(self.markers):
+            yield Tracked(f"marker/{name}", "markers", name.rpartition("/")[0], times, values)
+        for name, times, values in self._columns(self.forces):
+            yield Tracked(name, "forces", name, times, values)
+
+    def _columns(self, recording: Any) -> Iterator[tuple[str, Array, Array]]:
+        if isinstance(recording, Table | Trial):
             raise TypeError("The term has not been fitted to a job yet.")
-        times = [time - self.start for time in self.motion["time"]]
-        return {name: (times, self.motion[name]) for name in sorted(self.motion.keys() - {"time"})}
+        for name in sorted(recording.keys() - {"time"}) if recording else ():
+            yield name, np.array(recording["time"]) - self.start, np.array(recording[name], float)
+
+    @property
+    def _is_weighted(self) -> bool:
+        return (self.weights, self.markers, self.forces) != (None, None, None)
+
+    def _weight(self, own: Tracked) -> float:
+        """That of its group, times that of its name with its side or else without."""
+        weights = self.weights or {}
+        return weights.get(own.group, 1) * weights.get(own.name, weights.get(without_side(own.name), 1))
 
     def trace(self, movement: Movement) -> Score:
+        return self._weighted(movement) if self._is_weighted else self._unweighted(movement)
+
+    def _unweighted(self, movement: Movement) -> Score:
         errors = [
             movement.channel(name) - np.interp(movement.grid.times, *curve)
             for name, curve in self.curves.items()
@@ -100,10 +221,55 @@ class Track(Term):
             sqrt(squared), {"rms_error": sqrt(squared * parameter(1 / (len(errors) * (end - start))))}
         )
 
+    def _weighted(self, movement: Movement) -> Score:
+        seconds = movement.grid.integral_weights(*self.span(movement))
+        total: Scalar = 0.0
+        total_seconds = 0.0
+        squares: dict[str, Scalar] = defaultdict(float)  # by measure, in its own unit
+        durations: dict[str, float] = defaultdict(float)
+        for own in filter(self._weight, self.tracked()):
+            recorded, is_recorded = own.at(movement.grid.times)
+            error = movement.channel(own.channel) - recorded
+            if own.group == "forces":
+                error = error / weight_of(movement.model)
+            square = is_recorded * error * error
+            measures, in_degrees = _measures_of(own, movement.model)
+            total += parameter(self._weight(own) * in_degrees**2) * square
+            duration = float(np.sum(seconds * is_recorded))
+            total_seconds += self._weight(own) * duration
+            for measure in measures:
+                squares[measure] += square
+                # A marker's error is a distance, which its three axes make up together.
+                durations[measure] += duration / 3 if own.group == "markers" else duration
+
+        def rms(integral: Scalar, duration: float) -> Scalar:
+            return sqrt(integral * parameter(1 / duration if duration else np.nan))
+
+        squared = self.integral(movement, total)
+        errors = {name: rms(self.integral(movement, squares[name]), durations[name]) for name in squares}
+        return Score(sqrt(squared), {"rms_error": rms(squared, total_seconds)} | errors)
+
     def shortfall(self, achieved: Achieved) -> str | None:
         rows, off = self.rows_inside(achieved.motion), []
         for name, curve in self.curves.items():
             errors = (achieved.motion[name] - np.interp(achieved.motion["time"], *curve))[rows]
-            if error := achieved.noticeable(name, float(np.sqrt(np.mean(errors**2)))):
+            is_asked = any(own.name == name and self._weight(own) for own in self.tracked())
+            if is_asked and (error := achieved.noticeable(name, float(np.sqrt(np.mean(errors**2))))):
                 off.append(f"{error} in {name}")
+        if (metres := achieved.measures.get("marker_error", 0)) > MISS_METRES:
+            off.append(f"{100 * metres:.1f} cm in the markers")
+        if (load := achieved.measures.get("vertical_force_error", 0)) > _MISS_BODY_WEIGHTS:
+            off.append(f"{load:.2f} body weights in the vertical force")
         return f"its RMS error against the recording is {listed(off)}" if off else None
+
+
+def _measures_of(own: Tracked, model: Model) -> tuple[list[str], float]:
+    """The measures that its error goes into, and the degrees that one of their units counts as."""
+    if own.group == "forces":
+        return [
+            "force_error",
+            *["vertical_force_error"] * own.channel.endswith("/y"),
+        ], _DEGREES_PER_BODY_WEIGHT
+    if own.group == "markers":
+        return ["marker_error"], DEGREES_PER_METRE
+    return (["angle_error"], 1) if own.name in model.angles() else (["distance_error"], DEGREES_PER_METRE)

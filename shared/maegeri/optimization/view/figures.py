@@ -4,7 +4,10 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+from maegeri.formats.ground_forces import force_channel
 from maegeri.formats.motion import Motion
+from maegeri.mechanics.whole_body import weight_of
+from maegeri.model.sides import SIDE_WORDS
 from maegeri.optimization.task import Task
 from maegeri.optimization.terms.hold import Hold
 from maegeri.optimization.terms.track import Track
@@ -27,7 +30,10 @@ def motion_figures(task: Task, motion: Motion) -> list[Figure]:
         else:
             of_forces.append(figure)
     excitations = _excitations(motion, list(model.inputs))
-    return [*of_coordinates, *ground_force_figures(model, motion), excitations, *of_forces]
+    on_the_floor = ground_force_figures(model, motion)
+    for figure in on_the_floor:
+        figure["data"] += _recorded_loads(task)
+    return [*of_coordinates, *on_the_floor, excitations, *of_forces]
 
 
 def migration_figure(migrants: Sequence[Migrant]) -> Figure:
@@ -102,5 +108,22 @@ def _targets(task: Task, coordinates: list[str]) -> list[dict[str, Any]]:
         if isinstance(term, Hold):
             wanted.append((term.coordinate, term.window or (0, task.duration), [term.target] * 2))
         elif isinstance(term, Track):
-            wanted += [(name, *recorded) for name, recorded in term.curves.items()]
+            wanted += [(name, thinned(x), thinned(y)) for name, (x, y) in term.curves.items()]
     return [curve(f"{name} target", x, y, **_GUIDE) for name, x, y in wanted if name in coordinates]
+
+
+def _recorded_loads(task: Task) -> list[dict[str, Any]]:
+    """The vertical forces that are tracked, in body weights."""
+    feet = {force_channel(side, "y"): word for side, word in SIDE_WORDS.items()}
+    return [
+        curve(
+            f"{feet[own.channel]} target",
+            thinned(own.times),
+            thinned(own.values / weight_of(task.model)),
+            **_GUIDE,
+        )
+        for term in task.terms
+        if isinstance(term, Track)
+        for own in term.tracked()
+        if own.channel in feet
+    ]
