@@ -47,6 +47,7 @@ benchmark: .venv/installed-dev programs
 	$(BIN)/python -m benchmarks.ik
 	$(BIN)/python -m benchmarks.posture
 	$(BIN)/python -m benchmarks.gait
+	$(BIN)/python -m benchmarks.studies
 	$(BIN)/python -m benchmarks.release
 	$(BIN)/python -m benchmarks.cluster
 	$(BIN)/python -m benchmarks.lab

@@ -31,11 +31,12 @@ MINUTE_JOBS = {
 }
 # Sleeps instead of simulating, so that two cores can stand in for many.
 STAND_IN = """
-import time, maegeri
-def costly(problem, genomes):
+import time
+from maegeri.optimization.work.computing import Computation
+def costly(computation, genomes):
     time.sleep({seconds} * len(genomes))
     return genomes.sum(axis=1, dtype=float)
-maegeri.Problem.evaluate = costly
+Computation._score = costly
 """
 
 

@@ -10,8 +10,9 @@ from maegeri.errors import JobError, NotFoundError, ServerError
 from tests.support.cluster import Cluster
 from tests.support.commands import MAEGERI, essence, maegeri_json, wait_for, write_json
 from tests.support.commands import maegeri as command
-from tests.support.samples import real_job, small_job
+from tests.support.samples import real_job, small_job, thigh_with, trade_off_job
 from tests.support.servers import free_port
+from tests.support.studies import short_job, small_study
 
 pytestmark = pytest.mark.usefixtures("own_database")
 
@@ -114,3 +115,28 @@ def test_a_job_that_names_a_motion_and_earlier_results_runs_as_it_does_locally(s
         {"warm_start": str(tmp_path / "near")},
     ):
         assert server.http.post("/v1/jobs", json=real_job(**named)).status_code == 422
+
+
+@pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
+def test_a_study_runs_on_a_server_with_the_files_of_all_its_conditions(server, own_database, tmp_path):
+    (tmp_path / "jobs").mkdir()
+    write_json(tmp_path / "jobs" / "weak.json", thigh_with(max_force=3000))
+    write_json(tmp_path / "jobs" / "hold.json", short_job(model="weak.json"))
+    (tmp_path / "lift.csv").write_text("time;hip\n0;0\n1;20\n")
+    conditions = {
+        "weak": {},
+        "lift": {"model": "thigh", "objective": [{"kind": "track", "motion": "lift.csv"}]},
+    }
+    study = small_study(job="jobs/hold.json", vary={}, conditions=conditions)
+    local = maegeri.optimize(study)
+    with maegeri.Client(server.url) as client:
+        for written in (study, maegeri.load_job(study)):
+            remote = client.optimize(written)
+            assert [row.objective for row in remote.rows] == [row.objective for row in local.rows]
+        assert remote.movements == local.movements
+        assert {job.id for job in client.jobs(remote.id)} == {row.job for row in remote.rows}
+        assert client.result(remote.rows[0].job).job.model.muscles[0].max_force == 3000
+        assert client.optimize(trade_off_job()).front == maegeri.optimize(trade_off_job()).front
+    assert server.http.get(f"/v1/jobs/{remote.id}/files/table.csv").text.startswith("condition,")
+    refused = server.http.post("/v1/jobs", json=study)
+    assert (refused.status_code, refused.json()["errors"][0]["field"]) == (422, "job")

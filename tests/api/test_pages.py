@@ -13,6 +13,7 @@ from tests.support.browser import opened_pages
 from tests.support.cluster import Cluster
 from tests.support.commands import wait_for
 from tests.support.samples import STRIKE, kick_job, small_job
+from tests.support.studies import small_study
 from tests.support.walking import moving, trial_of, whole_body
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -270,3 +271,13 @@ def test_the_api_page_works_offline_and_every_page_fits_a_phone(browser, server)
                 "document.documentElement.scrollWidth - document.documentElement.clientWidth"
             )
             assert (route, overflow) == (route, 0)
+
+
+def test_a_row_of_a_study_opens_as_a_job(browser, server):
+    study = server.result(server.submit(small_study()))
+    row = study["rows"][1]
+    with opened_pages(browser, server, f"/#/job/{study['id']}") as page:
+        expect(page.get_by_role("button", name="table.csv")).to_be_visible()
+        page.get_by_role("link", name=row["job"]).click()
+        expect(page.get_by_role("link", name="its study")).to_be_visible()
+        expect(page.locator("dd").first).to_have_text(f"{row['verified_objective']:.4g}")

@@ -9,6 +9,8 @@ import pytest
 import maegeri
 from tests.support.commands import essence, wait_for
 from tests.support.faults import FAULTS, JOBS, freeze_worker, restart_pooler, staged, unbroken
+from tests.support.samples import thigh_job
+from tests.support.studies import TARGET, figures, small_study
 
 pytestmark = pytest.mark.server
 KINDS = list(JOBS)
@@ -69,3 +71,21 @@ def test_two_hundred_faults_at_random_moments_change_nothing(tmp_path, own_datab
     assert len(faults) == 200
     assert len({line["slice"] for line in committed}) == len(committed)
     print(f"{finished.total()} jobs in {len(committed)} slices: {dict(finished)}")
+
+
+@pytest.mark.long
+@pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
+@pytest.mark.parametrize("chain", [False, True])
+def test_a_study_outlasts_every_fault(tmp_path, own_database, postgres, chain):
+    job = thigh_job(stop={"evaluations": 400_000})
+    study = small_study(job=job, vary={TARGET: list(range(6, 18))}, seeds=[1, 2], chain=chain)
+    with staged(tmp_path, postgres, guarded=False) as scene, maegeri.Client(scene.cluster.url) as client:
+        job_id, scene.outage = client.submit(study), 1
+        for fault in FAULTS:
+            scene.spare_battered_slices()
+            fault(scene, *scene.holder())
+        client.cancel(job_id)
+        assert client.progress(job_id).state == "cancelled"
+        client.resume(job_id)
+        found = client.wait(job_id).to_dict()
+    assert figures(found) == figures(maegeri.optimize(study).to_dict())

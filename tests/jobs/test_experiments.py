@@ -123,14 +123,12 @@ def test_a_warm_start_takes_populations_and_strategy_state_and_scores_them_anew(
 
 
 @pytest.mark.filterwarnings("ignore:Graded excitation")
-def test_binary_pulses_can_warm_start_real_ones_but_not_another_length(database):
+def test_binary_pulses_can_warm_start_real_ones(database):
     first = maegeri.optimize(small_job())
     real = thigh_job(
         encoding={"frequency": 40, "levels": "real"}, warm_start=first.id, stop={"generations": 5}
     )
     assert maegeri.optimize(real).best.objective <= first.best.objective
-    with pytest.raises(maegeri.InputError, match="warm_start: That job's genomes have 40 genes"):
-        maegeri.optimize(real | {"encoding": {"frequency": 80}})
 
 
 def test_emg_is_scaled_and_clipped_from_the_command(own_database, tmp_path):

@@ -18,7 +18,7 @@ from maegeri.version import NUMERICS
 from tests.support.chains import chain
 from tests.support.driving import plain_search
 from tests.support.gait import geyer_herr
-from tests.support.samples import FAULTS, ROOT, kick_job, real_job, small_job
+from tests.support.samples import FAULTS, GRADED, ROOT, kick_job, real_job, small_job, trade_off_job
 from tests.support.walking import moving, sliding_skin, trial_of
 
 RECORD = Path(__file__).with_name("answers.json")
@@ -35,6 +35,12 @@ def searched(document):
     """Each region's best at the end."""
     _, _, barriers = plain_search(maegeri.load_job(document))
     return [barriers[-1].best, *barriers[-1].region_bests]
+
+
+def front(document):
+    """The sums of the objectives in the first region at the end."""
+    _, regions, _ = plain_search(maegeri.load_job(document))
+    return regions[0].objectives[::6].tolist()
 
 
 def fitted(method):
@@ -112,6 +118,10 @@ EXACT = {
     "gait": lambda: objectives(walking()),
     "deep chain": lambda: objectives(swinging()),
     "whole genes": lambda: searched(small_job(stop={"generations": 12})),
+    "front of whole genes": lambda: front(trade_off_job()),
+    "front of real genes": lambda: front(
+        trade_off_job(overrides=GRADED, encoding={"kind": "spline", "points": 6})
+    ),
     "real genes": lambda: searched(real_job(stop={"generations": 12})),
 }
 """These have the same bits on every x86-64 processor with AVX2."""

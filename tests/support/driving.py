@@ -25,6 +25,8 @@ def plain_search(job, number=0):
     judge, run, barriers = Judge(job), start_run(job, number), []
 
     def evaluate(candidates):
+        if job.objectives:
+            return judge.standings(candidates)
         if job.draws:
             return judge.under_draws(*genomes_and_draws(candidates), job.seed, number)
         return judge.as_stated(candidates)

@@ -51,3 +51,21 @@ def ready_to_fall(source, path, pelvis_height=_LIFTED):
         )
     path.write_text(text)
     return path
+
+
+def half_stride_job(**changes):
+    """Tracks the recorded half stride of 2D_gait, with its forces."""
+    folder = PUBLIC / "walkers"
+    recordings = {"motion": folder / "referenceCoordinates.sto", "forces": folder / "referenceGRF.sto"}
+    return {
+        "model": folder / "2D_gait.osim",
+        "duration": 0.47,
+        "encoding": {"kind": "spline", "points": 8},
+        "objective": [
+            {"kind": "track", **recordings, "start_as_recorded": True},
+            {"kind": "effort", "weight": 0.2},
+            {"kind": "periodic", "symmetric": True, "weight": 0.05},
+        ],
+        "regions": [{"strategy": "cma", "size": 64}],
+        "stop": {"evaluations": 100_000},
+    } | changes

@@ -112,3 +112,9 @@ def drawn_job(**changes):
         "model": {"bodies": {"thigh": {"mass": {"times": {"mean": 1, "spread": 0.05}}}}},
     }
     return real_job(**{"disturbances": disturbances, "draws": draws, "stop": {"generations": 15}} | changes)
+
+
+def trade_off_job(**changes):
+    """Holding the thigh up, against the effort of it."""
+    objectives = {"error": [HOLD], "effort": [{"kind": "effort"}]}
+    return thigh_job(**{"objective": [], "objectives": objectives, "stop": {"generations": 20}} | changes)

@@ -4,6 +4,7 @@ import { button, count, empty, errorLine, heading, isActive, jobActions, number,
 import { call, download, keepUpdating } from "./server.js";
 
 const FILES = ["report.html", "motion.csv", "motion.mot", "result"];
+const STUDY_FILES = ["report.html", "files/table.csv", "files/summary.csv", "result"];
 // The server replays the best solution for each view, which should not take the search's place.
 const LEAST_REST = 4000;
 const REST_PER_WORK = 10;
@@ -27,14 +28,22 @@ async function leadingHistory(id, { runs }, signal) {
 
 const over = (epochs, name, value, line) => ({ name, x: epochs.map((epoch) => epoch.evaluations), y: epochs.map(value), line });
 
+/** Each row of a study opens as a job of its own. */
+function linkJobs(root) {
+  for (const cell of root.querySelectorAll("td:nth-last-child(2)")) {
+    if (/^[0-9a-f]{16}$/.test(cell.textContent)) cell.replaceChildren(element("a", { href: `#/job/${cell.textContent}` }, cell.textContent));
+  }
+}
+
 /** Keeps `root` showing a job's best so far. Returns what to call with each news of its progress. */
 function liveView(root, id, signal, trial = () => 0) {
   const playing = {};
   let [shown, notBefore] = [null, 0];
   root.className = "view";
   return async (progress) => {
-    const version = [progress.best_objective, isActive(progress) || progress.evaluations, trial()].join();
-    if (progress.best_objective === null && !progress.trials[trial()]) {
+    const rowsDone = progress.kind === "study" ? progress.trials.filter(Boolean).length : 0;
+    const version = [progress.best_objective, isActive(progress) || progress.evaluations, trial(), rowsDone].join();
+    if (progress.best_objective === null && !progress.trials[trial()] && !rowsDone) {
       const waiting = progress.state === "queued" ? "Waiting for a worker…" : "Working on a first answer…";
       return root.replaceChildren(empty(isActive(progress) ? waiting : "This job has no result."));
     }
@@ -43,6 +52,7 @@ function liveView(root, id, signal, trial = () => 0) {
     const started = Date.now();
     const view = await call(`v1/jobs/${id}/view?trial=${trial()}`, { signal });
     showView(root, view, playing);
+    if (rowsDone) linkJobs(root);
     [shown, notBefore] = [version, Date.now() + Math.max(LEAST_REST, REST_PER_WORK * (Date.now() - started))];
   };
 }
@@ -52,15 +62,16 @@ export async function jobPage(root, signal, id) {
   const [errors, actions, status, viewed, plot] = [errorLine(), element("div", { className: "row" }), element("div", { className: "row" }), element("div"), element("div", { className: "plot" })];
   const trials = element("select", { "aria-label": "Trial", hidden: !(job.job.trial?.length > 1) }, (job.job.trial ?? [0]).map((_, k) => element("option", { value: k }, `Trial ${k + 1}`)));
   const save = (file) => {
-    const name = file === "result" ? "result.json" : file;
+    const name = file === "result" ? "result.json" : file.replace("files/", "");
     return button(name, () => download(`v1/jobs/${id}/${file}?trial=${trials.value}`, name), errors);
   };
-  const files = element("div", { className: "row spaced", hidden: true }, trials, element("span", { className: "note" }, "Download"), FILES.map(save));
+  const saved = job.kind === "study" ? STUDY_FILES : job.job.objectives ? [...FILES, "files/front.csv"] : FILES;
+  const files = element("div", { className: "row spaced", hidden: true }, trials, element("span", { className: "note" }, "Download"), saved.map(save));
   const live = element("section", { hidden: true }, element("h2", {}, "Progress of each region"), plot);
   const about = [job.job.model?.name, job.kind === "search" && `${job.job.duration} s · seed ${job.job.seed}`, `job ${job.id}`, job.owner && `by ${job.owner}`].filter(Boolean).join(" · ");
   const failure = errorLine();
   const waiting = element("p", { className: "note" });
-  root.replaceChildren(heading(job.name, actions), element("p", { className: "about" }, about), status, waiting, errors, failure, live, files, viewed);
+  root.replaceChildren(heading(job.name, actions), element("p", { className: "about" }, about, job.parent && [" · ", element("a", { href: `#/job/${job.parent}` }, "its study")]), status, waiting, errors, failure, live, files, viewed);
 
   const updateView = liveView(viewed, id, signal, () => Number(trials.value));
   let [stage, viewing] = [null, null];
@@ -68,7 +79,8 @@ export async function jobPage(root, signal, id) {
     const progress = await call(`v1/jobs/${id}/progress`, { signal });
     const { state, evaluations, best_objective, rate, seconds_left } = progress;
     const figures = [`${count(evaluations)} evaluations`, `best ${number(best_objective)}`, rate && `${count(rate)} a second`, seconds_left && `${count(seconds_left)} s left`];
-    status.replaceChildren(stateBadge(state), isActive(progress) ? progressBar(progress) : "", job.kind === "search" ? figures.filter(Boolean).join(" · ") : "");
+    if (job.kind === "study") figures[1] = `${count(progress.trials.filter(Boolean).length)} of ${count(progress.trials.length)} rows`;
+    status.replaceChildren(stateBadge(state), isActive(progress) ? progressBar(progress) : "", job.kind === "ik" ? "" : figures.filter(Boolean).join(" · "));
     waiting.textContent = progress.waiting_for ? `This job waits for ${progress.waiting_for}.` : progress.compiling ? "The model is being compiled." : "";
     [failure.textContent, files.hidden] = [progress.error ?? "", best_objective === null && !progress.trials.some(Boolean)];
     if (stage !== (stage = [isActive(progress) ? "active" : state, job.shared].join())) {

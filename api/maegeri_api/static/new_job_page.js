@@ -7,11 +7,11 @@ const KEYS = {
   duration: ["Duration", "In seconds."],
   initial: ["Starting pose", "Coordinates in degrees and metres, such as {hip: 10}. Empty is the model's own pose."],
   encoding: ["Encoding", "How muscles are driven. The kinds are pulses, linear, spline and reflexes."],
-  objective: ["Objective", "Terms to minimise: hold, strike, reach, track, effort, joint_limits, expression, jump, balance, gait, cost_of_transport, ground_force."],
+  objective: ["Objective", "Terms to minimise: hold, strike, reach, track, periodic, effort, joint_limits, expression, jump, balance, gait, cost_of_transport, ground_force."],
   regions: ["Regions", "A number, or a list such as [{strategy: cma, size: 32}]."],
   stop: ["Stop", "The first rule met ends the search: evaluations, generations, seconds, goal or streak."],
   seed: ["Seed", "The same job and seed always give the same result."],
-  more: ["Other keys", "Such as migration, runs, accuracy, overrides or disturbances, one to a line."],
+  more: ["Other keys", "Such as objectives, migration, runs, accuracy, overrides or disturbances, one to a line."],
 };
 
 /** The text of each top-level key of a YAML document. */
@@ -36,7 +36,7 @@ export async function newJobPage(root, signal, copied) {
   const fields = { name: field("Name", element("input", { type: "text" })), model };
   for (const [key, [label, hint]] of Object.entries(KEYS)) fields[key] = field(label, element("textarea", { spellcheck: false, autocapitalize: "off" }), hint);
   const earlier = searches.map(({ id, name }) => element("option", { value: id }, `${name} (${id.slice(0, 6)})`));
-  fields.warm_start = field("Warm start", element("select", {}, element("option", { value: "" }, "None"), earlier), "An earlier search with the same genes, whose populations this one takes over.");
+  fields.warm_start = field("Warm start", element("select", {}, element("option", { value: "" }, "None"), earlier), "An earlier search, whose numbers and signals this one takes over by name.");
   const about = element("span");
   const example = field("Start from", element("select", {}, examples.map(({ name }, place) => element("option", { value: place }, name))), about);
 

@@ -55,8 +55,8 @@ export function jobActions(job, errors, changed) {
     ["cancelled", "failed"].includes(job.state) && act("Resume", () => post("resume")),
     job.state === "finished" && job.kind === "search" && Object.assign(act("Extend", extend), { title: "Search for as long again" }),
     job.kind === "search" && element("a", { className: "button", href: `#/new/${job.id}` }, "Copy"),
-    storedKey() && act(job.shared ? "Unshare" : "Share", () => post(job.shared ? "unshare" : "share")),
-    act("Delete", remove),
+    !job.parent && storedKey() && act(job.shared ? "Unshare" : "Share", () => post(job.shared ? "unshare" : "share")),
+    !job.parent && act("Delete", remove),
   ].filter(Boolean);
 }
 

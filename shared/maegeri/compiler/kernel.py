@@ -32,7 +32,7 @@ class Kernel:
     `results` are taken after the last step and `records` at every step. Each lane's input is a
     table of `input_shape` (rows, channels), which `lane_input` reads, and a value for each of the
     `lane_parameters`. `notes` are plain data that stay with the kernel. With `constants_as_data`, loops that
-    differ only in their constants share their machine code. That changes no bit, but can cost 4% of the speed.
+    differ only in their constants share their machine code. That changes no bit, but is a little slower.
     """
 
     @compiling()

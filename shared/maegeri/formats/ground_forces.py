@@ -21,7 +21,7 @@ def force_channel(side: str, axis: str) -> str:
 def ground_forces_from(table: Table, feet: Mapping[str, str]) -> dict[str, list[float]]:
     """`time`, and the newtons on each foot under the names of their channels.
 
-    `feet` gives, under `right` or `left`, what a foot's headings start with, where they do not say their side.
+    `feet` gives, under `right` or `left`, what a foot's headings start with, if they name no side.
     """
     plates: dict[str, dict[str, str]] = {}
     for heading in table.headings:
@@ -61,7 +61,7 @@ def _stems_by_side(source: str, plates: Mapping[str, object]) -> dict[str, str]:
     elif without_a_side or any(len(stems) > 1 for stems in found.values()):
         first, *_ = plates
         raise InputError(
-            f"{source} does not say which foot bears each of its forces: {listed(list(plates))}. Give `feet`, as "
-            f"in `feet: {{right: {quoted(first)}}}`."
+            f"{source} does not say which foot bears each of its forces: {listed(list(plates))}. "
+            f"Give `feet`, as in `feet: {{right: {quoted(first)}}}`."
         )
     return {side: stems[0] for side, stems in found.items() if stems}

@@ -29,8 +29,8 @@ _MOST_PLOTTED = 10  # channels, of a motion without coordinates
 class Motion(dict[str, Channel]):
     """The columns of a motion file by name, each of shape (rows,): `motion["hip"]`, `motion["time"]`.
 
-    `outcome` is `completed`, `diverged` if the simulation broke down, or `fell`; the rows then end there. It is
-    a dict, since that is the only mapping that `pandas.DataFrame` takes for columns.
+    `outcome` is `completed`, `diverged` if the simulation broke down, or `fell`; the rows then end there.
+    It is a dict, since that is the only mapping that `pandas.DataFrame` takes for columns.
     """
 
     def __init__(

@@ -17,7 +17,7 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def spreadsheet_text(rows: Rows) -> str:
-    """As CSV. Numbers keep every digit, and text that a spreadsheet would run gets an apostrophe before it."""
+    """As CSV. Numbers keep every digit, and an apostrophe guards text that a spreadsheet would run."""
     columns = list(dict.fromkeys(column for row in rows for column in row))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")

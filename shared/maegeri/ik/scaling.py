@@ -38,7 +38,7 @@ class Scaled:
 
     def __repr__(self) -> str:
         errors = f"RMS error {1000 * self.rms_before:.1f} mm before and {1000 * self.rms_after:.1f} mm after"
-        return f"<Scaled {self.model.name!r}: {len(self.factors)} segments, {errors}, {len(self.warnings)} warnings>"
+        return f"<Scaled {self.model.name!r}: {errors}, {len(self.warnings)} warnings>"
 
 
 def scale_model(

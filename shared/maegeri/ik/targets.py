@@ -9,8 +9,8 @@ import numpy as np
 from maegeri.compiler.trace import Array
 from maegeri.errors import Fault, InputError, listed, unknown
 from maegeri.formats.markers import upright
-from maegeri.formats.markers.trial import METRES, Trial
 from maegeri.formats.markers.labels import bare_label, describe_shortfall, match_labels
+from maegeri.formats.markers.trial import METRES, Trial
 from maegeri.ik.options import Options, Weights
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose

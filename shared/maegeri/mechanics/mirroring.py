@@ -43,7 +43,7 @@ def mirror_images(tree: Tree) -> dict[str, Image]:
 
 
 def coordinate_axes(tree: Tree) -> dict[str, Array]:
-    """About or along which each free coordinate moves its body, in the ground's frame and with all at zero."""
+    """About or along which each free coordinate moves its body, in the ground's frame, with all at zero."""
     pose = Pose(tree, [0.0] * len(tree.free))
     angles = tree.model.angles()
     axes = {coordinate.name: np.zeros(3) for coordinate in tree.free}

@@ -54,7 +54,7 @@ class Carrier:
         return Lineage(self._sources, self._slopes, is_copy)
 
     def genomes(self, genomes: Genomes) -> Genomes:
-        """(n, old genes) -> (n, new genes). Whole genes become the real ones that excite as much, and back."""
+        """(n, old genes) -> (n, new genes). Whole and real genes become those that excite as much."""
         old_levels, space = self._old.space.levels, self._new.space
         carried = self.fractions(genomes * (1 / (old_levels - 1)) if old_levels else genomes)
         return (carried * (space.levels - 1)).round().astype(space.dtype) if space.levels else carried

@@ -102,7 +102,7 @@ class Result(Findings):
         return data_frame(front_rows(self.front)) if self.front else self.motion.to_pandas()
 
     def plot(self, *channels: str) -> "go.Figure":
-        """The best motion's `channels` against time. By default they are the joint angles, or a trade-off's front."""
+        """The best motion's `channels` against time. By default it is the joint angles, or else the front."""
         if self.front and not channels:
             return plotly_figure(front_figures(self.front)[0])
         return self.motion.plot(*channels)

@@ -90,7 +90,7 @@ class Coordinator:
 
 
 class _Shares:
-    """Workers are shared between people first, then between each one's jobs, then between a job's children."""
+    """Workers are shared between people first, then between each one's jobs, then between their children."""
 
     def __init__(self, connection: Connection, workers: int) -> None:
         self._workers = workers

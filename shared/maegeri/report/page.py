@@ -40,7 +40,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Choices:
-    """Movements of which one is played at a time. A mark of the `figures` chooses that of its `customdata`."""
+    """Movements to play one at a time. A mark of the `figures` chooses that of its `customdata`."""
 
     title: str
     note: str

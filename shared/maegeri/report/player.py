@@ -28,7 +28,8 @@ class Player:
     def _repr_html_(self) -> str:
         page = html.escape(player_page(self.choices))
         style = f"width: 100%; max-width: 640px; height: {_HEIGHT}px; border: 0"
-        return f'<iframe title="The moving body" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe>'
+        attributes = f'title="The moving body" sandbox="allow-scripts" style="{style}"'
+        return f'<iframe {attributes} srcdoc="{page}"></iframe>'
 
 
 def player_of(motion: Motion) -> Player:

@@ -137,7 +137,7 @@ class Cma(Document):
     def inherited(self, earlier: Region, centre: Array, lineage: Lineage, space: Space) -> dict[str, Array]:
         """The memory of a region that goes on from one with other genes, around the genome `centre`.
 
-        Copied genes keep their covariance, and resampled ones their variance. New ones get the spread of a start.
+        Copied genes keep their covariance, and resampled ones their variance. New ones start afresh.
         """
         old, sources = _Distribution.of(earlier), lineage.sources
         slopes = lineage.slopes * directions(old.mean)[sources]

@@ -17,8 +17,10 @@ _FAILED = 1e9  # what a violation scores at least, which is more than any object
 
 @dataclass(frozen=True)
 class Specialist:
-    """Has a `strategy` minimise the objective at the place `aim`. It starts afresh after `patience` generations
-    without progress, unless that is 0. It sends out its *champion*, the best of all its starts, and takes nothing.
+    """Has a `strategy` minimise the objective at the place `aim`.
+
+    It starts afresh after `patience` generations without progress, unless that is 0. It sends out its
+    *champion*, the best of all its starts, and takes nothing in.
     """
 
     strategy: Strategy

@@ -1,4 +1,4 @@
-"""What is done when a study is submitted: its conditions are tried, and rows are taken from an earlier one."""
+"""Submitting a study: its conditions are tried, and finished rows are taken from an earlier one."""
 
 import contextlib
 import hashlib
@@ -20,7 +20,7 @@ _MOST_TRIED = 24  # conditions; reading one can take a third of a second
 
 
 def check(study: Study) -> list[str]:
-    """Refuses a study of which no condition is valid, as after a slip in a path. Others get a row that says why."""
+    """Refuses a study of which no condition is valid, as after a slip in a path. Else it only warns."""
     design = study.design
     conditions = np.unique(np.linspace(0, design.conditions - 1, _MOST_TRIED).round().astype(int))
     of_a_valid_one: list[str] | None = None

@@ -42,7 +42,7 @@ class Axis(NamedTuple):
         return found
 
     def nearest_to_usual(self) -> int:
-        """The level to begin a chain at, since the job was written for it. It is the first if none stands out."""
+        """The level that the job was written for, where a chain begins. Failing that, it is the first."""
         values = [level.value for level in self.levels]
         if self.is_numeric and is_number(self.usual):
             return min(range(len(values)), key=lambda index: abs(values[index] - self.usual))

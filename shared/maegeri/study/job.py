@@ -75,7 +75,7 @@ class Chain(Document):
 
 
 class Study(Document):
-    """Every combination of the `conditions` and of the values to `vary`, with each seed. See docs/studies.md."""
+    """Every combination of the `conditions` and of the values to `vary`, with each seed."""
 
     NAMES: ClassVar[Names] = {"extends": "result"}
 
@@ -163,7 +163,7 @@ class Study(Document):
         return {key: value for key, value in job.items() if key != "name"} | {"seed": self.design.seed(place)}
 
     def job_at(self, place: int, neighbour: str | None = None) -> Job:
-        """A row's job, which in a chain starts from the job `neighbour`. Raises `InputError` if it is not valid."""
+        """A row's job, which in a chain starts from the job `neighbour`. It may raise `InputError`."""
         job = resolve(self.written(place), Job.NAMES, self._sources) | {"name": self.name_at(place)}
         if neighbour and self.chain:
             job |= {"warm_start": neighbour} | ({"stop": self.chain.stop} if self.chain.stop else {})

@@ -46,8 +46,8 @@ class StudyKind(Kind[Study, StudyResult]):
     def reopen(self, connection: Connection, row: JobRow, stop: Stop | None) -> bool:
         if stop is not None:
             raise JobError(
-                f"Job {row.id} is a study, whose rows have the stop rules. Resume a row by its own id, or write "
-                "a new study with other rules."
+                f"Job {row.id} is a study, whose rows have the stop rules. Resume a row by its own id, "
+                "or write a new study with other rules."
             )
         return super().reopen(connection, row, stop)
 

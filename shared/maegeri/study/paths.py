@@ -9,7 +9,8 @@ from maegeri.errors import InputError, quoted, unknown
 def with_change(data: Any, path: str, value: Any) -> Any:
     """A copy of `data` with `value` in the place of whatever is at `path`. None removes that.
 
-    Missing keys are added. An item of a list goes by its place or its name, and the place after the last adds one.
+    Missing keys are added. An item of a list goes by its place or its name. The place after the last
+    adds one.
     """
 
     def below(part: Any, keys: list[str], above: list[str]) -> Any:

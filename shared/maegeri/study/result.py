@@ -27,7 +27,7 @@ STUDY_FORMAT = 1
 
 @dataclass(frozen=True, repr=False)
 class StudyFindings:
-    """The content of `result.json`. `varied` names the axes, among which `condition` is that of named ones."""
+    """The content of `result.json`. `varied` names the axes, of which `condition` is that of names."""
 
     format: int
     kind: Literal["study"]
@@ -48,8 +48,7 @@ class StudyResult(StudyFindings):
     movements: list[Movement] = field(compare=False)
 
     def __repr__(self) -> str:
-        completed = sum(row.counts for row in self.rows)
-        rows = f"{len(grouped(self.rows, self.varied)):,} conditions, {completed:,} of {len(self.rows):,} rows completed"
+        rows = f"{len(grouped(self.rows, self.varied)):,} conditions, {_completed(self.rows)}"
         return f"<StudyResult {self.name!r}: {rows}, {len(self.warnings)} warnings>"
 
     def to_dict(self) -> dict[str, Any]:
@@ -106,9 +105,12 @@ def view_of(result: StudyResult) -> View:
 
 def rows_in_words(result: StudyResult, folder: Path) -> list[str]:
     """Lines for the console, of a result that has been saved in `folder`."""
-    completed = sum(row.counts for row in result.rows)
     return [
-        f"{result.name}: {completed:,} of {len(result.rows):,} rows completed, {result.evaluations:,} evaluations",
+        f"{result.name}: {_completed(result.rows)}, {result.evaluations:,} evaluations",
         f"Table: {folder / 'table.csv'}",
         f"Report: {folder / 'report.html'}",
     ]
+
+
+def _completed(rows: list[Row]) -> str:
+    return f"{sum(row.counts for row in rows):,} of {len(rows):,} rows completed"

@@ -35,7 +35,7 @@ class Row:
 
     @property
     def counts(self) -> bool:
-        """Whether it goes into means. The measures of a fall or a divergence are those of no whole movement."""
+        """Whether it goes into means. After a fall or a divergence, measures are of no whole movement."""
         return self.outcome == Outcome.COMPLETED
 
     def figure(self, measure: str) -> float | None:
@@ -86,7 +86,7 @@ def table_rows(rows: Sequence[Row]) -> list[dict[str, Any]]:
 
 
 def summary_rows(rows: Sequence[Row], axes: Sequence[str]) -> list[dict[str, Any]]:
-    """Those of `summary.csv`: for each condition, each measure's mean and standard deviation over its seeds."""
+    """Those of `summary.csv`: for each condition, each measure's mean and standard deviation."""
     measures = [OBJECTIVE, *measure_names(rows)]
     table = []
     for group in grouped(rows, axes):

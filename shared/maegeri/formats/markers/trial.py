@@ -35,13 +35,14 @@ class Trial:
             raise InputError("A trial's times and positions should be arrays of numbers.") from None
         if times.ndim != 1 or positions.shape != (len(times), len(self.labels), 3):
             raise InputError(
-                f"With {times.size} times and {len(self.labels)} labels, a trial's positions should be of shape "
-                f"({times.size}, {len(self.labels)}, 3), not {positions.shape}."
+                f"With {times.size} times and {len(self.labels)} labels, a trial's positions should be "
+                f"of shape ({times.size}, {len(self.labels)}, 3), not {positions.shape}."
             )
         vars(self).update(labels=list(self.labels), times=times, positions=positions)
 
     def __repr__(self) -> str:
-        return f"<Trial {self.name!r}: {len(self.labels)} points, {len(self.times):,} frames at {self.rate:.4g} Hz>"
+        frames = f"{len(self.times):,} frames at {self.rate:.4g} Hz"
+        return f"<Trial {self.name!r}: {len(self.labels)} points, {frames}>"
 
     @property
     def kinds(self) -> list[str]:

@@ -28,8 +28,8 @@ _LEVEL = 0.5  # a slide whose axis rises by less carries the body over the floor
 class Periodic(Term):
     """The RMS difference between the state at the window's end and that at its start.
 
-    A centimetre counts as a degree. A speed counts by the way that it goes in `speeds` seconds, and a muscle's
-    whole activation as `activations` degrees. With `symmetric`, the end should be the start's mirror image.
+    A centimetre counts as a degree. A speed counts by the way that it goes in `speeds` seconds, and a
+    muscle's whole activation as `activations` degrees. With `symmetric`, the end should mirror the start.
     """
 
     kind: Literal["periodic"] = "periodic"

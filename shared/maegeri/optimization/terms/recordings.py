@@ -49,7 +49,8 @@ def markers_of(recording: Trial | Mapping[str, Any], model: Model, up: str) -> M
     matches = match_labels(names, trial, subject=None)
     if not matches.columns:
         raise InputError(
-            f"It has none of the model's markers. It has {listed(trial.labels)}; the model has {listed(names) or 'none'}."
+            f"It has none of the model's markers. It has {listed(trial.labels)}; "
+            f"the model has {listed(names) or 'none'}."
         )
     own = Trial(list(matches.columns), trial.times, trial.positions[:, list(matches.columns.values())])
     warnings = [*trial.warnings, *matches.warnings]

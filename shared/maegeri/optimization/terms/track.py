@@ -51,10 +51,11 @@ class Tracked(NamedTuple):
 
 
 class Track(Term):
-    """√∫Σ weight·(simulated − recorded)² dt, in which a centimetre or a fortieth of the weight counts as a degree.
+    """√∫Σ weight·(simulated − recorded)² dt, in degrees.
 
-    With a `motion` alone and no `weights`, a whole metre counts as a degree. Each recording is a file or its
-    columns, and its time `start` is the movement's zero.
+    A centimetre counts as a degree, and so does a fortieth of the body's weight. With a `motion` alone and no
+    `weights`, a whole metre does. Each recording is a file or its columns, and its time `start` is the
+    movement's zero.
     """
 
     NAMES: ClassVar[Names] = {"motion": "table", "markers": "markers", "forces": "forces"}
@@ -147,8 +148,8 @@ class Track(Term):
             and not _PLAUSIBLE_LOAD[0] < (load := max(vertical) / weight_of(model)) < _PLAUSIBLE_LOAD[1]
         ):
             warnings.append(
-                f"The greatest vertical force in the recording is {load:.3g} body weights. Forces should be those "
-                "on the subject, in newtons, with y up."
+                f"The greatest vertical force in the recording is {load:.3g} body weights. Forces should "
+                "be those on the subject, in newtons, with y up."
             )
         return self.model_copy(
             update={"forces": needed, "feet": {}, "warnings": self._warnings_with(warnings)}

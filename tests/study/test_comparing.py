@@ -1,0 +1,104 @@
+"""`compare`, and the reports of studies and trade-offs in a real browser."""
+
+import numpy as np
+import pytest
+
+import maegeri
+from maegeri.queue import lifecycle
+from tests.support.browser import opened_report, watched_page
+from tests.support.commands import maegeri as command
+from tests.support.samples import HOLD, ROOT, trade_off_job
+from tests.support.studies import MASS, TARGET, short_job, small_study, table_in
+from tests.support.walking import moving, trial_of
+
+pytestmark = pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
+HOSTILE = "</script><img src=x onerror=alert(1)>"
+BONES = "document.querySelector('.choices .bones').getAttribute('d')"
+
+
+def held(target, **changes):
+    return maegeri.optimize(short_job(objective=[HOLD | {"target": target}], **changes))
+
+
+def test_results_are_plotted_against_what_differs(database, tmp_path):
+    results = [held(10), held(20), held(20, seed=2)]
+    results[0].save("first")
+    lifecycle.delete(database, results[0].id)  # as if the folder came from another machine
+    done = command("compare", "first", results[1].id, results[2].id, "--out", "both")
+    assert done.returncode == 0, done.stderr
+    table = table_in(tmp_path / "both" / "table.csv")
+    assert [(row[TARGET], row["seed"]) for row in table] == [("10.0", "1"), ("20.0", "1"), ("20.0", "2")]
+    assert [float(row["rms_error"]) for row in table] == [r.best.measures["rms_error"] for r in results]
+    curves = maegeri.compare(["first", results[1]]).plot("hip").data
+    assert [curve.y[-1] for curve in curves] == pytest.approx(
+        [r.motion["hip"][-2] for r in results[:2]], rel=1e-4
+    )
+
+
+def test_unlike_results_go_by_their_names(database):
+    arm = maegeri.load_model(ROOT / "examples" / "models" / "arm.yaml")
+    fit = maegeri.inverse_kinematics(arm, trial_of(arm, moving(arm, 5)))
+    study = maegeri.optimize(small_study(name="Targets"))
+    compared = maegeri.compare([held(10, name="Hold"), held(10, name="Hold", model="leg9"), study, fit])
+    assert [row.values["condition"] for row in compared.rows] == [
+        "Hold",
+        "Hold (2)",
+        "Targets",
+        "Targets",
+        fit.trial,
+    ]
+    assert len(compared.movements) == 5
+    assert "Marker error" in compared.report()
+    with pytest.warns(maegeri.MaegeriWarning, match="same job and seed"):
+        maegeri.compare([study.rows[0].job] * 2)
+
+
+def test_a_studys_report_has_means_spreads_curves_and_movements(browser, database, tmp_path):
+    study = small_study(
+        vary={TARGET: [20, 10, 30]}, conditions={HOSTILE: {}, "heavy": {MASS: 2}}, seeds=[1, 2]
+    )
+    result = maegeri.optimize(study)
+    result.save(tmp_path)
+    errors = result.to_pandas().query("condition == 'heavy'").groupby(TARGET)["rms_error"]
+    with opened_report(browser, tmp_path / "report.html", plots=5) as page:
+        first, *_, overlay = page.evaluate("[...document.querySelectorAll('.plot')].map(plot => plot.data)")
+        [heavy] = [curve for curve in first if curve["name"] == "heavy" and "error_y" in curve]
+        assert (heavy["x"], heavy["y"]) == ([10, 20, 30], pytest.approx(errors.mean().to_list()))
+        assert heavy["error_y"]["array"] == pytest.approx(errors.std().to_list())
+        assert len(overlay) == 6
+        assert HOSTILE in page.inner_text(".key")
+        assert page.locator("img").count() == 0
+        page.locator(".time").fill("1")
+        before = page.evaluate(BONES)
+        page.get_by_label("Movement", exact=True).select_option(index=2)
+        page.locator(".time").fill("1")
+        assert page.evaluate(BONES) != before
+
+
+def test_a_click_on_the_front_plays_that_point(browser, database, tmp_path):
+    result = maegeri.optimize(trade_off_job())
+    result.save(tmp_path)
+    with opened_report(browser, tmp_path / "report.html") as page:
+        marks = page.locator(".choices .scatterlayer .trace").first.locator(".point")
+        assert marks.count() == len(result.front)
+        marks.last.scroll_into_view_if_needed()
+        box = marks.last.bounding_box()
+        page.mouse.move(box["x"] + 3, box["y"] + 3)
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.wait_for_function("document.querySelector('.choices .time').value > 0.02")
+        point = int(page.get_by_label("Movement", exact=True).input_value())
+        shown = float(page.locator(".choices dd").first.inner_text())
+    assert point >= len(result.front) - 3  # marks may overlap
+    assert shown == pytest.approx(result.front[point].objectives["error"], rel=1e-3)
+
+
+def test_the_inline_player_plays_without_a_network(browser, database):
+    motion = maegeri.simulate("thigh", 0.5, {"rectus_femoris": 1})
+    assert np.ptp(motion["hip"]) > 20
+    with watched_page(browser, offline=True) as page:
+        page.set_content(motion.play()._repr_html_())
+        frame = page.frame_locator("iframe")
+        before = frame.locator(".bones").get_attribute("d")
+        frame.locator(".time").fill("0.5")
+        assert frame.locator(".bones").get_attribute("d") != before
+    assert (page.troubles, [url for url in page.requested if not url.startswith("about:")]) == ([], [])
