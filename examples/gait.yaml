@@ -25,7 +25,7 @@ initial:
 encoding: {kind: reflexes, controllers: [walking]}
 objective:
   # It weighs so much that staying up always pays better than saving energy.
-  - {kind: gait, speed: 1.25, max_speed: 1.6, weight: 150}
+  - {kind: gait, speed: 1.25, weight: 150}
   - {kind: cost_of_transport, weight: 0.5}
   - {kind: effort, power: 3, weight: 1}
   - {kind: ground_force, above: 1.1, reduce: mean, weight: 600}

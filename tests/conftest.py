@@ -44,7 +44,10 @@ def pytest_collection_finish():
 def shared_home(tmp_path_factory):
     """No test touches the user's own settings or jobs; all share one cache of kernels."""
     folder = tmp_path_factory.mktemp("home")
-    (folder / "kernels").mkdir()
+    # The processes of pytest-xdist have their folders side by side, so none compiles what another has.
+    beside = tmp_path_factory.getbasetemp().parent if "PYTEST_XDIST_WORKER" in os.environ else folder
+    (beside / "shared kernels").mkdir(exist_ok=True)
+    (folder / "kernels").symlink_to(beside / "shared kernels")
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith("MAEGERI_")]:
             patch.delenv(name)

@@ -12,6 +12,7 @@ import pytest
 from ruamel.yaml import YAML
 
 import maegeri
+from maegeri.queue import lifecycle
 from tests.support.cluster import Cluster
 from tests.support.commands import essence, write_json
 from tests.support.commands import maegeri as command
@@ -37,6 +38,35 @@ def test_models(text):
 def test_jobs(text, database):
     job = thigh_job(model="leg9") | YAML(typ="safe").load(text) | {"stop": {"generations": 1}}
     assert maegeri.optimize(job).state == "finished"
+
+
+@pytest.mark.parametrize("text", [*blocks("studies.md", "yaml"), *blocks("trade-offs.md", "yaml")])
+def test_studies_and_trade_offs(text):
+    given = YAML(typ="safe").load(text)
+    if "job" in given:
+        job = maegeri.load_job(given | {"job": ROOT / "examples" / given["job"]})
+    else:
+        job = maegeri.load_job(thigh_job(model="leg9", objective=[]) | given)
+    assert lifecycle.checked(job).warnings == []
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "examples" / "studies").glob("*.yaml")), ids=lambda path: path.stem
+)
+def test_the_example_studies_change_their_jobs(path):
+    study = maegeri.load_job(path)
+    first, last = (
+        study.job_at(place).to_dict() | {"name": "", "seed": 1} for place in (0, study.design.size - 1)
+    )
+    assert first != last
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("text", blocks("notebooks.md", "python"))
+def test_the_notebook(text, database, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    exec(text, names := {})
+    assert len(names.get("table", names.get("lengths"))) > 500
 
 
 @pytest.mark.parametrize("text", blocks("robustness.md", "yaml"))

@@ -71,7 +71,7 @@ def test_each_point_is_verified_and_none_beats_another(database, tmp_path):
         maegeri.replay(result, point=-1)
 
 
-@pytest.mark.parametrize("genes", [{}, REAL], ids=["whole", "real"])
+@pytest.mark.parametrize("genes", [{}, pytest.param(REAL, marks=pytest.mark.long)], ids=["whole", "real"])
 def test_any_cut_and_a_resumed_search_give_the_same_bits(database, monkeypatch, genes):
     three = {"error": [HOLD], "effort": [{"kind": "effort"}], "work": [{"kind": "effort", "measure": "work"}]}
     job = trade_off_job(objectives=three, runs=2, stop={"generations": 20}, **genes)

@@ -57,9 +57,9 @@ def test_numbers_carry_over_by_name_with_their_covariance(database):
     assert [best[name] for name in kept] == pytest.approx([first.best.parameters[name] for name in kept])
     assert (best["c.added.constant"], best["c.added.gain"]) == pytest.approx((0.3, -0.01))
     before, after = draws_of(old, first.job), draws_of(new, job)
-    assert np.cov([after[name] for name in kept]) == pytest.approx(
-        np.cov([before[name] for name in kept]), rel=0.1
-    )
+    pairs = [np.array([values[name] for name in kept]) for values in (before, after)]
+    assert pairs[1].std(axis=1) == pytest.approx(pairs[0].std(axis=1), rel=0.03)
+    assert np.corrcoef(pairs[1]) == pytest.approx(np.corrcoef(pairs[0]), abs=0.03)
     assert after["c.added.constant"].std() == pytest.approx(0.1, rel=0.05)
     assert abs(np.corrcoef(after["c.added.constant"], after["c.kept.constant"])[0, 1]) < 0.03
 

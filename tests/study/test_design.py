@@ -41,7 +41,7 @@ def test_a_change_is_made_in_a_copy(path, value, expected):
         ({"vary": {"seed": [1, 2]}}, "it has `seeds`"),
         ({"vary": {TARGET: [10, 10.0]}}, "listed twice"),
         ({"vary": {TARGET: 10}}, "valid list"),
-        ({"vary": {TARGET: [float("nan")]}}, "finite"),
+        ({"vary": {TARGET: [10, float("nan")]}}, "finite"),
         ({"vary": {}}, "Give values to `vary`"),
         ({"seeds": [1, 1]}, "listed twice"),
         ({"vary": {TARGET: list(range(101)), MASS: list(range(100))}}, "10,100 rows; the limit is 10,000"),

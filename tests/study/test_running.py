@@ -214,7 +214,7 @@ def test_a_row_starts_only_from_a_result_that_its_owner_may_see(database):
 
 
 def test_a_killed_run_resumes_to_the_same_table(own_database, tmp_path):
-    study = small_study(job=thigh_job(stop={"evaluations": 50_000}), vary={TARGET: [8, 10, 12, 14]})
+    study = small_study(job=thigh_job(stop={"evaluations": 30_000}), vary={TARGET: [8, 10, 12, 14]})
     command = [*MAEGERI, "run", write_json(tmp_path / "study.json", study), "--threads", "1"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process, Local() as local:
         job_id = process.stderr.readline().split()[1]

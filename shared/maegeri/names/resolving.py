@@ -54,8 +54,8 @@ class HoldsJobs(Protocol):
 
 def parse_resolved(document: type[D], data: Any, sources: Sources) -> D:
     """The document that a user's plain `data` describes."""
-    data = with_plain_objects(data, document.NAMES)
     check_size(data)
+    data = with_plain_objects(data, document.NAMES)
     if isinstance(document, HoldsJobs) and isinstance(data, Mapping):
         return cast(D, document.resolved(data, sources))
     return document.parse_stored(resolve(data, document.NAMES, sources))

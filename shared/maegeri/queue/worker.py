@@ -161,9 +161,14 @@ class Worker:
         logger.info("Committed a slice", extra=about)
 
 
+def reason_for(error: Exception) -> str:
+    """What a job that it fails tells its user."""
+    return str(error) if isinstance(error, MaegeriError) else f"{type(error).__name__}: {error}"
+
+
 def _failure(claim: Claim, error: Exception) -> Computed:
     expected = isinstance(error, MaegeriError)
-    reason = str(error) if expected else f"{type(error).__name__}: {error}"
+    reason = reason_for(error)
     logger.log(
         logging.INFO if expected else logging.ERROR,
         "A slice failed",

@@ -35,7 +35,7 @@ class Pareto(PopulationStrategy):
             return self.founders(region, space)
         parents = region.genomes[self._parents(region)]
         if space.levels is None:
-            return _real_children(*parents, space, region.rng)
+            return _real_children(parents[0], parents[1], space, region.rng)
         children = Recombination(points=2).breed(parents, region.rng)[: self.size]
         Mutation(mutants=self.size // 2).apply(children, space, region.rng)
         return children
@@ -61,7 +61,7 @@ class Pareto(PopulationStrategy):
         """(2, size): each is the better of two members, and one of an earlier front is the better."""
         one, other = region.rng.integers(self.size, size=(2, 2, self.size))
         fronts = region.memory["fronts"]
-        return np.where(fronts[other] < fronts[one], other, one)
+        return np.asarray(np.where(fronts[other] < fronts[one], other, one))
 
     def _admit(self, region: Region, newcomers: Genomes, table: Array) -> list[bool]:
         """Returns which of the newcomers have won a place."""

@@ -20,7 +20,7 @@ _REAL: list[dict[str, Any]] = [
 _SEEDED: list[dict[str, Any]] = [{"strategy": "cma", "size": 32}]
 _LARGEST_FOR_CMA = 300  # genes; beyond this its linear algebra costs more than the simulations
 # In a trade-off. Small, greedy regions find the hardest kick in the fewest evaluations.
-_FRONT = {"strategy": "pareto", "size": 48}
+_FRONT = {"strategy": "pareto", "size": 64}
 _END_OF_WHOLE_GENES = {"strategy": "genetic", "size": 64, "selection": "truncation"}
 _END_OF_REAL_GENES = {"strategy": "cma", "size": 16}
 _GENERATIONS_OF_PATIENCE, _GENERATIONS_OF_PATIENCE_IF_REAL = 15, 100

@@ -13,6 +13,7 @@ from maegeri.store import children, jobs
 from maegeri.store.jobs import JobRow, State
 from maegeri.study.design import in_words
 from maegeri.study.job import Study
+from maegeri.study.rows import failure_in_words
 from maegeri.study.work import study_of
 from maegeri.version import engine
 
@@ -24,22 +25,18 @@ def check(study: Study) -> list[str]:
     design = study.design
     conditions = np.unique(np.linspace(0, design.conditions - 1, _MOST_TRIED).round().astype(int))
     of_a_valid_one: list[str] | None = None
-    refused: list[tuple[str, InputError]] = []
+    refused: dict[str, str] = {}  # by cause, the first condition
     for place in (conditions * len(design.seeds)).tolist():
         try:
             job = study.job_at(place)
             of_a_valid_one = SearchKind().check(job) if of_a_valid_one is None else of_a_valid_one
         except InputError as error:
-            refused.append((in_words(design.values(place)), error))
+            refused.setdefault(str(error), in_words(design.values(place)))
     if of_a_valid_one is None:
-        condition, cause = refused[0]
+        cause, condition = next(iter(refused.items()))
         where = f"No condition is valid. With {condition}: " if condition else ""
         raise InputError([Fault("job", f"{where}{cause}")])
-    return [*(failure_in_words(condition, str(cause)) for condition, cause in refused), *of_a_valid_one]
-
-
-def failure_in_words(condition: str, cause: str) -> str:
-    return f"The condition '{condition}' fails. {cause}"
+    return [*(failure_in_words(condition, cause) for cause, condition in refused.items()), *of_a_valid_one]
 
 
 def take_finished_rows(connection: Connection, row: JobRow, study: Study, earlier_id: str) -> None:

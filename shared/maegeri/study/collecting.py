@@ -10,7 +10,7 @@ from maegeri.optimization.work.results import result_of
 from maegeri.store import children, jobs
 from maegeri.store.database import Database, now
 from maegeri.store.jobs import State
-from maegeri.study.design import Design
+from maegeri.study.design import Design, shown
 from maegeri.study.movements import Recorded, movement_of, places_to_show
 from maegeri.study.result import STUDY_FORMAT, StudyResult
 from maegeri.study.rows import Row, warnings_of
@@ -53,7 +53,11 @@ def study_result(database: Database, job_id: str) -> StudyResult:
 
 def _values(design: Design, place: int) -> dict[str, Any]:
     """With what a named condition changes."""
-    return design.values(place) | dict(design.changes(place))
+    values = design.values(place)
+    changed = {path: value for path, value in design.changes(place) if path not in values}
+    return values | {
+        path: shown(value) if isinstance(value, list | dict) else value for path, value in changed.items()
+    }
 
 
 def _filled(row: Row, stored: Stored[Any]) -> Row:

@@ -12,6 +12,7 @@ import numpy as np
 
 CONDITION = "condition"
 """The axis of the conditions that have names."""
+_LONGEST_VALUE = 200  # characters
 Changes = Mapping[str, Any]
 """New values of a job, by their paths."""
 
@@ -126,6 +127,13 @@ def in_words(values: Mapping[str, Any]) -> str:
         shown(value) if name == CONDITION else f"{name} {shown(value)}" for name, value in values.items()
     ]
     return ", ".join(words)
+
+
+def labelled(value: Any, number: int) -> Any:
+    """A varied value as rows have it. One that is too long for that, such as a model, goes by its `number`."""
+    if len(json.dumps(value)) <= _LONGEST_VALUE:
+        return value
+    return f"{shown(value.get('name', 'value')) if isinstance(value, Mapping) else 'value'} #{number}"
 
 
 def shown(value: Any) -> str:

@@ -1,5 +1,6 @@
 """A study's document: a job, and how it is varied."""
 
+import contextlib
 import itertools
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -16,13 +17,14 @@ from maegeri.names.resolving import parse_resolved, resolve
 from maegeri.names.sources import Sources
 from maegeri.optimization.job import Job
 from maegeri.search.stopping import Stop
-from maegeri.study.design import CONDITION, Axis, Design, Level, in_words, is_number
+from maegeri.study.design import CONDITION, Axis, Design, Level, in_words, is_number, labelled
 from maegeri.study.looked_up import Answers, LookedUp
 from maegeri.study.paths import value_at, with_change
 from maegeri.study.sending import with_job_inlined, with_study_uploaded
 
 MAX_ROWS = 10_000
 MAX_PATHS = 16  # that are varied
+_MOST_LOOKED_UP = 100_000_000  # characters of JSON
 _LONGEST_NAME = 200
 
 
@@ -102,10 +104,12 @@ class Study(Document):
         study = cls.parse_stored(resolve(with_job_inlined(data, sources), cls.NAMES, sources))
         looked_up = LookedUp(study.looked_up, sources)
         for changes in study._changes_of_names():
-            try:
+            with contextlib.suppress(InputError):  # that condition's row will say why
                 resolve(study._changed(changes, looked_up), Job.NAMES, looked_up)
-            except InputError:
-                continue  # that condition's row will say why
+            if looked_up.characters > _MOST_LOOKED_UP:
+                raise InputError(
+                    f"The files that the study names pass the limit of {_MOST_LOOKED_UP / 1e6:g} MB in all."
+                )
         return study.model_copy(update={"looked_up": looked_up.answers})
 
     @classmethod
@@ -132,9 +136,14 @@ class Study(Document):
         return ({} if chain else None) if isinstance(chain, bool) else chain
 
     @model_validator(mode="after")
-    def _has_rows(self) -> Self:
+    def _can_be_carried_out(self) -> Self:
         if not (self.vary or self.conditions or self.seeds):
             reject(("vary",), "Give values to `vary`, named `conditions`, or `seeds`.")
+        for key in ("job", "set", "conditions", "vary"):
+            try:
+                json.dumps(getattr(self, key), default=vars, allow_nan=False)
+            except ValueError:
+                reject((key,), "Every number should be finite.")
         names = [condition.name for condition in self.conditions]
         if len(dict.fromkeys(names)) < len(names):
             reject(("conditions",), "Each condition needs a name of its own.")
@@ -184,7 +193,8 @@ class Study(Document):
             usual = self.set.get(path, value_at(self.job, path))
             if usual is None and path.endswith(".times"):
                 usual = 1
-            axes.append(Axis(path, [Level(value, {path: value}) for value in values], usual))
+            levels = [Level(labelled(value, k), {path: value}) for k, value in enumerate(values, start=1)]
+            axes.append(Axis(path, levels, usual))
         own_seed = self.job.get("seed", Job.model_fields["seed"].default)
         return Design(axes, self.seeds or [own_seed])
 

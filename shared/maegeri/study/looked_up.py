@@ -1,5 +1,6 @@
 """What the names in a study's jobs stood for when it was read. Its conditions need no file afterwards."""
 
+import json
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
@@ -23,6 +24,7 @@ class LookedUp(Sources):
 
     def __init__(self, answers: Answers, others: Sources | None = None) -> None:
         self.answers = dict(answers)
+        self.characters = 0  # of the answers that have been added, as JSON
         self._others = others
         self._restored: dict[str, Any] = {}
 
@@ -58,6 +60,7 @@ class LookedUp(Sources):
                 self.answers[key] = {"value": ask(self._others)}
             except InputError as error:
                 self.answers[key] = {"error": str(error)}
+            self.characters += len(json.dumps(self.answers[key], default=str))
         answer = self.answers.get(key, {"error": f"The study does not hold the {quoted(key)}."})
         if "error" in answer:
             raise InputError(str(answer["error"]))

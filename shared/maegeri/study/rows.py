@@ -9,7 +9,6 @@ import numpy as np
 
 from maegeri.simulation.endings import Outcome
 from maegeri.store.jobs import State
-from maegeri.study.accepting import failure_in_words
 from maegeri.study.design import in_words
 
 OBJECTIVE = "verified_objective"
@@ -112,17 +111,21 @@ def warnings_of(rows: Sequence[Row], axes: Sequence[str], known: Sequence[str]) 
         )
         if own
     ]
-    told = [failure_in_words(condition_of(row, axes), row.error or "") for row in failed]
+    first_by_cause = {row.error or "": row for row in reversed(failed)}
+    told = [failure_in_words(condition_of(row, axes), cause) for cause, row in first_by_cause.items()]
     rows_by_warning: dict[str, list[Row]] = {}
     for row in rows:
         for warning in row.warnings:
             if warning not in known:
                 rows_by_warning.setdefault(warning, []).append(row)
     told += [f"{_which(own, axes)}: {warning}" for warning, own in rows_by_warning.items()]
-    told = list(dict.fromkeys(told))
     if len(told) > _MOST_WARNINGS_TOLD:
         told[_MOST_WARNINGS_TOLD:] = [f"The table has {len(told) - _MOST_WARNINGS_TOLD:,} more warnings."]
     return list(dict.fromkeys([*counts, *told, *known]))
+
+
+def failure_in_words(condition: str, cause: str) -> str:
+    return f"The condition '{condition}' fails. {cause}"
 
 
 def _which(rows: Sequence[Row], axes: Sequence[str]) -> str:

@@ -13,6 +13,7 @@ from maegeri.optimization.kind import SearchKind
 from maegeri.queue.documents import Recent, stored_job
 from maegeri.queue.kind import Assignment, Computed
 from maegeri.queue.progress import Progress
+from maegeri.queue.worker import reason_for
 from maegeri.store import children, jobs, slices
 from maegeri.store.children import Child
 from maegeri.store.formats import Format
@@ -62,8 +63,8 @@ def open_row(assignment: Assignment) -> Computed:
     try:
         job = study.job_at(place, neighbour)
         return Computed(partial(_add_child, row.id, place, job, job.input_warnings()))
-    except InputError as error:
-        return Computed(partial(children.refuse, parent=row.id, place=place, reason=str(error)))
+    except Exception as error:  # whatever is wrong with one row must not stop the others
+        return Computed(partial(children.refuse, parent=row.id, place=place, reason=reason_for(error)))
 
 
 def progress(connection: Connection, row: JobRow, known: Progress) -> Progress:

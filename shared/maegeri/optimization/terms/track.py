@@ -235,11 +235,11 @@ class Track(Term):
                 error = error / weight_of(movement.model)
             square = is_recorded * error * error
             measures, in_degrees = _measures_of(own, movement.model)
-            total += parameter(self._weight(own) * in_degrees**2) * square
+            total = total + parameter(self._weight(own) * in_degrees**2) * square
             duration = float(np.sum(seconds * is_recorded))
             total_seconds += self._weight(own) * duration
             for measure in measures:
-                squares[measure] += square
+                squares[measure] = squares[measure] + square
                 # A marker's error is a distance, which its three axes make up together.
                 durations[measure] += duration / 3 if own.group == "markers" else duration
 
