@@ -85,8 +85,8 @@ def _named(place: "Local | Client", ids: list[str]) -> "list[Summary | Upload]":
     for name in ids:
         if name not in by_id:
             raise NotFoundError(
-                f"There is no job or file {quoted(name)}. Nothing was changed. A row of a study goes only with "
-                "its study."
+                f"There is no job or file {quoted(name)}. Nothing was changed. A row of a study goes "
+                "only with its study."
             )
         if person not in (None, by_id[name].owner):
             raise ForbiddenError(f"{name} belongs to {by_id[name].owner or 'the lab'}. Nothing was changed.")

@@ -130,7 +130,7 @@ def in_words(values: Mapping[str, Any]) -> str:
 
 
 def labelled(value: Any, number: int) -> Any:
-    """A varied value as rows have it. One that is too long for that, such as a model, goes by its `number`."""
+    """A varied value as rows have it. One that is too long, such as a model, goes by its `number`."""
     if len(json.dumps(value)) <= _LONGEST_VALUE:
         return value
     return f"{shown(value.get('name', 'value')) if isinstance(value, Mapping) else 'value'} #{number}"
