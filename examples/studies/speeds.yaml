@@ -5,7 +5,7 @@ name: Cost of walking against speed
 job: ../gait.yaml
 set:
   objective.0.weight: 400  # each walk keeps to its speed, however much that costs
-  objective.3.above: 1.25  # brisk walks press harder on the floor than the job allows
+  initial.pelvis_tx/speed: {mean: 1.1, spread: 0.05, bounds: [0.4, 2]}  # and may start at it
 vary:
   objective.0.speed: [0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6]
 chain: {stop: {generations: 60}}

@@ -63,7 +63,7 @@ def test_whatever_one_function_returns_the_next_one_takes(database, trial):
     for motion in (fit, fit.motion, fit.to_pandas(), fit.to_pandas().set_index("time")):
         assert maegeri.analyze(scaled, motion).to_pandas().equals(expected.to_pandas())
 
-    track = {"kind": "track", "motion": fit, "markers": trial, "start_as_recorded": True}
+    track = {"kind": "track", "motion": fit, "markers": fit.to_pandas(), "start_as_recorded": True}
     job = {
         "model": scaled,
         "duration": 0.1,

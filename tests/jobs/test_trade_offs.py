@@ -7,7 +7,7 @@ import pytest
 
 import maegeri
 from maegeri.client.local import Local
-from maegeri.optimization.work import cutting, planning
+from maegeri.optimization.work import answers, cutting, planning
 from maegeri.queue import lifecycle
 from tests.support.commands import essence
 from tests.support.driving import drive
@@ -134,3 +134,22 @@ def test_the_kicks_front_reaches_the_hardest_kick(database, seed):
     alone = maegeri.optimize(example("front_kick_hardest", seed=seed)).best
     assert len(front) >= 15
     assert front[0].measures["contact_speed"] >= 0.95 * alone.measures["contact_speed"]
+
+
+def test_a_warm_start_scores_every_solution_anew(database):
+    first = maegeri.optimize(trade_off_job(**REAL))
+    objectives = {"error": [HOLD | {"target": 40}], "effort": [{"kind": "effort"}], "low": [HOLD]}
+    job = maegeri.load_job(
+        trade_off_job(
+            objectives=objectives,
+            regions=[{}, *[{"strategy": "cma", "aim": "error"}] * 3],
+            warm_start=first,
+            stop={"generations": 5},
+            **REAL,
+        )
+    )
+    job_id = lifecycle.submit(database, job)
+    assert set(drive(database, slices=1, slice_seconds=5)) == {"epochs"}
+    with database.read() as connection:
+        members = answers.members_of(connection, job_id, job)
+    assert members.standings.objectives.tolist() == maegeri.Problem(job).evaluate(members.genomes).tolist()

@@ -12,6 +12,7 @@ from maegeri.mechanics.mirroring import mirror_images
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.whole_body import weight_of
 from maegeri.optimization.replaying import Recorder
+from maegeri.study.paths import with_change
 from tests.support.public import half_stride_job, needs_public
 from tests.support.samples import kick_job
 
@@ -89,6 +90,18 @@ def test_the_start_is_the_recordings_unless_the_job_says_otherwise(walked):
         {"kind": "track", "motion": RECORDED, "start": 0.1, "start_as_recorded": True}, duration=0.1
     )
     assert later.starting_values["hip_flexion_r/speed"] == pytest.approx(60)
+    edited = with_change(later.to_dict(), "objective.0.start", 0.09)
+    assert maegeri.load_job(edited).starting_values["hip_flexion_r/speed"] == pytest.approx(54)
+
+
+def test_a_motion_or_its_data_frame_can_be_tracked(walked):
+    _, (motion, *_) = walked
+    as_it_is, as_a_frame = (
+        walker_job({"kind": "track", "motion": given, "forces": given})
+        for given in (motion, motion.to_pandas())
+    )
+    assert as_it_is == as_a_frame
+    assert as_a_frame.objective[0].forces["ground_l/force/y"] == motion["ground_l/force/y"].tolist()
 
 
 def test_a_periodic_cycle_may_advance_but_should_else_end_as_it_began(walked):

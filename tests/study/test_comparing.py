@@ -49,6 +49,8 @@ def test_unlike_results_go_by_their_names(database):
     ]
     assert len(compared.movements) == 5
     assert "Marker error" in compared.report()
+    cold = held(10)
+    assert maegeri.compare([cold, held(10, seed=2, warm_start=cold)]).varied == ["warm_start"]
     with pytest.warns(maegeri.MaegeriWarning, match="same job and seed"):
         maegeri.compare([study.rows[0].job] * 2)
 

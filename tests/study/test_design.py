@@ -21,6 +21,7 @@ JOB = {"objective": [{"kind": "hold"}, {"name": "spare", "weight": 1}], "regions
         ("objective.spare.weight", 2, {"objective": [{"kind": "hold"}, {"name": "spare", "weight": 2}]}),
         ("objective.2", {"kind": "effort"}, {"objective": [*JOB["objective"], {"kind": "effort"}]}),
         ("objective.spare", None, {"objective": [{"kind": "hold"}]}),
+        ("overrides.muscles.vasti.max_force.times", None, {}),
         ("stop.generations", 3, {"stop": {"generations": 3}}),
     ],
 )
@@ -50,6 +51,9 @@ def test_a_change_is_made_in_a_copy(path, value, expected):
         ({"job": {"kind": "ik"}}, "varies a search"),
         ({"job": "missing.yaml"}, "job: Cannot read"),
         ({"job": short_job(seed="one")}, "seed"),
+        ({"conditions": {"a": {TARGET: 30}}}, "would be lost"),
+        ({"vary": {TARGET: [1], "objective": [[]]}}, "would be lost"),
+        ({"vary": {"stop.generations": [5, 10]}, "chain": {"stop": {"generations": 5}}}, "would be lost"),
         ({"chain": "yes please"}, "chain"),
     ],
 )

@@ -206,11 +206,40 @@ def test_a_row_starts_only_from_a_result_that_its_owner_may_see(database):
     private = maegeri.optimize(short_job())
     with database.write() as connection:
         people.add_key(connection, "anna")
-    job_id = submitted(database.for_person("anna"), small_study(set={"warm_start": private.id}))
+    annas = database.for_person("anna")
+    with pytest.raises(maegeri.InputError, match="warm_start: There is no job"):
+        submitted(annas, small_study(set={"warm_start": private.id}))
+    job_id = submitted(annas, small_study(vary={"warm_start": [None, private.id]}))
     drive(database)
-    assert {row.error.partition(" '")[0] for row in maegeri.load_result(job_id).rows} == {
-        "warm_start: There is no job"
-    }
+    _, refused = maegeri.load_result(job_id).rows
+    assert (refused.job, refused.error.partition(" '")[0]) == (None, "warm_start: There is no job")
+
+
+def test_rows_do_not_start_from_a_result_that_has_gone_on_meanwhile(each_database):
+    origin = maegeri.optimize(short_job())
+    study = small_study(job=origin, set={"warm_start": origin})
+    earlier = maegeri.optimize(study)
+    lifecycle.cancel(each_database, waiting := submitted(each_database, study))
+    with Local() as local:
+        local.resume(origin.id, {"generations": 15})
+        local.wait(origin.id)
+        with pytest.raises(maegeri.InputError, match=r"extends: .* has changed since"):
+            submitted(each_database, study | {"seeds": [1, 2], "extends": earlier})
+        local.resume(waiting)
+        with pytest.raises(maegeri.JobError, match=r"Every row failed.* has changed since"):
+            local.wait(waiting)
+        assert local.jobs(waiting) == []
+
+
+def test_a_chain_waits_for_a_row_that_was_cancelled_alone(database):
+    study = small_study(chain=True)
+    job_id = submitted(database, study)
+    drive(database, slices=1)
+    with Local() as local:
+        local.cancel(local.jobs(job_id)[0].id)
+        assert (drive(database), local.progress(job_id).state) == ([], "cancelled")
+        local.resume(job_id)
+        assert figures(local.wait(job_id).to_dict()) == figures(maegeri.optimize(study).to_dict())
 
 
 def test_a_killed_run_resumes_to_the_same_table(own_database, tmp_path):

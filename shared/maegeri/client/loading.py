@@ -31,6 +31,12 @@ def load_job(source: JobSource) -> Any:
     return parse_resolved(document_class(kind_name_in(data)), data, sources)
 
 
+def job_held(source: Any) -> Any:
+    """The job of a search's result. Anything else is returned as it is."""
+    held = getattr(source, "job", None)
+    return held if isinstance(held, Document) else source
+
+
 def read_job(source: JobSource) -> Written:
     """A job in a file that gives it no name takes the file's."""
     if isinstance(source, Document):

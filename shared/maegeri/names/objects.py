@@ -4,9 +4,10 @@ The layers above define those classes, so they are known here by what they hold.
 """
 
 import json
-import os
 from collections.abc import Callable, Mapping
 from typing import Any
+
+import numpy as np
 
 from maegeri.documents import Document, Location, Named, Names
 from maegeri.formats.markers.arrays import as_trial, columns_of_trial
@@ -14,6 +15,8 @@ from maegeri.formats.markers.trial import Trial
 from maegeri.formats.models import model_held
 from maegeri.formats.motion import Motion, columns_held
 from maegeri.names.places import replaced
+
+_FEET = ("ground_r/", "ground_l/")
 
 
 def with_plain_objects(data: Any, names: Names) -> Any:
@@ -49,31 +52,34 @@ def _state(start: Any, location: Location) -> Any:
 
 
 def _coordinates(source: Any, _: Location) -> Any:
-    columns = columns_held(source)
-    if isinstance(columns, Motion):
-        return {name: columns[name].tolist() for name in ("time", *columns.coordinates)}
-    return columns
+    """Of all a motion's channels, only `time` and the coordinates have no slash."""
+    if (channels := _channels(source)) is None:
+        return source
+    return {name: values for name, values in channels.items() if "/" not in name}
 
 
 def _ground_forces(source: Any, _: Location) -> Any:
-    columns = columns_held(source)
-    if isinstance(columns, Motion):
-        return {
-            name: values.tolist() for name, values in columns.items() if name.startswith(("time", "ground_"))
-        }
-    return columns
+    if (channels := _channels(source)) is None:
+        return source
+    has_feet = any(name.startswith(_FEET) for name in channels)
+    return {
+        name: values for name, values in channels.items() if name.startswith(("time", *_FEET)) or not has_feet
+    }
 
 
 def _markers(source: Any, _: Location) -> Any:
-    if source is None or isinstance(source, str | os.PathLike):
-        return source
-    is_written_out = (
-        isinstance(source, Mapping)
-        and not isinstance(source, Motion)
-        and any("/" in str(key) for key in source)
-    )
-    is_a_recording = isinstance(source, Trial | Mapping) or hasattr(source, "motion")
-    return columns_of_trial(as_trial(source)) if is_a_recording and not is_written_out else source
+    is_by_label = isinstance(source, Mapping) and not any("/" in str(key) for key in source)
+    if is_by_label or isinstance(source, Trial) or _channels(source) is not None:
+        return columns_of_trial(as_trial(source))
+    return source
+
+
+def _channels(source: Any) -> dict[str, list[float]] | None:
+    """Of a motion, a result, a fit or a data frame."""
+    columns = columns_held(source)
+    if columns is source and not isinstance(source, Motion):
+        return None
+    return {str(name): np.asarray(values).tolist() for name, values in columns.items()}
 
 
 _WAYS: dict[Named, Callable[[Any, Location], Any]] = {

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from maegeri.client.loading import JobSource, load_job
+from maegeri.client.loading import JobSource, job_held, load_job
 from maegeri.compiler.trace import Array
 from maegeri.errors import InputError, quoted
 from maegeri.formats.motion import Motion
@@ -37,7 +37,7 @@ class Problem:
 
     def __init__(self, job: JobSource) -> None:
         """`job` is a search: its file, its dict, what `load_job` gives, or a `Result` of it."""
-        job = getattr(job, "job", job) if hasattr(job, "best") else job
+        job = job_held(job)
         job = load_job(job) if isinstance(job, Mapping | str | os.PathLike) else job
         if not isinstance(job, Task):
             raise TypeError(f"Problem takes a search, such as load_job returns, not a {type(job).__name__}.")

@@ -134,6 +134,11 @@ class Cma(Document):
     def has_distribution(region: Region) -> bool:
         return "mean" in region.memory
 
+    @staticmethod
+    def distribution_of(region: Region) -> dict[str, Array]:
+        """Without whatever else its memory holds, such as scores that another job would not share."""
+        return vars(_Distribution.of(region))
+
     def inherited(self, earlier: Region, centre: Array, lineage: Lineage, space: Space) -> dict[str, Array]:
         """The memory of a region that goes on from one with other genes, around the genome `centre`.
 

@@ -70,3 +70,8 @@ class Specialist:
     def _scores(self, table: Array) -> Array:
         objectives, violations = Standings.of(table)
         return np.where(violations > 0, _FAILED + violations, objectives[:, self.aim])
+
+
+def champions_of(region: Region) -> list[Genomes]:
+    """The one of a specialist's region, and none of any other."""
+    return [region.memory["champion"]] if "champion" in region.memory else []

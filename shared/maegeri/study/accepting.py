@@ -11,6 +11,7 @@ from maegeri.errors import Fault, InputError, NotFoundError, listed
 from maegeri.optimization.kind import SearchKind
 from maegeri.store import children, jobs
 from maegeri.store.jobs import JobRow, State
+from maegeri.study import origins
 from maegeri.study.design import in_words
 from maegeri.study.job import Study
 from maegeri.study.rows import failure_in_words
@@ -18,6 +19,10 @@ from maegeri.study.work import study_of
 from maegeri.version import engine
 
 _MOST_TRIED = 24  # conditions; reading one can take a third of a second
+_BY_THE_CLOCK = (
+    "The rows stop by `seconds`, which also pass while they wait for a worker, so they may get unequal "
+    "searches. Stop by `evaluations` or `generations`."
+)
 
 
 def check(study: Study) -> list[str]:
@@ -29,7 +34,8 @@ def check(study: Study) -> list[str]:
     for place in (conditions * len(design.seeds)).tolist():
         try:
             job = study.job_at(place)
-            of_a_valid_one = SearchKind().check(job) if of_a_valid_one is None else of_a_valid_one
+            if of_a_valid_one is None:
+                of_a_valid_one = [*SearchKind().check(job), *[_BY_THE_CLOCK] * bool(job.stop.seconds)]
         except InputError as error:
             refused.setdefault(str(error), in_words(design.values(place)))
     if of_a_valid_one is None:
@@ -47,6 +53,7 @@ def take_finished_rows(connection: Connection, row: JobRow, study: Study, earlie
             raise InputError(f"Job {earlier_id} is of the kind `{earlier_row.kind}`, and not a study.")
         earlier = study_of(connection, earlier_row)
         _require_the_same_basis(earlier, study)
+        origins.require_the_same(connection, row.id, earlier_id)
         finished = {
             _digest(earlier, place): child.id
             for place, child in children.by_place(connection, earlier_id).items()

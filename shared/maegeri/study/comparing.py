@@ -22,7 +22,7 @@ from maegeri.study.rows import Row, grouped, warnings_of
 
 MAX_COMPARED = 200
 _MOST_DIFFERENCES = 2  # of jobs that are plotted against those; any others go by their names
-_NO_DIFFERENCE = ("name", "seed", "warm_start")
+_NO_DIFFERENCE = ("name", "seed")
 
 
 class _Entry(NamedTuple):
@@ -133,9 +133,9 @@ def _moved(movement: Movement, place: int) -> Movement:
 
 
 def _by_path(result: Result) -> dict[str, Any]:
-    return dict(
-        leaves({key: part for key, part in result.job.to_dict().items() if key not in _NO_DIFFERENCE})
-    )
+    """Each seed of a condition may start from a result of its own, but a cold start is another condition."""
+    job = {key: part for key, part in result.job.to_dict().items() if key not in _NO_DIFFERENCE}
+    return dict(leaves(job | {"warm_start": bool(result.job.warm_start)}))
 
 
 def _distinct_names(results: Sequence[Any]) -> list[str]:

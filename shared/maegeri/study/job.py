@@ -151,6 +151,22 @@ class Study(Document):
             reject(("vary",), f"The study would have {size:,} rows; the limit is {MAX_ROWS:,}.")
         return self
 
+    @model_validator(mode="after")
+    def _no_change_is_undone(self) -> Self:
+        """Or else the table would label a row with a value that its job does not have."""
+        of_conditions = list(dict.fromkeys(path for condition in self.conditions for path in condition.set))
+        of_chain = ["warm_start", *["stop"] * bool(self.chain.stop)] if self.chain else []
+        varied = list(self.vary)
+        for key, paths, later in [
+            ("conditions", of_conditions, varied),
+            *(("vary", [path], varied[place + 1 :]) for place, path in enumerate(varied)),
+            ("chain", [*of_conditions, *varied], of_chain),
+        ]:
+            for path, other in itertools.product(paths, later):
+                if f"{path}.".startswith(f"{other}."):
+                    reject((key,), f"The change of `{path}` would be lost, since `{other}` is set after it.")
+        return self
+
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return [
             ("name", self.name),
@@ -177,6 +193,12 @@ class Study(Document):
         if neighbour and self.chain:
             job |= {"warm_start": neighbour} | ({"stop": self.chain.stop} if self.chain.stop else {})
         return Job.parse_stored(job)
+
+    def warm_start_at(self, place: int) -> str | None:
+        """The id of the job that a row starts from, unless a chain gives it a neighbour."""
+        own = {"warm_start": self.written(place).get("warm_start")}
+        origin = resolve(own, {"warm_start": "result"}, self._sources)["warm_start"]
+        return origin if isinstance(origin, str) else None
 
     def name_at(self, place: int) -> str:
         row = in_words(self.design.values(place) | {"seed": self.design.seed(place)})

@@ -17,7 +17,7 @@ from maegeri.search.stopping import Stop
 from maegeri.store import jobs
 from maegeri.store.database import Database
 from maegeri.store.jobs import JobRow
-from maegeri.study import accepting, work
+from maegeri.study import accepting, origins, work
 from maegeri.study.collecting import study_result
 from maegeri.study.job import Study
 from maegeri.study.result import StudyFindings, StudyResult, files_of, rows_in_words, view_of
@@ -40,6 +40,7 @@ class StudyKind(Kind[Study, StudyResult]):
         return accepting.check(job)
 
     def prepare(self, connection: Connection, job_id: str, job: Study) -> None:
+        origins.note(connection, job_id, job)
         if job.extends:
             accepting.take_finished_rows(connection, jobs.get(connection, job_id), job, job.extends)
 

@@ -7,7 +7,8 @@ from maegeri.errors import InputError, quoted, unknown
 
 
 def with_change(data: Any, path: str, value: Any) -> Any:
-    """A copy of `data` with `value` in the place of whatever is at `path`. None removes that.
+    """A copy of `data` with `value` in the place of whatever is at `path`. None removes that, with any
+    mapping that it leaves empty.
 
     Missing keys are added. An item of a list goes by its place or its name. The place after the last
     adds one.
@@ -27,7 +28,8 @@ def with_change(data: Any, path: str, value: Any) -> Any:
         else:
             raise InputError(f"The job's `{'.'.join(above)}` is {quoted(part)}, which has no {quoted(key)}.")
         changed[place] = below(old, rest, [*above, key]) if rest else value
-        if changed[place] is None:
+        is_emptied = value is None and changed[place] == {}
+        if changed[place] is None or is_emptied:
             del changed[place]
         return changed
 

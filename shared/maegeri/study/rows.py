@@ -125,7 +125,7 @@ def warnings_of(rows: Sequence[Row], axes: Sequence[str], known: Sequence[str]) 
 
 
 def failure_in_words(condition: str, cause: str) -> str:
-    return f"The condition '{condition}' fails. {cause}"
+    return f"The condition '{condition}' fails. {cause}" if condition else f"A row fails. {cause}"
 
 
 def _which(rows: Sequence[Row], axes: Sequence[str]) -> str:

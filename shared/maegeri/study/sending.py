@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from maegeri.client.loading import read_job
+from maegeri.client.loading import job_held, read_job
 from maegeri.client.sending import with_uploads
 from maegeri.documents import Document, Names, check_size
 from maegeri.errors import Fault, InputError
@@ -20,7 +20,7 @@ from maegeri.study.paths import value_at, with_change
 
 def with_job_inlined(study: Mapping[str, Any], sources: Sources) -> Any:
     """As plain data, with the job itself in the place of its file's name."""
-    job = study.get("job")
+    job = job_held(study.get("job"))
     if (name := as_name(job)) is not None:
         job = _job_in_file(name, sources)
     elif isinstance(job, Document):

@@ -19,6 +19,7 @@ from maegeri.store.children import Child
 from maegeri.store.formats import Format
 from maegeri.store.jobs import JobRow, State
 from maegeri.store.ownership import on_behalf_of
+from maegeri.study import origins
 from maegeri.study.job import Study
 from maegeri.version import engine
 
@@ -38,20 +39,33 @@ def plan(connection: Connection, row: JobRow, workers: int) -> None:
     filled = children.by_place(connection, row.id)
     opening = {work.run for work in slices.of_job(connection, row.id)}
     under_way = len(opening) + sum(child.active for child in filled.values())
-    if len(filled) == study.design.size and not under_way:
-        jobs.end(connection, row, State.FINISHED)
-        return
     starts = _chain_of(row, study, filled)
 
     def is_ready(place: int) -> bool:
         if place in filled or place in opening:
             return False
         neighbour = starts.get(place)
-        return neighbour is None or (neighbour in filled and not filled[neighbour].active)
+        return neighbour is None or (neighbour in filled and _has_ended(filled[neighbour]))
 
     room = max(_FEWEST_UNDER_WAY, _UNDER_WAY_PER_WORKER * workers) - under_way
-    for place in itertools.islice(filter(is_ready, range(study.design.size)), max(room, 0)):
+    ready = list(itertools.islice(filter(is_ready, range(study.design.size)), max(room, 0)))
+    for place in ready:
         slices.add(connection, row.id, _OPEN, run=place)
+    if not (ready or under_way):
+        _end(connection, row, {child.state for child in filled.values()})
+
+
+def _end(connection: Connection, row: JobRow, states: set[str | None]) -> None:
+    """`states` are those of its rows. One that was cancelled alone also holds up those that start from it."""
+    if State.CANCELLED in states:
+        jobs.end(connection, row, State.CANCELLED)
+    elif State.FINISHED in states:
+        jobs.end(connection, row, State.FINISHED)
+    else:
+        _, first = min(children.outcomes(connection, row.id).items())
+        jobs.end(
+            connection, row, State.FAILED, f"Every row failed. The first: {first.refusal or first.error}"
+        )
 
 
 def open_row(assignment: Assignment) -> Computed:
@@ -113,13 +127,17 @@ def _finished_neighbour(connection: Connection, row: JobRow, study: Study, place
 
 def _add_child(study_id: str, place: int, job: Job, warnings: list[str], connection: Connection) -> None:
     search = SearchKind()
-    parent = jobs.get(connection, study_id)
-    child = jobs.add(
-        connection, search.name, search.stored_as, job.to_dict(), engine(), warnings, parent=parent
-    )
-    children.add(connection, study_id, place, child)
+    study = jobs.get(connection, study_id)
     try:
-        with on_behalf_of(connection, parent.owner):  # who may start only from the results that they can see
+        # As its owner, who may start only from the results that they can see.
+        with on_behalf_of(connection, study.owner), connection.begin_nested():
+            child = jobs.add(
+                connection, search.name, search.stored_as, job.to_dict(), engine(), warnings, parent=study
+            )
             search.prepare(connection, child, job)
+            if job.warm_start:
+                origins.require_unchanged(connection, study_id, job.warm_start)
     except InputError as error:
-        jobs.end(connection, jobs.get(connection, child), State.FAILED, str(error))
+        children.refuse(connection, study_id, place, str(error))
+    else:
+        children.add(connection, study_id, place, child)

@@ -8,7 +8,7 @@ import numpy as np
 
 from maegeri.errors import InputError, quoted
 from maegeri.formats.markers.trial import METRES, Trial, check_size, unit_named
-from maegeri.formats.motion import Motion, columns_held
+from maegeri.formats.motion import columns_held
 
 _ONE_AXIS = re.compile(r"(?:marker/)?(?P<label>.+)[/_.](?P<axis>[xyz])", re.IGNORECASE)
 _SHAPES = "Give `time` (frames,) and each marker's positions (frames, 3), or columns such as `RASI/x`."
@@ -21,8 +21,10 @@ def as_trial(source: Any, units: str | None = None) -> Trial:
             raise InputError("units: Give them to read_markers; this trial is in metres already.")
         return source
     columns = columns_held(source)
-    if isinstance(columns, Motion):
-        columns = {name: values for name, values in columns.items() if name.startswith(("time", "marker/"))}
+    if isinstance(columns, Mapping) and any(str(name).startswith("marker/") for name in columns):
+        columns = {
+            name: values for name, values in columns.items() if str(name).startswith(("time", "marker/"))
+        }
     if not isinstance(columns, Mapping) or "time" not in columns:
         raise InputError(f"A trial is a file, what read_markers gives, or arrays by name. {_SHAPES}")
     markers = _by_label({str(name): values for name, values in columns.items() if name != "time"})

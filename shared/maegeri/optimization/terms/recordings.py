@@ -23,8 +23,10 @@ class Markers(NamedTuple):
     warnings: list[str]
 
 
-def needed_rows(columns: Mapping[str, Sequence[Value]], first: float, last: float) -> dict[str, list[Value]]:
-    """Those that cover the times from `first` to `last`."""
+def needed_rows(
+    columns: Mapping[str, Sequence[Value]], first: float, last: float, margin: int = 0
+) -> dict[str, list[Value]]:
+    """Those that cover the times from `first` to `last`, and up to `margin` more on either side."""
     times: Any = columns.get("time", [])
     if len(columns) < 2 or None in times or any(len(column) != len(times) for column in columns.values()):
         raise InputError("Give `time`, and as many values in each of one or more other columns.")
@@ -33,9 +35,9 @@ def needed_rows(columns: Mapping[str, Sequence[Value]], first: float, last: floa
     if not times or times[0] > first + _SLACK or times[-1] < last - _SLACK:
         covered = f"covers {times[0]:g} to {times[-1]:g} s" if times else "is empty"
         raise InputError(f"It {covered}, but {first:g} to {last:g} s is needed. Set `start` or a `window`.")
-    rows = slice(
-        max(0, int(np.searchsorted(times, first, "right")) - 1), int(np.searchsorted(times, last)) + 1
-    )
+    first_row = int(np.searchsorted(times, first, "right")) - 1
+    last_row = int(np.searchsorted(times, last))
+    rows = slice(max(0, first_row - margin), last_row + margin + 1)
     needed = {name: list(column[rows]) for name, column in columns.items()}
     if sum(map(len, needed.values())) > MAX_TRACKED_VALUES:
         raise InputError(f"At most {MAX_TRACKED_VALUES:,} values can be tracked. Save it with fewer rows.")
@@ -63,7 +65,6 @@ def markers_of(recording: Trial | Mapping[str, Any], model: Model, up: str) -> M
 
 def recorded_start(columns: Mapping[str, Sequence[float]], time: float, model: Model) -> dict[str, float]:
     """As a job's `initial`: each free coordinate that is recorded, and its speed, at that time."""
-    needed_rows(columns, time, time)
     times = np.array(columns["time"])
     if len(times) < 3:
         raise InputError("It needs three rows or more to give the speeds at the start.")

@@ -71,7 +71,7 @@ class Track(Term):
     up: Literal["x", "y", "z", "-x", "-y", "-z"] = optional("y")  # of the markers
     feet: dict[Literal["right", "left"], Text] = optional({})
     start_as_recorded: bool = optional(False)
-    recorded_start: dict[Text, Bounded] = optional({})  # worked out when the motion is read
+    recorded_start: dict[Text, Bounded] = Field(default={}, exclude=True)  # worked out whenever it is read
     warnings: list[str] = optional([])  # of the files, from when they were read
 
     @field_validator("motion", "forces", mode="before", json_schema_input_type=str | Columns | None)
@@ -117,11 +117,13 @@ class Track(Term):
         for name in self.coordinates or ():
             require_known(where, "recorded coordinate", name, recorded)
         with rejecting(where):
-            tracked = {name: columns.get(name, []) for name in ("time", *(self.coordinates or recorded))}
-            needed = needed_rows(tracked, first, last)
-            start = self.recorded_start if self.start_as_recorded else {}
-            if self.start_as_recorded and not start:
-                start = recorded_start(columns, self.start, model)
+            if self.start_as_recorded:  # which needs every coordinate, and rows beside the start for speeds
+                needed = needed_rows(columns, self.start, last, margin=2)
+                start = recorded_start(needed, self.start, model)
+            else:
+                tracked = {name: columns.get(name, []) for name in ("time", *(self.coordinates or recorded))}
+                needed = needed_rows(tracked, first, last)
+                start = {}
         return self.model_copy(update={"motion": needed, "recorded_start": start, "warnings": warnings})
 
     def _with_markers(self, model: Model, where: Location, first: float, last: float) -> Self:
@@ -187,7 +189,8 @@ class Track(Term):
 
     def tracked(self) -> Iterator[Tracked]:
         for name, times, values in self._columns(self.motion):
-            yield Tracked(name, "coordinates", name, times, values)
+            if name in (self.coordinates or [name]):
+                yield Tracked(name, "coordinates", name, times, values)
         for name, times, values in self._columns(self.markers):
             yield Tracked(f"marker/{name}", "markers", name.rpartition("/")[0], times, values)
         for name, times, values in self._columns(self.forces):

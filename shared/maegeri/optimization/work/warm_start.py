@@ -12,6 +12,7 @@ from maegeri.optimization.work.stored import job_of
 from maegeri.search.cma import Cma
 from maegeri.search.islands import start_region
 from maegeri.search.region import Solution
+from maegeri.search.specialist import champions_of
 from maegeri.store import jobs, runs
 from maegeri.store.database import Database
 
@@ -39,12 +40,13 @@ def warm_start(connection: Connection, job_id: str, job: Job, earlier_id: str) -
         for place, strategy in enumerate(job.regions):
             old = olds[place % len(olds)]
             # The best of all may have been set aside by a restart, so it joins the first region.
-            genomes = np.array([*[best.genome] * (place == 0), *old.genomes])
+            leaders = [*[best.genome] * (place == 0), *champions_of(old)]
+            genomes = np.array([*leaders, *old.genomes])
             region = regions[place] = start_region(job, number, place)
             region.genomes = carrier.genomes(genomes) if len(genomes) else genomes
             if isinstance(strategy, Cma) and Cma.has_distribution(old):
                 if carrier.changes_nothing:
-                    region.memory = dict(old.memory)
+                    region.memory = Cma.distribution_of(old)
                 else:
                     [centre] = carrier.fractions(strategy.centre(old)[None])
                     region.memory = strategy.inherited(old, centre, carrier.lineage, job.space)
