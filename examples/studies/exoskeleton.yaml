@@ -22,6 +22,6 @@ conditions:
         - name: push_off
           target: exo
           sensor: soleus.force
-          phases: [stance, lift_off]
-          gain: {mean: 0.1, spread: 0.1, bounds: [0, 5]}
+          phases: [late_stance, lift_off]
+          gain: {mean: 0.6, spread: 0.05, bounds: [0.5, 3]}  # left free, the search just turns it off
 seeds: [1, 2, 3, 4, 5]

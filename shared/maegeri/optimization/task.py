@@ -83,7 +83,8 @@ class Task(Setup):
     @model_validator(mode="after")
     def _asks_one_question(self) -> Self:
         if not self.terms:
-            reject(("objective",), "This is required, with at least one term.")
+            is_empty = "objective" in self.model_fields_set
+            reject(("objective",), "Input should have at least 1 item." if is_empty else "This is required.")
         if self.objective and self.objectives:
             reject(
                 ("objectives",), "Give `objective` for one best answer, or this for a trade-off, not both."
