@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from maegeri.errors import InputError, listed, quoted, unknown
 from maegeri.formats.table import Table
-from maegeri.model.sides import SIDE_WORDS
+from maegeri.model.sides import SIDE_WORDS, SideWord
 
 # As in OpenSim's ground_force_r_vx and 1_ground_force_vy, our own ground_r/force/y, and `Right Fy (N)`.
 _COMPONENT = re.compile(
@@ -18,7 +18,7 @@ def force_channel(side: str, axis: str) -> str:
     return f"ground{side}/force/{axis}"
 
 
-def ground_forces_from(table: Table, feet: Mapping[str, str]) -> dict[str, list[float]]:
+def ground_forces_from(table: Table, feet: Mapping[SideWord, str]) -> dict[str, list[float]]:
     """`time`, and the newtons on each foot under the names of their channels.
 
     `feet` gives, under `right` or `left`, what a foot's headings start with, if they name no side.
@@ -38,7 +38,7 @@ def ground_forces_from(table: Table, feet: Mapping[str, str]) -> dict[str, list[
     return columns
 
 
-def _stated_stems(plates: Mapping[str, object], feet: Mapping[str, str]) -> dict[str, str]:
+def _stated_stems(plates: Mapping[str, object], feet: Mapping[SideWord, str]) -> dict[str, str]:
     stems = {}
     for side, word in SIDE_WORDS.items():
         if word in feet:

@@ -1,9 +1,11 @@
 """Telling right from left by a part's name."""
 
 import re
+from typing import Literal
 
 SIDES = ("_r", "_l")
-SIDE_WORDS = {"_r": "right", "_l": "left"}
+SideWord = Literal["right", "left"]
+SIDE_WORDS: dict[str, SideWord] = {"_r": "right", "_l": "left"}
 # As in soleus_r, Soleus.L, r_elbow and R.ASIS, or before a last word, as in knee_r_limit.
 _MARKS = [
     re.compile(pattern, re.IGNORECASE)

@@ -67,4 +67,5 @@ def each_under_each(scorer: Scorer, genomes: NDArray[Any], conditions: Array) ->
     """(n, genes) and (m, conditions) -> scores of shape (n, m)."""
     shape = len(genomes), len(conditions)
     scores = scorer(genomes.repeat(len(conditions), axis=0), np.tile(conditions, (len(genomes), 1)))
-    return Scores(*(part.reshape(*shape, *part.shape[1:]) for part in scores))
+    standings = scores.standings.reshape(*shape, scores.standings.shape[1])
+    return Scores(scores.objectives.reshape(shape), scores.completed.reshape(shape), standings)

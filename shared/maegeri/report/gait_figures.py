@@ -63,10 +63,11 @@ def ground_force_figures(model: Model, motion: Motion) -> list[Figure]:
     """Against time, for a model that can touch the floor."""
     if not floor_contacts(model) or not any(model.gravity):
         return []
-    feet = {word: side for side, word in SIDE_WORDS.items() if floor_contacts(model, side)} or {"all": ""}
+    feet: dict[str, str] = {word: side for side, word in SIDE_WORDS.items() if floor_contacts(model, side)}
     times = thinned(motion["time"])
     curves = [
-        curve(word, times, thinned(ground_force(model, motion, side)[:, 1])) for word, side in feet.items()
+        curve(word, times, thinned(ground_force(model, motion, side)[:, 1]))
+        for word, side in (feet or {"all": ""}).items()
     ]
     return [plot("Vertical ground force", "time (s)", "body weights", curves)]
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -81,7 +81,7 @@ def _plain_table(table: Table) -> dict[str, Any]:
 def _table(plain: dict[str, Any]) -> Table:
     columns = {heading: np.array(values, float) for heading, values in plain["columns"].items()}
     unit = plain["angle_unit"] and typed(AngleUnit, plain["angle_unit"])
-    return Table(**plain | {"times": np.array(plain["times"], float), "columns": columns, "angle_unit": unit})
+    return replace(Table(**plain), times=np.array(plain["times"], float), columns=columns, angle_unit=unit)
 
 
 def _plain_trial(named: NamedTrial) -> dict[str, Any]:

@@ -44,7 +44,7 @@ class Row:
 class Spread(NamedTuple):
     mean: float
     deviation: float | None  # the sample's; one value has none
-    count: int
+    size: int
 
     @staticmethod
     def of(values: Sequence[float]) -> "Spread":
@@ -129,9 +129,8 @@ def failure_in_words(condition: str, cause: str) -> str:
 
 
 def _which(rows: Sequence[Row], axes: Sequence[str]) -> str:
-    first = ", ".join(
-        filter(None, [condition_of(rows[0], axes), rows[0].seed is not None and f"seed {rows[0].seed}"])
-    )
+    seed = "" if rows[0].seed is None else f"seed {rows[0].seed}"
+    first = ", ".join(filter(None, [condition_of(rows[0], axes), seed]))
     return f"With {first}" + (f", and in {len(rows) - 1:,} more rows" if len(rows) > 1 else "")
 
 

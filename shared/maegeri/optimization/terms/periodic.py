@@ -53,14 +53,16 @@ class Periodic(Term):
         # The geometry is taken at the means of any searched numbers, since it decides what is compared.
         tree = (movement.scenario.at_means or movement.scenario).mechanics.tree
         angles, advancing = tree.model.angles(), self._advancing(tree)
-        of_angles, of_distances, others = [], [], []
+        of_angles: list[Scalar] = []
+        of_distances: list[Scalar] = []
+        others: list[Scalar] = []  # in degrees
         for name, (partner, sign) in self._images(tree).items():
             is_angle = name in angles
             if name not in advancing:
                 (of_angles if is_angle else of_distances).append(self._gap(movement, name, partner, sign))
             if self.speeds:
-                in_degrees = parameter(self.speeds * (1 if is_angle else DEGREES_PER_METRE))
-                others.append(in_degrees * self._gap(movement, f"{name}/speed", f"{partner}/speed", sign))
+                to_degrees = parameter(self.speeds * (1 if is_angle else DEGREES_PER_METRE))
+                others.append(to_degrees * self._gap(movement, f"{name}/speed", f"{partner}/speed", sign))
         for name, partner in self._muscles(tree.model).items():
             gap = self._gap(movement, f"{name}/activation", f"{partner}/activation", 1)
             others.append(parameter(self.activations) * gap)
@@ -71,9 +73,11 @@ class Periodic(Term):
     def shortfall(self, achieved: Achieved) -> str | None:
         degrees = achieved.measures.get("cycle_angle_error", 0.0)
         metres = achieved.measures.get("cycle_distance_error", 0.0)
-        off = [f"{degrees:.1f}°"] * (degrees > MISS_DEGREES) + [f"{100 * metres:.1f} cm"] * (
-            metres > MISS_METRES
-        )
+        off = []
+        if degrees > MISS_DEGREES:
+            off.append(f"{degrees:.1f}°")
+        if metres > MISS_METRES:
+            off.append(f"{100 * metres:.1f} cm")
         start = "the mirror image of its start" if self.symmetric else "its start"
         return f"the cycle ends {' and '.join(off)} RMS from {start}" if off else None
 

@@ -19,7 +19,7 @@ from maegeri.formats.markers.trial import Trial
 from maegeri.formats.table import Table
 from maegeri.mechanics.whole_body import floor_contacts, weight_of
 from maegeri.model.model import Model
-from maegeri.model.sides import SIDE_WORDS, without_side
+from maegeri.model.sides import SIDE_WORDS, SideWord, without_side
 from maegeri.model.values import Bounded, Name, NonNegative
 from maegeri.optimization.terms.recordings import markers_of, needed_rows, recorded_start
 from maegeri.optimization.terms.term import DEGREES_PER_METRE, MISS_METRES, Achieved, Score, Setting, Term
@@ -69,7 +69,7 @@ class Track(Term):
     start: Bounded = 0
     weights: dict[Text, NonNegative] | None = None
     up: Literal["x", "y", "z", "-x", "-y", "-z"] = optional("y")  # of the markers
-    feet: dict[Literal["right", "left"], Text] = optional({})
+    feet: dict[SideWord, Text] = optional({})
     start_as_recorded: bool = optional(False)
     recorded_start: dict[Text, Bounded] = Field(default={}, exclude=True)  # worked out whenever it is read
     warnings: list[str] = optional([])  # of the files, from when they were read

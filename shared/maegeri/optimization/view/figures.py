@@ -4,6 +4,8 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from maegeri.formats.ground_forces import force_channel
 from maegeri.formats.motion import Motion
 from maegeri.mechanics.whole_body import weight_of
@@ -119,7 +121,7 @@ def _recorded_loads(task: Task) -> list[dict[str, Any]]:
         curve(
             f"{feet[own.channel]} target",
             thinned(own.times),
-            thinned(own.values / weight_of(task.model)),
+            thinned(np.asarray(own.values / weight_of(task.model))),
             **_GUIDE,
         )
         for term in task.terms
