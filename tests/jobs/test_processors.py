@@ -24,6 +24,7 @@ HASWELL_LIBRARIES = {
 }
 JOBS = {
     "every strategy": real_job(stop={"generations": 30}),
+    "a spline in double precision": real_job(accuracy="fine", stop={"generations": 10}),
     "gait": geyer_herr(duration=1.5, migration={"interval": 5}, stop={"generations": 15})
     | {"objective": [{"kind": "gait", "weight": 100}, {"kind": "cost_of_transport"}]},
 }

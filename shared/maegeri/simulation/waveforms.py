@@ -103,4 +103,6 @@ class Spline(Held):
     def weights(self, times: Array, rows: list[Rows]) -> list[Array | float]:
         x = np.clip((times - self.starts[rows[1]]) / (self.starts[1] - self.starts[0]), 0.0, 1.0)
         y = 1 - x
-        return [y**3 / 6, 2 / 3 - x**2 + x**3 / 2, 2 / 3 - y**2 + y**3 / 2, x**3 / 6]
+        # NumPy's cubes have other last bits with AVX-512 than without, so these are products.
+        x_cubed, y_cubed = x * x * x, y * y * y
+        return [y_cubed / 6, 2 / 3 - x * x + x_cubed / 2, 2 / 3 - y * y + y_cubed / 2, x_cubed / 6]
