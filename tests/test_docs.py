@@ -118,9 +118,8 @@ def test_links(page):
         linked = page.parent / target if target else page
         assert linked.exists()
         if heading:
-            assert heading in [
-                h.lower().replace(" ", "-") for h in re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
-            ]
+            headings = re.findall(r"^#+ (.*?)\??$", linked.read_text(), re.MULTILINE)
+            assert heading in [h.lower().replace(" ", "-") for h in headings]
 
 
 def test_from_markers_to_activations(own_database, tmp_path):

@@ -7,6 +7,7 @@ import pytest
 
 import maegeri
 from maegeri.compiler import kernel
+from maegeri.formats.excitations import table_of_columns
 from maegeri.optimization import replaying
 from maegeri.simulation import simulating
 from maegeri.simulation.setup import Setup
@@ -18,9 +19,7 @@ PULSES = {"time": np.arange(30) / 10, "rectus_femoris": np.arange(30) % 3 == 0}
 
 def simulated(most_values, interval):
     setup = Setup(model=maegeri.load_model("thigh"), duration=3.0, accuracy="fine")
-    return simulating.simulate_table(
-        setup, simulating.table_of_columns(PULSES), False, False, interval, most_values
-    )
+    return simulating.simulate_table(setup, table_of_columns(PULSES), False, False, interval, most_values)
 
 
 def test_thinned_rows_are_among_those_of_the_whole_motion():
