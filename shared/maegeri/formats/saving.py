@@ -2,11 +2,13 @@
 
 import contextlib
 import errno
+import json
 import os
 import secrets
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 
 def save_together(texts: Mapping[Path, str]) -> None:
@@ -30,6 +32,15 @@ def save_together(texts: Mapping[Path, str]) -> None:
         for draft in drafts.values():
             with contextlib.suppress(OSError):
                 draft.unlink()
+
+
+def save_result(
+    folder: str | os.PathLike[str], findings: Mapping[str, Any], files: Mapping[str, Callable[[], str]]
+) -> None:
+    """`result.json` with the `findings`, which vouches for the `files` beside it. Each makes its own text."""
+    texts = {name: text() for name, text in files.items()}
+    texts["result.json"] = json.dumps(findings, indent=2) + "\n"
+    save_together({Path(folder, name): text for name, text in texts.items()})
 
 
 def _draft(target: Path, draft: Path, text: str) -> None:

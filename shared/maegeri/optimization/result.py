@@ -4,12 +4,11 @@ import json
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from maegeri.formats.motion import Motion, csv_text, mot_text
 from maegeri.formats.plotting import plotly_figure
-from maegeri.formats.saving import save_together
+from maegeri.formats.saving import save_result
 from maegeri.formats.spreadsheets import data_frame
 from maegeri.optimization.front import FrontPoint, front_rows, front_text
 from maegeri.optimization.job import Job
@@ -126,9 +125,7 @@ class Result(Findings):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes `result.json`, the job, the motion and the report into a folder: all, or none."""
-        texts = {name: text() for name, text in files_of(self).items()}
-        texts["result.json"] = json.dumps(self.to_dict(), indent=2) + "\n"
-        save_together({Path(folder, name): text for name, text in texts.items()})
+        save_result(folder, self.to_dict(), files_of(self))
 
 
 def files_of(result: Result) -> dict[str, Callable[[], str]]:

@@ -35,7 +35,9 @@ def check(study: Study) -> list[str]:
         try:
             job = study.job_at(place)
             if of_a_valid_one is None:
-                of_a_valid_one = [*SearchKind().check(job), *[_BY_THE_CLOCK] * bool(job.stop.seconds)]
+                of_a_valid_one = list(SearchKind().check(job))
+                if job.stop.seconds:
+                    of_a_valid_one.append(_BY_THE_CLOCK)
         except InputError as error:
             refused.setdefault(str(error), in_words(design.values(place)))
     if of_a_valid_one is None:

@@ -38,7 +38,7 @@ def lines_of(rows: Sequence[Row], axes: Sequence[str], against: str) -> dict[str
     groups = grouped(rows, others)
     if len(groups) > MOST_LINES:
         return {"all": list(rows)}
-    return {condition_of(group[0], others) or "mean": group for group in groups}
+    return {condition_of(group[0], others) or "mean ± SD": group for group in groups}
 
 
 def measure_figure(rows: Sequence[Row], axes: Sequence[str], measure: str, against: str) -> Figure:
@@ -54,10 +54,12 @@ def measure_figure(rows: Sequence[Row], axes: Sequence[str], measure: str, again
         counted = [row for row in own if figures_of([row], measure)]
         groups = grouped(sorted(counted, key=x_of) if is_numeric else counted, [against])
         spreads = [Spread.of(figures_of(group, measure)) for group in groups]
-        bars = {"array": [spread.deviation for spread in spreads], "color": colour, "thickness": 1.5}
         means = curve(name, [x_of(group[0]) for group in groups], [s.mean for s in spreads], color=colour)
-        data.append(means | {"mode": "lines+markers" if is_numeric else "markers", "error_y": bars})
-        if len(counted) > len(groups):
+        means["mode"] = "lines+markers" if is_numeric else "markers"
+        means["showlegend"] = len(lines) > 1 or len(counted) > len(groups)
+        data.append(means)
+        if len(counted) > len(groups):  # bars of no length would claim that there is no spread
+            means["error_y"] = {"array": [s.deviation for s in spreads], "color": colour, "thickness": 1.5}
             dots = curve(name, list(map(x_of, counted)), figures_of(counted, measure))
             marker = {"color": colour, "size": 5, "opacity": 0.35}
             data.append(dots | {"mode": "markers", "marker": marker, "showlegend": False})

@@ -75,6 +75,11 @@ class Chain(Document):
 
     stop: Stop | None = None
 
+    @property
+    def keys_set(self) -> list[str]:
+        """Those of a row's job that the chain replaces."""
+        return ["warm_start", "stop"] if self.stop else ["warm_start"]
+
 
 class Study(Document):
     """Every combination of the `conditions` and of the values to `vary`, with each seed."""
@@ -155,7 +160,7 @@ class Study(Document):
     def _no_change_is_undone(self) -> Self:
         """Or else the table would label a row with a value that its job does not have."""
         of_conditions = list(dict.fromkeys(path for condition in self.conditions for path in condition.set))
-        of_chain = ["warm_start", *["stop"] * bool(self.chain.stop)] if self.chain else []
+        of_chain = self.chain.keys_set if self.chain else []
         varied = list(self.vary)
         for key, paths, later in [
             ("conditions", of_conditions, varied),

@@ -23,7 +23,8 @@ def with_change(data: Any, path: str, value: Any) -> Any:
         elif isinstance(part, list):
             changed = list(part)
             place = _place_in(part, key, ".".join(above))
-            changed += [None] * (place == len(part))
+            if place == len(part):
+                changed.append(None)
             old = changed[place]
         else:
             raise InputError(f"The job's `{'.'.join(above)}` is {quoted(part)}, which has no {quoted(key)}.")

@@ -1,6 +1,5 @@
 """What a study has found, and the files that it is saved as."""
 
-import json
 import os
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, fields
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from maegeri.errors import InputError, JobError, unknown
 from maegeri.formats.plotting import plotly_figure
-from maegeri.formats.saving import save_together
+from maegeri.formats.saving import save_result
 from maegeri.formats.spreadsheets import data_frame, spreadsheet_text
 from maegeri.report.page import View
 from maegeri.report.player import Player
@@ -84,9 +83,7 @@ class StudyResult(StudyFindings):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes `result.json`, `table.csv`, `summary.csv` and the report into a folder: all, or none."""
-        texts = {name: text() for name, text in files_of(self).items()}
-        texts["result.json"] = json.dumps(self.to_dict(), indent=2) + "\n"
-        save_together({Path(folder, name): text for name, text in texts.items()})
+        save_result(folder, self.to_dict(), files_of(self))
 
 
 def files_of(result: StudyResult) -> dict[str, Callable[[], str]]:

@@ -44,12 +44,11 @@ class Row:
 class Spread(NamedTuple):
     mean: float
     deviation: float | None  # the sample's; one value has none
-    size: int
 
     @staticmethod
     def of(values: Sequence[float]) -> "Spread":
         deviation = float(np.std(values, ddof=1)) if len(values) > 1 else None
-        return Spread(float(np.mean(values)), deviation, len(values))
+        return Spread(float(np.mean(values)), deviation)
 
 
 def figures_of(rows: Sequence[Row], measure: str) -> list[float]:
@@ -91,7 +90,8 @@ def summary_rows(rows: Sequence[Row], axes: Sequence[str]) -> list[dict[str, Any
     for group in grouped(rows, axes):
         line = _varied(group[0], axes) | {"seeds": len(group), "completed": sum(row.counts for row in group)}
         for measure in measures:
-            mean, deviation, _ = Spread.of(values) if (values := figures_of(group, measure)) else (None,) * 3
+            values = figures_of(group, measure)
+            mean, deviation = Spread.of(values) if values else (None, None)
             line |= {measure: mean, f"{measure}/sd": deviation}
         table.append(line)
     return table

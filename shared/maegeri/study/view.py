@@ -124,7 +124,7 @@ def _change(baseline: Sequence[Row], group: Sequence[Row], measure: str) -> str:
 def _with_spread(values: Sequence[float]) -> str:
     if not values:
         return ""
-    mean, deviation, _ = Spread.of(values)
+    mean, deviation = Spread.of(values)
     return shown(mean) if deviation is None else f"{shown(mean)} ± {float(f'{deviation:.2g}'):g}"
 
 

@@ -40,8 +40,8 @@ def warm_start(connection: Connection, job_id: str, job: Job, earlier_id: str) -
         for place, strategy in enumerate(job.regions):
             old = olds[place % len(olds)]
             # The best of all may have been set aside by a restart, so it joins the first region.
-            leaders = [*[best.genome] * (place == 0), *champions_of(old)]
-            genomes = np.array([*leaders, *old.genomes])
+            best_of_all = [best.genome] if place == 0 else []
+            genomes = np.array([*best_of_all, *champions_of(old), *old.genomes])
             region = regions[place] = start_region(job, number, place)
             region.genomes = carrier.genomes(genomes) if len(genomes) else genomes
             if isinstance(strategy, Cma) and Cma.has_distribution(old):
