@@ -76,6 +76,8 @@ def _against(rows: Sequence[Row], axes: Sequence[str], axis: str, measures: Sequ
     is_pooled = len(lines) < len(grouped(rows, [other for other in axes if other != axis]))
     spread = "the seeds and all else that is varied" if is_pooled else "the seeds"
     note = f"Each mark is a mean over {spread}, with one standard deviation. Faint dots are single rows."
+    if not is_pooled and len(grouped(rows, axes)) == len(rows):
+        note = "Each mark is a single row, so the plots cannot tell an effect from chance."
     figures = [in_a_grid(measure_figure(rows, axes, measure, axis)) for measure in measures]
     key = dict(zip(lines, colours(len(lines)), strict=True)) if len(lines) > 1 else {}
     return Lead("By condition" if axis == CONDITION else f"Against {axis}", note, figures, [], key)
