@@ -71,7 +71,7 @@ def workers() -> None:
 def stand_ins() -> None:
     """Only the search's evaluations sleep. Opening, replaying and storing each row are real."""
     count = 64
-    for cost, conditions in [(0.003, (8, 4, 4)), (0.0015, (8, 5, 5))]:
+    for cost, conditions in [(0.003, (8, 4, 4)), (0.0015, (8, 8, 4))]:
         with running_cluster() as cluster:
             cluster.worker(count, patched(STAND_IN.format(seconds=cost)))
             cluster.await_workers(count)
@@ -95,7 +95,9 @@ def _show_walks(label: str, seconds: float, result: Any) -> None:
 
 
 def speeds() -> None:
-    _show_walks("Chained", *_in_cpu_seconds(STUDIES / "speeds.yaml"))
+    study = maegeri.load_job(STUDIES / "speeds.yaml").to_dict()
+    for seed in SEEDS[:3]:
+        _show_walks(f"Chained, seed {seed}", *_in_cpu_seconds(study | {"seeds": [seed]}))
 
 
 def cold_speeds() -> None:
@@ -108,9 +110,10 @@ def exoskeleton() -> None:
     study["job"] = STUDIES / study["job"]
     study["set"]["warm_start"] = maegeri.optimize(ROOT / "examples" / "gait.yaml").id
     table = maegeri.optimize(study).to_pandas()
-    costs = table.pivot(index="seed", columns="condition", values="cost_of_transport")
-    change = costs["exoskeleton"] / costs["no device"] - 1
-    print(costs.round(3), f"Change: {change.mean():+.1%} ± {change.std():.1%}", sep="\n")
+    for measure in ("metabolic_energy", "cost_of_transport"):
+        costs = table.pivot(index="seed", columns="condition", values=measure)
+        change = costs["exoskeleton"] / costs["no device"] - 1
+        print(costs.round(3), f"Change in {measure}: {change.mean():+.1%} ± {change.std():.1%}", sep="\n")
 
 
 def fronts() -> None:

@@ -9,4 +9,4 @@ set:
   objective.3: {kind: ground_force, above: 1.2, reduce: mean, weight: 1200}  # a fast walk lands harder
 vary:
   objective.0.speed: [0.8, 0.9, 1.0, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6]
-chain: {stop: {generations: 80}}
+chain: {stop: {generations: 60}}
