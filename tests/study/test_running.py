@@ -12,6 +12,7 @@ from maegeri.queue import lifecycle
 from maegeri.queue.quotas import Quotas
 from maegeri.queue.status import progress_for_a_user
 from maegeri.store import jobs, people
+from maegeri.study.collecting import study_result
 from maegeri.study.paths import with_change
 from tests.support.commands import MAEGERI, essence, maegeri_json, wait_for, write_json
 from tests.support.driving import drive
@@ -200,6 +201,23 @@ def test_a_study_takes_one_turn_and_one_place_in_a_quota(database):
     drive(database, slices=30)
     of_the_study, of_the_single = (after - earlier for after, earlier in zip(served(), before, strict=True))
     assert of_the_single > of_the_study / 3  # as one of nine jobs it would get an eighth
+
+
+def test_a_study_stops_at_its_owners_quota_of_storage_and_can_be_resumed(database, monkeypatch):
+    with database.write() as connection:
+        people.add_key(connection, "anna")
+    study = small_study(job=short_job(stop={"generations": 1}), vary={TARGET: list(range(40))})
+    monkeypatch.setenv("MAEGERI_QUOTA_MEGABYTES", "0.02")
+    job_id = submitted(database.for_person("anna"), study)
+    drive(database)
+    with database.read() as connection:
+        assert "your quota is 0.02 MB" in jobs.get(connection, job_id).error
+    assert sum(row.counts for row in study_result(database, job_id).rows) == 32
+
+    monkeypatch.setenv("MAEGERI_QUOTA_MEGABYTES", "100")
+    lifecycle.resume(database, job_id)
+    drive(database)
+    assert [row.outcome for row in maegeri.load_result(job_id).rows] == ["completed"] * 40
 
 
 def test_a_row_starts_only_from_a_result_that_its_owner_may_see(database):

@@ -7,13 +7,15 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from maegeri.errors import InputError
+from maegeri.errors import InputError, QuotaError
 from maegeri.optimization.job import Job
 from maegeri.optimization.kind import SearchKind
 from maegeri.queue.documents import Recent, stored_job
 from maegeri.queue.kind import Assignment, Computed
 from maegeri.queue.progress import Progress
+from maegeri.queue.quotas import Quotas
 from maegeri.queue.worker import reason_for
+from maegeri.settings.environment import load_settings
 from maegeri.store import children, jobs, slices
 from maegeri.store.children import Child
 from maegeri.store.formats import Format
@@ -27,6 +29,7 @@ STUDY = Format("document")
 _OPEN = "open"  # the one kind of slice
 # Rows under way: enough that a worker, or a thread of `maegeri run`, always finds one waiting.
 _FEWEST_UNDER_WAY, _UNDER_WAY_PER_WORKER = 32, 2
+_ROWS_PER_QUOTA_CHECK = 32  # since a check adds up all that the owner has stored
 _chains = Recent[Mapping[int, int | None]](16)
 
 
@@ -49,6 +52,14 @@ def plan(connection: Connection, row: JobRow, workers: int) -> None:
 
     room = max(_FEWEST_UNDER_WAY, _UNDER_WAY_PER_WORKER * workers) - under_way
     ready = list(itertools.islice(filter(is_ready, range(study.design.size)), max(room, 0)))
+    try:
+        if any(place % _ROWS_PER_QUOTA_CHECK == 0 for place in ready):
+            with on_behalf_of(connection, row.owner):
+                Quotas.of(load_settings()).check_storage(connection)
+    except QuotaError as error:
+        if not under_way:
+            jobs.end(connection, row, State.FAILED, f"The study stops here, and can be resumed. {error}")
+        return
     for place in ready:
         slices.add(connection, row.id, _OPEN, run=place)
     if not (ready or under_way):
