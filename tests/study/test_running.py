@@ -220,6 +220,20 @@ def test_a_study_stops_at_its_owners_quota_of_storage_and_can_be_resumed(databas
     assert [row.outcome for row in maegeri.load_result(job_id).rows] == ["completed"] * 40
 
 
+def test_the_quota_of_storage_holds_for_a_study_that_is_extended_by_seeds(database, monkeypatch):
+    with database.write() as connection:
+        people.add_key(connection, "anna")
+    annas = database.for_person("anna")
+    study = small_study(job=short_job(stop={"generations": 1}), seeds=[0])
+    earlier = submitted(annas, study)
+    drive(database)
+    monkeypatch.setenv("MAEGERI_QUOTA_MEGABYTES", "0.001")
+    job_id = submitted(annas, study | {"seeds": list(range(32)), "extends": earlier})
+    drive(database)
+    with database.read() as connection:
+        assert "your quota is 0.001 MB" in jobs.get(connection, job_id).error
+
+
 def test_a_row_starts_only_from_a_result_that_its_owner_may_see(database):
     private = maegeri.optimize(short_job())
     with database.write() as connection:

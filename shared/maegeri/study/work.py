@@ -53,9 +53,7 @@ def plan(connection: Connection, row: JobRow, workers: int) -> None:
     room = max(_FEWEST_UNDER_WAY, _UNDER_WAY_PER_WORKER * workers) - under_way
     ready = list(itertools.islice(filter(is_ready, range(study.design.size)), max(room, 0)))
     try:
-        if any(place % _ROWS_PER_QUOTA_CHECK == 0 for place in ready):
-            with on_behalf_of(connection, row.owner):
-                Quotas.of(load_settings()).check_storage(connection)
+        _check_storage_if_due(connection, row.owner, begun=len(filled) + len(opening), more=len(ready))
     except QuotaError as error:
         if not under_way:
             jobs.end(connection, row, State.FAILED, f"The study stops here, and can be resumed. {error}")
@@ -64,6 +62,13 @@ def plan(connection: Connection, row: JobRow, workers: int) -> None:
         slices.add(connection, row.id, _OPEN, run=place)
     if not (ready or under_way):
         _end(connection, row, {child.state for child in filled.values()})
+
+
+def _check_storage_if_due(connection: Connection, owner: str, begun: int, more: int) -> None:
+    """It goes by the count of rows, since an extended study opens only some of its places."""
+    if any(count % _ROWS_PER_QUOTA_CHECK == 0 for count in range(begun, begun + more)):
+        with on_behalf_of(connection, owner):
+            Quotas.of(load_settings()).check_storage(connection)
 
 
 def _end(connection: Connection, row: JobRow, states: set[str | None]) -> None:
