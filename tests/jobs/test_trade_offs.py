@@ -49,7 +49,9 @@ def test_the_front_of_a_pushed_mass_is_the_one_that_theory_gives(database):
     assert (distance.min(), effort.min()) == pytest.approx((-0.5, 0), abs=1e-3)
     assert effort == pytest.approx(4 * distance**2, abs=1e-3)
     # The best n points leave an area of 2/(9n) above this curve, and points at random over twice that.
-    uncovered = np.sum(np.diff(distance) * effort[:-1]) - 1 / 6
+    under_the_points = np.sum(np.diff(distance) * effort[:-1])
+    under_the_curve = 4 * 0.5**3 / 3
+    uncovered = under_the_points - under_the_curve
     assert uncovered < 1.5 * 2 / (9 * len(result.front))
 
 

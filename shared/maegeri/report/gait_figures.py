@@ -64,10 +64,11 @@ def ground_force_figures(model: Model, motion: Motion) -> list[Figure]:
     if not floor_contacts(model) or not any(model.gravity):
         return []
     feet: dict[str, str] = {word: side for side, word in SIDE_WORDS.items() if floor_contacts(model, side)}
+    if not feet:  # no contact's name tells its side
+        feet = {"all": ""}
     times = thinned(motion["time"])
     curves = [
-        curve(word, times, thinned(ground_force(model, motion, side)[:, 1]))
-        for word, side in (feet or {"all": ""}).items()
+        curve(word, times, thinned(ground_force(model, motion, side)[:, 1])) for word, side in feet.items()
     ]
     return [plot("Vertical ground force", "time (s)", "body weights", curves)]
 

@@ -55,10 +55,11 @@ def measure_figure(rows: Sequence[Row], axes: Sequence[str], measure: str, again
         groups = grouped(sorted(counted, key=x_of) if is_numeric else counted, [against])
         spreads = [Spread.of(figures_of(group, measure)) for group in groups]
         means = curve(name, [x_of(group[0]) for group in groups], [s.mean for s in spreads], color=colour)
+        has_spread = len(counted) > len(groups)
         means["mode"] = "lines+markers" if is_numeric else "markers"
-        means["showlegend"] = len(lines) > 1 or len(counted) > len(groups)
+        means["showlegend"] = len(lines) > 1 or has_spread
         data.append(means)
-        if len(counted) > len(groups):  # bars of no length would claim that there is no spread
+        if has_spread:  # bars of no length would claim that there is no spread
             means["error_y"] = {"array": [s.deviation for s in spreads], "color": colour, "thickness": 1.5}
             dots = curve(name, list(map(x_of, counted)), figures_of(counted, measure))
             marker = {"color": colour, "size": 5, "opacity": 0.35}
