@@ -36,8 +36,8 @@ for computation in (
     posing.posture,
 ):
     app.command()(telling_of_compiling()(computation))
-for recording in (measuring.ik, measuring.scale, converting.convert):
-    app.command(rich_help_panel="Markers")(telling_of_compiling()(recording))
+for recording in (measuring.ik, measuring.scale, measuring.dynamics, converting.convert):
+    app.command(rich_help_panel="Measured movement")(telling_of_compiling()(recording))
 app.add_typer(inspecting.models, name="models")
 for service in (serving.serve, serving.worker, serving.coordinator, serving.migrate, serving.status):
     app.command(rich_help_panel="Service")(service)

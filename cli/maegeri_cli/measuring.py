@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from maegeri.errors import InputError
 from maegeri_cli.options import Drop, ModelName
 from maegeri_cli.output import Json, print_json, refuse_to_overwrite, say, writing_to
 
@@ -117,3 +118,45 @@ def scale(
     say(f"Wrote {out}")
     if as_json:
         print_json({key: value for key, value in vars(scaled).items() if key != "model"})
+
+
+def dynamics(
+    model: ModelName,
+    motion: Annotated[str, typer.Argument(help="A .mot, .sto or .csv file of coordinates, or a job's id.")],
+    out: Annotated[Path, typer.Option(help="A .csv or .sto file.")],
+    loads: Annotated[
+        Path | None, typer.Option(help="An ExternalLoads .xml, a .mot of forces, or a .c3d with plates.")
+    ] = None,
+    lowpass: Annotated[
+        float | None, typer.Option(metavar="HZ", help="Filter the motion and the loads alike.")
+    ] = None,
+    muscles: Annotated[
+        bool, typer.Option("--muscles", help="Add activations, tendon forces and joint reactions.")
+    ] = False,
+    reserve: Annotated[
+        float | None, typer.Option(help="The strength of the joints' reserves; by default 1 N m.")
+    ] = None,
+    passive: Annotated[bool, typer.Option("--passive", help="Count the muscles' passive forces.")] = False,
+    pennation: Annotated[
+        bool, typer.Option("--pennation", help="Let pennation weaken every muscle, unlike OpenSim.")
+    ] = False,
+    drop: Drop = None,
+) -> None:
+    """Find the joint moments and muscle forces that a motion takes."""
+    import maegeri
+    from maegeri.formats.motion import writer_for
+
+    writer_for(out)
+    if out.suffix.lower() == ".mot":
+        raise InputError("--out: A .mot file holds only coordinates. Name a .csv or .sto file.")
+    refuse_to_overwrite(out, Path(motion), loads, Path(model))
+    chosen = {"reserve": reserve, "passive": passive or None, "pennation": pennation or None}
+    sharing = {name: value for name, value in chosen.items() if value is not None}
+    if sharing and not muscles:
+        raise InputError(f"--{next(iter(sharing))}: It needs --muscles.")
+    result = maegeri.inverse_dynamics(
+        model, motion, loads, lowpass=lowpass, muscles=sharing or muscles, drop=drop or ()
+    )
+    with writing_to(out):
+        result.save(out)
+    say(f"Wrote {len(result['time']):,} rows to {out}")

@@ -40,6 +40,12 @@ def simulate(
     start_time: Annotated[
         float | None, typer.Option(help="The time of that state; by default the end.")
     ] = None,
+    loads: Annotated[
+        Path | None, typer.Option(help="OpenSim's ExternalLoads file, whose forces take the floor's place.")
+    ] = None,
+    loads_from: Annotated[
+        float | None, typer.Option(help="The time in those loads at which to start; by default their first.")
+    ] = None,
     add: Add = None,
     overrides: Overrides = None,
     soft_limits: SoftLimits = False,
@@ -69,13 +75,16 @@ def simulate(
     from maegeri.formats.motion import writer_for
 
     writer_for(out)
-    refuse_to_overwrite(out, excitations, add)
+    refuse_to_overwrite(out, excitations, add, loads)
     if start is None and start_time is not None:
         raise InputError("--start-time: It needs --start.")
+    if loads is None and loads_from is not None:
+        raise InputError("--loads-from: It needs --loads.")
     options: dict[str, Any] = {
         "initial": assignments("--initial", initial or []),
         "start": start and {"result": start, "time": start_time},
         **model_changes(add, overrides, soft_limits, as_millard),
+        "loads": loads and {"file": loads, "from": loads_from},
         "drop": drop or (),
         "emg": _maxima(emg_max) if emg_max else emg,
         "accuracy": accuracy.lower(),

@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from maegeri.client.loading import load_job
     from maegeri.client.local import optimize
     from maegeri.client.remote import Client
+    from maegeri.dynamics.measuring import inverse_dynamics
+    from maegeri.formats.captures import read_c3d, read_forces
     from maegeri.formats.markers import read_markers
     from maegeri.formats.markers.trial import Trial
     from maegeri.formats.models import load_model
@@ -68,12 +70,15 @@ _MODULES = {
     "Trial": "formats.markers.trial",
     "analyze": "analysis.analyzing",
     "compare": "study.comparing",
+    "inverse_dynamics": "dynamics.measuring",
     "inverse_kinematics": "ik.measuring",
     "load_job": "client.loading",
     "load_model": "formats.models",
     "load_result": "study.opening",
     "optimize": "client.local",
     "predict_posture": "posture.predicting",
+    "read_c3d": "formats.captures",
+    "read_forces": "formats.captures",
     "read_markers": "formats.markers",
     "replay": "optimization.again",
     "scale": "ik.measuring",
@@ -108,12 +113,15 @@ __all__ = [
     "__version__",
     "analyze",
     "compare",
+    "inverse_dynamics",
     "inverse_kinematics",
     "load_job",
     "load_model",
     "load_result",
     "optimize",
     "predict_posture",
+    "read_c3d",
+    "read_forces",
     "read_markers",
     "replay",
     "scale",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from maegeri.documents import Location, Named, Names, read_document
+from maegeri.formats.load_files import is_loads_setup, loads_setup_in
 from maegeri.formats.models import base_file, is_osim
 from maegeri.model.library import builtin_names
 from maegeri.names.files import FileSources
@@ -35,6 +36,9 @@ def with_uploads(
     def files(given: Any, _: Location) -> Any:
         return [sent(name) for name in given] if isinstance(given, list) else sent(given)
 
+    def loads(given: Any, location: Location) -> Any:
+        return files(with_its_table(given, sources), location)
+
     def weights(name: Any, _: Location) -> Any:
         """OpenSim's setup file may name another beside it, so it is read here if the model can be."""
         is_file = isinstance(name, str) and os.path.isfile(sources.path(name))
@@ -56,6 +60,7 @@ def with_uploads(
         "model": model,
         "table": files,
         "forces": files,
+        "loads": loads,
         "markers": files,
         "trials": files,
         "weights": weights,
@@ -67,6 +72,14 @@ def with_uploads(
     for path, what in names.items():
         ready = replaced(ready, path, ways[what])
     return ready
+
+
+def with_its_table(loads: Any, sources: FileSources) -> Any:
+    """The name of an ExternalLoads file with that of its table, which a server could not find by itself."""
+    if not (isinstance(loads, str) and is_loads_setup(loads) and os.path.isfile(sources.path(loads))):
+        return loads
+    stated = loads_setup_in(sources.file(loads, "loads")).data_file
+    return [loads, sources.name_beside(loads, stated)]
 
 
 def _builds_on_a_file(name: Any, sources: FileSources) -> bool:

@@ -30,7 +30,9 @@ _DEFAULT_TAGS = ("pulses", "genetic", "pareto", "virtual")  # the kinds that nee
 
 T = TypeVar("T")
 Location = tuple[str | int, ...]
-Named = Literal["model", "table", "forces", "markers", "trials", "weights", "posture", "result", "state"]
+Named = Literal[
+    "model", "table", "forces", "loads", "markers", "trials", "weights", "posture", "result", "state"
+]
 """What a document can name instead of holding it."""
 Names = Mapping[str, Named]
 

@@ -116,17 +116,18 @@ def facts_of(motion: Motion) -> dict[str, Any]:
 
 
 def csv_text(motion: Motion) -> str:
-    return _table(motion, list(motion), ",")
+    """A value that is unknown leaves its cell blank."""
+    heading, rows = _table(motion, ",").split("\n", 1)
+    return f"{heading}\n{rows.replace('nan', '')}"
 
 
 def mot_text(motion: Motion) -> str:
-    return _opensim_table(
-        "Coordinates", motion, ["time", *motion.coordinates] if motion.coordinates else list(motion)
-    )
+    names = ["time", *motion.coordinates] if motion.coordinates else list(motion)
+    return opensim_table("Coordinates", _in_opensims_units(motion, names))
 
 
 def sto_text(motion: Motion) -> str:
-    return _opensim_table("Motion", motion, list(motion))
+    return opensim_table("Motion", _in_opensims_units(motion, list(motion)))
 
 
 _WRITERS = {".csv": csv_text, ".mot": mot_text, ".sto": sto_text}
@@ -138,17 +139,18 @@ def writer_for(path: Path) -> Callable[[Motion], str]:
     return _WRITERS[path.suffix.lower()]
 
 
-def _opensim_table(title: str, motion: Motion, names: list[str]) -> str:
-    header = (
-        f"{title}\nversion=1\nnRows={len(motion['time'])}\nnColumns={len(names)}\ninDegrees=yes\nendheader\n"
-    )
+def opensim_table(title: str, columns: Mapping[str, Channel]) -> str:
+    sizes = f"nRows={len(columns['time'])}\nnColumns={len(columns)}"
+    return f"{title}\nversion=1\n{sizes}\ninDegrees=yes\nendheader\n" + _table(columns, "\t")
+
+
+def _in_opensims_units(motion: Motion, names: list[str]) -> dict[str, Channel]:
     in_radians = {f"{name}{suffix}" for name in motion.radians_in_mot for suffix in ("", "/speed")}
-    columns = {name: np.radians(motion[name]) if name in in_radians else motion[name] for name in names}
-    return header + _table(columns, names, "\t")
+    return {name: np.radians(motion[name]) if name in in_radians else motion[name] for name in names}
 
 
-def _table(motion: Mapping[str, Channel], names: list[str], separator: str) -> str:
+def _table(columns: Mapping[str, Channel], separator: str) -> str:
     text = io.StringIO()
-    rows = np.column_stack([motion[name] for name in names]) + 0.0  # the sum turns −0 into 0
-    np.savetxt(text, rows, fmt="%.10g", delimiter=separator, header=separator.join(names), comments="")
+    rows = np.column_stack(list(columns.values())) + 0.0  # the sum turns −0 into 0
+    np.savetxt(text, rows, fmt="%.10g", delimiter=separator, header=separator.join(columns), comments="")
     return text.getvalue()

@@ -83,6 +83,7 @@ class _Layout:
         self._lines, skipped = lines, header_length(lines[:_LINES_SURVEYED])
         start, self.separator, self.time_place = _find_header(lines[skipped : skipped + _LINES_SURVEYED])
         self._start, self.has_opensim_header = skipped + start, skipped > 0
+        self.first_line = self._start + 2  # below the header, counted from 1
         self.angle_unit = angle_unit(lines[:skipped] or _settings_in(lines[:start]), source)
         self.header = _cells(lines[self._start].lstrip("\ufeff# "), self.separator)
         self._by_white_space = self.has_opensim_header and self.separator.isspace()
@@ -107,6 +108,18 @@ class _Layout:
             # The header is repeated where tables were joined.
             if any(cells) and not is_comment and line != self._units_line and cells != self.header:
                 yield line, cells
+
+    def plain_rows(self) -> NDArray[np.float64] | None:
+        """(rows, columns), if each line below the header is nothing but finite numbers. This is far quicker."""
+        lines = self._lines[self._start + 1 :]
+        if not (lines and all(map(str.strip, lines)) and all(self.header)):
+            return None
+        try:
+            separator = None if self._by_white_space else self.separator
+            rows = np.loadtxt(lines, delimiter=separator, comments=None, ndmin=2)
+        except ValueError:
+            return None
+        return rows if rows.shape[1] == len(self.header) and np.isfinite(rows).all() else None
 
     def in_milliseconds(self) -> bool:
         heading = _TIME.fullmatch(self.header[self.time_place])
@@ -133,25 +146,14 @@ def _parse(layout: _Layout, source: str) -> Table:
     for name, count in Counter(filter(None, layout.header)).items():
         if count > 1:
             note_fault(name, f"the column {quoted(name)} appears twice.")
-    surveyed = [cells for _, cells in itertools.islice(layout.rows(), _LINES_SURVEYED)]
-    if not surveyed:
-        raise InputError("there are no rows below the header.")
-    text = [n for n, place in places.items() if n != time and _is_text([row[place] for row in surveyed])]
-    numeric = {name: place for name, place in places.items() if name not in text}
+    plain = None if in_milliseconds or faults else layout.plain_rows()
+    if plain is None:
+        rows, numeric, lines = _cell_by_cell(layout, places, note_fault)
+    else:
+        rows, numeric, lines = plain, list(places), [layout.first_line + row for row in range(len(plain))]
+    text = sorted(places.keys() - numeric, key=places.__getitem__)
 
-    numbers, lines, reader = array("d"), [], _NumberReader(note_fault)
-    for line, cells in layout.rows():
-        # A first column without a name holds the row numbers that pandas and R write.
-        if any(cell and not name for cell, name in itertools.zip_longest(cells[1:], layout.header[1:])):
-            hint = " Are commas used both as separators and in numbers?" if layout.separator == "," else ""
-            raise InputError(f"line {line} has a value in a column without a name.{hint}")
-        numbers.extend(reader.read(cells[p], layout.units[p], line, name) for name, p in numeric.items())
-        lines.append(line)
-    if in_milliseconds:  # where a thousand is a likely time, and its separator a likely misreading
-        reader.require_a_clear_decimal_mark()
-
-    rows = np.frombuffer(numbers).reshape(-1, len(numeric))
-    kept, warnings = _rows_to_keep(rows, list(numeric).index(time), lines)
+    kept, warnings = _rows_to_keep(rows, numeric.index(time), lines)
     columns = dict(zip(numeric, (rows if kept.all() else rows[kept]).T, strict=True))
     times = columns.pop(time)
     return Table(
@@ -166,6 +168,30 @@ def _parse(layout: _Layout, source: str) -> Table:
         faults=faults,
         warnings=[f"{source}: {warning}" for warning in warnings],
     )
+
+
+def _cell_by_cell(
+    layout: _Layout, places: dict[str, int], note_fault: Callable[[str, str], None]
+) -> tuple[NDArray[np.float64], list[str], list[int]]:
+    """The numbers (rows, columns), the names of the columns that hold numbers, and each row's line."""
+    surveyed = [cells for _, cells in itertools.islice(layout.rows(), _LINES_SURVEYED)]
+    if not surveyed:
+        raise InputError("there are no rows below the header.")
+    time = layout.header[layout.time_place]
+    text = [n for n, place in places.items() if n != time and _is_text([row[place] for row in surveyed])]
+    numeric = {name: place for name, place in places.items() if name not in text}
+
+    numbers, lines, reader = array("d"), [], _NumberReader(note_fault)
+    for line, cells in layout.rows():
+        # A first column without a name holds the row numbers that pandas and R write.
+        if any(cell and not name for cell, name in itertools.zip_longest(cells[1:], layout.header[1:])):
+            hint = " Are commas used both as separators and in numbers?" if layout.separator == "," else ""
+            raise InputError(f"line {line} has a value in a column without a name.{hint}")
+        numbers.extend(reader.read(cells[p], layout.units[p], line, name) for name, p in numeric.items())
+        lines.append(line)
+    if layout.in_milliseconds():  # where a thousand is a likely time, and its separator a likely misreading
+        reader.require_a_clear_decimal_mark()
+    return np.frombuffer(numbers).reshape(-1, len(numeric)), list(numeric), lines
 
 
 def _rows_to_keep(

@@ -65,7 +65,7 @@ def anatomy_of(model: Model) -> Anatomy:
     pose = standing_pose(model)
     coordinates: dict[str, Signed] = {}
     bodies: dict[str, str] = {}
-    legs = {side: _chain_to(model, _foot(model, side)) for side in SIDES}
+    legs = {side: _chain_to(model, foot_of(model, side)) for side in SIDES}
     shared = [body for body in legs[SIDES[0]] if body in legs[SIDES[1]]]
     if not shared:
         raise InputError("The model's legs hang from no common pelvis.")
@@ -115,7 +115,7 @@ def joint_centre(pose: Pose, coordinate: str) -> Vector:
     return pose.point(body.name, body.joint.location_in_child)
 
 
-def _foot(model: Model, side: str) -> str:
+def foot_of(model: Model, side: str) -> str:
     """The body that is named so, or else the first that can touch the floor."""
     own = [body.name for body in model.bodies_from_root() if side_of(body.name) == side]
     touching = {sole.body for sole in soles(model, side)}

@@ -28,7 +28,7 @@ class Stride(NamedTuple):
     next_strike: int
 
 
-def stances(times: Array, load: Array) -> list[Stance]:
+def stances(times: Array, load: Array, shortest: float = _SHORTEST_STANCE) -> list[Stance]:
     """From one foot's `load` in body weights. The first and the last may be cut short by the recording."""
     changes = np.flatnonzero(np.diff(load > LOADED, prepend=False, append=False))
     found: list[Stance] = []
@@ -37,7 +37,7 @@ def stances(times: Array, load: Array) -> list[Stance]:
             found[-1] = found[-1]._replace(toe_off=off)
         else:
             found.append(Stance(on, off))
-    return [stance for stance in found if times[stance.toe_off] - times[stance.strike] > _SHORTEST_STANCE]
+    return [stance for stance in found if times[stance.toe_off] - times[stance.strike] > shortest]
 
 
 def strides(times: Array, own: list[Stance]) -> list[Stride]:

@@ -17,7 +17,7 @@ from maegeri.ik.options import Options
 from maegeri.ik.path import find_path, settle
 from maegeri.ik.segments import Segments, coordinates_of, pose_segments
 from maegeri.ik.skin import Skin, corrected_positions, skin_movement
-from maegeri.ik.smoothing import smoothed
+from maegeri.ik.smoothing import HIGHEST_CUTOFF, smoothed
 from maegeri.ik.solver import Solver
 from maegeri.ik.targets import Targets, targets_of
 from maegeri.mechanics.closing import NOTICEABLY_OPEN, closed_poses, opening_in_words, widest
@@ -25,7 +25,6 @@ from maegeri.mechanics.kinematics import bare_tree
 from maegeri.model.model import Model
 
 FINDINGS_FORMAT = 1
-_HIGHEST_CUTOFF = 0.499  # cycles per frame; the filter cannot be designed at the Nyquist frequency itself
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,7 @@ def checked_targets(model: Model, trial: Trial, options: Options) -> Targets:
     """Raises `InputError`, without solving anything, if the trial cannot be fitted."""
     model.require_support("pose")
     model.require_freedom()
-    if options.lowpass and options.lowpass > _HIGHEST_CUTOFF * trial.rate:
+    if options.lowpass and options.lowpass > HIGHEST_CUTOFF * trial.rate:
         raise InputError(f"lowpass: It should be below half the trial's {trial.rate:.4g} frames per second.")
     targets = targets_of(bare_tree(model), trial, options)
     return dataclasses.replace(targets, warnings=[*targets.warnings, *model.notes_on("pose")])

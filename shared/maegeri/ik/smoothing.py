@@ -4,6 +4,7 @@ import numpy as np
 
 from maegeri.compiler.trace import Array
 
+HIGHEST_CUTOFF = 0.499  # cycles per frame; the filter cannot be designed at the Nyquist frequency itself
 _ORDER = 2  # of the Butterworth filter in each direction, as is usual in gait analysis
 _PADDING_PERIODS = 3  # of the cutoff frequency at each end, in which the filter's start dies away
 

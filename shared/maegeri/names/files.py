@@ -5,14 +5,15 @@ import json
 import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
 from maegeri.documents import read_bytes, read_document
 from maegeri.documents.limits import MAX_FILE_BYTES
-from maegeri.errors import InputError
+from maegeri.errors import InputError, quoted
 from maegeri.formats.excitations import table_of_columns
-from maegeri.formats.markers import open_trial
+from maegeri.formats.load_files import File
+from maegeri.formats.markers import MAX_TRIAL_BYTES, open_trial
 from maegeri.formats.models import find_model
 from maegeri.formats.motion import columns_held
 from maegeri.formats.table import MAX_TABLE_BYTES, Table, read_table
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from maegeri.store.database import Database
 
 _MOST_FINDINGS_BYTES = 100_000_000
+_MOST_BYTES = {".c3d": MAX_TRIAL_BYTES, ".trc": MAX_TRIAL_BYTES, ".xml": MAX_FILE_BYTES}
 
 
 class FileSources(Sources):
@@ -69,6 +71,25 @@ class FileSources(Sources):
             return read_bytes(path.parent / other, MAX_FILE_BYTES)
 
         return read_weights(read_bytes(path, MAX_FILE_BYTES), path.name, model.angles(), beside)
+
+    def file(self, name: str, kind: str) -> File:
+        path = self.path(name)
+        return File(read_bytes(path, _MOST_BYTES.get(path.suffix.lower(), MAX_TABLE_BYTES)), path.name)
+
+    def file_beside(self, name: str, stated: str) -> File:
+        return self.file(self.name_beside(name, stated), "table")
+
+    def name_beside(self, name: str, stated: str) -> str:
+        """OpenSim's files often keep a path from another machine, so the bare name is tried too."""
+        if not stated:
+            raise InputError("It names no data file.")
+        written = PureWindowsPath(stated)  # which takes either kind of slash
+        folder = Path(name).parent
+        candidates = [os.fspath(folder / written.as_posix()), os.fspath(folder / written.name)]
+        found = next((each for each in candidates if os.path.isfile(self.path(each))), None)
+        if found is None:
+            raise InputError(f"It refers to {quoted(stated)}, which is neither there nor beside it.")
+        return found
 
     def posture(self, name: str) -> Any:
         answer = read_document(self.path(name))

@@ -76,6 +76,13 @@ def as_name(value: Any) -> str | None:
     return os.fspath(value) if isinstance(value, str | os.PathLike) else None
 
 
+def loads_named(given: Any, sources: Sources) -> Any:
+    """From one name, or from those of an ExternalLoads file and its table. Anything else stays as it is."""
+    names = [as_name(name) for name in (given if isinstance(given, list | tuple) else [given])]
+    first, *others = names or [None]
+    return given if first is None or None in others or len(others) > 1 else sources.loads(first, *others)
+
+
 class _Lookup:
     """How each kind of name is looked up, for one `document`."""
 
@@ -89,6 +96,7 @@ class _Lookup:
             "model": self._model,
             "table": _by_name(self._table),
             "forces": _by_name(self._table),
+            "loads": self._loads,
             "markers": _by_name(lambda name: self._sources.trial(name, None).trial),
             "posture": _by_name(self._sources.posture),
             "result": self._result,
@@ -100,13 +108,13 @@ class _Lookup:
 
     def _model(self, model: Any, location: Location) -> Any:
         model = _by_name(self._sources.model)(model, location)
-        with _blaming(location):
+        with blaming(location):
             model = with_base_read(model, self._sources.model)
         dropped = self._document.get("drop")
         if not dropped:
             return model
         model = _parsed_model(model)
-        with _blaming(("drop",)):
+        with blaming(("drop",)):
             return model.without(map(str, dropped) if isinstance(dropped, list | tuple) else [str(dropped)])
 
     def _table(self, name: str) -> Table:
@@ -121,6 +129,10 @@ class _Lookup:
             raise InputError(f"The tables up to this one pass the limit of {MAX_TABLE_VALUES:,} values.")
         return self._tables[name]
 
+    def _loads(self, given: Any, location: Location) -> Any:
+        with blaming(location):
+            return loads_named(given, self._sources)
+
     def _result(self, result: Any, location: Location) -> Any:
         """YAML reads an id or a folder's name as a number, if it is all digits."""
         return _by_name(self._sources.job_id)(str(result) if type(result) is int else result, location)
@@ -132,7 +144,7 @@ class _Lookup:
             return start
         if asked.state is not None:
             return asked
-        with _blaming(location):
+        with blaming(location):
             job_id = self._sources.job_id(asked.result)
             return {"result": job_id, "time": asked.time, "state": self._sources.state(job_id, asked.time)}
 
@@ -143,7 +155,7 @@ class _Lookup:
         if "model" not in self._document:
             return {}  # the file cannot be read without one, and parsing will ask for it
         model = _parsed_model(self._document["model"])
-        with _blaming(location):
+        with blaming(location):
             return self._sources.weights(name, model)
 
     def _trials(self, given: Any, location: Location) -> Any:
@@ -159,7 +171,7 @@ class _Lookup:
         read: dict[str, NamedTrial] = {}  # each once, however often it is named
         samples = 0
         for index, name in enumerate(names):
-            with _blaming(location if len(names) == 1 else (*location, index)):
+            with blaming(location if len(names) == 1 else (*location, index)):
                 if name not in read:
                     read[name] = self._sources.trial(name, units)
                 trial = read[name].trial
@@ -171,7 +183,7 @@ class _Lookup:
         """From what is known of the trials without reading any."""
         known = {name: self._sources.samples_in(name) for name in set(names)}
         for index, samples in enumerate(itertools.accumulate(known[name] for name in names)):
-            with _blaming(location if len(names) == 1 else (*location, index)):
+            with blaming(location if len(names) == 1 else (*location, index)):
                 _check_samples(samples)
 
 
@@ -185,19 +197,19 @@ def _by_name(find: Callable[[str], Any]) -> Callable[[Any, Location], Any]:
         name = as_name(value)
         if name is None:
             return value
-        with _blaming(location):
+        with blaming(location):
             return find(name)
 
     return look_up
 
 
 def _parsed_model(model: Any) -> Model:
-    with _blaming(("model",)):
+    with blaming(("model",)):
         return model if isinstance(model, Model) else Model.parse(model)
 
 
 @contextmanager
-def _blaming(location: Location) -> Iterator[None]:
+def blaming(location: Location) -> Iterator[None]:
     """Reports an `InputError` of its block at a field."""
     try:
         yield

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from maegeri.errors import InputError, quoted
+from maegeri.formats.captures import Capture, capture_from
+from maegeri.formats.load_files import File, read_loads
+from maegeri.formats.loads import Loads
 from maegeri.formats.markers.trial import Trial
 from maegeri.formats.models import find_model
 from maegeri.formats.table import Table
@@ -45,6 +48,29 @@ class Sources:
     def weights(self, name: str, model: Model) -> Any:
         """A file of weights for inverse kinematics, as plain data."""
         raise InputError(f"There is no file of weights {quoted(name)}.")
+
+    def capture(self, name: str, units: str | None) -> Capture:
+        """A recording's markers, with its plates and events."""
+        return capture_from(*self.file(name, "trial"), units)
+
+    def loads(self, name: str, data: str | None = None) -> Loads:
+        """Measured forces. `data` names the table of an ExternalLoads file, in place of what that says."""
+
+        def data_file(stated: str) -> File:
+            return self.file(data, "table") if data else self.file_beside(name, stated)
+
+        return read_loads(self.file(name, "loads"), data_file)
+
+    def file(self, name: str, kind: str) -> File:
+        """`kind` says what it should hold."""
+        raise InputError(f"There is no file {quoted(name)}.")
+
+    def file_beside(self, name: str, stated: str) -> File:
+        """One that the file `name` refers to."""
+        raise InputError(
+            f"It refers to {quoted(stated)}, which a server cannot look for. For loads, give the ids of both "
+            "files as a list. `maegeri run --server` sees to that by itself."
+        )
 
     def posture(self, name: str) -> Any:
         """A saved answer of posture prediction, as plain data."""

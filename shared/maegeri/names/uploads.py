@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from maegeri.errors import InputError, NotFoundError, quoted
+from maegeri.formats.load_files import File
 from maegeri.formats.markers import read_trial
 from maegeri.formats.models import read_model
 from maegeri.formats.table import Table, read_table
@@ -19,10 +20,11 @@ from maegeri.store.database import Database
 FILE_KINDS = {
     **dict.fromkeys((".yaml", ".yml", ".json"), ("model", "weights")),
     ".osim": ("model",),
-    ".xml": ("weights",),
-    ".csv": ("table", "trial"),
-    **dict.fromkeys((".tsv", ".txt", ".sto", ".mot"), ("table",)),
-    **dict.fromkeys((".trc", ".c3d"), ("trial",)),
+    ".xml": ("weights", "loads", "marker set", "scale setup"),
+    ".csv": ("table", "trial", "loads"),
+    **dict.fromkeys((".tsv", ".txt", ".sto", ".mot"), ("table", "loads")),
+    ".trc": ("trial",),
+    ".c3d": ("trial", "loads"),
 }
 """Each extension's kinds, in the order in which a file is tried as them."""
 
@@ -35,7 +37,7 @@ class UploadedSources(Sources):
 
     def model(self, name: str) -> Model:
         if files.is_file_id(name):
-            return read_model(*self._content(name, "model"))
+            return read_model(*self.file(name, "model"))
         try:
             return super().model(name)
         except InputError as error:
@@ -44,10 +46,10 @@ class UploadedSources(Sources):
     def table(self, name: str) -> Table:
         if named_job := re.fullmatch(JOB_PART, name):
             return stored_table(self._database, named_job)
-        return read_table(*self._content(name, "table"))
+        return read_table(*self.file(name, "table"))
 
     def trial(self, name: str, units: str | None) -> NamedTrial:
-        return NamedTrial(name, read_trial(*self._content(name, "trial"), units).markers_only())
+        return NamedTrial(name, read_trial(*self.file(name, "trial"), units).markers_only())
 
     def samples_in(self, trial: str) -> int:
         with contextlib.suppress(NotFoundError), self._database.read() as connection:
@@ -55,18 +57,18 @@ class UploadedSources(Sources):
         return 0
 
     def weights(self, name: str, model: Model) -> Any:
-        return read_weights(*self._content(name, "weights"), model.angles())
+        return read_weights(*self.file(name, "weights"), model.angles())
 
     def state(self, job_id: str, time: float | None) -> dict[str, float]:
         return stored_state(self._database, job_id, time)
 
-    def _content(self, file_id: str, kind: str) -> tuple[bytes, str]:
+    def file(self, name: str, kind: str) -> File:
         try:
             with self._database.read() as connection:
-                row = files.get(connection, file_id)
+                row = files.get(connection, name)
                 content = contents.get(connection, row.digest)
         except NotFoundError as error:
             raise InputError(f"{error} Upload it and give its id.") from None
         if kind not in FILE_KINDS[PurePosixPath(row.name).suffix.lower()]:
             raise InputError(f"The file {quoted(row.name)} is a {row.kind}, not a {kind}.")
-        return content, row.name
+        return File(content, row.name)

@@ -47,12 +47,14 @@ def channel_table(mechanics: Mechanics, pushed: Container[str] = ()) -> dict[str
 
 
 def derived_channels(mechanics: Mechanics) -> Iterator[Channel]:
-    """The last of the table, which could be worked out from the others."""
+    """The last of the table, which could be worked out from the others and the model."""
     for coordinate in mechanics.tree.free:
         yield Channel(f"{coordinate.name}/power", "watts", partial(_joint_power, coordinate.name))
     for name in mechanics.model.muscle_names:
         yield _reading(f"{name}/metabolic_rate", "watts", curve=Curve("Metabolic rate", name))
     yield from body_channels(mechanics.model)
+    for body in mechanics.model.bodies_from_root():
+        yield from vector_channels(f"joint/{body.name}/reaction", "newtons", partial(_reaction, body.name))
 
 
 def dotted(name: str) -> str:
@@ -118,6 +120,10 @@ def _joint_force_channels(model: Model) -> Iterator[Channel]:
 
 def _net_joint_force(body: str, sample: Sample) -> Vector:
     return sample.net_joint_forces[body]
+
+
+def _reaction(body: str, sample: Sample) -> Vector:
+    return sample.joint_reactions[body]
 
 
 def _reading(name: str, unit: str, in_files: bool = True, curve: Curve | None = None) -> Channel:

@@ -13,13 +13,13 @@ from maegeri.compiler.trace import Array, Expr, Scalar
 from maegeri.mechanics.force import Action, Agent, Force, Instant
 from maegeri.mechanics.forces.limit import LimitForce
 from maegeri.mechanics.kinematics import Tree
-from maegeri.mechanics.loads import moments_of, power_of, wrenches_of
+from maegeri.mechanics.loads import moments_of, power_of
 from maegeri.mechanics.muscles.metabolism import Metabolism
 from maegeri.mechanics.muscles.muscle import MuscleForce, MuscleReading
-from maegeri.mechanics.vectors import ZERO, Vector
+from maegeri.mechanics.reactions import forces_on_bodies
+from maegeri.mechanics.vectors import Vector
 from maegeri.mechanics.whole_body import WholeBody
 from maegeri.model.model import Model
-from maegeri.model.skeleton import GROUND
 from maegeri.simulation.channels import channel_table
 from maegeri.simulation.disturbances import PushForce
 from maegeri.simulation.endings import Ending, at_first_pass, watch_for_a_fall, watch_for_divergence
@@ -147,7 +147,8 @@ def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
         speeds=moved.speeds,
         accelerations=moved.accelerations,
         readings=readings,
-        outside_forces=partial(_outside_forces, actions),
+        outside_forces=partial(_forces_on_bodies, actions, count_in_net_force=True),
+        muscle_forces=partial(_forces_on_bodies, actions, count_in_net_force=False),
         floor_tilt=scenario.disturbances.floor_tilt,
     )
 
@@ -239,13 +240,9 @@ def _metabolic_rates(
     return rates
 
 
-def _outside_forces(actions: Actions) -> dict[str, Vector]:
-    loads = [load for force, action in actions.items() if force.counts_in_net_force for load in action.loads]
-    totals: dict[str, Vector] = {}
-    for wrench in wrenches_of(loads):
-        if wrench.body != GROUND:
-            totals[wrench.body] = totals.get(wrench.body, ZERO) + wrench.force
-    return totals
+def _forces_on_bodies(actions: Actions, count_in_net_force: bool) -> dict[str, Vector]:
+    meant = [action for force, action in actions.items() if force.counts_in_net_force == count_in_net_force]
+    return forces_on_bodies(load for action in meant for load in action.loads)
 
 
 def _skeleton_state(sample: Sample) -> dict[str, Scalar]:

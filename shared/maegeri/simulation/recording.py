@@ -46,7 +46,7 @@ def recorder(
     results = results or {}
     sample = movement.sample
     readings = {name: sample.readings[name] for name in _recorded_readings(movement)}
-    outside_forces = sample.outside_forces()
+    forces = {"outside": sample.outside_forces(), "muscles": sample.muscle_forces()}
 
     # No channel's name has a colon at its start.
     records = {":time": sample.time, ":sound": movement.ending.sound, ":fallen": movement.ending.fallen}
@@ -54,10 +54,12 @@ def recorder(
         records[f":q/{index}"] = position
         records[f":speed/{index}"] = sample.speeds[index]
         records[f":acceleration/{index}"] = sample.accelerations[index]
-    for body, force in outside_forces.items():
-        records |= by_axis(f":outside/{body}", force)
+    for source, by_body in forces.items():
+        for body, force in by_body.items():
+            records |= by_axis(f":{source}/{body}", force)
     records |= readings
-    notes = {"records": list(records), "readings": list(readings), "loaded": list(outside_forces)}
+    loaded = {source: list(by_body) for source, by_body in forces.items()}
+    notes = {"records": list(records), "readings": list(readings), "loaded": loaded}
     return Kernel(
         movement.loop,
         list(results.values()),
@@ -102,10 +104,13 @@ def record(
     excitations = sample_waveform(scenario.waveform, inputs, times)
     readings = {f"{name}/excitation": u for name, u in zip(scenario.model.inputs, excitations.T, strict=True)}
     readings |= {name: between.linear(records[name]) for name in kernel.notes["readings"]}
-    outside_forces = {
-        body: Vector(*(between.linear(records[f":outside/{body}/{axis}"]) for axis in "xyz"))
-        for body in kernel.notes["loaded"]
-    }
+
+    def forces_of(source: str) -> dict[str, Vector]:
+        return {
+            body: Vector(*(between.linear(records[f":{source}/{body}/{axis}"]) for axis in "xyz"))
+            for body in kernel.notes["loaded"][source]
+        }
+
     tree = scenario.mechanics.tree
     free = range(len(tree.free))
     sample = Sample(
@@ -114,7 +119,8 @@ def record(
         speeds=[between.linear(records[f":speed/{j}"]) for j in free],
         accelerations=[between.linear(records[f":acceleration/{j}"]) for j in free],
         readings=readings,
-        outside_forces=lambda: outside_forces,
+        outside_forces=lambda: forces_of("outside"),
+        muscle_forces=lambda: forces_of("muscles"),
         floor_tilt=scenario.disturbances.floor_tilt,
     )
     table = channel_table(scenario.mechanics, scenario.disturbances.pushed_bodies)

@@ -6,11 +6,10 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from maegeri.compiler.trace import Scalar
-from maegeri.mechanics.dynamics import Dynamics
 from maegeri.mechanics.heading import Travel
-from maegeri.mechanics.loads import AppliedWrench
 from maegeri.mechanics.pose import Pose, rate_of
-from maegeri.mechanics.vectors import ZERO, Matrix, Vector
+from maegeri.mechanics.reactions import reaction_forces
+from maegeri.mechanics.vectors import Matrix, Vector
 from maegeri.mechanics.whole_body import WholeBody
 
 
@@ -20,7 +19,7 @@ class Sample:
 
     `readings` are those channels that do not follow from the skeleton's motion, such as the outputs of
     forces. `outside_forces` gives the sum of the forces on each body other than its muscles', in the ground's
-    frame.
+    frame, and `muscle_forces` that of its muscles and of whatever else pulls along a path.
     """
 
     time: Scalar
@@ -29,6 +28,7 @@ class Sample:
     accelerations: Sequence[Scalar]
     readings: Mapping[str, Scalar]
     outside_forces: Callable[[], Mapping[str, Vector]]
+    muscle_forces: Callable[[], Mapping[str, Vector]]
     floor_tilt: Matrix
 
     def coordinate(self, name: str) -> Scalar:
@@ -61,10 +61,14 @@ class Sample:
     @cached_property
     def net_joint_forces(self) -> dict[str, Vector]:
         """Of each parent on its body, in the ground's frame."""
-        # Only forces are wanted, and those do not depend on where the outside ones act.
-        outside = [AppliedWrench(body, ZERO, force) for body, force in self.outside_forces().items()]
-        reactions = Dynamics(self.pose).joint_reactions(self.speeds, self.accelerations, outside)
-        return {body: self.pose.body(body).rotation.times(wrench.force) for body, wrench in reactions.items()}
+        reactions = reaction_forces(self.pose, self.speeds, self.accelerations, self.outside_forces())
+        return {body: self.pose.body(body).rotation.times(force) for body, force in reactions.items()}
+
+    @cached_property
+    def joint_reactions(self) -> dict[str, Vector]:
+        """The same with the muscles' pull, in the body's own frame."""
+        forces = self.outside_forces(), self.muscle_forces()
+        return reaction_forces(self.pose, self.speeds, self.accelerations, *forces)
 
 
 Reader = Callable[[Sample], Scalar]

@@ -18,6 +18,7 @@ from maegeri.model.values import Bounded
 from maegeri.names.resolving import Dropped
 from maegeri.names.start import Start
 from maegeri.simulation.disturbances import Disturbances
+from maegeri.simulation.measured_loads import with_loads
 from maegeri.simulation.on_floor import height_coordinate
 from maegeri.simulation.plausibility import buried_start
 from maegeri.simulation.scenario import Scenario
@@ -34,13 +35,20 @@ _ROUNDING = 1e-6  # degrees or metres
 class Setup(Document):
     """`initial` may be a predicted posture, and `start` a time of an earlier result."""
 
-    NAMES: ClassVar[Names] = {"model": "model", "initial": "posture", "start": "state"}
+    NAMES: ClassVar[Names] = {
+        "model": "model",
+        "initial": "posture",
+        "start": "state",
+        "loads.file": "loads",
+        "loads": "loads",
+    }
 
     # They go into `model` and are not kept, or reading a document back would apply them twice.
     as_millard: bool | None = Field(default=None, exclude=True, repr=False)
     add: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
     overrides: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
     soft_limits: bool | dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    loads: str | list[str] | dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
     drop: Dropped = Field(default=None, exclude=True, repr=False)
     model: Model
     duration: Annotated[Number, Field(ge=1e-3, le=MAX_DURATION)]
@@ -54,9 +62,17 @@ class Setup(Document):
     @model_validator(mode="before")
     @classmethod
     def _with_changes_applied(cls, data: Any) -> Any:
-        if not isinstance(data, Mapping) or "model" not in data or not any(map(data.get, CHANGES)):
+        if (
+            not isinstance(data, Mapping)
+            or "model" not in data
+            or not any(map(data.get, [*CHANGES, "loads"]))
+        ):
             return data
-        return {**data, "model": changed(model_in(data), data), **dict.fromkeys(CHANGES)}
+        model = changed(model_in(data), data)
+        if data.get("loads"):
+            with rejecting(("loads",)):
+                model = with_loads(model, data["loads"], data.get("duration"))
+        return {**data, "model": model, "loads": None, **dict.fromkeys(CHANGES)}
 
     @field_validator("model", mode="before", json_schema_input_type=str | Model)
     @classmethod

@@ -67,9 +67,14 @@ def read_trial(content: bytes, name: str, units: str | None = None) -> Trial:
 
 def upright(trial: Trial, up: str) -> Trial:
     """The trial turned so that its axis `up` becomes y."""
+    return dataclasses.replace(trial, positions=trial.positions @ turn_of(up).T)
+
+
+def turn_of(up: str) -> np.ndarray:
+    """(3, 3): the rotation that turns a recording's axis `up` into y."""
     if (axis := up.lower().removeprefix("+")) not in TURNS:
         raise InputError(f"up: {unknown('axis', up, TURNS)}")
-    return dataclasses.replace(trial, positions=trial.positions @ np.transpose(TURNS[axis]))
+    return np.array(TURNS[axis], float)
 
 
 def trial_writer(path: Path) -> Callable[[Trial], str]:

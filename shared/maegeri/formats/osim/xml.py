@@ -51,6 +51,15 @@ class Element:
             yield child
             yield from child.descendants()
 
+    def first(self, tag: str) -> "Element | None":
+        """Itself or its first descendant with this tag, other than one among the file's `defaults`."""
+        found = (element for element in [self, *self.descendants()] if element.tag == tag)
+        return next((e for e in found if not e.parent or e.parent.tag != "defaults"), None)
+
+    def stated(self, tag: str) -> str:
+        """A `word`, which is empty also where OpenSim has written that there is none."""
+        return "" if self.word(tag) == "Unassigned" else self.word(tag)
+
     def word(self, *tags: str) -> str:
         return child.text.strip() if (child := self.child(*tags)) else ""
 

@@ -7,7 +7,8 @@ from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.curves import OfOne, function_of
 from maegeri.mechanics.force import Action, Force, Instant, Output, State, by_axis, force_of
 from maegeri.mechanics.forces.outputs import FORCE, POWER, TORQUE
-from maegeri.mechanics.loads import AtPoint, Load, power_of
+from maegeri.mechanics.loads import AppliedWrench, AtPoint, Load, power_of
+from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.relative import Pair
 from maegeri.mechanics.vectors import ORIGIN, Vector
 from maegeri.model.curves import TimeCurve
@@ -44,10 +45,15 @@ class GivenForce(Force):
         point = _at(instant.time, self._point)
         if part.point_in == "body" or not part.point:
             point = pair.second.locate(point)
-        # Each line has the size in its direction, which spares a force of zero from having none.
-        loads = [Load(AtPoint(instant.pose, part.body, point, force), 1.0), Load(pair.about(torque), 1.0)]
+        loads = loads_from_outside(instant.pose, AppliedWrench(part.body, point, force, torque))
         outputs = by_axis("force", force) | by_axis("torque", torque)
         return Action(loads, outputs | {"power": power_of(loads, instant.speeds)})
+
+
+def loads_from_outside(pose: Pose, wrench: AppliedWrench) -> list[Load]:
+    """Each line has the size in its direction, which spares a force of zero from having none."""
+    turning = Pair(pose, Place(), Place(body=wrench.body)).about(wrench.couple)
+    return [Load(AtPoint(pose, wrench.body, wrench.point, wrench.force), 1.0), Load(turning, 1.0)]
 
 
 def _functions(curves: Sequence[TimeCurve] | None) -> list[OfOne]:

@@ -15,7 +15,7 @@ from maegeri.mechanics.force import Action, Instant, Spring, State, force_of
 from maegeri.mechanics.muscles.degroote_fregly import DeGrooteFreglyLaw
 from maegeri.mechanics.muscles.law import Law
 from maegeri.mechanics.muscles.millard import MillardLaw
-from maegeri.mechanics.muscles.muscle import FiberForces, MuscleForce, MuscleReading, pull
+from maegeri.mechanics.muscles.muscle import FiberForces, MuscleForce, MuscleReading, Strength, pull
 from maegeri.mechanics.muscles.thelen import ThelenLaw
 from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.pose import Pose
@@ -107,6 +107,9 @@ class HillForce(MuscleForce):
         viscous = law.damping * law.per_optimal_length / law.max_velocity * reading.fiber_speed
         return FiberForces(total, total - law.max_force * (elastic + viscous))
 
+    def strength(self, path_length: Scalar, path_speed: Scalar) -> Strength:
+        return Strength(*_strength_routine(self.law, path_length, path_speed))
+
     def force_length(self, fiber_length: Scalar) -> Scalar:
         [factor] = _active_routine(self.law, fiber_length * self.law.per_optimal_length)
         return factor
@@ -156,6 +159,17 @@ def rigid_pull(law: Law, activation: Scalar, path_length: Scalar, path_speed: Sc
     return RigidPull(law.optimal_length * length, force, damping, path_speed * cos_pennation * is_taut)
 
 
+def _strength(law: Law, path_length: Scalar, path_speed: Scalar) -> Strength:
+    x = path_length * law.per_optimal_length - law.slack_length
+    newtons = law.max_force * flag(x > law.shortest)
+    x = maximum(x, law.shortest)
+    length = law.fiber_length(x)
+    cos_pennation = x / length
+    v = path_speed * cos_pennation * law.per_optimal_length / law.max_velocity
+    active = law.active(length) * maximum(1.0 + law.velocity_gain(v, 1.0), 0.0)
+    return Strength(newtons * active, newtons * law.passive(length) * cos_pennation, cos_pennation)
+
+
 def _elastic_pull(law: Law, activation: Scalar, path_length: Scalar, x: Scalar) -> _ElasticPull:
     """Of a muscle whose fibre reaches x along a path in metres."""
     x = maximum(x, law.shortest)
@@ -166,6 +180,7 @@ def _elastic_pull(law: Law, activation: Scalar, path_length: Scalar, x: Scalar) 
 
 # Compiled code can read a curve's table only inside a subroutine.
 _rigid_routine = Subroutine(rigid_pull)
+_strength_routine = Subroutine(_strength)
 _elastic_routine = Subroutine(_elastic_pull)
 _passive_routine = Subroutine(lambda law, length: [law.passive(length)])
 _active_routine = Subroutine(lambda law, length: [law.active(length)])

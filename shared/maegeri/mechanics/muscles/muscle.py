@@ -25,6 +25,14 @@ class FiberForces(NamedTuple):
     active: Scalar
 
 
+class Strength(NamedTuple):
+    """What a muscle can do on a path of some length and speed, if its tendon is rigid."""
+
+    active: Scalar  # N along the fibre, at full activation
+    passive: Scalar  # N along the tendon
+    cos_pennation: Scalar = 1.0
+
+
 class MuscleForce(Force):
     muscle: Muscle
     max_velocity: Scalar  # of shortening, in optimal fibre lengths per second
@@ -39,6 +47,10 @@ class MuscleForce(Force):
 
     @abstractmethod
     def fiber_forces(self, reading: MuscleReading) -> FiberForces: ...
+
+    @abstractmethod
+    def strength(self, path_length: Scalar, path_speed: Scalar) -> Strength:
+        """On a path in metres and metres per second."""
 
     @abstractmethod
     def force_length(self, fiber_length: Scalar) -> Scalar:

@@ -18,7 +18,7 @@ from maegeri.mechanics.muscles.motor_units import (
     unit_activation,
     unit_rates,
 )
-from maegeri.mechanics.muscles.muscle import FiberForces, MuscleForce, MuscleReading, pull
+from maegeri.mechanics.muscles.muscle import FiberForces, MuscleForce, MuscleReading, Strength, pull
 from maegeri.mechanics.paths import measure_path
 from maegeri.mechanics.pose import Pose
 from maegeri.model.model import Model
@@ -95,6 +95,19 @@ class VirtualMuscleForce(MuscleForce):
         velocity = reading.fiber_speed / muscle.optimal_fiber_length
         passive = muscle.max_force * (stretch_resistance(muscle, length) + ETA * velocity)
         return FiberForces(reading.tendon_force, reading.tendon_force - passive)
+
+    def strength(self, path_length: Scalar, path_speed: Scalar) -> Strength:
+        """Its `tendon_length` is that under the maximal force."""
+        muscle = self.muscle
+        length = maximum((path_length - muscle.tendon_length) / muscle.optimal_fiber_length, SHORTEST)
+        velocity = path_speed / muscle.optimal_fiber_length
+        active: Scalar = 0.0
+        for unit in self.units:
+            own = maximum(velocity, unit.fiber.v_max)
+            curve = force_velocity(unit.fiber, length, is_shortening=velocity < 0.0)
+            fv = 1.0 + curve.slope * own / (1.0 + curve.bend * own)
+            active = active + unit.share * force_length(unit.fiber, length) * maximum(fv, 0.0)
+        return Strength(muscle.max_force * active, muscle.max_force * stretch_resistance(muscle, length))
 
     def force_length(self, fiber_length: Scalar) -> Scalar:
         length = maximum(fiber_length / self.muscle.optimal_fiber_length, SHORTEST)

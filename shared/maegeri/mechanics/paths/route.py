@@ -125,6 +125,8 @@ class Route:
         ]
 
     def _line_wrenches(self, a: Spot, b: Spot, force: Scalar) -> Iterator[AppliedWrench]:
+        if a.link == b.link and a.anchor is None and b.anchor is None:
+            return  # its two ends cancel
         body_of = self._pose.tree.body_of_link
         start = self._pose.point(body_of(a.link), a.location)
         end = self._pose.point(body_of(b.link), b.location)

@@ -8,6 +8,7 @@ from maegeri.optimization.terms.effort import Effort
 from maegeri.optimization.terms.expression import Expression
 from maegeri.optimization.terms.hold import Hold
 from maegeri.optimization.terms.joint_limits import JointLimits
+from maegeri.optimization.terms.joint_load import JointLoad
 from maegeri.optimization.terms.locomotion import Balance, Gait, GroundForce, Jump
 from maegeri.optimization.terms.metabolism import CostOfTransport
 from maegeri.optimization.terms.periodic import Periodic
@@ -23,6 +24,7 @@ AnyTerm = Annotated[
     | Periodic
     | Effort
     | JointLimits
+    | JointLoad
     | Expression
     | Jump
     | Balance

@@ -1,0 +1,1 @@
+"""Inverse dynamics: the joint moments, muscle forces and joint reactions that explain a motion."""

@@ -1,0 +1,148 @@
+"""Whether joint moments and muscle forces can be trusted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from maegeri.compiler.trace import Array
+from maegeri.dynamics.course import UNEVEN, Course, course_of, evened, unevenness
+from maegeri.dynamics.outside import Outside
+from maegeri.dynamics.skeleton import Skeleton
+from maegeri.errors import listed
+from maegeri.ik.diagnosis import root_mean_square
+from maegeri.mechanics.whole_body import weight_of
+
+# The limits of Hicks and others (2015): shares of the peak force from outside, and of that times the height of
+# the centre of mass.
+_FORCE_LIMIT, _MOMENT_LIMIT = 0.05, 0.01
+_GROSS = 3  # times the limit of force, in the RMS. Real recordings often pass the limits, but not by so much
+_RESERVE_SHARE = 0.05  # of a coordinate's peak moment
+_LEAST_RESERVE = 2.0  # N m or N; a smaller one only serves a joint that bears next to nothing
+_ROUGH = 0.5  # the correlation of neighbouring accelerations, below which they are mostly noise
+_LEAST_ACCELERATION = 1.0  # rad/s² or m/s², RMS, below which noise does no harm
+_ROUNDED = 1e-3  # of an interval, by which times must stray to matter
+_FEWEST_ROWS = 10  # in which to tell noise
+
+
+@dataclass(frozen=True)
+class Residual:
+    """The size of what the root would need from nowhere, in N or N m, in the rows where that is known."""
+
+    rms: float
+    peak: float
+    limit: float
+
+
+@dataclass(frozen=True)
+class Residuals:
+    force: Residual
+    moment: Residual
+
+
+@dataclass(frozen=True)
+class Reserve:
+    """One that carries real load. Its `peak` is in N m or N, and that is a `share` of the peak moment."""
+
+    coordinate: str
+    peak: float
+    share: float
+    time: float
+
+
+def residuals_of(
+    skeleton: Skeleton, channels: Mapping[str, Array], outside: Mapping[str, Outside]
+) -> Residuals | None:
+    """None for a model that is fixed in space, or if no row has all its loads measured."""
+    model = skeleton.model
+    root = [name for name in skeleton.free if name in model.floating_coordinates()]
+    if not root:
+        return None
+    moments = np.column_stack([channels[f"{name}/moment"] for name in root])
+    is_known = np.isfinite(moments).all(axis=1)
+    if not is_known.any():
+        return None
+    is_angle = np.isin(root, list(model.angles()))
+    net_force = sum((own.force[is_known] for own in outside.values()), np.zeros((1, 3)))
+    peak_force = float(np.linalg.norm(net_force, axis=1).max()) or float(weight_of(model))
+
+    def residual(components: Array, limit: float) -> Residual:
+        sizes = np.linalg.norm(components[is_known], axis=1)
+        return Residual(root_mean_square(sizes), float(sizes.max()), limit)
+
+    return Residuals(
+        force=residual(moments[:, ~is_angle], _FORCE_LIMIT * peak_force),
+        moment=residual(moments[:, is_angle], _MOMENT_LIMIT * skeleton.centre_height * peak_force),
+    )
+
+
+def is_gross(residuals: Residuals | None) -> bool:
+    return residuals is not None and residuals.force.rms > _GROSS * residuals.force.limit
+
+
+def residual_warnings(residuals: Residuals | None) -> list[str]:
+    if residuals is None:
+        return []
+    force, moment = residuals.force, residuals.moment
+    if is_gross(residuals):
+        return [
+            f"The moments cannot be trusted: the loads do not explain the motion, and leave {force.rms:.0f} N "
+            f"(RMS) at the root, where the usual limit is {force.limit:.0f} N. Check the subject's mass, that "
+            "every load is there with the right axes and clock, and that the motion is filtered."
+        ]
+    if force.peak <= force.limit and moment.peak <= moment.limit:
+        return []
+    return [
+        f"The residuals at the root reach {force.peak:.0f} N and {moment.peak:.0f} N m, where the usual limits "
+        f"are {force.limit:.0f} N and {moment.limit:.0f} N m. Masses and motion do not quite fit the loads, "
+        "which matters most for the hips and the trunk."
+    ]
+
+
+def loaded_reserves(skeleton: Skeleton, channels: Mapping[str, Array]) -> list[Reserve]:
+    """Those of the joints, the largest first."""
+    root = skeleton.model.floating_coordinates()
+    found = []
+    for name in (name for name in skeleton.free if name not in root):
+        sizes = np.nan_to_num(np.abs(channels[f"{name}/reserve"]))
+        peak = float(sizes.max())
+        demand = max(float(np.nan_to_num(np.abs(channels[f"{name}/moment"])).max()), peak)
+        if peak > max(_LEAST_RESERVE, _RESERVE_SHARE * demand):
+            found.append(Reserve(name, peak, peak / demand, float(channels["time"][sizes.argmax()])))
+    return sorted(found, key=lambda reserve: -reserve.peak)
+
+
+def reserve_warnings(reserves: list[Reserve]) -> list[str]:
+    if not reserves:
+        return []
+    named = [
+        f"{each.coordinate} ({each.peak:.0f}, or {each.share:.0%}, at {each.time:.2f} s)" for each in reserves
+    ]
+    return [
+        f"Reserves carry real load, in N m or N and as a share of the peak moment: {listed(named)}. The muscles "
+        "there are too weak or missing, so their forces and the joint reactions are too low."
+    ]
+
+
+def noise_warnings(times: Array, course: Course) -> list[str]:
+    """Of a motion that was not filtered. Differentiating noise twice gives values that flip from row to row."""
+    a = course.accelerations
+    if len(a) < _FEWEST_ROWS:
+        return []
+    squares = (a * a).mean(axis=0)
+    is_noisy = ((a[1:] * a[:-1]).mean(axis=0) < _ROUGH * squares)[squares > _LEAST_ACCELERATION**2]
+    if _is_roughened_by_its_times(times, course):
+        fault = "The motion's times seem to be rounded, which puts noise into its accelerations and moments."
+    elif is_noisy.size and is_noisy.mean() >= 0.5:
+        fault = "The moments cannot be trusted: the motion's accelerations are mostly noise."
+    else:
+        return []
+    return [f"{fault} Filter it, as with `--lowpass 6` for walking."]
+
+
+def _is_roughened_by_its_times(times: Array, course: Course) -> bool:
+    if not _ROUNDED < unevenness(times) < UNEVEN:
+        return False
+    if_even = course_of(evened(times), course.q, None).accelerations
+    roughness, least = (root_mean_square(np.diff(a, 2, axis=0)) for a in (course.accelerations, if_even))
+    return roughness > 2 * least

@@ -1,0 +1,1 @@
+"""C3D files: their points, analog channels, force plates and events."""
