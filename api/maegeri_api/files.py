@@ -56,7 +56,7 @@ async def upload_file(
         str | None, Query(description="The file's name, if it is the whole body.", examples=["u.csv"])
     ] = None,
 ) -> Upload:
-    """Checks and stores a model, a table, a recording of markers, or weights for them.
+    """Checks and stores a model, a table, a recording, weights, a marker set, loads or a Scale setup.
 
     Send it as the form field `file`, or as the whole body. From one person, the same name and content always
     get the same id.

@@ -1,16 +1,21 @@
 """Checking a file that is uploaded, and noting what it holds."""
 
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from maegeri.documents import YAML_SUFFIXES
 from maegeri.errors import Fault, InputError, unknown
+from maegeri.formats.load_files import File, is_loads_setup, loads_setup_in, read_loads
 from maegeri.formats.markers import read_trial
 from maegeri.formats.models import read_model
+from maegeri.formats.osim.marker_sets import read_marker_set
+from maegeri.formats.osim.scale_setups import scale_tool_in
 from maegeri.formats.table import read_table
 from maegeri.formats.weights import read_weights
 from maegeri.ik.options import Weights
 from maegeri.model.model import Model
+from maegeri.names.sources import Sources
 from maegeri.names.uploads import FILE_KINDS
 from maegeri.queue.quotas import Quotas
 from maegeri.store import files
@@ -75,4 +80,13 @@ def _summary(kind: str, content: bytes, name: str) -> dict[str, Any]:
         trial = read_trial(content, name, units="m")
         samples = len(trial.times) * trial.kinds.count("marker")
         return {"labels": trial.labels, "frames": len(trial.times), "samples": samples}
+    if kind == "loads" and is_loads_setup(name):
+        return {"forces": len(loads_setup_in(File(content, name)).forces)}
+    if kind == "loads":
+        return {"forces": len(read_loads(File(content, name), partial(Sources().file_beside, name)).items)}
+    if kind == "marker set":
+        return {"markers": [marker["name"] for marker in read_marker_set(content, name)]}
+    if kind == "scale setup":
+        scale_tool_in(content)  # the rest can be judged only beside a model
+        return {}
     return {"markers": list(Weights.parse(read_weights(content, name, angles=())).markers)}

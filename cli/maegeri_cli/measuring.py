@@ -16,6 +16,17 @@ Units = Annotated[str | None, typer.Option(help="mm, cm or m, in place of what t
 Subject = Annotated[
     str | None, typer.Option(help="The prefix of one subject's labels, if there are several.")
 ]
+Markers = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SET",
+        help="A MarkerSet file, plug-in-gait or plug-in-gait-lower, in place of the model's markers.",
+    ),
+]
+Labels = Annotated[
+    list[str] | None,
+    typer.Option("--label", metavar="MARKER=LABEL", help="What the recording calls one of the markers."),
+]
 AllowFew = Annotated[
     bool, typer.Option("--allow-few-markers", help="Go on even if most markers find no match in the model.")
 ]
@@ -26,6 +37,8 @@ def ik(
     trial: Recording,
     out: Annotated[Path, typer.Option(help="A .mot file for the coordinates, or .csv or .sto with markers.")],
     weights: Weights = None,
+    markers: Markers = None,
+    labels: Labels = None,
     method: Annotated[str, typer.Option(help="lm, quasi-newton, annealing or 6dof.")] = "lm",
     up: Up = "y",
     units: Units = None,
@@ -58,6 +71,8 @@ def ik(
         model,
         trial,
         weights,
+        markers=markers,
+        labels=_labels(labels),
         method=method,
         up=up,
         units=units,
@@ -85,6 +100,20 @@ def scale(
     move_markers: Annotated[
         bool, typer.Option("--move-markers", help="Then put the model's markers where they were measured.")
     ] = False,
+    markers: Markers = None,
+    labels: Labels = None,
+    setup: Annotated[
+        Path | None, typer.Option(help="OpenSim's Scale setup, or a .yaml with marker pairs and factors.")
+    ] = None,
+    refine: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="TRIAL", help="A moving trial to refine sizes and markers on."),
+    ] = None,
+    per_axis: Annotated[bool, typer.Option("--per-axis", help="Fit three factors to each segment.")] = False,
+    asymmetric: Annotated[bool, typer.Option("--asymmetric", help="Let the two sides differ.")] = False,
+    keep_mass_distribution: Annotated[
+        bool, typer.Option("--keep-mass-distribution", help="Keep each segment's share of the mass.")
+    ] = False,
     weights: Weights = None,
     up: Up = "y",
     units: Units = None,
@@ -96,15 +125,23 @@ def scale(
     """Fit a model's segments, masses and muscles to a subject who stands still."""
     import maegeri
     from maegeri.formats.models import model_writer
+    from maegeri.scaling.result import segment_rows
 
     write = model_writer(out)
-    refuse_to_overwrite(out, trial, weights, Path(model))
+    refuse_to_overwrite(out, trial, weights, setup, Path(model))
     scaled = maegeri.scale(
         model,
         trial,
         weights,
         mass=mass,
         move_markers=move_markers,
+        markers=markers,
+        labels=_labels(labels),
+        setup=setup,
+        refine=refine or (),
+        per_axis=per_axis or None,
+        symmetric=False if asymmetric else None,
+        keep_mass_distribution=keep_mass_distribution or None,
         up=up,
         units=units,
         subject=subject,
@@ -113,11 +150,25 @@ def scale(
     )
     with writing_to(out):
         write(scaled.model)
-    say(", ".join(f"{name} {factor:.3f}" for name, factor in scaled.factors.items()))
+    rows = [["Segment", "Factors", "Basis", "kg"], *segment_rows(scaled.segments)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+    total = sum(size.mass for size in scaled.segments.values())
+    say(f"{total:.1f} kg in all")
     say(f"RMS error {1000 * scaled.rms_before:.1f} mm before and {1000 * scaled.rms_after:.1f} mm after")
+    if scaled.rms_placed is not None:
+        say(f"Moving {len(scaled.marker_shifts)} markers leaves {1000 * scaled.rms_placed:.1f} mm")
     say(f"Wrote {out}")
     if as_json:
-        print_json({key: value for key, value in vars(scaled).items() if key != "model"})
+        print_json(scaled.to_dict())
+
+
+def _labels(texts: list[str] | None) -> dict[str, str]:
+    pairs = [text.partition("=") for text in texts or []]
+    if not all(all(pair) for pair in pairs):
+        raise InputError("--label: Give the marker and the recording's label, as in `--label LASI=L_ASIS`.")
+    return {marker.strip(): label.strip() for marker, _, label in pairs}
 
 
 def dynamics(

@@ -34,9 +34,9 @@ if TYPE_CHECKING:
     from maegeri.formats.models import load_model
     from maegeri.formats.motion import Motion
     from maegeri.ik.batch import IkBatch
-    from maegeri.ik.measuring import inverse_kinematics, scale
+    from maegeri.ik.measuring import inverse_kinematics
     from maegeri.ik.result import IkResult
-    from maegeri.ik.scaling import Scaled
+    from maegeri.lab.result import LabResult
     from maegeri.model.model import Model
     from maegeri.optimization.again import replay
     from maegeri.optimization.job import Job
@@ -46,6 +46,8 @@ if TYPE_CHECKING:
     from maegeri.posture.answer import Posture
     from maegeri.posture.predicting import predict_posture
     from maegeri.queue.progress import Progress, Summary
+    from maegeri.scaling.measuring import scale
+    from maegeri.scaling.result import Scaled
     from maegeri.simulation.simulating import simulate
     from maegeri.study.comparing import compare
     from maegeri.study.opening import load_result
@@ -57,6 +59,7 @@ _MODULES = {
     "IkBatch": "ik.batch",
     "IkResult": "ik.result",
     "Job": "optimization.job",
+    "LabResult": "lab.result",
     "Model": "model.model",
     "Motion": "formats.motion",
     "Posture": "posture.answer",
@@ -64,7 +67,7 @@ _MODULES = {
     "Progress": "queue.progress",
     "Replay": "optimization.replay",
     "Result": "optimization.result",
-    "Scaled": "ik.scaling",
+    "Scaled": "scaling.result",
     "StudyResult": "study.result",
     "Summary": "queue.progress",
     "Trial": "formats.markers.trial",
@@ -81,7 +84,7 @@ _MODULES = {
     "read_forces": "formats.captures",
     "read_markers": "formats.markers",
     "replay": "optimization.again",
-    "scale": "ik.measuring",
+    "scale": "scaling.measuring",
     "simulate": "simulation.simulating",
 }
 
@@ -94,6 +97,7 @@ __all__ = [
     "InputError",
     "Job",
     "JobError",
+    "LabResult",
     "MaegeriError",
     "MaegeriWarning",
     "Model",

@@ -5,9 +5,9 @@ import re
 import numpy as np
 import opensim as osim
 import pytest
+from maegeri.scaling.resizing import resized
 
 import maegeri
-from maegeri.ik.resizing import resized
 from maegeri.model.changes import changed
 from tests.support import components, devices, oracle
 from tests.support.commands import maegeri as command

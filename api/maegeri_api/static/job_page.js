@@ -41,7 +41,7 @@ function liveView(root, id, signal, trial = () => 0) {
   let [shown, notBefore] = [null, 0];
   root.className = "view";
   return async (progress) => {
-    const rowsDone = progress.kind === "study" ? progress.trials.filter(Boolean).length : 0;
+    const rowsDone = ["study", "lab"].includes(progress.kind) ? progress.trials.filter(Boolean).length : 0;
     const version = [progress.best_objective, isActive(progress) || progress.evaluations, trial(), rowsDone].join();
     if (progress.best_objective === null && !progress.trials[trial()] && !rowsDone) {
       const waiting = progress.state === "queued" ? "Waiting for a worker…" : "Working on a first answer…";
@@ -52,7 +52,7 @@ function liveView(root, id, signal, trial = () => 0) {
     const started = Date.now();
     const view = await call(`v1/jobs/${id}/view?trial=${trial()}`, { signal });
     showView(root, view, playing);
-    if (rowsDone) linkJobs(root);
+    if (rowsDone && progress.kind === "study") linkJobs(root);
     [shown, notBefore] = [version, Date.now() + Math.max(LEAST_REST, REST_PER_WORK * (Date.now() - started))];
   };
 }
@@ -65,7 +65,7 @@ export async function jobPage(root, signal, id) {
     const name = file === "result" ? "result.json" : file.replace("files/", "");
     return button(name, () => download(`v1/jobs/${id}/${file}?trial=${trials.value}`, name), errors);
   };
-  const saved = job.kind === "study" ? STUDY_FILES : job.job.objectives ? [...FILES, "files/front.csv"] : FILES;
+  const saved = job.kind === "lab" ? ["result", "report.html", `files/scaled.${job.job.model.origin ? "osim" : "yaml"}`] : job.kind === "study" ? STUDY_FILES : job.job.objectives ? [...FILES, "files/front.csv"] : FILES;
   const files = element("div", { className: "row spaced", hidden: true }, trials, element("span", { className: "note" }, "Download"), saved.map(save));
   const live = element("section", { hidden: true }, element("h2", {}, "Progress of each region"), plot);
   const about = [job.job.model?.name, job.kind === "search" && `${job.job.duration} s · seed ${job.job.seed}`, `job ${job.id}`, job.owner && `by ${job.owner}`].filter(Boolean).join(" · ");
@@ -80,7 +80,7 @@ export async function jobPage(root, signal, id) {
     const { state, evaluations, best_objective, rate, seconds_left } = progress;
     const figures = [`${count(evaluations)} evaluations`, `best ${number(best_objective)}`, rate && `${count(rate)} a second`, seconds_left && `${count(seconds_left)} s left`];
     if (job.kind === "study") figures[1] = `${count(progress.trials.filter(Boolean).length)} of ${count(progress.trials.length)} rows`;
-    status.replaceChildren(stateBadge(state), isActive(progress) ? progressBar(progress) : "", job.kind === "ik" ? "" : figures.filter(Boolean).join(" · "));
+    status.replaceChildren(stateBadge(state), isActive(progress) ? progressBar(progress) : "", ["ik", "lab"].includes(job.kind) ? "" : figures.filter(Boolean).join(" · "));
     waiting.textContent = progress.waiting_for ? `This job waits for ${progress.waiting_for}.` : progress.compiling ? "The model is being compiled." : "";
     [failure.textContent, files.hidden] = [progress.error ?? "", best_objective === null && !progress.trials.some(Boolean)];
     if (stage !== (stage = [isActive(progress) ? "active" : state, job.shared].join())) {

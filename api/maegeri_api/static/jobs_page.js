@@ -39,7 +39,7 @@ export async function jobsPage(root, signal) {
       const [, state, evaluations, best, , actions] = row.cells;
       state.replaceChildren(...(going[place] ? [progressBar(going[place]), " "] : []), stateBadge(job.state));
       state.title = job.error ?? "";
-      [evaluations.textContent, best.textContent] = [job.kind === "ik" ? "–" : count(job.evaluations), number(job.best_objective)];
+      [evaluations.textContent, best.textContent] = [["ik", "lab"].includes(job.kind) ? "–" : count(job.evaluations), number(job.best_objective)];
       const stage = [isActive(job) ? "active" : job.state, job.shared].join();
       if (row.dataset.stage !== stage) actions.firstChild.replaceChildren(...jobActions(job, errors, () => update().catch(() => {})));
       row.dataset.stage = stage;

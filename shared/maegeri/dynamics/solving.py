@@ -66,7 +66,12 @@ def solve_dynamics(
 
 
 def gravest_first(warnings: list[str]) -> list[str]:
-    return sorted(warnings, key=lambda warning: "cannot be trusted" not in warning)
+    return sorted(warnings, key=lambda warning: not is_grave(warning))
+
+
+def is_grave(warning: str) -> bool:
+    """Whether it says that an answer is wrong or missing, and not only how it may be off."""
+    return "cannot be trusted" in warning or "failed, and is left out" in warning
 
 
 def _check(model: Model, rows: int, sharing: Sharing | None) -> None:
@@ -91,13 +96,15 @@ def _unwrapped(skeleton: Skeleton, q: Array) -> Array:
 
 
 def _coordinates(skeleton: Skeleton, course: Course) -> dict[str, Array]:
-    """In degrees and metres."""
+    """And then their speeds, in degrees and metres."""
     tree = skeleton.unlocked.tree
     q = list(course.q.T)
-    return {
-        name: np.full(len(course.q), tree.coordinates[name].value(q) / factor)
-        for name, factor in tree.si_factors.items()
-    }
+    values, speeds = {}, {}
+    for name, factor in tree.si_factors.items():
+        coordinate = tree.coordinates[name]
+        values[name] = np.full(len(course.q), coordinate.value(q) / factor)
+        speeds[f"{name}/speed"] = np.full(len(course.q), coordinate.rate(q, list(course.speeds.T)) / factor)
+    return values | speeds
 
 
 def _in_batches(

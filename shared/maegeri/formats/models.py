@@ -149,6 +149,11 @@ def _osim_text(model: Model) -> str:
 _TEXTS = {".yaml": _yaml_text, ".yml": _yaml_text, ".json": _json_text, ".osim": _osim_text}
 
 
+def model_text(model: Model, suffix: str) -> str:
+    """That of a file with this `suffix`, such as `.osim`."""
+    return _TEXTS[suffix](model)
+
+
 def is_model(name: str) -> bool:
     """Whether it is a built-in model's name, or that of a kind of file that holds models."""
     return name.lower() in builtin_names() or Path(name).suffix.lower() in _TEXTS

@@ -4,10 +4,11 @@ import contextlib
 import errno
 import json
 import os
+import re
 import secrets
 import shutil
-from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path, PurePath
 from typing import Any
 
 
@@ -41,6 +42,22 @@ def save_result(
     texts = {name: text() for name, text in files.items()}
     texts["result.json"] = json.dumps(findings, indent=2) + "\n"
     save_together({Path(folder, name): text for name, text in texts.items()})
+
+
+def folder_names(files: Sequence[str | None], taken: Iterable[str]) -> list[str | None]:
+    """A different one after each file that there is, in letters that are safe on any system."""
+    used = {name.casefold() for name in taken}
+    folders: list[str | None] = []
+    for number, file in enumerate(files):
+        if file is None:
+            folders.append(None)
+            continue
+        name = re.sub(r"[^\w. -]", "_", PurePath(file).stem).strip(". ") or "trial"
+        while name.casefold() in used:
+            name = f"{name}-{number}"
+        used.add(name.casefold())
+        folders.append(name)
+    return folders
 
 
 def _draft(target: Path, draft: Path, text: str) -> None:

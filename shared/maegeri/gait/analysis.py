@@ -77,7 +77,8 @@ class GaitAnalysis:
         writer = csv.writer(text, lineterminator="\n")
         writer.writerow(columns)
         writer.writerows(
-            [f"{value + 0.0:.6g}" for value in row] for row in zip(*columns.values(), strict=True)
+            [f"{value + 0.0:.6g}".replace("nan", "") for value in row]
+            for row in zip(*columns.values(), strict=True)
         )
         return text.getvalue()
 

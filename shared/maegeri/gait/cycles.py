@@ -24,9 +24,23 @@ class Band(NamedTuple):
 
 def over_cycle(values: Array, strides: Sequence[Stride]) -> Band:
     """At each per cent, over the strides. `values` has one for each row of the walk."""
-    rows = np.array([np.linspace(stride.strike, stride.next_strike, len(CYCLE)) for stride in strides])
-    each = np.interp(rows, np.arange(len(values)), values)
+    each = in_each_cycle(values, strides)
     return Band(each.mean(axis=0), deviation_of(each))
+
+
+def in_each_cycle(values: Array, strides: Sequence[Stride]) -> Array:
+    """(strides, 101)."""
+    rows = np.array([np.linspace(stride.strike, stride.next_strike, len(CYCLE)) for stride in strides])
+    return np.asarray(np.interp(rows.reshape(-1, len(CYCLE)), np.arange(len(values)), values))
+
+
+def band_with_gaps(each: Array) -> Band:
+    """From `each` (strides, 101), which may have NaN. The band has it where no stride has a value."""
+    is_known = ~np.isnan(each)
+    counts = np.where(is_known.any(axis=0), is_known.sum(axis=0), np.nan)
+    mean = np.nansum(each, axis=0) / counts
+    squares = np.nansum((each - mean) ** 2, axis=0)
+    return Band(mean, np.sqrt(squares / np.maximum(counts - 1, 1)))
 
 
 def deviation_of(samples: Array) -> Array:

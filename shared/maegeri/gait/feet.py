@@ -14,6 +14,7 @@ from maegeri.errors import InputError
 from maegeri.formats.markers.labels import bare_label
 from maegeri.formats.markers.trial import Trial
 from maegeri.gait.anatomy import foot_of
+from maegeri.gait.curves import in_rows
 from maegeri.gait.events import Stance, stances
 from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
@@ -155,7 +156,7 @@ def feet_of_poses(times: Array, pose: Pose, shapes: Mapping[str, FootShape]) -> 
     """`pose` has a value for each of the `times`."""
 
     def track(place: Place) -> Array:
-        return np.column_stack([np.full(len(times), x) for x in pose.point(place.body, place.location)])
+        return in_rows(pose.point(place.body, place.location), len(times))
 
     return Feet(times, {side: Foot(track(shape.heel), track(shape.toe)) for side, shape in shapes.items()})
 

@@ -10,15 +10,15 @@ from numpy.typing import NDArray
 from maegeri.compiler.trace import Array
 from maegeri.errors import listed
 from maegeri.formats.c3d.plates import plate_axes
-from maegeri.formats.loads import ExternalLoad
+from maegeri.formats.loads import ExternalLoad, at_centre_of_pressure
 from maegeri.gait.events import Stance, stances
-from maegeri.gait.feet import Feet, Foot, is_within
+from maegeri.gait.feet import Feet, Foot, is_within, resampled
 from maegeri.model.sides import SIDE_WORDS, SIDES
 from maegeri.model.skeleton import GROUND
 
 Verdict = Literal["measured", "straddling", "at the edge", "missed", "overhanging", "shared"]
 Flags = NDArray[np.bool_]
-_CONTACT = 20.0  # N, the usual threshold of a foot's strike
+CONTACT = 20.0  # N, the usual threshold of a foot's strike
 _FIRM = 50.0  # N, under which a centre of pressure says where the foot is
 _SHORTEST_CONTACT = 0.04  # s
 _MARGIN = 0.03  # s, by which a stance or a contact may truly be longer at either end
@@ -67,6 +67,19 @@ class Footing(NamedTuple):
         return is_within(times, self.unmeasured[side], _MARGIN) | is_within(
             times, self.shared, _MARGIN + smear
         )
+
+    def on_foot(self, side: str, bodies: Sequence[str], times: Array) -> ExternalLoad:
+        """The sum of the loads on a foot's `bodies` that are given in the ground's frame, at its centre of pressure."""
+        force, moment, height = np.zeros((len(times), 3)), np.zeros((len(times), 3)), np.zeros(len(times))
+        for load in self.loads:
+            if load.body in bodies and load.force_in == load.point_in == GROUND:
+                own = resampled(load.times, load.force, times)
+                is_greater = np.abs(own[:, 1]) > np.abs(force[:, 1])
+                height = np.where(is_greater, np.interp(times, load.times, load.point[:, 1]), height)
+                force = force + own
+                moment = moment + resampled(load.times, load.about_origin().torque, times)
+        whole = ExternalLoad(side.strip("_"), times, force, np.zeros_like(force), moment, bodies[0])
+        return at_centre_of_pressure(whole, height)
 
 
 def footing_of(feet: Feet, loads: Sequence[ExternalLoad], bodies: Mapping[str, Sequence[str]]) -> Footing:
@@ -125,7 +138,7 @@ def _spans_in_words(steps: Sequence[Step], side: str, verdict: Verdict) -> str:
 
 
 def _contacts(load: ExternalLoad) -> list[Stance]:
-    return stances(load.times, np.linalg.norm(load.force, axis=1) > _CONTACT, _SHORTEST_CONTACT)
+    return stances(load.times, np.linalg.norm(load.force, axis=1) > CONTACT, _SHORTEST_CONTACT)
 
 
 class _Sharing(NamedTuple):

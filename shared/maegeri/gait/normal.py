@@ -29,6 +29,8 @@ def normal_bands() -> dict[str, Band]:
 def likeness(own: Band, normal: Band) -> Likeness:
     """Of one mean curve. A flat one correlates with nothing."""
     values = np.interp(normal.percents, own.percents, own.mean)
+    is_known = ~np.isnan(values)
+    values, normal = values[is_known], Band(normal.mean[is_known], normal.deviation[is_known])
     x = values - values.mean()
     y = normal.mean - normal.mean.mean()
     variances = (x * x).sum() * (y * y).sum()

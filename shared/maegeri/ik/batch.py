@@ -2,16 +2,15 @@
 
 import json
 import os
-import re
 from dataclasses import dataclass, field
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from maegeri.errors import JobError
 from maegeri.formats.motion import Motion
-from maegeri.formats.saving import save_together
+from maegeri.formats.saving import folder_names, save_together
 from maegeri.ik.fitting import FINDINGS_FORMAT
 from maegeri.ik.result import IkResult, files_of, view_of
 from maegeri.report.page import Choice, Choices
@@ -92,21 +91,9 @@ class IkBatch:
         return self.trials[0] if len(self.trials) == 1 else None
 
     def _folders(self) -> list[str | None]:
-        """Each is named after its trial's file, in letters that are safe on any system."""
         if self._only_trial:
             return ["."]
-        taken = {_FINDINGS_FILE}
-        folders: list[str | None] = []
-        for number, trial in enumerate(self.trials):
-            if trial is None:
-                folders.append(None)
-                continue
-            name = re.sub(r"[^\w. -]", "_", PurePath(trial.trial).stem).strip(". ") or "trial"
-            while name.casefold() in taken:
-                name = f"{name}-{number}"
-            taken.add(name.casefold())
-            folders.append(name)
-        return folders
+        return folder_names([trial and trial.trial for trial in self.trials], taken=[_FINDINGS_FILE])
 
 
 def batch_of(progress: "Progress", trials: list[IkResult | None]) -> IkBatch:

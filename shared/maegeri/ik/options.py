@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from maegeri.documents import Document, Number, Text
 from maegeri.model.values import Bounded, NonNegative
@@ -17,6 +17,16 @@ _SPELLINGS = {
     "sa": "annealing",
     "6-dof": "6dof",
 }
+
+
+def _any_spelling(word: Any) -> Any:
+    if not isinstance(word, str):
+        return word
+    plain = word.lower().replace("_", "-").removeprefix("+")
+    return _SPELLINGS.get(plain, plain)
+
+
+Up = Annotated[Literal["x", "y", "z", "-x", "-y", "-z"], BeforeValidator(_any_spelling)]
 
 
 class Pull(Document):
@@ -43,19 +53,11 @@ class Weights(Document):
 class Options(Document):
     """See docs/inverse-kinematics.md."""
 
-    method: Method = "lm"
+    method: Annotated[Method, BeforeValidator(_any_spelling)] = "lm"
     weights: Weights = Field(default_factory=Weights)
-    up: Literal["x", "y", "z", "-x", "-y", "-z"] = "y"
+    up: Up = "y"
     subject: Text | None = None
     lowpass: Annotated[Number, Field(gt=0)] | None = None  # Hz
     correct_skin: bool = False
     reweight: bool = False
     allow_few_markers: bool = False
-
-    @field_validator("method", "up", mode="before")
-    @classmethod
-    def _any_spelling(cls, word: Any) -> Any:
-        if not isinstance(word, str):
-            return word
-        plain = word.lower().replace("_", "-").removeprefix("+")
-        return _SPELLINGS.get(plain, plain)

@@ -15,10 +15,13 @@ MAX_XML_BYTES = 32_000_000
 
 
 class Origin(Document):
-    """`scales` has the factor by which each body has been enlarged since, and its geometry must be."""
+    """`scales` has the factor by which each body has been enlarged since, and its geometry must be.
+
+    Three factors are those along its x, y and z.
+    """
 
     packed: Annotated[str, Field(max_length=2 * MAX_XML_BYTES, repr=False)]  # by zlib, and then Base64
-    scales: dict[Name, Positive] = optional({})
+    scales: dict[Name, Positive | tuple[Positive, Positive, Positive]] = optional({})
     couplers: dict[Text, Name] = optional({})  # for those of several coordinates, the one that follows
 
     def __eq__(self, other: object) -> bool:

@@ -72,6 +72,9 @@ class FileSources(Sources):
 
         return read_weights(read_bytes(path, MAX_FILE_BYTES), path.name, model.angles(), beside)
 
+    def lasting_name(self, name: str) -> str:
+        return os.path.abspath(self.path(name))
+
     def file(self, name: str, kind: str) -> File:
         path = self.path(name)
         return File(read_bytes(path, _MOST_BYTES.get(path.suffix.lower(), MAX_TABLE_BYTES)), path.name)

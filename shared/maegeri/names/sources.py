@@ -61,6 +61,10 @@ class Sources:
 
         return read_loads(self.file(name, "loads"), data_file)
 
+    def lasting_name(self, name: str) -> str:
+        """One that finds the same file from anywhere."""
+        return name
+
     def file(self, name: str, kind: str) -> File:
         """`kind` says what it should hold."""
         raise InputError(f"There is no file {quoted(name)}.")

@@ -76,7 +76,7 @@ function drawFigure(svg, scene, keptTurn) {
   const scale = 880 / Math.max(0.05, ...high.map((value, axis) => value - low[axis]));
   svg.setAttribute("viewBox", "-500 -500 1000 1000");
 
-  const turned = orbit(svg, draw, { yaw: 0, pitch: scene.floor ? 0.08 : 0 }, keptTurn);
+  const turned = orbit(svg, draw, { yaw: scene.yaw ?? 0, pitch: scene.plates ? 0.2 : scene.floor ? 0.08 : 0 }, keptTurn);
   const project = (point) => turned(less(less(point, camera[view.frame]), middle).map((value) => value * scale)).slice(0, 2);
   const path = (points) => "M" + points.map(project).join("L");
   const bonesAt = (frame) => scene.bones.map((line) => path(line.map((point) => point[frame]))).join("");
@@ -84,6 +84,7 @@ function drawFigure(svg, scene, keptTurn) {
 
   const stroke = { fill: "none", "stroke-linecap": "round", "stroke-linejoin": "round" };
   const floor = add("path", { ...stroke, class: "floor", stroke: "#cbd5e1", "stroke-width": 3 });
+  const plates = add("path", { ...stroke, class: "plates", fill: "#16a34a22", stroke: "#16a34a", "stroke-width": 3 }, "force plates");
   const ghosts = add("path", { ...stroke, stroke: "#e2e8f0", "stroke-width": 8 });
   const trails = scene.targets.map(() => add("path", { ...stroke, stroke: "#16a34a", "stroke-width": 3, "stroke-dasharray": "1 9" }));
   const targets = scene.targets.map(({ radius }) =>
@@ -102,6 +103,7 @@ function drawFigure(svg, scene, keptTurn) {
     const earlier = Array.from({ length: GHOSTS }, (_, k) => Math.round((k * (frames - 1)) / GHOSTS));
     ghosts.setAttribute("d", earlier.filter((ghost) => ghost < frame).map(bonesAt).join(""));
     if (scene.floor) floor.setAttribute("d", floorLines(camera[frame], floorHeight).map(path).join(""));
+    plates.setAttribute("d", (scene.plates ?? []).map((corners) => path(corners) + "Z").join(""));
     const acting = forces.map((line) => line.map((point) => point[frame])).filter(([from, to]) => Math.hypot(...less(to, from)) > 0.005);
     arrows.setAttribute("d", acting.map(path).join(""));
     bones.setAttribute("d", bonesAt(frame));

@@ -43,7 +43,7 @@ def gait_lead(gait: GaitAnalysis) -> Lead:
     else:
         note += "The normal bands are those of walking, so a run is shown without them."
     tables = [_stride_table(gait), *([_likeness_table(gait)] if normal else [])]
-    return Lead("The gait cycle", note, [_cycle_figure(gait, q, normal.get(q.name)) for q in shown], tables)
+    return Lead("The gait cycle", note, [cycle_figure(gait, q, normal.get(q.name)) for q in shown], tables)
 
 
 def activation_figure(gait: GaitAnalysis, model: Model, motion: Motion) -> Figure:
@@ -73,7 +73,7 @@ def ground_force_figures(model: Model, motion: Motion) -> list[Figure]:
     return [plot("Vertical ground force", "time (s)", "body weights", curves)]
 
 
-def _cycle_figure(gait: GaitAnalysis, quantity: Quantity, normal: Band | None) -> Figure:
+def cycle_figure(gait: GaitAnalysis, quantity: Quantity, normal: Band | None) -> Figure:
     bands = {
         side: leg.cycles[quantity.name] for side, leg in gait.legs.items() if quantity.name in leg.cycles
     }
@@ -93,8 +93,9 @@ def _cycle_figure(gait: GaitAnalysis, quantity: Quantity, normal: Band | None) -
 
 def _shaded(name: str, band: Band, colour: str) -> dict[str, Any]:
     """Along the upper edge, and back along the lower."""
-    x = np.concatenate([band.percents, band.percents[::-1]])
-    y = np.concatenate([band.mean + band.deviation, (band.mean - band.deviation)[::-1]])
+    percents, mean, deviation = (values[~np.isnan(band.mean)] for values in (band.percents, *band))
+    x = np.concatenate([percents, percents[::-1]])
+    y = np.concatenate([mean + deviation, (mean - deviation)[::-1]])
     return curve(name, thinned(x), thinned(y), width=0) | {
         "fill": "toself",
         "fillcolor": colour,
@@ -113,14 +114,14 @@ def _stride_table(gait: GaitAnalysis) -> Table:
     rows = [["Strides", *(str(len(leg.strides)) for leg in legs)]]
     for measure, (title, factor, decimals) in _STRIDE_ROWS.items():
         if not (measure == "step_width" and gait.is_planar):
-            rows.append([title, *(_with_spread(factor * leg.values(measure), decimals) for leg in legs)])
+            rows.append([title, *(with_spread(factor * leg.values(measure), decimals) for leg in legs)])
     headings = ["Measure", *(SIDE_WORDS[side].capitalize() for side in gait.legs)]
     return Table(
         "Strides", headings, rows, "Mean ± standard deviation. Lengths are along each stride's heading."
     )
 
 
-def _with_spread(values: Array, decimals: int) -> str:
+def with_spread(values: Array, decimals: int) -> str:
     if not len(values):
         return "none"
     mean = f"{values.mean():.{decimals}f}"
@@ -138,6 +139,6 @@ def _likeness_table(gait: GaitAnalysis) -> Table:
         rows.append(["Mean", f"{summary['likeness_r2']:.2f}", f"{summary['likeness_error']:.1f}"])
     note = (
         "R² is the squared correlation with the normal curve, and the error is the RMS difference from it in "
-        "normal standard deviations. Hip flexion and pelvic tilt count from a pelvis that slopes 12° forward."
+        "normal standard deviations. Hip flexion and pelvic tilt count from the slope of the pelvis's landmarks."
     )
     return Table("Likeness to normal walking", ["Curve", "R²", "Error (SD)"], rows, note)

@@ -18,6 +18,7 @@ class Table:
     headings: list[str]
     rows: list[list[str]]
     note: str = ""
+    wide: bool = False  # it takes a whole row, where tables would stand side by side
 
 
 @dataclass(frozen=True)

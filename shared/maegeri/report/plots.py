@@ -1,6 +1,7 @@
 """Curves and their axes, as the plain data that plotly.js draws."""
 
 import html
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -87,5 +88,7 @@ def in_a_grid(figure: Figure) -> Figure:
     return figure
 
 
-def thinned(values: np.ndarray) -> list[float]:
-    return [float(f"{value:.6g}") for value in values[:: len(values) // _MOST_POINTS + 1].tolist()]
+def thinned(values: np.ndarray) -> list[float | None]:
+    """A gap is None, since JSON has no NaN."""
+    kept = values[:: len(values) // _MOST_POINTS + 1].tolist()
+    return [None if math.isnan(value) else float(f"{value:.6g}") for value in kept]

@@ -17,7 +17,7 @@ from maegeri.simulation.disturbances import Disturbances
 
 _MOST_FRAMES, _MOST_MUSCLE_FRAMES = 251, 8000
 _LEAST_RATE = 50  # frames a second
-_METRES_PER_WEIGHT = 0.6  # of the arrow of a force
+METRES_PER_WEIGHT = 0.6  # of the arrow of a force
 _MOST_MARKER_FRAMES = 600
 
 
@@ -39,20 +39,15 @@ def simulated_scene(
     frames: int | None = None,
 ) -> dict[str, Any]:
     """Plain data for `figure.js`, which opens at `moment`. A `line` is a list of points (frames, 3)."""
-    count = min(
-        frames or max(_MOST_FRAMES, round(_LEAST_RATE * motion["time"][-1]) + 1),
-        len(motion["time"]),
-        max(20, _MOST_MUSCLE_FRAMES // max(len(model.paths), 1)),
-    )
-    rows = np.linspace(0, len(motion["time"]) - 1, count).round().astype(int)
+    rows = rows_shown(model, motion, frames)
     figure = _figure(model, motion, rows)
-    is_simulated = any(name.endswith("/stop_moment") for name in motion)
+    is_simulated = any(name.startswith("joint/") and name.endswith("/force/y") for name in motion)
     return {
         "times": motion["time"][rows].tolist(),
         "moment": moment,
-        "bones": [_rounded(line) for line in figure.bones()],
+        "bones": [rounded(line) for line in figure.bones()],
         "muscles": [
-            {"name": name, "line": _rounded(line), "activation": _rounded(effort[rows])}
+            {"name": name, "line": rounded(line), "activation": rounded(effort[rows])}
             for name, line, effort in _pulling_lines(model, motion, figure)
             if line
         ],
@@ -62,11 +57,21 @@ def simulated_scene(
             {
                 "centre": target.centre,
                 "radius": target.radius,
-                "trail": _rounded(figure.point(target.body, target.location)),
+                "trail": rounded(figure.point(target.body, target.location)),
             }
             for target in targets
         ],
     }
+
+
+def rows_shown(model: Model, motion: Motion, frames: int | None = None) -> np.ndarray:
+    """Those of a motion that its scene has."""
+    count = min(
+        frames or max(_MOST_FRAMES, round(_LEAST_RATE * motion["time"][-1]) + 1),
+        len(motion["time"]),
+        max(20, _MOST_MUSCLE_FRAMES // max(len(model.paths), 1)),
+    )
+    return np.asarray(np.linspace(0, len(motion["time"]) - 1, count).round().astype(int))
 
 
 def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array) -> dict[str, Any]:
@@ -76,12 +81,12 @@ def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array
     markers = [
         {
             "name": name,
-            "placed": _rounded(np.column_stack([motion[f"marker/{name}/{axis}"][rows] for axis in "xyz"])),
-            "measured": [None if np.isnan(point[0]) else _rounded(point) for point in measured[rows, place]],
+            "placed": rounded(np.column_stack([motion[f"marker/{name}/{axis}"][rows] for axis in "xyz"])),
+            "measured": [None if np.isnan(point[0]) else rounded(point) for point in measured[rows, place]],
         }
         for place, name in enumerate(names)
     ]
-    times, bones = motion["time"][rows].tolist(), [_rounded(line) for line in figure.bones()]
+    times, bones = motion["time"][rows].tolist(), [rounded(line) for line in figure.bones()]
     return {
         "times": times,
         "moment": times[0],
@@ -120,7 +125,7 @@ def _surroundings(
         return np.column_stack([motion[f"{channel}/{axis}"][rows] for axis in "xyz"])
 
     def arrow(start: Array, channel: str, size: float) -> list[Any]:
-        return [_rounded(start), _rounded(start + vectors(channel) * (size * _METRES_PER_WEIGHT / weight))]
+        return [rounded(start), rounded(start + vectors(channel) * (size * METRES_PER_WEIGHT / weight))]
 
     on_floor = [c for c in disturbances.with_floor(model).contacts if c.name in floor_contacts(model)]
     lowest = {
@@ -136,8 +141,8 @@ def _surroundings(
     if not on_floor:
         return {"forces": forces}
     floor = {"point": on_floor[0].against.location, "normal": on_floor[0].against.normal}
-    return {"forces": forces, "floor": floor, "follow": _rounded(vectors("com"))}
+    return {"forces": forces, "floor": floor, "follow": rounded(vectors("com"))}
 
 
-def _rounded(values: Any) -> Any:
+def rounded(values: Any) -> Any:
     return np.round(np.nan_to_num(values), 4).tolist()

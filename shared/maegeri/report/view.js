@@ -23,10 +23,10 @@ function factsElement(facts) {
   return element("dl", {}, Object.entries(facts).map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value))));
 }
 
-function tableElement({ title, headings, rows, note }) {
+function tableElement({ title, headings, rows, note, wide }) {
   const row = (tag, cells) => element("tr", {}, cells.map((cell) => element(tag, {}, cell)));
   const table = element("table", {}, row("th", headings), rows.map((cells) => row("td", cells)));
-  return element("div", {}, title && element("h2", {}, title), element("div", { className: "scrolls" }, table), note && element("p", { className: "note" }, note));
+  return element("div", { className: wide ? "wide" : "" }, title && element("h2", {}, title), element("div", { className: "scrolls" }, table), note && element("p", { className: "note" }, note));
 }
 
 /** Draws or redraws one of the figures of plots.py. In a narrow place its legend goes below it. */
@@ -91,7 +91,7 @@ function addChoices(section, { title, note, options, chosen, figures }, state) {
 /** Fills `section`, which is in the page, with a grid of small plots and then the tables. */
 function addLead(section, { title, note, figures, tables, key = {} }) {
   const cells = figures.map(() => element("div"));
-  section.append(
+  section.appendChild(element("div", { className: "part" })).append(
     element("h2", { className: "lead" }, title),
     element("p", { className: "note" }, note),
     element("p", { className: "key" }, Object.entries(key).map(([name, colour]) => element("span", {}, swatch(colour), name))),
@@ -128,6 +128,14 @@ function showView(root, view, state = {}) {
     element("p", { className: "note" }, view.legend, " Drag or use the arrow keys to turn; double-click to reset."),
   );
 }
+
+/** Plots keep the width that they were drawn at, so they are drawn again at the paper's, and then back. */
+function refitPlots(forPaper) {
+  document.body.classList.toggle("on-paper", forPaper);
+  document.querySelectorAll(".plot.js-plotly-plot").forEach((plot) => Plotly.relayout(plot, { width: forPaper ? plot.clientWidth : null, autosize: !forPaper }));
+}
+addEventListener("beforeprint", () => refitPlots(true));
+addEventListener("afterprint", () => refitPlots(false));
 
 /** The controls that move the figure and the cursors of its curves through time. */
 function playback(scene, showFigureAt, plots, state) {

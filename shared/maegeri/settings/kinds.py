@@ -14,5 +14,6 @@ DEFAULT_KIND = "search"
 BUILT_IN_KINDS = {
     "search": BuiltInKind("maegeri.optimization.job:Job", "maegeri.optimization.kind:SearchKind"),
     "ik": BuiltInKind("maegeri.ik.job:IkJob", "maegeri.ik.kind:IkKind"),
+    "lab": BuiltInKind("maegeri.lab.job:LabJob", "maegeri.lab.kind:LabKind"),
     "study": BuiltInKind("maegeri.study.job:Study", "maegeri.study.kind:StudyKind"),
 }

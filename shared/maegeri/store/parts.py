@@ -52,6 +52,12 @@ def found(connection: Connection, job_id: str, number: int) -> Content:
     return Content(facts, unpack(contents.get(connection, digest), job_id))
 
 
+def facts_found(connection: Connection, job_id: str) -> list[Any]:
+    """Of each part in order, without their arrays. One that is not solved has None."""
+    query = select(parts.c.found).where(parts.c.job_id == job_id).order_by(parts.c.number)
+    return list(connection.scalars(query))
+
+
 def digests(connection: Connection, job_id: str) -> set[str]:
     """Of all the contents that a job's parts refer to."""
     query = select(parts.c.given_digest, parts.c.found_digest).where(parts.c.job_id == job_id)

@@ -20,8 +20,13 @@ def read_tasks(content: bytes, angles: Container[str], beside: Callable[[str], b
         if beside is None:
             raise InputError(f"Its tasks are in {quoted(tasks.attributes['file'])}. Give that file instead.")
         return read_tasks(beside(tasks.attributes["file"]), angles, None)
+    return weights_in(root, angles)
+
+
+def weights_in(holder: Element, angles: Container[str]) -> Data:
+    """Of all the tasks below an element."""
     weights: Data = {"markers": {}, "coordinates": {}, "default": 0}
-    for task in (e for e in elements if e.parent and e.parent.tag != "defaults"):
+    for task in (e for e in holder.descendants() if e.parent and e.parent.tag != "defaults"):
         if task.tag == "IKMarkerTask":
             weights["markers"][task.name] = _weight(task)
         elif task.tag == "IKCoordinateTask" and _weight(task):

@@ -1,6 +1,8 @@
 """Enlarges what a file fixes in its bodies, so that meshes and unused frames fit a model that was scaled."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from maegeri.formats.osim.components import FRAMES, Components
 from maegeri.formats.osim.writing.modernising import CONTACT_SHAPES
@@ -12,7 +14,7 @@ _OF_SURFACES = ("translation", "radius", "length", "dimensions", "inner_radius",
 _POINTS = ("Marker", "Station", "PathPoint", "ConditionalPathPoint")
 
 
-def scale_bodies(model: Element, scales: Mapping[str, float]) -> None:
+def scale_bodies(model: Element, scales: Mapping[str, float | Sequence[float]]) -> None:
     components = Components(model)
     changes = []
     for element in model.descendants():
@@ -20,10 +22,15 @@ def scale_bodies(model: Element, scales: Mapping[str, float]) -> None:
             body, tags = found
             if (factor := scales.get(body, 1.0)) != 1:
                 changes.append(
-                    (element, {tag: [factor * x for x in _sizes(element, tag)] or None for tag in tags})
+                    (element, {tag: _enlarged(_sizes(element, tag), factor) or None for tag in tags})
                 )
     for element, sizes in changes:
         put(element, **sizes)
+
+
+def _enlarged(sizes: list[float], factor: float | Sequence[float]) -> list[float]:
+    """A single size, such as a radius, grows by the mean of three factors."""
+    return list(np.multiply(sizes, factor if len(sizes) == 3 else np.mean(factor)).tolist())
 
 
 def _sizes(element: Element, tag: str) -> list[float]:

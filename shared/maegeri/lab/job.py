@@ -1,0 +1,191 @@
+"""The document of a lab job."""
+
+import warnings
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model_validator
+
+from maegeri.client.sending import with_uploads
+from maegeri.documents import Document, Names, Number, Text
+from maegeri.dynamics.options import Sharing
+from maegeri.errors import InputError, MaegeriWarning
+from maegeri.ik.marker_sets import Labels, MarkerSet, marker_set_named
+from maegeri.ik.options import Options, Up, Weights
+from maegeri.lab.recordings import Recordings, read_recordings
+from maegeri.model.model import Model
+from maegeri.names.files import FileSources
+from maegeri.names.places import replaced
+from maegeri.names.resolving import MAX_TRIALS, Dropped, as_name, blaming, resolve
+from maegeri.names.sources import Sources
+from maegeri.scaling.setup import Mass, ScaleSetup, setup_named
+from maegeri.store.files import is_file_id
+
+FileName = Annotated[
+    str, BeforeValidator(lambda given: as_name(given) or given), Field(min_length=1, max_length=4096)
+]
+
+
+class Subject(Document):
+    """Without a `static` trial, the model is used as it is. `name` is the prefix of their markers' labels."""
+
+    static: FileName | None = None
+    mass: Mass | None = None
+    name: Text | None = None
+
+
+class TrialFiles(Document):
+    """`loads` take the place of the plates in the `markers`' file. Two are an ExternalLoads file and its table."""
+
+    markers: FileName
+    loads: FileName | tuple[FileName, FileName] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_name(cls, data: Any) -> Any:
+        return {"markers": data} if as_name(data) else data
+
+
+class LabJob(Document):
+    """See docs/lab.md. `model`, `markers`, `weights` and `scaling` may be names."""
+
+    NAMES: ClassVar[Names] = {"model": "model", "weights": "weights"}
+
+    kind: Literal["lab"] = "lab"
+    format: Literal[1] = 1
+    name: Text = "Gait analysis"
+    drop: Dropped = Field(default=None, exclude=True, repr=False)
+    model: Model
+    markers: MarkerSet | None = None
+    labels: Labels = Field(default={})
+    up: Up | None = None
+    units: Literal["mm", "cm", "dm", "m", "in"] | None = None
+    subject: Subject = Field(default_factory=Subject)
+    trials: Annotated[list[TrialFiles], Field(min_length=1, max_length=MAX_TRIALS)]
+    scaling: ScaleSetup = Field(default_factory=lambda: ScaleSetup(keep_mass_distribution=True))
+    refine: bool = True
+    weights: Weights = Field(default_factory=Weights)
+    lowpass: Annotated[Number, Field(ge=0)] = 6  # Hz; 0 is no filter
+    muscles: bool | Sharing = True
+    _recordings: Recordings | None = PrivateAttr(None)
+
+    @field_validator(
+        "model", "markers", "weights", "scaling", mode="before", json_schema_input_type=str | dict[str, Any]
+    )
+    @classmethod
+    def _may_be_a_name(cls, given: Any) -> Any:
+        """Only says so in the JSON schema; the name has been looked up by now."""
+        return given
+
+    @field_validator("trials", mode="before", json_schema_input_type=list[str | TrialFiles])
+    @classmethod
+    def _one_or_several(cls, trials: Any) -> Any:
+        return [trials] if as_name(trials) else trials
+
+    @field_validator("muscles", mode="before")
+    @classmethod
+    def _switch_or_options(cls, muscles: Any) -> Any:
+        """Spares the user an error from each of the two."""
+        return Sharing.model_validate(muscles) if isinstance(muscles, Mapping) else muscles
+
+    @property
+    def recordings(self) -> Recordings:
+        if self._recordings is None:
+            raise InputError("The job's recordings have not been read. Use `maegeri.load_job`.")
+        return self._recordings
+
+    @property
+    def sharing(self) -> Sharing | None:
+        """None if no muscle's force is to be found."""
+        if not (self.muscles and self.model.muscles):
+            return None
+        return self.muscles if isinstance(self.muscles, Sharing) else Sharing()
+
+    def ik_options(self, weights: Weights) -> Options:
+        return Options(weights=weights, up=self.up or "y", subject=self.subject.name)
+
+    @classmethod
+    def resolved(cls, data: Mapping[str, Any], sources: Sources) -> Self:
+        """With its names looked up and its recordings read."""
+        job = cls.parse_stored(_with_setups_read(resolve(data, cls.NAMES, sources), sources))
+        recordings = read_recordings(
+            job.subject.static,
+            [(trial.markers, trial.loads) for trial in job.trials],
+            job.units,
+            job.up,
+            sources,
+        )
+
+        def found_anywhere(files: Any) -> Any:
+            return files and (
+                sources.lasting_name(files) if isinstance(files, str) else list(map(found_anywhere, files))
+            )
+
+        lasting = _with_files(job.model_dump(include={"subject", "trials"}), found_anywhere, found_anywhere)
+        job = job.model_copy(
+            update={
+                "up": recordings.up,
+                "subject": Subject(**lasting["subject"]),
+                "trials": [TrialFiles(**trial) for trial in lasting["trials"]],
+            }
+        )
+        job._recordings = recordings
+        return job
+
+    @classmethod
+    def uploaded(cls, data: Mapping[str, Any], sources: FileSources, upload: Callable[[Path], str]) -> Any:
+        """With ids in the place of its files. A trial that cannot be sent is left to fail alone."""
+        if not is_file_id(str(data.get("model"))):  # OpenSim's setups name files beside them
+            model = resolve({"model": data.get("model")}, {"model": "model"}, sources)["model"]
+            data = {**_with_setups_read({**data, "model": model}, sources), "model": data.get("model")}
+
+        def sent(files: Any) -> Any:
+            return with_uploads({"files": files}, {"files": "loads"}, sources, upload)["files"]
+
+        def sent_if_possible(files: Any) -> Any:
+            try:
+                return sent(files)
+            except InputError as error:
+                warnings.warn(f"A trial cannot be sent, and will fail: {error}", MaegeriWarning, stacklevel=2)
+                return files
+
+        return _with_files(with_uploads(data, cls.NAMES, sources, upload), sent, sent_if_possible)
+
+
+def _with_setups_read(data: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
+    """`markers` and `scaling` as plain data. A lab keeps the model's distribution of mass unless it is told."""
+    job = dict(data)
+    if job.get("markers") is not None:
+        with blaming(("markers",)):
+            job["markers"] = marker_set_named(job["markers"], sources)
+    if as_name(job.get("scaling")) and "model" in job:
+        with blaming(("model",)):
+            model = job["model"] if isinstance(job["model"], Model) else Model.parse(job["model"])
+        with blaming(("scaling",)):
+            job["scaling"] = setup_named(job["scaling"], model, sources, with_markers=not job.get("markers"))
+    if isinstance(job.get("scaling"), Mapping):
+        job["scaling"] = {"keep_mass_distribution": True, **job["scaling"]}
+    return job
+
+
+def _with_files(
+    job: Mapping[str, Any], of_static: Callable[[Any], Any], of_trial: Callable[[Any], Any]
+) -> dict[str, Any]:
+    """Plain data with what names the static trial, and each trial's markers and loads, passed through a function."""
+
+    def converted(trial: Any) -> Any:
+        return (
+            {key: of_trial(files) for key, files in trial.items()}
+            if isinstance(trial, Mapping)
+            else of_trial(trial)
+        )
+
+    job = replaced(job, "subject.static", lambda static, _: of_static(static))
+    return dict(
+        replaced(
+            job,
+            "trials",
+            lambda trials, _: list(map(converted, trials)) if isinstance(trials, list) else of_trial(trials),
+        )
+    )

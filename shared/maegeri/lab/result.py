@@ -1,0 +1,159 @@
+"""What a lab job has found, and the folder that it is saved as."""
+
+import os
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from maegeri.dynamics.solving import gravest_first
+from maegeri.errors import JobError
+from maegeri.formats.models import model_text
+from maegeri.formats.motion import csv_text, mot_text
+from maegeri.formats.saving import folder_names, save_result, save_together
+from maegeri.gait.analysis import GaitAnalysis
+from maegeri.lab.strides import gait_of
+from maegeri.lab.subject import SubjectFindings
+from maegeri.lab.trial import LabTrial, TrialFindings
+from maegeri.lab.view import lab_view, playback
+from maegeri.model.model import Model
+from maegeri.queue.kind import Files
+from maegeri.report.page import View
+from maegeri.report.player import Player
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+_OWN_FILES = ("result.json", "report.html", "gait_cycle.csv", "scaled.osim", "scaled.yaml")
+
+
+@dataclass(frozen=True)
+class TrialEntry(TrialFindings):
+    folder: str | None = None
+
+
+@dataclass(frozen=True)
+class LabFindings:
+    """The content of `result.json`. `measures` are the means over all strides, as a gait's search has them."""
+
+    format: int
+    kind: str
+    id: str
+    name: str
+    state: str
+    engine: str
+    seconds: float
+    warnings: list[str]
+    subject: SubjectFindings
+    measures: dict[str, float]
+    trials: list[TrialEntry]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class LabResult:
+    """The scaled `model`, how it came about (`subject`), and the `trials` in the job's order.
+
+    Each trial that is `finished` has its `.motion`, `.dynamics` and `.ground`.
+    """
+
+    id: str
+    name: str
+    state: str
+    engine: str
+    seconds: float
+    subject: SubjectFindings
+    model: Model
+    trials: list[LabTrial] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        finished = sum(trial.state == "finished" for trial in self.trials)
+        return f"<LabResult {self.name!r}: {finished} of {len(self.trials)} trials, {len(self.warnings)} warnings>"
+
+    @property
+    def warnings(self) -> list[str]:
+        """The gravest come first."""
+        failures = [failure_in_words(trial.name, trial.error) for trial in self.trials if trial.error]
+        of_trials = [
+            warning if warning.startswith(trial.name) else f"{trial.name}: {warning}"
+            for trial in self.trials
+            for warning in trial.warnings
+        ]
+        return gravest_first([*failures, *self.subject.warnings, *of_trials])
+
+    @cached_property
+    def gait(self) -> GaitAnalysis | None:
+        return gait_of(self.model, self.trials)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of `result.json`."""
+        trials = [
+            TrialEntry(**findings_of(trial), folder=folder)
+            for trial, folder in zip(self.trials, self._folders(), strict=True)
+        ]
+        measures = self.gait.summary() if self.gait else {}
+        head = FORMAT, "lab", self.id, self.name, self.state, self.engine, self.seconds
+        return asdict(LabFindings(*head, self.warnings, self.subject, measures, trials))
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """The finished trials' dynamics below each other, with each one's name in the column `trial`."""
+        frames = [
+            trial.dynamics.to_pandas().assign(trial=trial.name) for trial in self.trials if trial.dynamics
+        ]
+        import pandas as pd  # which the line above has found
+
+        return pd.concat(frames, ignore_index=True)
+
+    def play(self) -> Player:
+        """Each finished trial, for a notebook to show."""
+        choices = playback(self.model, self.trials)
+        if choices is None:
+            raise JobError(f"Job {self.id} has no finished trial.")
+        return Player(choices)
+
+    def report(self) -> str:
+        """One HTML page that needs no network."""
+        return view_of(self).page()
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Writes `result.json`, the report and the scaled model, and each finished trial's files in its own folder."""
+        for trial, own in zip(self.trials, self._folders(), strict=True):
+            if own:
+                save_together({Path(folder, own, name): text() for name, text in trial_files(trial).items()})
+        save_result(folder, self.to_dict(), files_of(self))
+
+    def _folders(self) -> list[str | None]:
+        return folder_names(
+            [trial.name if trial.state == "finished" else None for trial in self.trials], _OWN_FILES
+        )
+
+
+def failure_in_words(name: str, error: str) -> str:
+    return f"{name} failed, and is left out. {error}"
+
+
+def findings_of(trial: LabTrial) -> dict[str, Any]:
+    """The arguments of its `TrialFindings`."""
+    return {each.name: getattr(trial, each.name) for each in fields(TrialFindings)}
+
+
+def view_of(result: LabResult) -> View:
+    return lab_view(result.name, result.model, result.subject, result.trials, result.gait, result.warnings)
+
+
+def files_of(result: LabResult) -> Files:
+    """A model that came from OpenSim goes back as one of its files."""
+    suffix = ".osim" if result.model.origin else ".yaml"
+    files = {"report.html": result.report, f"scaled{suffix}": lambda: model_text(result.model, suffix)}
+    return files | ({"gait_cycle.csv": result.gait.csv_text} if result.gait else {})
+
+
+def trial_files(trial: LabTrial) -> Files:
+    motion, dynamics, ground = trial.motion, trial.dynamics, trial.ground
+    if motion is None or dynamics is None or ground is None:
+        return {}
+    return {
+        "motion.mot": lambda: mot_text(motion),
+        "dynamics.csv": lambda: csv_text(dynamics),
+        "ground.csv": lambda: csv_text(ground),
+    }

@@ -1,0 +1,138 @@
+"""The first stage of a lab job: a model of the subject."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from maegeri.errors import InputError
+from maegeri.formats.markers import upright
+from maegeri.formats.markers.trial import Trial
+from maegeri.gait.feet import feet_of_markers
+from maegeri.gait.footing import footing_of
+from maegeri.ik.fitting import checked_targets
+from maegeri.ik.marker_sets import Marked, Marking, marked, unscaled_warnings
+from maegeri.ik.options import Weights
+from maegeri.lab.job import LabJob
+from maegeri.lab.recordings import Recording
+from maegeri.mechanics.whole_body import total_mass
+from maegeri.model.model import Model
+from maegeri.model.sides import SIDES
+from maegeri.scaling.resizing import resized
+from maegeri.scaling.result import SegmentSize
+from maegeri.scaling.scaling import Request, scale_model
+
+_GRAVITY = 9.80665  # m/s²
+_OTHER_MASS = 0.05  # the share by which the plates may differ from the stated mass
+
+
+@dataclass(frozen=True)
+class SubjectFindings:
+    """`mass` is in kilograms. `rms_error` (m) is the markers' in the static trial, once they are placed."""
+
+    static: str | None
+    mass: float
+    mass_from: str
+    warnings: list[str]
+    rms_error: float | None = None
+    moving_frames: int = 0
+    segments: dict[str, SegmentSize] = field(default_factory=dict)
+    marker_shifts: dict[str, float] = field(default_factory=dict)
+    static_only: list[str] = field(default_factory=list)  # the markers that no moving trial has
+
+
+def marked_model(job: LabJob, first: Recording) -> Marked:
+    """The job's model with its markers. A walkway may be longer than the root's clamps allow."""
+    assert first.markers is not None
+    root = job.model.floating_coordinates()
+    coordinates = [
+        c.model_copy(update={"clamped": False}) if c.name in root else c for c in job.model.coordinates
+    ]
+    model = job.model.model_copy(update={"coordinates": coordinates})
+    return marked(model, job.markers or job.scaling.markers, job.labels, first.markers, job.subject.name)
+
+
+def model_of_subject(
+    job: LabJob, static: Recording | None, moving: Sequence[Recording]
+) -> tuple[Model, SubjectFindings]:
+    """The `moving` trials have only some of their frames."""
+    with_markers = marked_model(job, static or moving[0])
+    mass, mass_from, doubts = _mass(job, static, moving)
+    if static is None or static.markers is None:
+        model = (
+            resized(with_markers.model, {}, job.subject.mass, True)
+            if job.subject.mass
+            else with_markers.model
+        )
+        doubts += [*with_markers.warnings, *unscaled_warnings(Marking(markers=job.markers))]
+        mass_from = "the job" if job.subject.mass else "the model"
+        return model, SubjectFindings(None, float(total_mass(model)), mass_from, doubts)
+
+    seen = {trial: _markers_in(job, with_markers.model, trial) for each in moving if (trial := each.markers)}
+    usable = [trial for trial, names in seen.items() if names]
+    setup = job.scaling.model_copy(update={"mass": mass} if mass else {"keep_mass_distribution": False})
+    refining = usable if job.refine and setup.fit else []
+    scaled = scale_model(
+        Request(with_markers, static.markers, job.ik_options(Weights()), setup, True, refining)
+    )
+    anywhere = set().union(*seen.values())
+    return scaled.model, SubjectFindings(
+        static=static.name,
+        mass=float(total_mass(scaled.model)),
+        mass_from=mass_from,
+        warnings=[*doubts, *scaled.warnings],
+        rms_error=scaled.rms_placed,
+        moving_frames=scaled.moving_frames,
+        segments=scaled.segments,
+        marker_shifts=scaled.marker_shifts,
+        static_only=[
+            marker.name for marker in scaled.model.markers if anywhere and marker.name not in anywhere
+        ],
+    )
+
+
+def _markers_in(job: LabJob, model: Model, trial: Trial) -> set[str]:
+    """None at all if the trial does not suit the model, of which its own stage will tell."""
+    try:
+        return {marker.name for marker in checked_targets(model, trial, job.ik_options(Weights())).markers}
+    except InputError:
+        return set()
+
+
+def _mass(
+    job: LabJob, static: Recording | None, moving: Sequence[Recording]
+) -> tuple[float | None, str, list[str]]:
+    """In kilograms, where it comes from, and warnings."""
+    if static is None:
+        return None, "", []
+    weighed = _weighed(static, job.up or "y")
+    stated = {"the job": job.subject.mass, "the scaling's setup": job.scaling.mass}
+    stated |= {recording.name: recording.mass for recording in [static, *moving]}
+    source, mass = next(((source, mass) for source, mass in stated.items() if mass), ("the plates", weighed))
+    if mass is None:
+        warning = (
+            "The moments cannot be trusted: neither the job nor its files give the subject's mass, so it is "
+            "guessed from the segments' volumes. Give it as `subject: {mass: KG}`."
+        )
+        return None, "the segments' volumes", [warning]
+    if weighed and abs(weighed / mass - 1) > _OTHER_MASS:
+        return (
+            mass,
+            source,
+            [
+                f"The mass from {source} is {mass:g} kg, but the plates in {static.name} bear {weighed:.1f} kg."
+            ],
+        )
+    return mass, source, []
+
+
+def _weighed(static: Recording, up: str) -> float | None:
+    """By the plates, if both feet stand on those."""
+    if not (static.markers and static.loads and static.loads.items):
+        return None
+    plates = static.loads.items
+    feet = feet_of_markers(upright(static.markers, up), floor=float(np.median(plates[0].point[:, 1])))
+    steps = footing_of(feet, plates, {side: [side] for side in SIDES}).steps if feet else []
+    if {step.side for step in steps if step.is_known or step.verdict == "shared"} != set(SIDES):
+        return None
+    return float(sum(np.median(plate.force[:, 1]) for plate in plates) / _GRAVITY)

@@ -1,0 +1,127 @@
+"""The report of a lab job."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from maegeri.dynamics.solving import is_grave
+from maegeri.gait.analysis import GaitAnalysis
+from maegeri.gait.walk import FORCES, Quantity
+from maegeri.lab.quality import quality_section, subject_section
+from maegeri.lab.scene import trial_scene
+from maegeri.lab.subject import SubjectFindings
+from maegeri.lab.trial import LabTrial
+from maegeri.model.model import Model
+from maegeri.model.sides import SIDE_WORDS
+from maegeri.report.gait_figures import cycle_figure, gait_lead
+from maegeri.report.page import Choice, Choices, Lead, Table, View
+
+_MOST_PLAYED = 12  # trials
+_GROUP_TITLES = {
+    "glut_max": "Gluteus maximus",
+    "glut_med": "Hip abductors",
+    "add_mag": "Hip adductors",
+    "iliopsoas": "Iliopsoas",
+    "hamstrings": "Hamstrings",
+    "bifemsh": "Biceps femoris, short head",
+    "rect_fem": "Rectus femoris",
+    "vasti": "Vasti",
+    "gastroc": "Gastrocnemius",
+    "soleus": "Soleus",
+    "tib_ant": "Dorsiflexors",
+}
+_LOAD_TITLES = {"hip_load": "Hip", "knee_load": "Knee", "ankle_load": "Ankle"}
+_NO_STRIDE = "No trial has a whole stride, so there are no cycles. Each trial's dynamics.csv has its moments."
+
+
+def lab_view(
+    name: str,
+    model: Model,
+    subject: SubjectFindings,
+    trials: Sequence[LabTrial],
+    gait: GaitAnalysis | None,
+    warnings: Sequence[str],
+) -> View:
+    sections = [quality_section(trials, [warning for warning in warnings if not is_grave(warning)])]
+    if gait:
+        sections += [gait_lead(gait), *_muscle_sections(gait), *_load_sections(gait)]
+    return View(
+        title=name,
+        about=f"{model.name} · {subject.mass:.1f} kg",
+        facts=_facts(trials, gait),
+        warnings=list(filter(is_grave, warnings)),
+        movement="",
+        legend="",
+        scene=None,
+        motion_figures=[],
+        other_figures=[],
+        tables=[],
+        summary="" if gait else _NO_STRIDE,
+        lead=subject_section(subject) if subject.segments else None,
+        sections=sections,
+        choices=playback(model, trials),
+    )
+
+
+def playback(model: Model, trials: Sequence[LabTrial]) -> Choices | None:
+    solved = [(trial, trial.dynamics, trial.ground) for trial in trials if trial.dynamics and trial.ground]
+    options = [Choice(each[0].name, trial_scene(model, *each), {}) for each in solved[:_MOST_PLAYED]]
+    note = "The measured forces are green, and a muscle reddens as it is activated. Drag to turn the figure."
+    return Choices("Playback", note, options) if options else None
+
+
+def _facts(trials: Sequence[LabTrial], gait: GaitAnalysis | None) -> dict[str, str]:
+    errors = [trial.rms_error for trial in trials if trial.rms_error is not None]
+    steps = [step for trial in trials for step in trial.steps]
+    facts = {"Trials analysed": f"{len(errors)} of {len(trials)}"}
+    if errors:
+        facts["Marker error"] = f"{1000 * np.mean(errors):.1f} mm"
+    if steps:
+        facts["Steps with force"] = f"{sum(step.is_known for step in steps)} of {len(steps)}"
+    if gait:
+        facts["Speed"] = f"{gait.mean('stride_length') / gait.mean('stride_time'):.2f} m/s"
+        facts["Cadence"] = f"{gait.summary()['cadence']:.0f} steps a minute"
+        facts["Stride length"] = f"{gait.mean('stride_length'):.2f} m"
+    return facts
+
+
+def _shown(gait: GaitAnalysis, titles: dict[str, str]) -> dict[str, str]:
+    return {
+        name: title for name, title in titles.items() if any(name in leg.cycles for leg in gait.legs.values())
+    }
+
+
+def _muscle_sections(gait: GaitAnalysis) -> list[Lead]:
+    titles = _shown(gait, _GROUP_TITLES)
+    figures = [
+        cycle_figure(gait, Quantity(name, title, "fraction of full"), None) for name, title in titles.items()
+    ]
+    for figure in figures:
+        figure["layout"]["yaxis"]["range"] = [0, 1]
+    note = (
+        "These are estimates: the least activation that gives the measured moments. They show no co-contraction "
+        "that the moments do not need, and no spasticity. A group's muscles are weighted by their strength."
+    )
+    return [Lead("Muscle activity", note, figures, [])] if figures else []
+
+
+def _load_sections(gait: GaitAnalysis) -> list[Lead]:
+    titles = _shown(gait, _LOAD_TITLES)
+    figures = [cycle_figure(gait, Quantity(name, title, FORCES), None) for name, title in titles.items()]
+    rows = [
+        [
+            title,
+            *(
+                f"{np.nanmax(leg.cycles[name].mean):.2f}" if name in leg.cycles else "none"
+                for leg in gait.legs.values()
+            ),
+        ]
+        for name, title in titles.items()
+    ]
+    peaks = Table(
+        "Peak of the mean cycle (body weights)",
+        ["Joint", *(SIDE_WORDS[side].capitalize() for side in gait.legs)],
+        rows,
+    )
+    note = "The whole force between the two segments, with the pull of the estimated muscle forces."
+    return [Lead("Joint loads", note, figures, [peaks])] if figures else []

@@ -1,0 +1,1 @@
+"""Scaling: a generic model's segments, masses and markers, fitted to one subject."""
