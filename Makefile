@@ -45,6 +45,7 @@ benchmark: .venv/installed-dev programs
 	$(BIN)/python -m benchmarks.components
 	$(BIN)/python -m benchmarks.stability
 	$(BIN)/python -m benchmarks.ik
+	$(BIN)/python -m benchmarks.gait_lab
 	$(BIN)/python -m benchmarks.posture
 	$(BIN)/python -m benchmarks.gait
 	$(BIN)/python -m benchmarks.studies

@@ -111,6 +111,7 @@ def test_simulate_writes_every_channel(tmp_path):
         *force,
         "hip/power",
         "rectus_femoris/metabolic_rate",
+        *(f"joint/thigh/reaction/{axis}" for axis in "xyz"),
     ]
     truth = golden("fast_random_40a")["hip_deg"]
     np.testing.assert_allclose(motion["hip"], truth, atol=0.1)

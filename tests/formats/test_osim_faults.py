@@ -141,6 +141,7 @@ def test_scaling_leaves_a_fixed_marker_where_it_is(tmp_path, fixed):
         text.replace('<Marker name="tip">', '<Marker name="tip"><fixed>true</fixed>')
     )
     scaled = maegeri.scale(path, FAULTS / "fixed_marker_static.trc", move_markers=True)
+    # The trial is of a rod 1.2 times as large, with `fx` alone 20 mm from its place.
     for old, new in zip(maegeri.load_model(path).markers, scaled.model.markers, strict=True):
-        shift = np.linalg.norm(np.multiply(old.location, scaled.factors["rod"]) - new.location)
-        assert shift < 1e-12 if old.name == fixed else shift > 1e-4
+        shift = np.linalg.norm(np.multiply(old.location, 1.2) - new.location)
+        assert shift == pytest.approx(0.02 if old.name == "fx" != fixed else 0, abs=1e-5)

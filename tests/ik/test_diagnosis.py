@@ -113,7 +113,7 @@ def test_scaling_finds_each_segments_size(body, tmp_path):
         name: values if name == "time" else np.full(30, values[0])
         for name, values in moving(subject, 30).items()
     }
-    scaled = maegeri.scale(body, trial_of(subject, still, noise=0.0003), mass=80)
+    scaled = maegeri.scale(body, trial_of(subject, still, noise=0.0003), mass=80, symmetric=False)
     assert scaled.factors == pytest.approx(factors, abs=0.002)
     assert sum(part.mass for part in scaled.model.bodies) == pytest.approx(80)
     assert (scaled.warnings, scaled.rms_after < 2e-4 < 0.01 < scaled.rms_before) == ([], True)

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import opensim as osim
 import pytest
-from maegeri.scaling.resizing import resized
 
 import maegeri
 from maegeri.model.changes import changed
+from maegeri.scaling.resizing import resized
 from tests.support import components, devices, oracle
 from tests.support.commands import maegeri as command
 from tests.support.oracle import vec

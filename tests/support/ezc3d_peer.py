@@ -17,6 +17,11 @@ def point_parameters(path):
     return _apart(_point_parameters, path)
 
 
+def platforms(paths):
+    """For each file, its plates' `force`, `center_of_pressure` and `Tz`, each (samples, 3) in its own units."""
+    return _apart(_platforms_of_each, paths)
+
+
 def _apart(function, *arguments):
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(function, arguments)
@@ -38,3 +43,14 @@ def _point_parameters(path):
 
     group = ezc3d.c3d(str(path))["parameters"]["POINT"]
     return {name: parameter["value"] for name, parameter in group.items() if "value" in parameter}
+
+
+def _platforms(path):
+    import ezc3d
+
+    read = ezc3d.c3d(str(path), extract_forceplat_data=True)["data"]["platform"]
+    return [{key: np.array(plate[key]).T for key in ("force", "center_of_pressure", "Tz")} for plate in read]
+
+
+def _platforms_of_each(paths):
+    return list(map(_platforms, paths))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -13,8 +14,8 @@ from maegeri.errors import listed
 from maegeri.ik.diagnosis import root_mean_square
 from maegeri.mechanics.whole_body import weight_of
 
-# The limits of Hicks and others (2015): shares of the peak force from outside, and of that times the height of
-# the centre of mass.
+# The limits of Hicks and others (2015): shares of the peak force from outside, and of that times the height
+# of the centre of mass.
 _FORCE_LIMIT, _MOMENT_LIMIT = 0.05, 0.01
 _GROSS = 3  # times the limit of force, in the RMS. Real recordings often pass the limits, but not by so much
 _RESERVE_SHARE = 0.05  # of a coordinate's peak moment
@@ -64,7 +65,7 @@ def residuals_of(
         return None
     is_angle = np.isin(root, list(model.angles()))
     net_force = sum((own.force[is_known] for own in outside.values()), np.zeros((1, 3)))
-    peak_force = float(np.linalg.norm(net_force, axis=1).max()) or float(weight_of(model))
+    peak_force = float(np.linalg.norm(net_force, axis=1).max()) or cast(float, weight_of(model))
 
     def residual(components: Array, limit: float) -> Residual:
         sizes = np.linalg.norm(components[is_known], axis=1)
@@ -86,16 +87,16 @@ def residual_warnings(residuals: Residuals | None) -> list[str]:
     force, moment = residuals.force, residuals.moment
     if is_gross(residuals):
         return [
-            f"The moments cannot be trusted: the loads do not explain the motion, and leave {force.rms:.0f} N "
-            f"(RMS) at the root, where the usual limit is {force.limit:.0f} N. Check the subject's mass, that "
-            "every load is there with the right axes and clock, and that the motion is filtered."
+            f"The moments cannot be trusted: the loads do not explain the motion, and leave {force.rms:.0f} "
+            f"N (RMS) at the root, where the usual limit is {force.limit:.0f} N. Check the subject's mass, "
+            "that every load is there with the right axes and clock, and that the motion is filtered."
         ]
     if force.peak <= force.limit and moment.peak <= moment.limit:
         return []
     return [
-        f"The residuals at the root reach {force.peak:.0f} N and {moment.peak:.0f} N m, where the usual limits "
-        f"are {force.limit:.0f} N and {moment.limit:.0f} N m. Masses and motion do not quite fit the loads, "
-        "which matters most for the hips and the trunk."
+        f"The residuals at the root reach {force.peak:.0f} N and {moment.peak:.0f} N m, where the usual "
+        f"limits are {force.limit:.0f} N and {moment.limit:.0f} N m. Masses and motion do not quite fit the "
+        "loads, which matters most for the hips and the trunk."
     ]
 
 
@@ -119,13 +120,16 @@ def reserve_warnings(reserves: list[Reserve]) -> list[str]:
         f"{each.coordinate} ({each.peak:.0f}, or {each.share:.0%}, at {each.time:.2f} s)" for each in reserves
     ]
     return [
-        f"Reserves carry real load, in N m or N and as a share of the peak moment: {listed(named)}. The muscles "
-        "there are too weak or missing, so their forces and the joint reactions are too low."
+        f"Reserves carry real load, in N m or N and as a share of the peak moment: {listed(named)}. The "
+        "muscles there are too weak or missing, so their forces and the joint reactions are too low."
     ]
 
 
 def noise_warnings(times: Array, course: Course) -> list[str]:
-    """Of a motion that was not filtered. Differentiating noise twice gives values that flip from row to row."""
+    """Of a motion that was not filtered.
+
+    Differentiating noise twice gives values that flip from row to row.
+    """
     a = course.accelerations
     if len(a) < _FEWEST_ROWS:
         return []

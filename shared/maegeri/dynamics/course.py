@@ -1,6 +1,6 @@
 """A motion's speeds and accelerations, and the filter that the motion and its loads share."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,7 +37,7 @@ def course_of(times: Array, q: Array, lowpass: float | None) -> Course:
     if lowpass and _is_even(times):
         # Times that were rounded to a few digits would put noise back into the accelerations.
         times = evened(times)
-    at_end = [(order, np.zeros(q.shape[1])) for order in _NATURAL_END]
+    at_end: Any = [(order, np.zeros(q.shape[1])) for order in _NATURAL_END]
     spline = make_interp_spline(times, q, k=5, bc_type=(at_end, at_end))
     return Course(q, spline(times, 1), spline(times, 2))
 

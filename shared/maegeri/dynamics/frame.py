@@ -24,7 +24,8 @@ from maegeri.mechanics.reactions import forces_on_bodies, reaction_forces
 from maegeri.mechanics.system import Mechanics
 from maegeri.model.hill import HillMuscle, Thelen
 
-# Where a motor drives a coordinate, its reserve is this much weaker, and so acts only beyond the motor's range.
+# Where a motor drives a coordinate, its reserve is this much weaker, and so acts only beyond the motor's
+# range.
 _BEHIND_A_MOTOR = 0.01
 _LOOP_GAIN = 1e5  # N or N m, so that what a loop bears costs next to nothing
 
@@ -32,7 +33,7 @@ Role = Literal["muscle", "motor", "reserve", "loop"]
 
 
 class Driver(NamedTuple):
-    """`loads` and `force` are those of a control of 1. `passive` is the force that a muscle has without any."""
+    """`loads` and `force` are those of a control of 1. A muscle has its `passive` force without any."""
 
     role: Role
     name: str

@@ -50,7 +50,10 @@ class FrameKernel:
     def __call__(
         self, course: Course, outside: Mapping[str, Outside], controls: Array | None = None
     ) -> dict[str, dict[str, Array]]:
-        """By quantity and then by name, each (rows,). `controls` (rows, drivers) only change the reactions."""
+        """By quantity and then by name, each (rows,).
+
+        `controls` (rows, drivers) only change the reactions.
+        """
         inputs = np.zeros((len(course.q), 1, self._kernel.input_shape[1]))
         given = [*course, *(part for body in self._loaded for part in outside[body])]
         columns = np.hstack(given if controls is None else [*given, controls])

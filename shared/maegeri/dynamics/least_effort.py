@@ -33,7 +33,10 @@ def independent_blocks(entries: np.ndarray) -> Iterator[tuple[np.ndarray, np.nda
 
 
 def least_effort(a: Array, b: Array, low: Array, high: Array) -> Array:
-    """x (frames, n), from A (frames, m, n), b (frames, m) and the bounds (n,). It is NaN where any of those is."""
+    """x (frames, n), from A (frames, m, n), b (frames, m) and the bounds (n,).
+
+    It is NaN where any of those is.
+    """
     answers = np.full((len(a), a.shape[2]), np.nan)
     frames = np.flatnonzero(np.isfinite(a).all(axis=(1, 2)) & np.isfinite(b).all(axis=1))
     a, b = a[frames], b[frames]
@@ -68,8 +71,9 @@ def _newton_step(a: Array, shortfall: Array, is_free: np.ndarray) -> _Step:
 def _best_length(wanted: Array, step: _Step, low: Array, high: Array) -> Array:
     """(frames,): where the dual function peaks along the step.
 
-    Its slope starts at the step's gain, and falls by s² per unit of length for each x that is then between its
-    bounds and moves by s. So it is followed from one such entry or exit to the next, until it reaches zero.
+    Its slope starts at the step's gain, and falls by s² per unit of length for each x that is then between
+    its bounds and moves by s. So it is followed from one such entry or exit to the next, until it reaches
+    zero.
     """
     s = step.of_x
     with np.errstate(over="ignore"):

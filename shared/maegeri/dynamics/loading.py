@@ -25,7 +25,7 @@ from maegeri.mechanics.loads import AppliedWrench
 from maegeri.mechanics.vectors import ZERO, Vector
 from maegeri.mechanics.whole_body import floor_contacts
 
-_SMEAR_PERIODS = 0.5  # of the cutoff frequency, over which the filter spreads a sample
+_SMEAR_PERIODS = 0.3  # of the cutoff frequency, over which the filter spreads a sample
 _BLANK = "The moments of that leg and of the root are blank there."
 
 
@@ -95,8 +95,8 @@ def _measured(
 def _with_bodies_named(loads: Loads) -> list[ExternalLoad]:
     if not all(load.body for load in loads.items):
         raise InputError(
-            f"{loads.source} does not say which bodies its forces act on, and the model has no two feet, named "
-            "like `calcn_r` or `foot_l`, to give them to. Name the bodies in an ExternalLoads file."
+            f"{loads.source} does not say which bodies its forces act on, and the model has no two feet, "
+            "named like `calcn_r` or `foot_l`, to give them to. Name the bodies in an ExternalLoads file."
         )
     return loads.items
 

@@ -28,7 +28,7 @@ def muscle_channels(
     controls = _controls(kernel, results)
     per_control = np.array(list(results["force"].values()))
     forces = controls.T * per_control + np.array(list(results["passive_force"].values()))
-    channels = {}
+    channels: dict[str, Array] = {}
     for driver, *values in zip(kernel.drivers, controls.T, forces, strict=True):
         named = zip(_CHANNELS[driver.role], values, strict=True)
         channels |= {f"{driver.name}/{word}": own for word, own in named if word}

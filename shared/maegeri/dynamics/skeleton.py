@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import cast
 
 import numpy as np
 
@@ -43,8 +44,8 @@ class Skeleton:
     def centre_height(self) -> float:
         """Metres from its lowest joint to its centre of mass, in the default pose."""
         pose = Pose.default(self.tree)
-        lowest = min(float(pose.body(body.name).origin.y) for body in self.model.bodies)
-        return float(centre_of_mass(pose).y) - lowest
+        lowest = min(cast(float, pose.body(body.name).origin.y) for body in self.model.bodies)
+        return cast(float, centre_of_mass(pose).y) - lowest
 
     def with_locked(self, q: list[Array], rows: int) -> Array:
         """(rows, coordinates of `unlocked`), from the free coordinates."""

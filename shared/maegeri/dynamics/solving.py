@@ -42,7 +42,10 @@ class Kinetics:
 def solve_dynamics(
     model: Model, table: Table, loads: Loads | Table | None, lowpass: float | None, sharing: Sharing | None
 ) -> Kinetics:
-    """`table` holds the coordinates. `loads` may be a simulated motion. With `sharing`, muscles are solved."""
+    """`table` holds the coordinates.
+
+    `loads` may be a simulated motion. With `sharing`, muscles are solved.
+    """
     _check(model, len(table.times), sharing)
     skeleton = skeleton_of(model)
     q, doubts = poses_from(table, skeleton.tree)
@@ -138,8 +141,8 @@ def _undefined_warnings(channels: dict[str, Array], loading: Loading) -> list[st
     if not is_blank.any():
         return []
     return [
-        f"{is_blank.sum()} rows have blanks, the first at {channels['time'][is_blank.argmax()]:g} s: the model's "
-        "equations have no answer in those poses."
+        f"{is_blank.sum()} rows have blanks, the first at {channels['time'][is_blank.argmax()]:g} s: the "
+        "model's equations have no answer in those poses."
     ]
 
 

@@ -8,14 +8,14 @@ from pathlib import Path, PurePath
 import numpy as np
 
 from maegeri.documents import read_bytes
-from maegeri.errors import InputError, MaegeriWarning
+from maegeri.errors import InputError, MaegeriWarning, unknown
 from maegeri.formats.c3d.analogs import Analogs, analogs_of
 from maegeri.formats.c3d.file import C3dFile
 from maegeri.formats.c3d.notes import Event, events_of, mass_of
 from maegeri.formats.c3d.plates import ForcePlate, plates_of
 from maegeri.formats.markers import MAX_TRIAL_BYTES, read_trial
 from maegeri.formats.markers.c3d import stated_unit
-from maegeri.formats.markers.trial import Trial
+from maegeri.formats.markers.trial import METRES, Trial
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,13 +79,15 @@ def capture_from(content: bytes, name: str, units: str | None = None) -> Capture
         unit = units or stated_unit(file) or "mm"
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+    if unit not in METRES:
+        raise InputError(f"units: {unknown('unit', unit, METRES)}")
     markers = read_trial(content, name, units) if _has_points(file) else None
     capture = Capture(name, markers, events=events_of(file), mass=mass_of(file))
     try:
         analogs = analogs_of(file)
     except InputError as error:
         return replace(capture, warnings=[f"{name}: {error} They are left out, and so are its plates."])
-    plates, doubts = plates_of(file, analogs, unit, _middle_of(markers))
+    plates, doubts = plates_of(file, analogs, METRES[unit], _middle_of(markers))
     doubts = doubts if markers else [*file.warnings, *doubts]
     return replace(capture, analogs=analogs, plates=plates, warnings=[f"{name}: {text}" for text in doubts])
 

@@ -104,7 +104,8 @@ def loads_of_plates(capture: Capture, up: str | None = None) -> Loads:
         offset = np.linalg.norm(load.force - zeroed.force, axis=1).max(initial=0)
         if offset > _NOTICEABLE_OFFSET:
             loads.warnings.append(
-                f"{capture.name}: Plate {plate.number} reads {offset:.0f} N while it is empty. That is taken off."
+                f"{capture.name}: Plate {plate.number} reads {offset:.0f} N while it is empty. That is "
+                "taken off."
             )
         loads.items.append(zeroed)
     return loads

@@ -110,7 +110,10 @@ class _Layout:
                 yield line, cells
 
     def plain_rows(self) -> NDArray[np.float64] | None:
-        """(rows, columns), if each line below the header is nothing but finite numbers. This is far quicker."""
+        """(rows, columns), if each line below the header is nothing but finite numbers.
+
+        This is far quicker.
+        """
         lines = self._lines[self._start + 1 :]
         if not (lines and all(map(str.strip, lines)) and all(self.header)):
             return None

@@ -25,15 +25,15 @@ def loads_by_foot(capture: Capture, up: str, bodies: dict[str, str]) -> Loads:
     feet = feet_of_markers(upright(capture.markers.markers_only(), up), floor) if capture.markers else None
     if feet is None:
         warning = (
-            f"{capture.name} has no markers on the feet with labels that tell left from right, so each plate is "
-            "written by itself, without a body. `maegeri dynamics` finds the foot from the motion."
+            f"{capture.name} has no markers on the feet with labels that tell left from right, so each "
+            "plate is written by itself, without a body. `maegeri dynamics` finds the foot from the motion."
         )
         numbered = [replace(load, name=load.name.split()[-1]) for load in plates.items]
         return Loads(capture.name, numbered, [*plates.warnings, warning])
     footing = footing_of(feet, plates.items, {side: [body] for side, body in bodies.items()})
     times = plates.items[0].times
     on_feet = [
-        footing.on_foot(side, [body], times).times_by(1.0 - footing.is_unknown(side, times))
+        footing.on_foot(side, [body], times).times_by(np.where(footing.is_unknown(side, times), 0.0, 1.0))
         for side, body in bodies.items()
     ]
     warnings = [*plates.warnings, *footing.warnings, *step_warnings(footing.steps, _LEFT_AT_ZERO)]

@@ -1,10 +1,11 @@
 """Where the feet go, and when they stand, from their movement alone. y is up."""
 
+import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +31,7 @@ _LEAST_STANDING_SPEED = 0.25  # m/s
 _NEAR_THE_FLOOR = 0.05  # m above where a foot mostly stands
 _ON_THE_FLOOR = 0.015  # m above the lowest that a point gets
 _SLOWEST_BELT = 0.15  # m/s; less is a foot's own rolling
-_SHORTEST_STANCE = 0.04  # s
+SHORTEST_STANCE = 0.04  # s
 _HIGHEST_FOOT_MARKER = 0.12  # m above the floor
 _OF_HEEL_OR_TOE = re.compile("hee|cal|toe|mt")
 _LONGEST_FOOT = 0.35  # m
@@ -66,13 +67,19 @@ class Feet:
         heights = {side: np.minimum(foot.heel[:, 1], foot.toe[:, 1]) for side, foot in self.tracks.items()}
         floor = np.median(np.min(list(heights.values()), axis=0))
         return {
-            side: stances(
-                self.times,
-                (speeds.min(axis=0) < limit) & (heights[side] < floor + _NEAR_THE_FLOOR),
-                _SHORTEST_STANCE,
-            )
+            side: self._lasting((speeds.min(axis=0) < limit) & (heights[side] < floor + _NEAR_THE_FLOOR))
             for side, speeds in self._speeds.items()
         }
+
+    def _lasting(self, is_still: NDArray[np.bool_]) -> list[Stance]:
+        """A stance that the recording cuts off may be of any length."""
+        return [
+            Stance(first, last)
+            for first, last in stances(self.times, is_still, shortest=-math.inf)
+            if self.times[last] - self.times[first] > SHORTEST_STANCE
+            or first == 0
+            or last == len(self.times) - 1
+        ]
 
     def is_standing(self, side: str, times: Array, margin: float = 0.0) -> NDArray[np.bool_]:
         """At each of the `times`, with every stance longer by `margin` seconds at either end."""
@@ -134,11 +141,10 @@ def foot_shapes(tree: Tree) -> dict[str, FootShape]:
     upright = Pose(tree, [0.0] * len(tree.free))
     shapes = {}
     for side, foot in feet.items():
-        bodies = [foot]
-        for body in model.bodies_from_root():
-            bodies += [body.name] * (body.parent in bodies)
+        bodies = model.with_all_beyond([foot])
         heel, *_, toe = sorted(
-            _landmarks(model, bodies), key=lambda place: float(upright.point(place.body, place.location).x)
+            _landmarks(model, bodies),
+            key=lambda place: cast(float, upright.point(place.body, place.location).x),
         )
         shapes[side] = FootShape(bodies, heel, toe)
     return shapes
@@ -162,7 +168,7 @@ def feet_of_poses(times: Array, pose: Pose, shapes: Mapping[str, FootShape]) -> 
 
 
 def feet_of_markers(trial: Trial, floor: float) -> Feet | None:
-    """From an upright trial: of each side's markers near the `floor`, the two furthest apart, if it has any."""
+    """From an upright trial: of each side's markers near the `floor`, the two furthest apart, if any."""
     seen = ~np.isnan(trial.positions[..., 0])
     tracks = {
         place: resampled(trial.times[seen[:, place]], trial.positions[seen[:, place], place], trial.times)

@@ -12,7 +12,7 @@ from maegeri.errors import listed
 from maegeri.formats.c3d.plates import plate_axes
 from maegeri.formats.loads import ExternalLoad, at_centre_of_pressure
 from maegeri.gait.events import Stance, stances
-from maegeri.gait.feet import Feet, Foot, is_within, resampled
+from maegeri.gait.feet import SHORTEST_STANCE, Feet, Foot, is_within, resampled
 from maegeri.model.sides import SIDE_WORDS, SIDES
 from maegeri.model.skeleton import GROUND
 
@@ -29,7 +29,7 @@ _EDGE = 0.015  # m by which a foot may pass a plate's edge, since markers lie ou
 _HEEL_PAD, _BALL = 0.2, 0.85  # of the way from heel to toe, where a foot bears its load
 _KNOWN: dict[Verdict, str] = {
     "straddling": "straddles two plates at {} s. Their forces are added.",
-    "at the edge": "reaches past the plate's edge at {} s. Check that all of it that bore load was on the plate.",
+    "at the edge": "reaches past the plate's edge at {} s. Check that it bore no load beside the plate.",
 }
 _UNKNOWN: dict[Verdict, str] = {
     "missed": "has no measured force in part or all of its stance",
@@ -63,13 +63,11 @@ class Footing(NamedTuple):
     warnings: list[str]
 
     def is_unknown(self, side: str, times: Array, smear: float = 0.0) -> Flags:
-        """A force that went to the wrong foot is spread by a filter over `smear` seconds."""
-        return is_within(times, self.unmeasured[side], _MARGIN) | is_within(
-            times, self.shared, _MARGIN + smear
-        )
+        """A filter spreads what is missing or wrong over `smear` seconds."""
+        return is_within(times, np.vstack([self.unmeasured[side], self.shared]), _MARGIN + smear)
 
     def on_foot(self, side: str, bodies: Sequence[str], times: Array) -> ExternalLoad:
-        """The sum of the loads on a foot's `bodies` that are given in the ground's frame, at its centre of pressure."""
+        """The sum of the loads in the ground's frame on a foot's `bodies`, at its centre of pressure."""
         force, moment, height = np.zeros((len(times), 3)), np.zeros((len(times), 3)), np.zeros(len(times))
         for load in self.loads:
             if load.body in bodies and load.force_in == load.point_in == GROUND:
@@ -109,7 +107,7 @@ def footing_of(feet: Feet, loads: Sequence[ExternalLoad], bodies: Mapping[str, S
         own = [load for load in placed if load.body in bodies[side]]
         warnings += [warning for load in own for warning in _distance_warnings(feet, side, load)]
         judge = _Judge(feet, side, own, plates, shared_spans)
-        own_steps = [judge.step(stance) for stance in feet.stances[side]]
+        own_steps = _without_glimpses([judge.step(stance) for stance in feet.stances[side]])
         lost = [(step.start, step.end) for step in own_steps if step.verdict in ("missed", "overhanging")]
         unmeasured[side] = np.reshape(lost, (-1, 2))
         steps += own_steps
@@ -131,6 +129,15 @@ def step_warnings(steps: Sequence[Step], consequence: str) -> list[str]:
             if spans := _spans_in_words(steps, side, verdict):
                 warnings.append(f"The {word} foot {remark.format(spans)}")
     return warnings
+
+
+def _without_glimpses(steps: list[Step]) -> list[Step]:
+    """Of one foot. A stance that is cut off so soon need have no force yet, if the one beside it has its own."""
+
+    def is_a_glimpse(step: Step, neighbours: list[Step]) -> bool:
+        return step.end - step.start <= SHORTEST_STANCE and any(other.is_known for other in neighbours)
+
+    return [step for k, step in enumerate(steps) if not is_a_glimpse(step, steps[max(k - 1, 0) : k + 2])]
 
 
 def _spans_in_words(steps: Sequence[Step], side: str, verdict: Verdict) -> str:

@@ -93,7 +93,7 @@ class IkBatch:
     def _folders(self) -> list[str | None]:
         if self._only_trial:
             return ["."]
-        return folder_names([trial and trial.trial for trial in self.trials], taken=[_FINDINGS_FILE])
+        return folder_names([trial.trial if trial else None for trial in self.trials], taken=[_FINDINGS_FILE])
 
 
 def batch_of(progress: "Progress", trials: list[IkResult | None]) -> IkBatch:

@@ -10,7 +10,7 @@ from maegeri.errors import Fault, InputError, listed, unknown
 from maegeri.formats.markers.labels import match_labels
 from maegeri.formats.markers.trial import Trial
 from maegeri.formats.osim.marker_sets import read_marker_set
-from maegeri.ik.presets import PRESETS, preset_markers
+from maegeri.ik.presets import PRESETS, preset_markers, with_rigid_feet
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND, Marker
 from maegeri.model.values import Name, Point
@@ -68,7 +68,10 @@ def preset_named(name: str) -> str | None:
 def marked(
     model: Model, marker_set: MarkerSet | None, labels: Labels, trial: Trial, subject: str | None
 ) -> Marked:
-    """Each marker takes the name that `labels` gives it. Of a preset, only those stay that the `trial` has."""
+    """Each marker takes the name that `labels` gives it.
+
+    Of a preset, only those stay that the `trial` has.
+    """
     if marker_set is None:
         return Marked(_with_markers(model, _renamed(model.markers, labels)) if labels else model, {}, [])
     if marker_set.preset is None:
@@ -85,10 +88,11 @@ def marked(
     )
     if 2 * len(absent) > len(needed):
         raise InputError(
-            f"{trial.name} lacks {listed(absent)} of {marker_set.preset}. It has {listed(trial.labels)}. {advice}"
+            f"{trial.name} lacks {listed(absent)} of {marker_set.preset}. It has {listed(trial.labels)}. "
+            f"{advice}"
         )
     return Marked(
-        _with_markers(model, [marker for marker in markers if marker.name in recorded]),
+        _with_markers(with_rigid_feet(model), [marker for marker in markers if marker.name in recorded]),
         {name: by_name[name].spread for name in recorded},
         [f"{trial.name} lacks {listed(absent)} of {marker_set.preset}. {advice}"] if absent else [],
     )
@@ -132,6 +136,7 @@ def unscaled_warnings(marking: Marking) -> list[str]:
     if not (marking.markers and marking.markers.preset):
         return []
     return [
-        "The preset's markers lie where they usually do, and not where they are on this subject, so angles can "
-        "be several degrees off. Use `maegeri scale` on a static trial first, and then its model without a set."
+        "The preset's markers lie where they usually do, and not where they are on this subject, so angles "
+        "can be several degrees off. Use `maegeri scale` on a static trial first, and then its model "
+        "without a set."
     ]

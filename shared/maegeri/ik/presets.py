@@ -10,7 +10,7 @@ import numpy as np
 from maegeri.compiler.trace import Array
 from maegeri.documents import Document, read_document
 from maegeri.errors import InputError, listed
-from maegeri.gait.anatomy import standing_pose
+from maegeri.gait.anatomy import anatomy_of, standing_pose
 from maegeri.mechanics.vectors import Vector
 from maegeri.model.model import Model
 from maegeri.model.sides import SIDES, side_of, without_side
@@ -52,13 +52,36 @@ class PresetMarker(NamedTuple):
 
 
 def preset_markers(model: Model, preset: str) -> list[PresetMarker]:
-    """Those for which the model has segments. It stands upright and faces along x when its angles are zero."""
+    """Those for which the model has segments.
+
+    It stands upright and faces along x when its angles are zero.
+    """
     body = _Body(model)
     found: dict[str, PresetMarker] = {}
     for entry in (entry for part in PRESETS[preset] for entry in _entries()[part]):
         for placed in body.markers(entry):
             found.setdefault(placed.marker.name, placed)
     return list(found.values())
+
+
+def with_rigid_feet(model: Model) -> Model:
+    """With each foot locked but for the ankle's flexion.
+
+    A heel and a toe marker cannot show it roll or bend.
+    """
+    anatomy = anatomy_of(model)
+    ankles = {anatomy.coordinates["ankle_angle" + side].name for side in SIDES}
+    in_feet = model.with_all_beyond(
+        body.name for body in model.bodies if ankles & set(body.joint.coordinates)
+    )
+    others = {
+        name for body in model.bodies if body.name in in_feet for name in body.joint.coordinates
+    } - ankles
+    coordinates = [
+        c.model_copy(update={"locked": True}) if c.name in others and c.free and not c.prescribed else c
+        for c in model.coordinates
+    ]
+    return model.model_copy(update={"coordinates": coordinates})
 
 
 @cache
@@ -75,8 +98,9 @@ class _Body:
         legs = {"hip", "knee", "ankle"}
         if not self._segment(["pelvis"], "") or not all(legs <= own.keys() for own in self._places.values()):
             raise InputError(
-                "The preset needs segments named like pelvis, femur_r or thigh_r, tibia_r or shank_r, and calcn_r "
-                f"or foot_r, on both sides. The model has {listed([body.name for body in model.bodies])}."
+                "The preset needs segments named like pelvis, femur_r or thigh_r, tibia_r or shank_r, and "
+                "calcn_r or foot_r, on both sides. The model has "
+                f"{listed([body.name for body in model.bodies])}."
             )
         right, left = self._places.values()
         self._size = float(np.linalg.norm(right["hip"] - right["ankle"])) / _LEG
@@ -97,7 +121,7 @@ class _Body:
                 )
                 to_body = self._pose.body(segment).inverse()
                 location = np.round([*to_body.locate(Vector(*point.tolist()))], 6)
-                spread = np.abs([list(row) for row in to_body.rotation]) @ entry.spread
+                spread = np.abs(np.array([list(row) for row in to_body.rotation], float)) @ entry.spread
                 name = side[-1].upper() * entry.paired + entry.name
                 marker = Marker(name=name, body=segment, location=location.tolist())
                 yield PresetMarker(marker, tuple(spread.tolist()), entry.needed)

@@ -36,7 +36,10 @@ class Subject(Document):
 
 
 class TrialFiles(Document):
-    """`loads` take the place of the plates in the `markers`' file. Two are an ExternalLoads file and its table."""
+    """`loads` take the place of the plates in the `markers`' file.
+
+    Two are an ExternalLoads file and its table.
+    """
 
     markers: FileName
     loads: FileName | tuple[FileName, FileName] | None = None
@@ -154,7 +157,10 @@ class LabJob(Document):
 
 
 def _with_setups_read(data: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
-    """`markers` and `scaling` as plain data. A lab keeps the model's distribution of mass unless it is told."""
+    """`markers` and `scaling` as plain data.
+
+    A lab keeps the model's distribution of mass unless it is told.
+    """
     job = dict(data)
     if job.get("markers") is not None:
         with blaming(("markers",)):
@@ -172,7 +178,7 @@ def _with_setups_read(data: Mapping[str, Any], sources: Sources) -> dict[str, An
 def _with_files(
     job: Mapping[str, Any], of_static: Callable[[Any], Any], of_trial: Callable[[Any], Any]
 ) -> dict[str, Any]:
-    """Plain data with what names the static trial, and each trial's markers and loads, passed through a function."""
+    """Plain data, with the static trial's name and each trial's files passed through a function."""
 
     def converted(trial: Any) -> Any:
         return (

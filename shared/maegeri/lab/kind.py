@@ -186,7 +186,7 @@ class LabKind(BatchKind[LabJob, Part]):
     def part_from(self, bundle: Data) -> Part:
         if "subject" not in bundle:
             return _trial_from(bundle)
-        read = {
+        read: Data = {
             "subject": typed(SubjectFindings, bundle["subject"]),
             "model": Model.parse_stored(bundle["model"]),
             "trials": [LabTrial(name, "unsolved") for name in bundle["trials"]],

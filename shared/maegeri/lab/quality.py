@@ -59,13 +59,15 @@ def subject_section(subject: SubjectFindings) -> Lead:
         "Segments",
         ["Segment", "Factors", "Basis", "Mass (kg)"],
         segment_rows(subject.segments),
-        "A fitted factor has its standard error. One that is held to its neighbours is assumed, and not measured.",
+        "A fitted factor has its standard error. One that is held to its neighbours is assumed, and not "
+        "measured.",
     )
     shifts = Table(
         "The markers that were moved furthest",
         ["Marker", "Moved (mm)"],
         [[name, f"{1000 * metres:.0f}"] for name, metres in furthest],
-        "Wands and clusters may lie anywhere. A bony landmark that moved far may be misplaced or mislabelled.",
+        "Wands and clusters may lie anywhere. A bony landmark that moved far may be misplaced or "
+        "mislabelled.",
     )
     return Lead("The scaled model", note, [], [sizes, shifts] if furthest else [sizes])
 

@@ -21,7 +21,10 @@ Files = tuple[str, str | tuple[str, str] | None]
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """Its `markers` are in the file's axes, and its `loads` have y up. One that has an `error` has nothing else."""
+    """Its `markers` are in the file's axes, and its `loads` have y up.
+
+    One that has an `error` has nothing else.
+    """
 
     name: str
     markers: Trial | None = None

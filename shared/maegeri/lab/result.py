@@ -35,7 +35,10 @@ class TrialEntry(TrialFindings):
 
 @dataclass(frozen=True)
 class LabFindings:
-    """The content of `result.json`. `measures` are the means over all strides, as a gait's search has them."""
+    """The content of `result.json`.
+
+    `measures` are the means over all strides, as a gait's search has them.
+    """
 
     format: int
     kind: str
@@ -68,7 +71,8 @@ class LabResult:
 
     def __repr__(self) -> str:
         finished = sum(trial.state == "finished" for trial in self.trials)
-        return f"<LabResult {self.name!r}: {finished} of {len(self.trials)} trials, {len(self.warnings)} warnings>"
+        counts = f"{finished} of {len(self.trials)} trials, {len(self.warnings)} warnings"
+        return f"<LabResult {self.name!r}: {counts}>"
 
     @property
     def warnings(self) -> list[str]:
@@ -116,7 +120,7 @@ class LabResult:
         return view_of(self).page()
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Writes `result.json`, the report and the scaled model, and each finished trial's files in its own folder."""
+        """Writes `result.json`, the report and the scaled model, and a folder for each finished trial."""
         for trial, own in zip(self.trials, self._folders(), strict=True):
             if own:
                 save_together({Path(folder, own, name): text() for name, text in trial_files(trial).items()})

@@ -27,7 +27,7 @@ def trial_scene(model: Model, trial: LabTrial, dynamics: Motion, ground: Motion)
     centre = in_rows(centre_of_mass(pose_of(model, played)), len(played["time"]))[rows]
 
     def vectors(channel: str) -> np.ndarray:
-        return np.nan_to_num(np.column_stack([ground[f"{channel}/{axis}"][rows] for axis in "xyz"]))
+        return np.column_stack([np.nan_to_num(ground[f"{channel}/{axis}"][rows]) for axis in "xyz"])
 
     sides = [side for side in SIDES if f"ground{side}/force/y" in ground]
     forces = [vectors(f"ground{side}/force") for side in sides]

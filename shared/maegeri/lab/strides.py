@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -29,7 +30,7 @@ JOINT_LOADS = {"hip_load": "hip_flexion", "knee_load": "knee_angle", "ankle_load
 """Each with the usual name of a coordinate of its joint."""
 _UP = np.array([0.0, 1.0, 0.0])
 _LONGEST_STRIDE = 4.0  # s; in more, the subject has stood still
-_MOSTLY_KNOWN = 0.8  # of a stride's curve. The next step may be unmeasured, and blank the end of the swing
+_MOSTLY_KNOWN = 0.75  # of a stride's curve. The next step may be unmeasured, and blank the end of the swing
 _STRAIGHT = 0.9  # the distance from start to end, as a share of the way that was gone
 _HALF_A_STRIDE = 0.55  # s
 _FRONT_OF_PELVIS = re.compile("asi", re.IGNORECASE)
@@ -95,7 +96,9 @@ def _walk(model: Model, trial: LabTrial, dynamics: Motion, ground: Motion) -> Wa
     feet = feet_of_poses(times, pose, skeleton_of(model).feet)
     legs = {}
     for side, foot in feet.tracks.items():
-        force = np.column_stack([ground[f"ground{side}/force/{axis}"] for axis in "xyz"]) / weight_of(model)
+        force = np.column_stack([ground[f"ground{side}/force/{axis}"] for axis in "xyz"]) / cast(
+            float, weight_of(model)
+        )
         own = curves.of_leg(side, force) | dict(_of_muscles(model, dynamics, curves.anatomy, side))
         if is_gross(trial.residuals):
             own = {
@@ -132,21 +135,20 @@ def _tilt_at_rest(model: Model) -> float:
     )
     if not (front and back):
         return TILT_AT_REST
-    forward, up, _ = np.mean(front, axis=0) - np.mean(back, axis=0)
+    forward, up, _ = np.array(front, float).mean(axis=0) - np.array(back, float).mean(axis=0)
     return math.degrees(math.atan2(-up, forward))
 
 
 def _of_muscles(model: Model, dynamics: Motion, anatomy: Anatomy, side: str) -> Iterator[tuple[str, Array]]:
-    """Each group's activation, with its muscles weighted by their strength, and each joint's load in body weights."""
+    """Each group's activation, weighted by its muscles' strength, and each joint's load in body weights."""
     if not any(name.endswith("/reserve") for name in dynamics):
         return
     strengths = {muscle.name: muscle.max_force for muscle in model.muscles}
     for group, muscles in muscle_groups(strengths).items():
-        if group.endswith(side) and (total := sum(strengths[name] for name in muscles)):
-            yield (
-                group.removesuffix(side),
-                sum(strengths[name] / total * dynamics[f"{name}/activation"] for name in muscles),
-            )
+        weights = [strengths[name] for name in muscles]
+        if group.endswith(side) and any(weights):
+            activations = [dynamics[f"{name}/activation"] for name in muscles]
+            yield group.removesuffix(side), np.average(activations, axis=0, weights=weights)
     for name, usual in JOINT_LOADS.items():
         if coordinate := anatomy.coordinates.get(usual + side):
             body = next(body.name for body in model.bodies if coordinate.name in body.joint.coordinates)

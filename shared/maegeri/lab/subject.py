@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
@@ -66,7 +67,7 @@ def model_of_subject(
         )
         doubts += [*with_markers.warnings, *unscaled_warnings(Marking(markers=job.markers))]
         mass_from = "the job" if job.subject.mass else "the model"
-        return model, SubjectFindings(None, float(total_mass(model)), mass_from, doubts)
+        return model, SubjectFindings(None, cast(float, total_mass(model)), mass_from, doubts)
 
     seen = {trial: _markers_in(job, with_markers.model, trial) for each in moving if (trial := each.markers)}
     usable = [trial for trial, names in seen.items() if names]
@@ -78,7 +79,7 @@ def model_of_subject(
     anywhere = set().union(*seen.values())
     return scaled.model, SubjectFindings(
         static=static.name,
-        mass=float(total_mass(scaled.model)),
+        mass=cast(float, total_mass(scaled.model)),
         mass_from=mass_from,
         warnings=[*doubts, *scaled.warnings],
         rms_error=scaled.rms_placed,
@@ -120,7 +121,8 @@ def _mass(
             mass,
             source,
             [
-                f"The mass from {source} is {mass:g} kg, but the plates in {static.name} bear {weighed:.1f} kg."
+                f"The mass from {source} is {mass:g} kg, but the plates in {static.name} bear {weighed:.1f} "
+                "kg."
             ],
         )
     return mass, source, []

@@ -20,7 +20,10 @@ _OFF = re.compile(r".*off|[rl]?(to|fo)")
 
 @dataclass(frozen=True)
 class Timing:
-    """One stance in seconds. Its strike is known from the `force`, the file's `events` or the foot's `movement`."""
+    """One stance in seconds.
+
+    Its strike is known from the `force`, the file's `events` or the foot's `movement`.
+    """
 
     side: str
     strike: float

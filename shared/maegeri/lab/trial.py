@@ -32,7 +32,10 @@ _MOSTLY = 0.9  # of the frames; a coordinate that is unobserved so often has no 
 
 @dataclass(frozen=True)
 class TrialFindings:
-    """Errors are the markers', in metres. `doubtful` are the spans of seconds in which the legs' pose is unknown."""
+    """Errors are the markers', in metres.
+
+    `doubtful` are the spans of seconds in which the legs' pose is unknown.
+    """
 
     name: str
     state: Literal["finished", "failed", "unsolved"]
@@ -55,7 +58,8 @@ class TrialFindings:
 class LabTrial(TrialFindings):
     """`motion` is what inverse kinematics found, and `dynamics` has the columns of `maegeri dynamics`.
 
-    `ground` has each foot's unfiltered force and centre of pressure. A trial that failed has none of the three.
+    `ground` has each foot's unfiltered force and centre of pressure. A trial that failed has none of the
+    three.
     """
 
     motion: Motion | None = field(default=None, compare=False)
@@ -95,9 +99,9 @@ def solve_trial(
     ground = _ground(model, loading, times)
     warnings = [
         *_doubt_warnings(doubtful),
-        *fit.warnings,
-        *_clamp_warnings(model, motion),
         *kinetics.warnings,
+        *_clamp_warnings(model, motion),
+        *fit.warnings,
     ]
     return LabTrial(
         name=recording.name,
@@ -159,7 +163,8 @@ def _doubt_warnings(doubtful: list[tuple[float, float]]) -> list[str]:
         return []
     spans = listed([f"{start:.2f}–{end:.2f}" for start, end in doubtful])
     return [
-        f"The markers do not fix the legs' pose at {spans} s. Moments are blank there, and those strides are left out."
+        f"The markers do not fix the legs' pose at {spans} s. Moments are blank there, and those strides "
+        "are left out."
     ]
 
 
@@ -174,5 +179,6 @@ def _clamp_warnings(model: Model, motion: Motion) -> list[str]:
     if not held:
         return []
     return [
-        f"The model's range stops {listed(held)} in part of the trial, so the subject may go further than is shown."
+        f"The model's range stops {listed(held)} in part of the trial, so the subject may go further than "
+        "is shown."
     ]

@@ -66,7 +66,10 @@ def lab_view(
 def playback(model: Model, trials: Sequence[LabTrial]) -> Choices | None:
     solved = [(trial, trial.dynamics, trial.ground) for trial in trials if trial.dynamics and trial.ground]
     options = [Choice(each[0].name, trial_scene(model, *each), {}) for each in solved[:_MOST_PLAYED]]
-    note = "The measured forces are green, and a muscle reddens as it is activated. Drag to turn the figure."
+    note = (
+        "The measured forces are green, and a muscle reddens as it is activated. It stays pale where "
+        "no force was measured. Drag to turn the figure."
+    )
     return Choices("Playback", note, options) if options else None
 
 
@@ -80,7 +83,7 @@ def _facts(trials: Sequence[LabTrial], gait: GaitAnalysis | None) -> dict[str, s
         facts["Steps with force"] = f"{sum(step.is_known for step in steps)} of {len(steps)}"
     if gait:
         facts["Speed"] = f"{gait.mean('stride_length') / gait.mean('stride_time'):.2f} m/s"
-        facts["Cadence"] = f"{gait.summary()['cadence']:.0f} steps a minute"
+        facts["Steps a minute"] = f"{gait.summary()['cadence']:.0f}"
         facts["Stride length"] = f"{gait.mean('stride_length'):.2f} m"
     return facts
 
@@ -96,11 +99,18 @@ def _muscle_sections(gait: GaitAnalysis) -> list[Lead]:
     figures = [
         cycle_figure(gait, Quantity(name, title, "fraction of full"), None) for name, title in titles.items()
     ]
-    for figure in figures:
-        figure["layout"]["yaxis"]["range"] = [0, 1]
+    peaks = [
+        np.nanmax(leg.cycles[name].mean)
+        for leg in gait.legs.values()
+        for name in titles
+        if name in leg.cycles
+    ]
+    for figure in figures:  # on one scale, so that they can be compared
+        figure["layout"]["yaxis"]["range"] = [0, 1.1 * float(max(peaks))]
     note = (
-        "These are estimates: the least activation that gives the measured moments. They show no co-contraction "
-        "that the moments do not need, and no spasticity. A group's muscles are weighted by their strength."
+        "These are estimates: the least activation that gives the measured moments. They show no "
+        "co-contraction that the moments do not need, and no spasticity. A group's muscles are weighted by "
+        "their strength."
     )
     return [Lead("Muscle activity", note, figures, [])] if figures else []
 

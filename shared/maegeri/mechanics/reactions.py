@@ -52,7 +52,10 @@ def estimate_warnings(model: Model, bodies: Container[str]) -> list[str]:
 
 
 def _estimated_pulls(line: PathLine, force: Scalar) -> Iterator[AppliedWrench]:
-    """A formula has no points. It is taken to cross each of its joints from one centre of mass to the next."""
+    """A formula has no points.
+
+    It is taken to cross each of its joints from one centre of mass to the next.
+    """
     pose = line.pose
     centres = {body.name: body.center_of_mass for body in pose.tree.model.bodies}
     for body in _crossed(pose.tree.model, line.path):

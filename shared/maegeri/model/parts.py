@@ -2,6 +2,7 @@
 
 import graphlib
 import math
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -159,6 +160,14 @@ class Parts(Document):
         by_name = {body.name: body for body in self.bodies}
         order = graphlib.TopologicalSorter({body.name: [body.parent] for body in self.bodies}).static_order()
         return [by_name[name] for name in order if name != GROUND]
+
+    def with_all_beyond(self, names: Iterable[str]) -> list[str]:
+        """These bodies and all that hang from them, each after its parent."""
+        found = set(names)
+        for body in self.bodies_from_root():
+            if body.parent in found:
+                found.add(body.name)
+        return [body.name for body in self.bodies_from_root() if body.name in found]
 
     def followers(self) -> list[Coordinate]:
         """The coordinates that follow others, each after its leaders."""

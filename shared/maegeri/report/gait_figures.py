@@ -139,6 +139,7 @@ def _likeness_table(gait: GaitAnalysis) -> Table:
         rows.append(["Mean", f"{summary['likeness_r2']:.2f}", f"{summary['likeness_error']:.1f}"])
     note = (
         "R² is the squared correlation with the normal curve, and the error is the RMS difference from it in "
-        "normal standard deviations. Hip flexion and pelvic tilt count from the slope of the pelvis's landmarks."
+        "normal standard deviations. Hip flexion and pelvic tilt count from the slope of the pelvis's "
+        "landmarks."
     )
     return Table("Likeness to normal walking", ["Curve", "R²", "Error (SD)"], rows, note)

@@ -53,6 +53,7 @@ def over_time(title: str, unit: str, motion: Motion, channels: dict[str, str]) -
 
 
 def curve(name: str, x: Sequence[Any], y: Sequence[Any], **line: Any) -> dict[str, Any]:
+    """A NaN is a gap."""
     # plotly.js reads some HTML in names.
     mode = "lines" if len(x) > 1 else "markers"
     return {
@@ -60,7 +61,7 @@ def curve(name: str, x: Sequence[Any], y: Sequence[Any], **line: Any) -> dict[st
         "mode": mode,
         "name": html.escape(name),
         "x": list(x),
-        "y": list(y),
+        "y": [None if isinstance(value, float) and math.isnan(value) else value for value in y],
         "line": line,
     }
 
@@ -88,7 +89,5 @@ def in_a_grid(figure: Figure) -> Figure:
     return figure
 
 
-def thinned(values: np.ndarray) -> list[float | None]:
-    """A gap is None, since JSON has no NaN."""
-    kept = values[:: len(values) // _MOST_POINTS + 1].tolist()
-    return [None if math.isnan(value) else float(f"{value:.6g}") for value in kept]
+def thinned(values: np.ndarray) -> list[float]:
+    return [float(f"{value:.6g}") for value in values[:: len(values) // _MOST_POINTS + 1].tolist()]

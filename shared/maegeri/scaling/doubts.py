@@ -35,7 +35,9 @@ def of_factors(segments: Mapping[str, SegmentSize]) -> list[str]:
 
 def of_markers(static: Fit, strays: np.ndarray, moved: Container[str]) -> list[str]:
     """Of those that lie far from their places on the scaled model."""
-    left, fixed, placed = [], [], []
+    left: list[str] = []
+    fixed: list[str] = []
+    placed: list[str] = []
     for marker, distance, is_stray in zip(static.targets.markers, static.distances[0], strays, strict=True):
         named = f"{marker.name} ({100 * distance:.0f} cm)"
         if distance > _FAR and marker.name not in moved:
@@ -46,7 +48,8 @@ def of_markers(static: Fit, strays: np.ndarray, moved: Container[str]) -> list[s
         "These markers stay far from where they were measured, which will spoil inverse kinematics: {}. Give "
         "`--move-markers` to place them.": left,
         "These markers are `fixed`, and stay far from where they were measured: {}.": fixed,
-        "These markers were moved far, and said little of the sizes: {}. That is right for a cluster, but a bony "
+        "These markers were moved far, and said little of the sizes: {}. That is right for a cluster, but "
+        "a bony "
         "landmark may be mislabelled.": placed,
     }
     return [text.format(listed(names)) for text, names in findings.items() if names]

@@ -1,7 +1,8 @@
 """What a fit of sizes should meet, as residuals that are each expected to be 0 ± 1, with their slopes.
 
-The unknowns are each frame's pose, and those that all frames share: the segments' sizes, and then how far each
-marker lies from its place on the model. The first frame is the static trial's, and any others are moving.
+The unknowns are each frame's pose, and those that all frames share: the segments' sizes, and then how far
+each marker lies from its place on the model. The first frame is the static trial's, and any others are
+moving.
 """
 
 from collections.abc import Iterator
@@ -178,7 +179,7 @@ class Equations:
             for gap in flat(loop.gaps(posed.pose)):
                 by_pose = np.zeros((posed.frames, 1, len(posed.tree.free)))
                 for index, slope in gap.line.slopes.items():
-                    by_pose[:, 0, index] = slope
+                    by_pose[:, 0, index] = np.asarray(slope)
                 by_sizes = np.zeros((posed.frames, len(self._sizes.known)))
                 for wrench, end in zip(
                     gap.line.wrenches(1.0), (loop.part.second, loop.part.first), strict=True
@@ -205,7 +206,10 @@ class Equations:
 
 
 def trust_in(deviations: Array) -> Array:
-    """The weight of each row of `deviations` (n, axes), which are in standard deviations. It falls for an outlier."""
+    """The weight of each row of `deviations` (n, axes), which are in standard deviations.
+
+    It falls for an outlier.
+    """
     return np.asarray((_TAILS + deviations.shape[-1]) / (_TAILS + (deviations * deviations).sum(axis=-1)))
 
 

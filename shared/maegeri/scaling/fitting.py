@@ -1,7 +1,7 @@
 """Finds the likeliest sizes, marker places and poses together, by Gauss and Newton's method.
 
-How far markers stray from their places, and from frame to frame, is estimated on the way. So exact markers give
-exact sizes, and what is only expected of a body counts for more as the markers say less.
+How far markers stray from their places, and from frame to frame, is estimated on the way. So exact markers
+give exact sizes, and what is only expected of a body counts for more as the markers say less.
 """
 
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from maegeri.compiler.trace import Array
-from maegeri.scaling.equations import Equations, Estimate, Noise, Observations, trust_in
+from maegeri.scaling.equations import Equations, Estimate, Noise, Observations, Rows, trust_in
 from maegeri.scaling.sizes import Sizes
 
 STRAY = 4.0  # standard deviations, beyond which a marker is not where the model has it at all
@@ -53,16 +53,14 @@ def fit(observed: Observations, sizes: Sizes, start: Estimate, placing: float = 
     )
 
 
-def converged(
-    observed: Observations, sizes: Sizes, estimate: Estimate, placing: float, poses_only: bool = False
-) -> Fitted:
+def converged(observed: Observations, sizes: Sizes, estimate: Estimate, placing: float) -> Fitted:
     for number in range(_MOST_STEPS):
         equations = Equations(observed, sizes, estimate)
         before = placing
         if number and not observed.are_settled:
             placing = _noise_of_placing(observed, estimate, placing)
         noise = Noise(placing, _noise_of_frames(equations.misses, estimate, placing))
-        step = _step(equations, noise, len(estimate.sizes), poses_only)
+        step = _step(equations, noise, len(estimate.sizes))
         estimate = Estimate(*(now + change for now, change in zip(estimate, step.change, strict=True)))
         if number and step.length < _CONVERGED and abs(np.log(placing / before)) < _CONVERGED:
             break
@@ -103,37 +101,61 @@ class _Step(NamedTuple):
     covariance: Array
 
 
-def _step(equations: Equations, noise: Noise, size_count: int, poses_only: bool) -> _Step:
+class _Poses(NamedTuple):
+    """The frames' own equations, with the slopes P by a pose and S by the shared unknowns."""
+
+    normal: Array  # (frames, free, free): PᵀP
+    step: Array  # (frames, free): of each pose while all else stays, −(PᵀP)⁻¹·Pᵀ·residuals
+
+    @staticmethod
+    def of(rows: Rows) -> "_Poses":
+        p_transposed = rows.by_pose.transpose(0, 2, 1)
+        normal = p_transposed @ rows.by_pose + _DAMPING * np.eye(rows.by_pose.shape[2])
+        step = -np.linalg.solve(normal, p_transposed @ rows.residuals[..., None])[..., 0]
+        return _Poses(np.asarray(normal), np.asarray(step))
+
+
+def _step(equations: Equations, noise: Noise, size_count: int) -> _Step:
     """Each frame's pose is eliminated, which leaves equations for what the frames share.
 
-    With the slopes P by a pose and S by the shared unknowns: Δpose = −(PᵀP)⁻¹·Pᵀ·(residuals + S·Δshared).
+    A pose changes by its own step, less (PᵀP)⁻¹·PᵀS times the change of the shared unknowns.
     """
-    residuals, p, s = equations.of_frames(noise)
-    assert s is not None
-    p_transposed = p.transpose(0, 2, 1)
-    of_pose = p_transposed @ p + _DAMPING * np.eye(p.shape[2])
-    alone = np.linalg.solve(of_pose, p_transposed @ residuals[..., None])[..., 0]
-    shared = np.zeros(s.shape[2])
-    covariance = np.zeros((size_count, size_count))
-    length = 0.0
-    if not poses_only:
-        coupling = p_transposed @ s
-        following = np.linalg.solve(of_pose, coupling)
-        expected, by_expected = equations.of_shared(noise)
-        tall, flat_coupling = s.reshape(-1, len(shared)), coupling.reshape(-1, len(shared))
-        matrix = (
-            tall.T @ tall - flat_coupling.T @ following.reshape(-1, len(shared)) + by_expected.T @ by_expected
-        )
-        gradient = residuals.ravel() @ tall - alone.ravel() @ flat_coupling + expected @ by_expected
-        inverse = np.linalg.inv(matrix)
-        shared, covariance = -inverse @ gradient, inverse[:size_count, :size_count]
-        length = float(np.max(np.abs(shared) / np.sqrt(np.abs(inverse.diagonal()))))
-        shared *= _shortening(shared[:size_count])
-        alone = alone + following @ shared
-    else:
-        length = float(np.median(np.sqrt(np.einsum("fi,fij,fj->f", alone, of_pose, alone))))
-    poses = -alone * _shortening(alone)[:, None]
-    return _Step(Estimate(shared[:size_count], shared[size_count:].reshape(-1, 3), poses), length, covariance)
+    rows = equations.of_frames(noise)
+    assert rows.by_shared is not None
+    poses = _Poses.of(rows)
+    coupling = rows.by_pose.transpose(0, 2, 1) @ rows.by_shared  # PᵀS
+    following = np.linalg.solve(poses.normal, coupling)
+    expected, by_expected = equations.of_shared(noise)
+
+    def summed(a: Array, b: Array) -> Array:
+        """Σ aᵀ·b over the frames."""
+        return np.tensordot(a, b, axes=([0, 1], [0, 1]))
+
+    matrix = (
+        summed(rows.by_shared, rows.by_shared) - summed(coupling, following) + by_expected.T @ by_expected
+    )
+    gradient = summed(rows.by_shared, rows.residuals) + summed(coupling, poses.step) + expected @ by_expected
+    covariance = np.asarray(np.linalg.inv(matrix), float)
+    shared = -covariance @ gradient
+    length = float(np.max(np.abs(shared) / np.sqrt(np.abs(covariance.diagonal()))))
+    shared *= _shortening(shared[:size_count])
+    of_poses = poses.step - following @ shared
+    change = Estimate(
+        shared[:size_count], shared[size_count:].reshape(-1, 3), _shortening(of_poses)[:, None] * of_poses
+    )
+    return _Step(change, length, covariance[:size_count, :size_count])
+
+
+def posed(observed: Observations, sizes: Sizes, estimate: Estimate, placing: float) -> Estimate:
+    """With the likeliest poses for its sizes and shifts."""
+    for _ in range(_MOST_STEPS):
+        equations = Equations(observed, sizes, estimate)
+        noise = Noise(placing, _noise_of_frames(equations.misses, estimate, placing))
+        normal, step = _Poses.of(equations.of_frames(noise))
+        estimate = estimate._replace(q=estimate.q + _shortening(step)[:, None] * step)
+        if np.median(np.einsum("fi,fij,fj->f", step, normal, step)) < _CONVERGED**2:
+            break
+    return estimate
 
 
 def _shortening(steps: Array) -> Array:

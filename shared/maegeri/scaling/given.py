@@ -1,6 +1,6 @@
 """The factors that a setup gives: by hand, or from the distances between markers."""
 
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -62,7 +62,7 @@ def _mirror(given: Given, model: Model) -> None:
 
 
 def _of_pairs(size: Size, recorded: Targets) -> float | str:
-    """The mean of each pair's mean distance over that on the model in its default pose, or why there is none."""
+    """The mean ratio of each pair's distance to that in the model's default pose, or why there is none."""
     places = {marker.name: place for place, marker in enumerate(recorded.markers)}
     if absent := sorted({name for pair in size.pairs for name in pair} - places.keys()):
         return f"the model or the trial lacks {listed(absent)}."
@@ -71,7 +71,7 @@ def _of_pairs(size: Size, recorded: Targets) -> float | str:
     for first, second in size.pairs:
         apart = recorded.positions[:, places[first]] - recorded.positions[:, places[second]]
         distances = np.linalg.norm(apart[~np.isnan(apart[:, 0])], axis=1)
-        expected = float((on_model[first] - on_model[second]).norm())
+        expected = cast(float, (on_model[first] - on_model[second]).norm())
         if expected < _LEAST_DISTANCE or not distances.any():
             return f"{first} and {second} lie at one place, or are never seen together."
         ratios.append(distances.mean() / expected)

@@ -54,8 +54,8 @@ def scale(
         scaled.model.save("subject.osim")
 
     `mass` is the subject's, in kilograms. `move_markers` puts the model's markers on the measured ones.
-    `setup` is OpenSim's Scale setup or Maegeri's own, whose keys the arguments overrule. `refine` lists moving
-    trials. See docs/scaling.md.
+    `setup` is OpenSim's Scale setup or Maegeri's own, whose keys the arguments overrule. `refine` lists
+    moving trials. See docs/scaling.md.
     """
     if mass is not None and not 0 < mass < _MOST_MASS:
         raise InputError(f"mass: It should be a positive number of kilograms, not {mass}.")
@@ -69,6 +69,7 @@ def scale(
         "symmetric": symmetric,
         "keep_mass_distribution": keep_mass_distribution,
     }
+    moving = [refine] if isinstance(refine, str | os.PathLike) else refine
     static = trial_of(trial, units)
     request = Request(
         marked=marked(loaded, marking.markers or written.markers, marking.labels, static, subject),
@@ -76,7 +77,7 @@ def scale(
         options=options,
         setup=written.model_copy(update={key: value for key, value in chosen.items() if value is not None}),
         move_markers=move_markers,
-        moving=[trial_of(source, units) for source in ([refine] if as_name(refine) else refine)],  # type: ignore[list-item]
+        moving=[trial_of(source, units) for source in moving],
     )
     with telling("Scaling"):
         scaled = scale_model(request)

@@ -10,7 +10,7 @@ from maegeri.ik.multistart import search
 from maegeri.ik.solver import Solver
 from maegeri.ik.targets import Targets
 from maegeri.scaling.equations import Equations, Observations, trust_in
-from maegeri.scaling.fitting import Fitted, converged, fit
+from maegeri.scaling.fitting import Fitted, fit, posed
 
 _MOST_FRAMES = 36
 _MOST_SLOPES = 20_000_000  # frames × (3·markers)², which bounds the memory
@@ -35,14 +35,14 @@ def refined(
     )
     observed = _settled(observed, static)
     together = _with_frames(observed, frames)
-    posed = converged(together, static.sizes, start, static.noise.placing, poses_only=True).estimate
+    start = posed(together, static.sizes, start, static.noise.placing)
 
-    misses = Equations(together, static.sizes, posed).misses[1:]
+    misses = Equations(together, static.sizes, start).misses[1:]
     errors = np.sqrt(3 * np.nanmean(misses * misses, axis=(1, 2)))
     fits = errors <= min(_BAD_FACTOR * np.quantile(errors, 0.25), _WORST_ERROR)
     if fits.sum() < _FEWEST_FRAMES:
         return static, 0
-    start = posed._replace(q=posed.q[np.append(True, fits)])
+    start = start._replace(q=start.q[np.append(True, fits)])
     return fit(_with_frames(observed, frames[fits]), static.sizes, start, static.noise.placing), int(
         fits.sum()
     )
@@ -71,7 +71,8 @@ def _chosen_frames(static: Targets, moving: Sequence[Targets], most: int) -> Arr
 
 
 def _evenly(items: np.ndarray, most: int) -> np.ndarray:
-    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+    chosen = np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)
+    return np.asarray(items[chosen])
 
 
 def _with_frames(observed: Observations, frames: Array) -> Observations:

@@ -71,7 +71,10 @@ def resized_skeleton(model: Model, factors: Mapping[str, ArrayLike]) -> Model:
 def resized(
     model: Model, factors: Mapping[str, ArrayLike], mass: float | None, keep_mass_distribution: bool = False
 ) -> Model:
-    """Masses go with the volumes unless they are kept, and then add up to `mass`. Fibres go with their paths."""
+    """Masses go with the volumes unless they are kept, and then add up to `mass`.
+
+    Fibres go with their paths.
+    """
     of = Factors(factors)
     skeleton = resized_skeleton(model, factors)
     growths = [1.0 if keep_mass_distribution else float(of[body.name].prod()) for body in model.bodies]
@@ -108,7 +111,10 @@ def as_written(factors: Array) -> float | tuple[float, float, float]:
 
 
 def _with_mass(body: Body, factors: Array, heavier: float) -> Body:
-    """Its matter is stretched by the `factors`. The second moments of that, C, give the inertia tr(C)·1 − C."""
+    """Its matter is stretched by the `factors`.
+
+    The second moments of that, C, give the inertia tr(C)·1 − C.
+    """
     if factors.min() == factors.max():
         body = _times(body, heavier * float(factors[0]) ** 2, "inertia")
     else:

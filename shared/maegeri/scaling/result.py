@@ -23,8 +23,8 @@ class SegmentSize:
 class Scaled:
     """`factors` are by segment: one number, or those along x, y and z where they differ.
 
-    The errors are the markers' RMS in metres, before any is moved. `marker_shifts` say by how many metres each
-    was moved, and `moving_frames` how many frames of moving trials refined the fit.
+    The errors are the markers' RMS in metres, before any is moved. `marker_shifts` say by how many metres
+    each was moved, and `moving_frames` how many frames of moving trials refined the fit.
     """
 
     model: Model

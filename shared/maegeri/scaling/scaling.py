@@ -116,7 +116,8 @@ def _fitted(request: Request, static: StaticTrial, given: Given, solver: Solver,
     fitted, moving_frames = refined(observed, solver, fitted, moving)
     if request.moving and not moving_frames:
         warnings.append(
-            "The moving trials have too few frames that show most markers and fit the model to refine the fit."
+            "The moving trials have too few frames that show most markers and fit the model to refine the "
+            "fit."
         )
     return _Found(fitted.factors, fitted.estimate.q[:1], strays, fitted, moving_frames, warnings)
 

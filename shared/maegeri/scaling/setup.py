@@ -20,7 +20,7 @@ Mass = Annotated[Number, Field(gt=0, lt=1e6)]  # kg; beyond any animal, it is a 
 
 
 class Size(Document):
-    """Sets `segments` along some of their `axes`: to a `factor`, or by the distances within `pairs` of markers."""
+    """Sets `segments` along some of their `axes`: to a `factor`, or by `pairs` of markers."""
 
     segments: Annotated[list[Name], Field(min_length=1)]
     axes: Annotated[str, Field(pattern="^[xyz]{1,3}$")] = "xyz"

@@ -25,7 +25,8 @@ _FROM_ONE = 1.0  # only matters where no marker says anything
 class Sizes:
     """log factors = `known` + `basis`·unknowns, for the x, y and z of one body after another.
 
-    `held` are the places of the bodies that the markers observe poorly. A `raised` limb takes its parent's size.
+    `held` are the places of the bodies that the markers observe poorly. A `raised` limb takes its parent's
+    size.
     """
 
     model: Model

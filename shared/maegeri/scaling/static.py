@@ -52,14 +52,14 @@ def static_trial(model: Model, trial: Trial, options: Options, setup: ScaleSetup
 
 
 def _within(trial: Trial, time_range: Range | None) -> Trial:
-    """As in OpenSim, from the last frame that is not after the start to the first that is not before the end."""
+    """As in OpenSim, the fewest frames that span the range."""
     if time_range is None:
         return trial
     start, end = time_range
     if start > trial.times[-1] or end < trial.times[0] - 1 / trial.rate:
         raise InputError(
-            f"time_range: {trial.name} runs from {trial.times[0]:g} to {trial.times[-1]:g} s, and has nothing "
-            f"from {start:g} to {end:g} s."
+            f"time_range: {trial.name} runs from {trial.times[0]:g} to {trial.times[-1]:g} s, and has "
+            f"nothing from {start:g} to {end:g} s."
         )
     first = max(np.searchsorted(trial.times, start + _SAME_TIME) - 1, 0)
     frames = slice(first, np.searchsorted(trial.times, end - _SAME_TIME) + 1)

@@ -40,9 +40,7 @@ def observations_of(
 ) -> Observations:
     """`of_preset` are the spreads of a preset's markers, if they are one's."""
     model = still.tree.model
-    lifted = {model.bodies[place].name for place in raised}
-    for body in model.bodies_from_root():
-        lifted |= {body.name} if body.parent in lifted else set()
+    lifted = model.with_all_beyond(model.bodies[place].name for place in raised)
     by_pose = [[_RAISED_SPREAD if marker.body in lifted else 1.0] for marker in still.markers]
     # Plug-in-Gait's heel and toe markers may lie at any height, so its protocol has the feet flat.
     flat = [shape.bodies[0] for shape in foot_shapes(still.tree).values()] if of_preset else []
@@ -50,7 +48,7 @@ def observations_of(
 
 
 def _spreads(still: Targets, of_preset: Mapping[str, Point]) -> Array:
-    """(markers, 3): how loosely each one's place on the model is known, as multiples of a landmark's error."""
+    """(markers, 3): how loosely each one's place on the model is known."""
     has_landmarks = any(marker.fixed for marker in still.markers)
     usual = [_UNFIXED_SPREAD if has_landmarks and not marker.fixed else 1.0 for marker in still.markers]
     spreads = [

@@ -30,9 +30,7 @@ def with_loads(model: Model, given: Any, duration: Any) -> Model:
     if type(duration) not in (int, float):
         return model  # which is told of at its own key
 
-    loaded = {load.body for load in loads.items}
-    for body in model.bodies_from_root():
-        loaded |= {body.name} if body.parent in loaded else set()
+    loaded = model.with_all_beyond(load.body for load in loads.items if load.body not in (None, GROUND))
     replaced = [c.name for c in model.contacts if c.body in loaded and c.name in floor_contacts(model)]
     document = model.to_dict()
     document["contacts"] = [contact for contact in document["contacts"] if contact["name"] not in replaced]
@@ -43,8 +41,8 @@ def with_loads(model: Model, given: Any, duration: Any) -> Model:
 def _prescribed(load: ExternalLoad, source: str, start: float | None, duration: float) -> dict[str, Any]:
     if load.body is None:
         raise InputError(
-            f"{source} does not say which bodies its forces act on. Name them in an ExternalLoads file, such as "
-            "`maegeri convert walk.c3d --out loads.xml` writes."
+            f"{source} does not say which bodies its forces act on. Name them in an ExternalLoads file, "
+            "such as `maegeri convert walk.c3d --out loads.xml` writes."
         )
     if {load.force_in, load.point_in} - {GROUND, load.body}:
         raise InputError(
@@ -53,8 +51,8 @@ def _prescribed(load: ExternalLoad, source: str, start: float | None, duration: 
     times = load.times - (load.times[0] if start is None else start)
     if not (times[0] <= _SLACK and times[-1] >= duration - _SLACK):
         raise InputError(
-            f"{source} runs from {load.times[0]:g} to {load.times[-1]:g} s, which does not cover {duration:g} s "
-            f"from {load.times[0] - times[0]:g} s."
+            f"{source} runs from {load.times[0]:g} to {load.times[-1]:g} s, which does not cover "
+            f"{duration:g} s from {load.times[0] - times[0]:g} s."
         )
     rows = slice(max(np.searchsorted(times, 0) - 1, 0), np.searchsorted(times, duration) + 1)
     if len(times[rows]) > MAX_POINTS_IN_TIME:

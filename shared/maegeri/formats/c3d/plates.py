@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from maegeri.errors import InputError
 from maegeri.formats.c3d.analogs import Analogs
 from maegeri.formats.c3d.file import C3dFile
-from maegeri.formats.markers.trial import METRES
 
 Array = NDArray[np.float64]
 LEAST_LOAD = 5.0  # N; under less, a centre of pressure would be noise divided by noise
@@ -22,6 +21,7 @@ _FIRM_LOAD = 100.0  # N, under which a plate's centre of pressure can be judged
 _OVERHANG = 1.1  # of a plate's half-widths, beyond which a centre of pressure is off it
 _LEAST_SIDE = 0.01  # m
 _CHANNELS_OF_TYPE = {1: 6, 2: 6, 3: 8, 4: 6}
+_METRES_IN = {"mm": 1e-3, "cm": 1e-2, "m": 1.0}
 _LENGTH_IN_UNIT = re.compile(r"(?:nt?|newtons?)?[ .*·-]?(mm|cm|m)", re.IGNORECASE)  # as in Nmm and N.m
 
 
@@ -55,20 +55,24 @@ class _Reading(NamedTuple):
 
 
 def plates_of(
-    file: C3dFile, analogs: Analogs, unit: str, above: Array | None
+    file: C3dFile, analogs: Analogs, metres: float, above: Array | None
 ) -> tuple[list[ForcePlate], list[str]]:
-    """Those that can be read, and warnings. `unit` is that of lengths, and `above` a point of the subject."""
+    """Those that can be read, and warnings.
+
+    Its unit is so many `metres`, and `above` a point of the subject.
+    """
     plates, warnings = [], []
     for place in range(_plate_count(file)):
         try:
-            plate = _Parameters(file, analogs, place, METRES[unit]).plate()
+            plate = _Parameters(file, analogs, place, metres).plate()
         except InputError as error:
             warnings.append(f"Plate {place + 1} is left out: {error}")
             continue
         if _pulls_downwards(plate, above):
             plate = replace(plate, force=-plate.force, free_moment=-plate.free_moment)
             warnings.append(
-                f"Plate {plate.number} records the force on the floor, so it is reversed to act on the subject."
+                f"Plate {plate.number} records the force on the floor, so it is reversed to act on the "
+                "subject."
             )
         if _is_pressed_beside_itself(plate):
             warnings.append(
@@ -181,7 +185,7 @@ class _Parameters:
     def _metres_in_units(self) -> list[float]:
         """Of the last three channels. One that names no length has the file's."""
         units = [_LENGTH_IN_UNIT.fullmatch(self._analogs.units[channel]) for channel in self._channels[3:]]
-        return [METRES[unit[1].lower()] if unit else self._metres for unit in units]
+        return [_METRES_IN[unit[1].lower()] if unit else self._metres for unit in units]
 
     def _channel_places(self) -> list[int]:
         """Every plate has as many entries as the one with the most channels."""
@@ -193,7 +197,8 @@ class _Parameters:
         if len(numbers) < needed or numbers.min() < 1 or numbers.max() > len(self._analogs.labels):
             named = ", ".join(f"{number:g}" for number in numbers) or "none"
             raise InputError(
-                f"it needs {needed} of the file's {len(self._analogs.labels)} analog channels, and names {named}."
+                f"it needs {needed} of the file's {len(self._analogs.labels)} analog channels, and names "
+                f"{named}."
             )
         return [int(number) - 1 for number in numbers]
 

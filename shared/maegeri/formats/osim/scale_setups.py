@@ -14,7 +14,10 @@ Beside = Callable[[str], bytes]
 
 
 def read_scale_setup(content: bytes, model: Model, beside: Beside) -> tuple[Data, str]:
-    """And the name of its MarkerSet file, if it has one. The model and the trial that it names play no part."""
+    """And the name of its MarkerSet file, if it has one.
+
+    The model and the trial that it names play no part.
+    """
     tool = scale_tool_in(content)
     setup: Data = {"fit": False, "symmetric": False}
     if scaler := _applied(tool, "ModelScaler"):
@@ -50,7 +53,10 @@ def _whole(holder: Element, tag: str, beside: Beside) -> Element:
 
 
 def _sizes(scaler: Element, bodies: set[str], beside: Beside) -> list[Data]:
-    """In their order, in which a later one overrules an earlier. Segments that the model lacks are passed over."""
+    """In their order, in which a later one overrules an earlier.
+
+    Segments that the model lacks are passed over.
+    """
     readers = {"measurements": ("MeasurementSet", _measured), "manualScale": ("ScaleSet", _manual)}
     sizes = []
     for step in scaler.word("scaling_order").split():

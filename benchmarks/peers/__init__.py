@@ -1,0 +1,1 @@
+"""Other programs, run on the same inputs as Maegeri."""
