@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 import maegeri
 from benchmarks.measuring import SCRATCH, run_parts, show, timed_run
@@ -50,9 +51,8 @@ def plates() -> None:
         for plate, peer in zip(maegeri.read_forces(path), theirs, strict=True):
             loaded = np.abs(plate.force[:, 2]) > LOADED
             force = np.abs(plate.force - peer["force"]).max() / np.abs(peer["force"]).max()
-            centre = np.abs(1000 * plate.center_of_pressure - peer["center_of_pressure"])[loaded].max(
-                initial=0
-            )
+            misses = np.abs(1000 * plate.center_of_pressure - peer["center_of_pressure"])
+            centre = misses[loaded].max(initial=0)
             print(f"{path.name}, type {plate.type}: force {force:.0e} of its peak, centre {centre:.0e} mm")
 
 
@@ -91,7 +91,6 @@ def against_opensim(subject: Subject, folder: Path, model: Path) -> None:
 
 def growth(model: Path, motion: maegeri.Motion) -> None:
     """The same walk at ever more rows, in the air."""
-    from scipy.interpolate import CubicSpline
 
     def seconds(rows: int) -> float:
         times = np.linspace(motion["time"][0], motion["time"][-1], rows)
@@ -118,9 +117,8 @@ def simulated() -> None:
         joints = [f"{c}/moment" for c in motion.coordinates if not c.startswith("pelvis")]
         errors = np.array([(found[j] - motion[j])[10:] / np.abs(motion[j]).max() for j in joints])
         rms = np.sqrt((errors**2).mean(axis=1)).max()
-        print(
-            f"{name}: the worst joint's RMS {rms:.2%} of its peak, and its worst row {np.abs(errors).max():.1%}"
-        )
+        worst_row = np.abs(errors).max()
+        print(f"{name}: the worst joint's RMS {rms:.2%} of its peak, and its worst row {worst_row:.1%}")
 
 
 def setups() -> None:
@@ -131,10 +129,9 @@ def setups() -> None:
         for setup, trial in subject.scalings:
             steps.append(model := maegeri.scale(model, subject.path(trial), setup=subject.path(setup)))
         worst = max(np.abs(np.divide(own, factors[name]) - 1).max() for name, own in steps[0].factors.items())
-        print(
-            f"{subject.folder}: factors within {worst:.0e}; the walk misses by {walking_error(model, subject)},"
-        )
-        print(f"  and by {walking_error(theirs, subject)} on OpenSim's model")
+        print(f"{subject.folder}: factors within {worst:.0e}")
+        print(f"  the walk on our model: {walking_error(model, subject)}")
+        print(f"  on OpenSim's: {walking_error(theirs, subject)}")
         if len(subject.scalings) > 1:
             first, _ = gait_lab.scaled_by_opensim(subject, new_folder(), steps=1)
             print(f"  OpenSim's after its first setup alone: {walking_error(first, subject)}")
@@ -147,7 +144,7 @@ def own_scaling() -> None:
                 markers = subject.path(subject.markers)
                 files = subject.path(subject.model), subject.path(trial)
                 scaled = maegeri.scale(*files, markers=markers, move_markers=True, refine=refine)
-                print(f"{trial}{', refined' * bool(refine)}: {walking_error(scaled, subject)}")
+                print(f"{trial}{', refined' if refine else ''}: {walking_error(scaled, subject)}")
 
 
 def synthetic() -> None:
@@ -162,9 +159,7 @@ def synthetic() -> None:
         errors = []
         for seed in range(10):
             subject, factors = gait_lab.random_subject(model, np.random.default_rng(seed), misplacement)
-            static = trial_of(
-                subject, {"time": np.arange(30) / 60} | {"pelvis_tx": np.zeros(30)}, noise=0.001
-            )
+            static = trial_of(subject, {"time": np.arange(30) / 60, "pelvis_tx": np.zeros(30)}, noise=0.001)
             fits = [
                 maegeri.scale(model, static, refine=moving)
                 for moving in ([], [trial_of(subject, walk, 0.001)])

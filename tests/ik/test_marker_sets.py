@@ -18,7 +18,10 @@ from tests.support.walking import moving, trial_of
 ARM = maegeri.load_model(ROOT / "examples" / "models" / "arm.yaml")
 LOWER = [side + name for side in "RL" for name in ("ASI", "PSI", "THI", "KNE", "TIB", "ANK", "HEE", "TOE")]
 OLD = '<Marker name="{0.name}"><body> {0.body} </body><location>{1}</location></Marker>'
-NEW = '<Marker name="{0.name}"><socket_parent_frame>/bodyset/{0.body}</socket_parent_frame><location>{1}</location></Marker>'
+NEW = (
+    '<Marker name="{0.name}"><socket_parent_frame>/bodyset/{0.body}</socket_parent_frame>'
+    "<location>{1}</location></Marker>"
+)
 
 
 def with_preset(model, labels, preset="plug-in-gait", renaming=None):

@@ -26,7 +26,7 @@ def corners_of(middle, length, width, turn=0.0):
 
 
 def channels_of(plate, force, centre, twist):
-    """(samples, channels) in N and N mm, for a force on the subject at `centre` with a vertical free moment."""
+    """(samples, channels) in N and N mm, of a force on the subject at `centre` with a free moment."""
     x, y = plate.corners[0] - plate.corners[1], plate.corners[0] - plate.corners[3]
     axes = np.array([x, y, np.cross(x, y)])
     axes /= np.linalg.norm(axes, axis=1, keepdims=True)
@@ -57,7 +57,7 @@ def channels_of(plate, force, centre, twist):
 
 
 def c3d_bytes(points, labels, plates=(), channels=None, integer=False, first=1, **parameters):
-    """`points` (frames, labels, 3) are in millimetres. A parameter `GROUP__NAME` adds to or overrules ours."""
+    """`points` (frames, labels, 3) are in mm. A parameter `GROUP__NAME` adds to or overrules ours."""
     channels = np.zeros((len(points) * SAMPLES_PER_FRAME, 0)) if channels is None else channels
     count = channels.shape[1]
     scales = np.maximum(np.abs(channels).max(axis=0, initial=0), 1) / 30_000 * (-1) ** np.arange(count)

@@ -18,7 +18,7 @@ def point_parameters(path):
 
 
 def platforms(paths):
-    """For each file, its plates' `force`, `center_of_pressure` and `Tz`, each (samples, 3) in its own units."""
+    """For each file, its plates' `force`, `center_of_pressure` and `Tz`, each (samples, 3) in its units."""
     return _apart(_platforms_of_each, paths)
 
 

@@ -199,7 +199,7 @@ def against_vicon(result):
 
 
 def random_subject(model, rng, misplacement=0.0):
-    """The model with each segment 0.88 to 1.15 times as large and its markers misplaced, and those factors."""
+    """The model with misplaced markers and each segment 0.88 to 1.15 times as large, and those factors."""
     drawn = {}
     factors = {}
     for body in model.bodies:

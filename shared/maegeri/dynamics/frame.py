@@ -24,8 +24,7 @@ from maegeri.mechanics.reactions import forces_on_bodies, reaction_forces
 from maegeri.mechanics.system import Mechanics
 from maegeri.model.hill import HillMuscle, Thelen
 
-# Where a motor drives a coordinate, its reserve is this much weaker, and so acts only beyond the motor's
-# range.
+# Where a motor drives a coordinate, its reserve is this much weaker, and so acts only when that is spent.
 _BEHIND_A_MOTOR = 0.01
 _LOOP_GAIN = 1e5  # N or N m, so that what a loop bears costs next to nothing
 

@@ -73,6 +73,7 @@ def _loads(given: Any, model: Model, sources: FileSources) -> Loads | Table | No
     if given is None:
         return None
     if isinstance(given, Capture):
+        given.require_plates()
         return loads_of_plates(given)
     name = as_name(given) or ""
     if is_c3d(name) or is_loads_setup(name) or isinstance(given, list | tuple):

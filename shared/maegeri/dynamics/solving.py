@@ -149,9 +149,10 @@ def _undefined_warnings(channels: dict[str, Array], loading: Loading) -> list[st
 def _model_warnings(model: Model, sharing: Sharing | None) -> list[str]:
     warnings = []
     if model.constraints:
+        of_muscles = " The muscles' forces do allow for the loops." if sharing else ""
         warnings.append(
             "The model has closed loops, so many sets of moments explain its motion. These are the ones with "
-            "which the loops bear nothing." + " The muscles' forces do allow for the loops." * bool(sharing)
+            f"which the loops bear nothing.{of_muscles}"
         )
     if sharing:
         warnings += estimate_warnings(model, [body.name for body in model.bodies])

@@ -33,6 +33,10 @@ class Capture:
     mass: float | None = None
     warnings: list[str] = field(default_factory=list)
 
+    def require_plates(self) -> None:
+        if not self.plates:
+            raise InputError(" ".join([f"{self.name} has no force plate that can be read.", *self.warnings]))
+
     def __repr__(self) -> str:
         points = len(self.markers.labels) if self.markers else 0
         return (
@@ -43,8 +47,10 @@ class Capture:
 def read_c3d(path: str | os.PathLike[str], *, units: str | None = None) -> Capture:
     """A `.c3d` file's `.markers`, `.analogs`, `.plates`, `.events` and `.mass`.
 
-    capture = read_c3d("walk.c3d")
-    emg = capture.analogs.values[:, capture.analogs.labels.index("soleus")]
+        capture = read_c3d("walk.c3d")
+        emg = capture.analogs.values[:, capture.analogs.labels.index("soleus")]
+
+    `units` overrules its unit of length.
     """
     if not is_c3d(os.fspath(path)):
         raise InputError(f"{path} is not a .c3d file.")

@@ -23,10 +23,7 @@ def read_loads(file: File, data_file: Callable[[str], File]) -> Loads:
     """From an ExternalLoads `.xml`, a `.c3d` or a table. `data_file` finds what the first of those names."""
     if is_c3d(file.name):
         capture = capture_from(*file)
-        if not capture.plates:
-            raise InputError(
-                " ".join([f"{file.name} has no force plate that can be read.", *capture.warnings])
-            )
+        capture.require_plates()
         return loads_of_plates(capture)
     if not is_loads_setup(file.name):
         return loads_in_table(read_table(*file))

@@ -158,9 +158,8 @@ def loads_in_table(table: Table) -> Loads:
             f"{table.source} has no force with a point, such as ground_force_r_vy with ground_force_r_px. It "
             f"has {listed(table.headings)}. An ExternalLoads file can name other columns."
         )
-    if pointless := [
-        next(iter(p["force"].values())) for p in found.values() if "force" in p and "point" not in p
-    ]:
+    unplaced = [parts["force"] for parts in found.values() if "force" in parts and "point" not in parts]
+    if pointless := [min(headings.values()) for headings in unplaced]:
         loads.warnings.append(
             f"{table.source}: These forces have no point, and are left out: {listed(pointless)}."
         )

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from maegeri.errors import InputError
 from maegeri.formats.captures import Capture
 from maegeri.formats.loads import Loads, loads_of_plates
 from maegeri.formats.markers import upright
@@ -16,10 +15,7 @@ _LEFT_AT_ZERO = "Its force is written as zero there, so do not use the moments o
 
 def loads_by_foot(capture: Capture, up: str, bodies: dict[str, str]) -> Loads:
     """With the file's axis `up` turned into y. `bodies` are the feet's names, by side."""
-    if not capture.plates:
-        raise InputError(
-            " ".join([f"{capture.name} has no force plate that can be read.", *capture.warnings])
-        )
+    capture.require_plates()
     plates = loads_of_plates(capture, up)
     floor = float(np.median(plates.items[0].point[:, 1]))
     feet = feet_of_markers(upright(capture.markers.markers_only(), up), floor) if capture.markers else None

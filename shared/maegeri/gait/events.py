@@ -28,8 +28,8 @@ class Stride(NamedTuple):
     next_strike: int
 
 
-def stances(times: Array, load: Array, shortest: float = _SHORTEST_STANCE) -> list[Stance]:
-    """From one foot's `load` in body weights. The first and the last may be cut short by the recording."""
+def stances(times: Array, load: np.ndarray, shortest: float = _SHORTEST_STANCE) -> list[Stance]:
+    """From one foot's `load` in body weights, or flags. The recording may cut the first and last short."""
     changes = np.flatnonzero(np.diff(load > LOADED, prepend=False, append=False))
     found: list[Stance] = []
     for on, off in changes.clip(max=len(times) - 1).reshape(-1, 2).tolist():

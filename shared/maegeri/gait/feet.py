@@ -73,12 +73,11 @@ class Feet:
 
     def _lasting(self, is_still: NDArray[np.bool_]) -> list[Stance]:
         """A stance that the recording cuts off may be of any length."""
+        ends = {0, len(self.times) - 1}
         return [
             Stance(first, last)
             for first, last in stances(self.times, is_still, shortest=-math.inf)
-            if self.times[last] - self.times[first] > SHORTEST_STANCE
-            or first == 0
-            or last == len(self.times) - 1
+            if self.times[last] - self.times[first] > SHORTEST_STANCE or ends & {first, last}
         ]
 
     def is_standing(self, side: str, times: Array, margin: float = 0.0) -> NDArray[np.bool_]:
@@ -87,9 +86,8 @@ class Feet:
 
     def flattest_row(self, side: str, stance: Stance) -> int:
         """That in which the whole foot moves least."""
-        return stance.strike + int(
-            self._speeds[side][:, stance.strike : stance.toe_off + 1].max(axis=0).argmin()
-        )
+        speeds = self._speeds[side][:, stance.strike : stance.toe_off + 1]
+        return stance.strike + int(speeds.max(axis=0).argmin())
 
     def at(self, side: str, times: Array) -> Foot:
         return Foot(*(resampled(self.times, point, times) for point in self.tracks[side]))

@@ -27,6 +27,7 @@ _REACH = 0.25  # m from the line of heel and toe, beyond which a force is not un
 _HALF_WIDTH = 0.03  # m, of the part of a foot that bears load
 _EDGE = 0.015  # m by which a foot may pass a plate's edge, since markers lie outside the sole
 _HEEL_PAD, _BALL = 0.2, 0.85  # of the way from heel to toe, where a foot bears its load
+_ADVICE = "Check that the forces have the same axes, origin and clock as the motion, and are in metres."
 _KNOWN: dict[Verdict, str] = {
     "straddling": "straddles two plates at {} s. Their forces are added.",
     "at the edge": "reaches past the plate's edge at {} s. Check that it bore no load beside the plate.",
@@ -115,9 +116,6 @@ def footing_of(feet: Feet, loads: Sequence[ExternalLoad], bodies: Mapping[str, S
     return Footing(placed, steps, unmeasured, shared_spans, warnings)
 
 
-_ADVICE = "Check that the forces have the same axes, origin and clock as the motion, and are in metres."
-
-
 def step_warnings(steps: Sequence[Step], consequence: str) -> list[str]:
     """A sentence for each foot and fault. `consequence` says what follows where its force is unknown."""
     warnings = []
@@ -132,7 +130,7 @@ def step_warnings(steps: Sequence[Step], consequence: str) -> list[str]:
 
 
 def _without_glimpses(steps: list[Step]) -> list[Step]:
-    """Of one foot. A stance that is cut off so soon need have no force yet, if the one beside it has its own."""
+    """Of one foot. A stance that the recording cuts off at once need have no force, if its neighbour has."""
 
     def is_a_glimpse(step: Step, neighbours: list[Step]) -> bool:
         return step.end - step.start <= SHORTEST_STANCE and any(other.is_known for other in neighbours)
@@ -146,6 +144,12 @@ def _spans_in_words(steps: Sequence[Step], side: str, verdict: Verdict) -> str:
 
 def _contacts(load: ExternalLoad) -> list[Stance]:
     return stances(load.times, np.linalg.norm(load.force, axis=1) > CONTACT, _SHORTEST_CONTACT)
+
+
+def _is_firm(feet: Feet, times: Array, force: Array) -> Flags:
+    """(samples,): where a centre of pressure can be set against the feet."""
+    is_recorded = (times >= feet.times[0]) & (times <= feet.times[-1])
+    return np.asarray(is_recorded & (np.linalg.norm(force, axis=1) > _FIRM))
 
 
 class _Sharing(NamedTuple):
@@ -163,8 +167,7 @@ def _shares(feet: Feet, load: ExternalLoad) -> _Sharing:
             continue
         samples = np.arange(*np.searchsorted(load.times, [start - _MARGIN, end + _MARGIN]))
         times = load.times[samples]
-        is_firm = np.linalg.norm(load.force[samples], axis=1) > _FIRM
-        is_firm &= (times >= feet.times[0]) & (times <= feet.times[-1])
+        is_firm = _is_firm(feet, times, load.force[samples])
         if not is_firm.any():
             continue
         distances = np.array([_distance(feet.at(side, times), load.point[samples]) for side in SIDES])
@@ -178,9 +181,8 @@ def _shares(feet: Feet, load: ExternalLoad) -> _Sharing:
         if seconds.min() < _SHORTEST_CONTACT:
             nearest[:] = np.median(distances[:, is_firm], axis=1).argmin()
         else:
-            sharing.shared.extend(
-                times[list(span)] for span in stances(times, bearing.all(axis=0), shortest=0)
-            )
+            on_both = stances(times, bearing[0] & bearing[1], shortest=0)
+            sharing.shared.extend(times[list(span)] for span in on_both)
         for place, side in enumerate(SIDES):
             sharing.by_side[side][samples[nearest == place]] = 1
     return sharing
@@ -191,9 +193,8 @@ def _bearing(feet: Feet, load: ExternalLoad, times: Array, distances: Array) -> 
     if load.corners is None:
         is_there = distances < 2 * distances[::-1]
     else:
-        is_there = np.array(
-            [_depth(_sole(feet.at(side, times)), load.corners).max(axis=0) > _EDGE for side in SIDES]
-        )
+        soles = [_sole(feet.at(side, times)) for side in SIDES]
+        is_there = np.array([_depth(sole, load.corners).max(axis=0) > _EDGE for sole in soles])
     return np.asarray(is_there & [feet.is_standing(side, times) for side in SIDES])
 
 
@@ -224,8 +225,7 @@ def _depth(points: Array, corners: Array) -> Array:
 
 def _distance_warnings(feet: Feet, side: str, load: ExternalLoad) -> list[str]:
     """Of a force that is said to act on a foot, and lies far from it."""
-    is_firm = np.linalg.norm(load.force, axis=1) > _FIRM
-    is_firm &= (load.times >= feet.times[0]) & (load.times <= feet.times[-1])
+    is_firm = _is_firm(feet, load.times, load.force)
     if load.point_in != GROUND or not load.point[is_firm].any():
         return []
     distance = np.median(_distance(feet.at(side, load.times[is_firm]), load.point[is_firm]))

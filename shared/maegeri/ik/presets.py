@@ -71,12 +71,9 @@ def with_rigid_feet(model: Model) -> Model:
     """
     anatomy = anatomy_of(model)
     ankles = {anatomy.coordinates["ankle_angle" + side].name for side in SIDES}
-    in_feet = model.with_all_beyond(
-        body.name for body in model.bodies if ankles & set(body.joint.coordinates)
-    )
-    others = {
-        name for body in model.bodies if body.name in in_feet for name in body.joint.coordinates
-    } - ankles
+    joints = {body.name: set(body.joint.coordinates) for body in model.bodies}
+    in_feet = model.with_all_beyond(body for body, own in joints.items() if own & ankles)
+    others = {name for body in in_feet for name in joints[body] - ankles}
     coordinates = [
         c.model_copy(update={"locked": True}) if c.name in others and c.free and not c.prescribed else c
         for c in model.coordinates
@@ -116,13 +113,12 @@ class _Body:
             segment = self._segment(entry.segments, side)
             ends = [entry.at, entry.towards or entry.at]
             if segment and places.keys() >= set(ends):
-                point = np.mean([places[end] for end in ends], axis=0) + self._size * _mirrored(
-                    entry.offset, side
-                )
+                offset = self._size * _mirrored(entry.offset, side)
+                point = np.mean([places[end] for end in ends], axis=0) + offset
                 to_body = self._pose.body(segment).inverse()
                 location = np.round([*to_body.locate(Vector(*point.tolist()))], 6)
                 spread = np.abs(np.array([list(row) for row in to_body.rotation], float)) @ entry.spread
-                name = side[-1].upper() * entry.paired + entry.name
+                name = side[-1].upper() + entry.name if entry.paired else entry.name
                 marker = Marker(name=name, body=segment, location=location.tolist())
                 yield PresetMarker(marker, tuple(spread.tolist()), entry.needed)
 

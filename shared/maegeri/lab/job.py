@@ -112,18 +112,13 @@ class LabJob(Document):
     def resolved(cls, data: Mapping[str, Any], sources: Sources) -> Self:
         """With its names looked up and its recordings read."""
         job = cls.parse_stored(_with_setups_read(resolve(data, cls.NAMES, sources), sources))
-        recordings = read_recordings(
-            job.subject.static,
-            [(trial.markers, trial.loads) for trial in job.trials],
-            job.units,
-            job.up,
-            sources,
-        )
+        trials = [(trial.markers, trial.loads) for trial in job.trials]
+        recordings = read_recordings(job.subject.static, trials, job.units, job.up, sources)
 
         def found_anywhere(files: Any) -> Any:
-            return files and (
-                sources.lasting_name(files) if isinstance(files, str) else list(map(found_anywhere, files))
-            )
+            if isinstance(files, str):
+                return sources.lasting_name(files)
+            return files and list(map(found_anywhere, files))
 
         lasting = _with_files(job.model_dump(include={"subject", "trials"}), found_anywhere, found_anywhere)
         job = job.model_copy(
@@ -181,17 +176,12 @@ def _with_files(
     """Plain data, with the static trial's name and each trial's files passed through a function."""
 
     def converted(trial: Any) -> Any:
-        return (
-            {key: of_trial(files) for key, files in trial.items()}
-            if isinstance(trial, Mapping)
-            else of_trial(trial)
-        )
+        if isinstance(trial, Mapping):
+            return {key: of_trial(files) for key, files in trial.items()}
+        return of_trial(trial)
+
+    def all_converted(trials: Any) -> Any:
+        return list(map(converted, trials)) if isinstance(trials, list) else of_trial(trials)
 
     job = replaced(job, "subject.static", lambda static, _: of_static(static))
-    return dict(
-        replaced(
-            job,
-            "trials",
-            lambda trials, _: list(map(converted, trials)) if isinstance(trials, list) else of_trial(trials),
-        )
-    )
+    return dict(replaced(job, "trials", lambda trials, _: all_converted(trials)))

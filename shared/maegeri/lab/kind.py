@@ -81,9 +81,7 @@ class LabKind(BatchKind[LabJob, Part]):
 
     def split(self, job: LabJob) -> list[Content]:
         static, trials = job.recordings.static, job.recordings.trials
-        moving = [
-            replace(thinned(trial, _FRAMES_FOR_SCALING), mass=trial.mass) for trial in trials if trial.markers
-        ]
+        moving = [thinned(trial, _FRAMES_FOR_SCALING) for trial in trials if trial.markers]
         for_subject = {"static": static and as_plain(static), "moving": list(map(as_plain, moving))}
         return [content_of(data, _RECORDINGS) for data in [for_subject, *map(as_plain, trials)]]
 
@@ -127,9 +125,8 @@ class LabKind(BatchKind[LabJob, Part]):
 
     def progress(self, connection: Connection, row: JobRow, known: Progress) -> Progress:
         progress = super().progress(connection, row, known)
-        return (
-            replace(progress, usable_workers=1) if row.active and not progress.trials[_SUBJECT] else progress
-        )
+        is_scaling = row.active and not progress.trials[_SUBJECT]
+        return replace(progress, usable_workers=1) if is_scaling else progress
 
     def describe_progress(self, progress: Progress) -> str:
         is_scaled, *trials = progress.trials
@@ -142,9 +139,8 @@ class LabKind(BatchKind[LabJob, Part]):
             row = jobs.get(connection, job_id)
             is_scaled, *solved = parts.solved(connection, job_id)
             if not is_scaled:
-                raise JobError(
-                    f"Job {job_id} " + (f"failed: {row.error}" if row.error else "has no scaled model yet.")
-                )
+                cause = f"failed: {row.error}" if row.error else "has no scaled model yet."
+                raise JobError(f"Job {job_id} {cause}")
             subject, model = _subject(connection, row)
             trials = [
                 _stored_trial(connection, row, k, is_solved) for k, is_solved in enumerate(solved, start=1)

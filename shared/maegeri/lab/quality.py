@@ -48,12 +48,10 @@ def quality_section(trials: Sequence[TrialFindings], remarks: Sequence[str]) -> 
 
 
 def subject_section(subject: SubjectFindings) -> Lead:
-    refined = f" and refined on {subject.moving_frames} frames of the moving trials" * bool(
-        subject.moving_frames
-    )
-    note = (
-        f"Scaled to {subject.static}{refined}. The mass of {subject.mass:.1f} kg is from {subject.mass_from}."
-    )
+    note = f"Scaled to {subject.static}"
+    if subject.moving_frames:
+        note += f" and refined on {subject.moving_frames} frames of the moving trials"
+    note += f". The mass of {subject.mass:.1f} kg is from {subject.mass_from}."
     furthest = sorted(subject.marker_shifts.items(), key=lambda item: -item[1])[:_MOST_MARKERS]
     sizes = Table(
         "Segments",

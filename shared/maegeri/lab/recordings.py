@@ -98,13 +98,12 @@ def _check_size(recordings: list[Recording]) -> None:
 
 
 def thinned(recording: Recording, most_frames: int) -> Recording:
-    """Only its markers, in evenly spaced frames."""
+    """Only the mass and its markers, in evenly spaced frames."""
     assert recording.markers is not None
     trial = recording.markers
     frames = slice(None, None, len(trial.times) // most_frames + 1)
-    return Recording(
-        recording.name, replace(trial, times=trial.times[frames], positions=trial.positions[frames])
-    )
+    markers = replace(trial, times=trial.times[frames], positions=trial.positions[frames])
+    return Recording(recording.name, markers, mass=recording.mass)
 
 
 def as_plain(recording: Recording) -> dict[str, Any]:

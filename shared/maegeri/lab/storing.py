@@ -30,12 +30,10 @@ def data_in(content: Content) -> dict[str, Any]:
     """With its stamp, for `Format.opened`."""
 
     def whole(value: Any) -> Any:
+        if isinstance(value, dict) and value.keys() == {_ARRAY}:
+            return content.arrays[value[_ARRAY]]
         if isinstance(value, dict):
-            return (
-                content.arrays[value[_ARRAY]]
-                if value.keys() == {_ARRAY}
-                else {k: whole(v) for k, v in value.items()}
-            )
+            return {key: whole(own) for key, own in value.items()}
         return list(map(whole, value)) if isinstance(value, list) else value
 
     return dict(whole(content.facts))

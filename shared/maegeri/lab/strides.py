@@ -28,6 +28,8 @@ from maegeri.model.sides import SIDES
 
 JOINT_LOADS = {"hip_load": "hip_flexion", "knee_load": "knee_angle", "ankle_load": "ankle_angle"}
 """Each with the usual name of a coordinate of its joint."""
+# The curves that still hold where the loads do not explain the motion.
+_MEASURED = {name for name, each in QUANTITIES.items() if each.unit in (ANGLES, FORCES)}
 _UP = np.array([0.0, 1.0, 0.0])
 _LONGEST_STRIDE = 4.0  # s; in more, the subject has stood still
 _MOSTLY_KNOWN = 0.75  # of a stride's curve. The next step may be unmeasured, and blank the end of the swing
@@ -48,11 +50,8 @@ def gait_of(model: Model, trials: Sequence[LabTrial]) -> GaitAnalysis | None:
         walk = _walk(model, trial, trial.dynamics, trial.ground)
         stances = {side: _stances(trial, side, walk.times) for side in SIDES}
         for side, leg in walk.legs.items():
-            own = [
-                stride
-                for stride in strides(walk.times, stances[side])
-                if _is_sound(trial, stride, walk.times)
-            ]
+            every = strides(walk.times, stances[side])
+            own = [stride for stride in every if _is_sound(trial, stride, walk.times)]
             found[side] += own
             measures[side] += [measured(walk, side, stride, stances) for stride in own]
             for name, values in leg.curves.items():
@@ -79,11 +78,8 @@ def _stances(trial: LabTrial, side: str, times: Array) -> list[Stance]:
 def _is_sound(trial: LabTrial, stride: Stride, times: Array) -> bool:
     own = times[stride.strike : stride.next_strike + 1]
     is_ordered = stride.strike < stride.toe_off < stride.next_strike
-    return (
-        is_ordered
-        and own[-1] - own[0] < _LONGEST_STRIDE
-        and not is_within(own, np.reshape(trial.doubtful, (-1, 2))).any()
-    )
+    is_doubtful = is_within(own, np.reshape(trial.doubtful, (-1, 2))).any()
+    return is_ordered and own[-1] - own[0] < _LONGEST_STRIDE and not is_doubtful
 
 
 def _walk(model: Model, trial: LabTrial, dynamics: Motion, ground: Motion) -> Walk:
@@ -94,18 +90,13 @@ def _walk(model: Model, trial: LabTrial, dynamics: Motion, ground: Motion) -> Wa
     centre = in_rows(centre_of_mass(pose), len(times)) - carried
     curves = Curves(pose, dynamics, _UP, forward_of(times, centre), _tilt_at_rest(model))
     feet = feet_of_poses(times, pose, skeleton_of(model).feet)
+    weight = cast(float, weight_of(model))
     legs = {}
     for side, foot in feet.tracks.items():
-        force = np.column_stack([ground[f"ground{side}/force/{axis}"] for axis in "xyz"]) / cast(
-            float, weight_of(model)
-        )
+        force = np.column_stack([ground[f"ground{side}/force/{axis}"] for axis in "xyz"]) / weight
         own = curves.of_leg(side, force) | dict(_of_muscles(model, dynamics, curves.anatomy, side))
         if is_gross(trial.residuals):
-            own = {
-                name: own[name]
-                for name, each in QUANTITIES.items()
-                if name in own and each.unit in (ANGLES, FORCES)
-            }
+            own = {name: values for name, values in own.items() if name in _MEASURED}
         legs[side] = Leg((foot.heel + foot.toe) / 2 - carried, own)
     return Walk(times, centre, _UP, legs)
 
@@ -125,14 +116,9 @@ def _tilt_at_rest(model: Model) -> float:
     """Degrees by which the line from the back of the pelvis to its front falls, by the markers on those."""
     pelvis = {body.name for body in model.bodies if body.name.lower() == "pelvis"}
     places = standing_pose(model).markers()
-    front, back = (
-        [
-            list(places[marker.name])
-            for marker in model.markers
-            if marker.body in pelvis and pattern.search(marker.name)
-        ]
-        for pattern in (_FRONT_OF_PELVIS, _BACK_OF_PELVIS)
-    )
+    on_pelvis = [marker.name for marker in model.markers if marker.body in pelvis]
+    front = [list(places[name]) for name in on_pelvis if _FRONT_OF_PELVIS.search(name)]
+    back = [list(places[name]) for name in on_pelvis if _BACK_OF_PELVIS.search(name)]
     if not (front and back):
         return TILT_AT_REST
     forward, up, _ = np.array(front, float).mean(axis=0) - np.array(back, float).mean(axis=0)

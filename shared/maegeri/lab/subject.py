@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -58,30 +58,29 @@ def model_of_subject(
 ) -> tuple[Model, SubjectFindings]:
     """The `moving` trials have only some of their frames."""
     with_markers = marked_model(job, static or moving[0])
-    mass, mass_from, doubts = _mass(job, static, moving)
     if static is None or static.markers is None:
-        model = (
-            resized(with_markers.model, {}, job.subject.mass, True)
-            if job.subject.mass
-            else with_markers.model
-        )
-        doubts += [*with_markers.warnings, *unscaled_warnings(Marking(markers=job.markers))]
-        mass_from = "the job" if job.subject.mass else "the model"
-        return model, SubjectFindings(None, cast(float, total_mass(model)), mass_from, doubts)
+        return _unscaled(job, with_markers)
 
+    mass = _mass(job, static, moving)
     seen = {trial: _markers_in(job, with_markers.model, trial) for each in moving if (trial := each.markers)}
     usable = [trial for trial, names in seen.items() if names]
-    setup = job.scaling.model_copy(update={"mass": mass} if mass else {"keep_mass_distribution": False})
-    refining = usable if job.refine and setup.fit else []
-    scaled = scale_model(
-        Request(with_markers, static.markers, job.ik_options(Weights()), setup, True, refining)
+    by_volume = {"keep_mass_distribution": False}
+    setup = job.scaling.model_copy(update={"mass": mass.kilograms} if mass.kilograms else by_volume)
+    request = Request(
+        marked=with_markers,
+        static=static.markers,
+        options=job.ik_options(Weights()),
+        setup=setup,
+        move_markers=True,
+        moving=usable if job.refine and setup.fit else [],
     )
+    scaled = scale_model(request)
     anywhere = set().union(*seen.values())
     return scaled.model, SubjectFindings(
         static=static.name,
         mass=cast(float, total_mass(scaled.model)),
-        mass_from=mass_from,
-        warnings=[*doubts, *scaled.warnings],
+        mass_from=mass.source,
+        warnings=[*mass.warnings, *scaled.warnings],
         rms_error=scaled.rms_placed,
         moving_frames=scaled.moving_frames,
         segments=scaled.segments,
@@ -92,6 +91,15 @@ def model_of_subject(
     )
 
 
+def _unscaled(job: LabJob, with_markers: Marked) -> tuple[Model, SubjectFindings]:
+    """Without a static trial, only the mass can change."""
+    model, mass_from = with_markers.model, "the model"
+    if job.subject.mass:
+        model, mass_from = resized(model, {}, job.subject.mass, keep_mass_distribution=True), "the job"
+    warnings = [*with_markers.warnings, *unscaled_warnings(Marking(markers=job.markers))]
+    return model, SubjectFindings(None, cast(float, total_mass(model)), mass_from, warnings)
+
+
 def _markers_in(job: LabJob, model: Model, trial: Trial) -> set[str]:
     """None at all if the trial does not suit the model, of which its own stage will tell."""
     try:
@@ -100,12 +108,13 @@ def _markers_in(job: LabJob, model: Model, trial: Trial) -> set[str]:
         return set()
 
 
-def _mass(
-    job: LabJob, static: Recording | None, moving: Sequence[Recording]
-) -> tuple[float | None, str, list[str]]:
-    """In kilograms, where it comes from, and warnings."""
-    if static is None:
-        return None, "", []
+class _Mass(NamedTuple):
+    kilograms: float | None
+    source: str
+    warnings: list[str]
+
+
+def _mass(job: LabJob, static: Recording, moving: Sequence[Recording]) -> _Mass:
     weighed = _weighed(static, job.up or "y")
     stated = {"the job": job.subject.mass, "the scaling's setup": job.scaling.mass}
     stated |= {recording.name: recording.mass for recording in [static, *moving]}
@@ -115,17 +124,13 @@ def _mass(
             "The moments cannot be trusted: neither the job nor its files give the subject's mass, so it is "
             "guessed from the segments' volumes. Give it as `subject: {mass: KG}`."
         )
-        return None, "the segments' volumes", [warning]
+        return _Mass(None, "the segments' volumes", [warning])
     if weighed and abs(weighed / mass - 1) > _OTHER_MASS:
-        return (
-            mass,
-            source,
-            [
-                f"The mass from {source} is {mass:g} kg, but the plates in {static.name} bear {weighed:.1f} "
-                "kg."
-            ],
+        warning = (
+            f"The mass from {source} is {mass:g} kg, but the plates in {static.name} bear {weighed:.1f}."
         )
-    return mass, source, []
+        return _Mass(mass, source, [warning])
+    return _Mass(mass, source, [])
 
 
 def _weighed(static: Recording, up: str) -> float | None:

@@ -58,8 +58,7 @@ class TrialFindings:
 class LabTrial(TrialFindings):
     """`motion` is what inverse kinematics found, and `dynamics` has the columns of `maegeri dynamics`.
 
-    `ground` has each foot's unfiltered force and centre of pressure. A trial that failed has none of the
-    three.
+    `ground` has each foot's unfiltered force and centre of pressure. A failed trial has none of them.
     """
 
     motion: Motion | None = field(default=None, compare=False)
@@ -131,20 +130,21 @@ def _ground(model: Model, loading: Loading, times: Array) -> Motion:
         load = loading.footing.on_foot(side, shape.bodies, times)
         blanks = np.where(np.isnan(loading.outside[shape.bodies[0]].force), np.nan, 0.0)
         for name, vectors in (("force", load.force), ("center_of_pressure", load.point)):
-            channels |= {
-                f"ground{side}/{name}/{axis}": own
-                for axis, own in zip("xyz", (vectors + blanks).T, strict=True)
-            }
+            for axis, values in zip("xyz", (vectors + blanks).T, strict=True):
+                channels[f"ground{side}/{name}/{axis}"] = values
     return Motion(channels)
 
 
 def _leg_coordinates(model: Model) -> set[str]:
     """Those between the ground and the feet, or all of a model without feet."""
     bodies = {body.name: body for body in model.bodies}
-    chain = [shape.bodies[0] for shape in skeleton_of(model).feet.values()] or list(bodies)
-    for name in chain:
-        chain += [bodies[name].parent] * (bodies[name].parent in bodies.keys() - chain)
-    return {coordinate for name in chain for coordinate in bodies[name].joint.coordinates}
+    feet = [shape.bodies[0] for shape in skeleton_of(model).feet.values()]
+    coordinates: set[str] = set()
+    for name in feet or bodies:
+        while name in bodies:
+            coordinates.update(bodies[name].joint.coordinates)
+            name = bodies[name].parent
+    return coordinates
 
 
 def _doubtful_spans(model: Model, fit: IkFindings, times: Array) -> list[tuple[float, float]]:

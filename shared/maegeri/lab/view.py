@@ -1,11 +1,12 @@
 """The report of a lab job."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from maegeri.dynamics.solving import is_grave
-from maegeri.gait.analysis import GaitAnalysis
+from maegeri.gait.analysis import GaitAnalysis, LegAnalysis
 from maegeri.gait.walk import FORCES, Quantity
 from maegeri.lab.quality import quality_section, subject_section
 from maegeri.lab.scene import trial_scene
@@ -64,8 +65,12 @@ def lab_view(
 
 
 def playback(model: Model, trials: Sequence[LabTrial]) -> Choices | None:
-    solved = [(trial, trial.dynamics, trial.ground) for trial in trials if trial.dynamics and trial.ground]
-    options = [Choice(each[0].name, trial_scene(model, *each), {}) for each in solved[:_MOST_PLAYED]]
+    scenes = (
+        Choice(trial.name, trial_scene(model, trial, trial.dynamics, trial.ground), {})
+        for trial in trials
+        if trial.dynamics and trial.ground
+    )
+    options = list(islice(scenes, _MOST_PLAYED))
     note = (
         "The measured forces are green, and a muscle reddens as it is activated. It stays pale where "
         "no force was measured. Drag to turn the figure."
@@ -118,16 +123,11 @@ def _muscle_sections(gait: GaitAnalysis) -> list[Lead]:
 def _load_sections(gait: GaitAnalysis) -> list[Lead]:
     titles = _shown(gait, _LOAD_TITLES)
     figures = [cycle_figure(gait, Quantity(name, title, FORCES), None) for name, title in titles.items()]
-    rows = [
-        [
-            title,
-            *(
-                f"{np.nanmax(leg.cycles[name].mean):.2f}" if name in leg.cycles else "none"
-                for leg in gait.legs.values()
-            ),
-        ]
-        for name, title in titles.items()
-    ]
+
+    def peak(leg: LegAnalysis, name: str) -> str:
+        return f"{np.nanmax(leg.cycles[name].mean):.2f}" if name in leg.cycles else "none"
+
+    rows = [[title, *(peak(leg, name) for leg in gait.legs.values())] for name, title in titles.items()]
     peaks = Table(
         "Peak of the mean cycle (body weights)",
         ["Joint", *(SIDE_WORDS[side].capitalize() for side in gait.legs)],

@@ -44,15 +44,22 @@ def of_markers(static: Fit, strays: np.ndarray, moved: Container[str]) -> list[s
             (fixed if marker.fixed else left).append(named)
         elif distance > _FAR and is_stray:
             placed.append(named)
-    findings = {
-        "These markers stay far from where they were measured, which will spoil inverse kinematics: {}. Give "
-        "`--move-markers` to place them.": left,
-        "These markers are `fixed`, and stay far from where they were measured: {}.": fixed,
-        "These markers were moved far, and said little of the sizes: {}. That is right for a cluster, but "
-        "a bony "
-        "landmark may be mislabelled.": placed,
-    }
-    return [text.format(listed(names)) for text, names in findings.items() if names]
+    warnings = []
+    if left:
+        warnings.append(
+            "These markers stay far from where they were measured, which will spoil inverse kinematics: "
+            f"{listed(left)}. Give `--move-markers` to place them."
+        )
+    if fixed:
+        warnings.append(
+            f"These markers are `fixed`, and stay far from where they were measured: {listed(fixed)}."
+        )
+    if placed:
+        warnings.append(
+            f"These markers were moved far, and said little of the sizes: {listed(placed)}. That is right "
+            "for a cluster, but a bony landmark may be mislabelled."
+        )
+    return warnings
 
 
 def of_symmetry(observed: Observations, fitted: Fitted, given: Given, setup: ScaleSetup) -> list[str]:

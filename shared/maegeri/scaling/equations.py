@@ -1,8 +1,7 @@
 """What a fit of sizes should meet, as residuals that are each expected to be 0 ± 1, with their slopes.
 
 The unknowns are each frame's pose, and those that all frames share: the segments' sizes, and then how far
-each marker lies from its place on the model. The first frame is the static trial's, and any others are
-moving.
+each marker lies from its place on the model. The first frame is the static trial's; any others move.
 """
 
 from collections.abc import Iterator
@@ -16,7 +15,7 @@ from maegeri.gait.anatomy import standing_pose
 from maegeri.ik.fit import stacked
 from maegeri.ik.freedoms import Freedoms
 from maegeri.ik.targets import Targets
-from maegeri.mechanics.constraints import ClosedLoop, flat, loops_of
+from maegeri.mechanics.constraints import ClosedLoop, Gap, flat, loops_of
 from maegeri.mechanics.kinematics import Tree
 from maegeri.model.constraints import DistanceConstraint
 from maegeri.model.skeleton import GROUND
@@ -94,17 +93,16 @@ class Equations:
 
     def of_frames(self, noise: Noise) -> Rows:
         parts = [self._of_markers(noise), *self._of_poses(noise), *self._of_feet(), *self._of_loops(noise)]
-        by_shared = [
-            np.zeros((*part.residuals.shape, self._shared_count))
-            if part.by_shared is None
-            else part.by_shared
-            for part in parts
-        ]
         return Rows(
             np.concatenate([part.residuals for part in parts], axis=1),
             np.concatenate([part.by_pose for part in parts], axis=1),
-            np.concatenate(by_shared, axis=1),
+            np.concatenate([self._by_shared(part) for part in parts], axis=1),
         )
+
+    def _by_shared(self, rows: Rows) -> Array:
+        if rows.by_shared is None:
+            return np.zeros((*rows.residuals.shape, self._shared_count))
+        return rows.by_shared
 
     def of_shared(self, noise: Noise) -> tuple[Array, Array]:
         """Residuals (n,), and their slopes (n, shared), from what is expected of sizes and shifts."""
@@ -127,10 +125,10 @@ class Equations:
         for k, marker in enumerate(self._markers):
             body = posed.bodies[marker.body]
             by_pose[:, k] = posed.by_coordinates(marker.body, self._placed[:, k])
-            by_shared[:, k, :, :size_count] = (
-                posed.by_sizes(marker.body, body.locate(self._places[k])) @ self._sizes.basis
-            )
-            by_shared[:, k, :, size_count + 3 * k :][..., :3] = body.rotation
+            by_sizes = posed.by_sizes(marker.body, body.locate(self._places[k]))
+            by_shared[:, k, :, :size_count] = by_sizes @ self._sizes.basis
+            own_shift = slice(size_count + 3 * k, size_count + 3 * (k + 1))
+            by_shared[:, k, :, own_shift] = body.rotation
         weights = (self._observed.targets.present / noise.frames[:, None]).repeat(3, axis=1)
         return Rows(
             weights * np.nan_to_num(self.misses).reshape(weights.shape),
@@ -150,9 +148,8 @@ class Equations:
 
         # As in inverse kinematics, a pull weighs against all the markers together.
         deviations = np.append(noise.placing, noise.frames[1:])[:, None]
-        yield _on_each_coordinate(
-            np.sqrt(targets.pulls * len(self._markers)) / deviations, q - targets.pulled_to
-        )
+        pulls = np.sqrt(targets.pulls * len(self._markers)) / deviations
+        yield _on_each_coordinate(pulls, q - targets.pulled_to)
 
         beyond = (q - np.clip(q, freedoms.low, freedoms.high)) * ~freedoms.root
         yield _on_each_coordinate((beyond != 0) / (_BEYOND_A_CLAMP * deviations), beyond)
@@ -180,21 +177,24 @@ class Equations:
                 by_pose = np.zeros((posed.frames, 1, len(posed.tree.free)))
                 for index, slope in gap.line.slopes.items():
                     by_pose[:, 0, index] = np.asarray(slope)
-                by_sizes = np.zeros((posed.frames, len(self._sizes.known)))
-                for wrench, end in zip(
-                    gap.line.wrenches(1.0), (loop.part.second, loop.part.first), strict=True
-                ):
-                    moves = posed.by_sizes(end.body, posed.bodies[end.body].locate(end.location))
-                    by_sizes += np.einsum("fi,fij->fj", stacked(wrench.force, posed.frames), moves)
                 by_shared = np.zeros((posed.frames, 1, self._shared_count))
-                by_shared[:, 0, : len(self._estimate.sizes)] = (
-                    by_sizes - self._rod_growth(loop)
-                ) @ self._sizes.basis
+                by_shared[:, 0, : len(self._estimate.sizes)] = self._opening(loop, gap) @ self._sizes.basis
                 residuals = np.full(posed.frames, gap.size)[:, None]
                 yield Rows(
                     weights[:, None] * residuals,
-                    *(weights[:, None, None] * each for each in (by_pose, by_shared)),
+                    weights[:, None, None] * by_pose,
+                    weights[:, None, None] * by_shared,
                 )
+
+    def _opening(self, loop: ClosedLoop, gap: Gap) -> Array:
+        """(frames, 3·bodies): the slopes of a loop's gap by the log factors."""
+        posed = self.posed
+        slopes = np.zeros((posed.frames, len(self._sizes.known)))
+        ends = (loop.part.second, loop.part.first)
+        for wrench, end in zip(gap.line.wrenches(1.0), ends, strict=True):
+            moves = posed.by_sizes(end.body, posed.bodies[end.body].locate(end.location))
+            slopes += np.einsum("fi,fij->fj", stacked(wrench.force, posed.frames), moves)
+        return slopes - self._rod_growth(loop)
 
     def _rod_growth(self, loop: ClosedLoop) -> Array | float:
         """By the log factors. A rod grows with the bodies at its ends."""

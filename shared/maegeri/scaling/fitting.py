@@ -48,9 +48,9 @@ def fit(observed: Observations, sizes: Sizes, start: Estimate, placing: float = 
     """The segments that turn out to be poorly observed are then held to their neighbours."""
     free = converged(observed, sizes.holding(np.empty(0)), start, placing)
     [loose] = np.nonzero(free.deviation_of(sizes.means) > _POORLY_OBSERVED)
-    return (
-        converged(observed, sizes.holding(loose), free.estimate, free.noise.placing) if len(loose) else free
-    )
+    if not len(loose):
+        return free
+    return converged(observed, sizes.holding(loose), free.estimate, free.noise.placing)
 
 
 def converged(observed: Observations, sizes: Sizes, estimate: Estimate, placing: float) -> Fitted:
@@ -124,16 +124,15 @@ def _step(equations: Equations, noise: Noise, size_count: int) -> _Step:
     assert rows.by_shared is not None
     poses = _Poses.of(rows)
     coupling = rows.by_pose.transpose(0, 2, 1) @ rows.by_shared  # PᵀS
-    following = np.linalg.solve(poses.normal, coupling)
+    following = np.asarray(np.linalg.solve(poses.normal, coupling), float)
     expected, by_expected = equations.of_shared(noise)
 
     def summed(a: Array, b: Array) -> Array:
         """Σ aᵀ·b over the frames."""
         return np.tensordot(a, b, axes=([0, 1], [0, 1]))
 
-    matrix = (
-        summed(rows.by_shared, rows.by_shared) - summed(coupling, following) + by_expected.T @ by_expected
-    )
+    of_frames = summed(rows.by_shared, rows.by_shared) - summed(coupling, following)
+    matrix = of_frames + by_expected.T @ by_expected
     gradient = summed(rows.by_shared, rows.residuals) + summed(coupling, poses.step) + expected @ by_expected
     covariance = np.asarray(np.linalg.inv(matrix), float)
     shared = -covariance @ gradient
@@ -141,7 +140,9 @@ def _step(equations: Equations, noise: Noise, size_count: int) -> _Step:
     shared *= _shortening(shared[:size_count])
     of_poses = poses.step - following @ shared
     change = Estimate(
-        shared[:size_count], shared[size_count:].reshape(-1, 3), _shortening(of_poses)[:, None] * of_poses
+        sizes=shared[:size_count],
+        shifts=shared[size_count:].reshape(-1, 3),
+        q=_shortening(of_poses)[:, None] * of_poses,
     )
     return _Step(change, length, covariance[:size_count, :size_count])
 

@@ -54,9 +54,8 @@ def _mirror(given: Given, model: Model) -> None:
     """What is given for one side only holds for the other too."""
     for place, twin in enumerate(twins_of(model)):
         for own, other in ((place, twin), (twin, place)):
-            given.factors[own] = np.where(
-                np.isnan(given.factors[own]), given.factors[other], given.factors[own]
-            )
+            is_open = np.isnan(given.factors[own])
+            given.factors[own, is_open] = given.factors[other, is_open]
             if model.bodies[other].name in given.sources:
                 given.sources.setdefault(model.bodies[own].name, given.sources[model.bodies[other].name])
 

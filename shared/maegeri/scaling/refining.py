@@ -30,9 +30,8 @@ def refined(
     frames = _chosen_frames(observed.targets, moving, most)
     if len(frames) < _FEWEST_FRAMES:
         return static, 0
-    start = static.estimate._replace(
-        q=np.vstack([static.estimate.q, _first_poses(observed, solver, static, frames)])
-    )
+    poses = _first_poses(observed, solver, static, frames)
+    start = static.estimate._replace(q=np.vstack([static.estimate.q, poses]))
     observed = _settled(observed, static)
     together = _with_frames(observed, frames)
     start = posed(together, static.sizes, start, static.noise.placing)
@@ -43,9 +42,8 @@ def refined(
     if fits.sum() < _FEWEST_FRAMES:
         return static, 0
     start = start._replace(q=start.q[np.append(True, fits)])
-    return fit(_with_frames(observed, frames[fits]), static.sizes, start, static.noise.placing), int(
-        fits.sum()
-    )
+    kept = frames[fits]
+    return fit(_with_frames(observed, kept), static.sizes, start, static.noise.placing), len(kept)
 
 
 def _settled(observed: Observations, static: Fitted) -> Observations:
@@ -77,10 +75,8 @@ def _evenly(items: np.ndarray, most: int) -> np.ndarray:
 
 def _with_frames(observed: Observations, frames: Array) -> Observations:
     positions = np.concatenate([observed.targets.positions, frames])
-    return replace(
-        observed,
-        targets=replace(observed.targets, times=np.arange(len(positions), dtype=float), positions=positions),
-    )
+    times = np.arange(len(positions), dtype=float)
+    return replace(observed, targets=replace(observed.targets, times=times, positions=positions))
 
 
 def _first_poses(observed: Observations, solver: Solver, static: Fitted, frames: Array) -> Array:

@@ -19,6 +19,7 @@ from maegeri.ik.solver import Solver
 from maegeri.ik.targets import Targets
 from maegeri.mechanics.kinematics import Tree
 from maegeri.model.model import Model
+from maegeri.model.skeleton import Marker
 from maegeri.scaling import doubts
 from maegeri.scaling.equations import Estimate
 from maegeri.scaling.fitting import Fitted, fit, strays_of
@@ -105,11 +106,9 @@ def _fitted(request: Request, static: StaticTrial, given: Given, solver: Solver,
     raised = raised_arms(before)
     observed = observations_of(static.still, solver.freedoms, request.marked.spreads, raised)
     sizes = replace(Sizes.of(model, given.factors, setup), raised=raised)
-    fitted = fit(
-        observed, sizes, Estimate(np.zeros(sizes.basis.shape[1]), np.zeros_like(observed.spreads), before.q)
-    )
+    unscaled = Estimate(np.zeros(sizes.basis.shape[1]), np.zeros_like(observed.spreads), before.q)
+    fitted = fit(observed, sizes, unscaled)
     warnings = doubts.of_symmetry(observed, fitted, given, setup)
-
     strays = strays_of(observed, fitted.estimate.shifts, fitted.noise.placing)
 
     moving = [checked_targets(model, trial, static.every_marker) for trial in request.moving]
@@ -152,12 +151,9 @@ def _on_model(targets: Targets, model: Model) -> Targets:
 
 
 def _with_markers_moved(model: Model, shifts: Mapping[str, Array]) -> Model:
-    markers = [
-        marker.model_copy(
-            update={"location": tuple((marker.location + shifts[marker.name]).round(_DECIMALS).tolist())}
-        )
-        if marker.name in shifts
-        else marker
-        for marker in model.markers
-    ]
+    def moved(marker: Marker) -> Marker:
+        location = (marker.location + shifts[marker.name]).round(_DECIMALS)
+        return marker.model_copy(update={"location": tuple(location.tolist())})
+
+    markers = [moved(marker) if marker.name in shifts else marker for marker in model.markers]
     return model.model_copy(update={"markers": markers})

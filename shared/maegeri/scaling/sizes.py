@@ -39,12 +39,10 @@ class Sizes:
     def of(model: Model, given: Array, setup: ScaleSetup) -> "Sizes":
         """`given` (bodies, 3) are factors, and NaN where they are to be fitted."""
         groups = twins_of(model) if setup.symmetric else range(len(model.bodies))
-        keys = [(group, axis * setup.per_axis) for group in groups for axis in range(3)]
+        keys = [(group, axis if setup.per_axis else 0) for group in groups for axis in range(3)]
         is_open = np.isnan(given.ravel())
         unknowns = list(dict.fromkeys(key for key, own in zip(keys, is_open, strict=True) if own))
-        basis = np.array([[key == unknown for unknown in unknowns] for key in keys], float).reshape(
-            len(keys), -1
-        )
+        basis = np.array([[key == unknown for unknown in unknowns] for key in keys], float)
         return Sizes(model, np.log(np.nan_to_num(given.ravel(), nan=1.0)), basis * is_open[:, None])
 
     def holding(self, places: np.ndarray) -> "Sizes":

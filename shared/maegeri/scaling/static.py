@@ -46,9 +46,8 @@ def static_trial(model: Model, trial: Trial, options: Options, setup: ScaleSetup
         weights=np.array([weights.get(marker.name, 0.0) for marker in everything.markers]),
     )
     recorded = checked_targets(model, _within(trial, setup.time_range), every_marker)
-    return StaticTrial(
-        recorded, still, every_marker, [*weighted.warnings, *_sway_warnings(everything, still)]
-    )
+    warnings = [*weighted.warnings, *_sway_warnings(everything, still)]
+    return StaticTrial(recorded, still, every_marker, warnings)
 
 
 def _within(trial: Trial, time_range: Range | None) -> Trial:

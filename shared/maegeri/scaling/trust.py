@@ -29,10 +29,12 @@ def raised_arms(static: Fit) -> frozenset[int]:
     """
     bodies = static.targets.tree.model.bodies
     arms = [place for place, body in enumerate(bodies) if without_side(body.name).lower() in _UPPER_ARMS]
-    upwards = {
-        place: static.bodies[bodies[place].name].rotation[0, 1, 1] for place in arms
-    }  # of its long axis
-    return frozenset(place for place in arms if upwards[place] < _HANGING)
+
+    def is_raised(arm: str) -> bool:
+        [rotation] = static.bodies[arm].rotation
+        return bool(rotation[1, 1] < _HANGING)  # how far upwards its long axis points
+
+    return frozenset(place for place in arms if is_raised(bodies[place].name))
 
 
 def observations_of(

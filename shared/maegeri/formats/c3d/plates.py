@@ -168,9 +168,8 @@ class _Parameters:
             x, y, _ = centre.T / self._metres
             for axis, (along, across) in enumerate([(x, y), (y, x)]):
                 cubic, linear = self._own("FPCOPPOLY", 12).reshape(2, 2, 3)[axis]
-                error[:, axis] = (
-                    np.polyval(cubic, across**2) * along**2 + np.polyval(linear, across**2)
-                ) * along
+                a, b = np.polyval(cubic, across**2), np.polyval(linear, across**2)
+                error[:, axis] = a * along**3 + b * along
         return self._metres * error
 
     def _at_the_surface(self, force: Array, about_sensors: Array) -> _Reading:
@@ -189,9 +188,8 @@ class _Parameters:
 
     def _channel_places(self) -> list[int]:
         """Every plate has as many entries as the one with the most channels."""
-        per_plate = len(self._file.numbers("FORCE_PLATFORM:CHANNEL")) // len(
-            self._file.numbers("FORCE_PLATFORM:TYPE")
-        )
+        plate_count = len(self._file.numbers("FORCE_PLATFORM:TYPE"))
+        per_plate = len(self._file.numbers("FORCE_PLATFORM:CHANNEL")) // plate_count
         needed = _CHANNELS_OF_TYPE[int(self._type)]
         numbers = self._own("CHANNEL", per_plate)[:needed]
         if len(numbers) < needed or numbers.min() < 1 or numbers.max() > len(self._analogs.labels):

@@ -80,9 +80,8 @@ def force_table_text(loads: Sequence[ExternalLoad]) -> str:
     """A `.mot` file of loads that share their times. Each one's name is a part of its headings."""
     columns = {"time": loads[0].times}
     for load in loads:
-        for identifier, vectors in zip(
-            _identifiers(load).values(), (load.force, load.point, load.torque), strict=True
-        ):
+        parts = (load.force, load.point, load.torque)
+        for identifier, vectors in zip(_identifiers(load).values(), parts, strict=True):
             columns |= {identifier + axis: values for axis, values in zip("xyz", vectors.T, strict=True)}
     return opensim_table("Ground forces", columns)
 
