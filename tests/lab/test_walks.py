@@ -81,7 +81,7 @@ def test_a_treadmill_walk_has_the_stride_length_of_its_belt(own_database):
     toe = markers.positions[flat, markers.labels.index("R.Toe.Tip"), 0]
     belt = -np.polyfit(markers.times[flat], toe, 1)[0]
     measures = result.to_dict()["measures"]
-    assert measures["stride_length"] * measures["cadence"] / 120 == pytest.approx(belt, rel=0.05)
+    assert measures["stride_length"] * measures["cadence"] / 120 == pytest.approx(belt, rel=0.02)
     assert all(step.verdict == "measured" for step in result.trials[0].steps)
 
 

@@ -31,6 +31,8 @@ _LEAST_STANDING_SPEED = 0.25  # m/s
 _NEAR_THE_FLOOR = 0.05  # m above where a foot mostly stands
 _ON_THE_FLOOR = 0.015  # m above the lowest that a point gets
 _SLOWEST_BELT = 0.15  # m/s; less is a foot's own rolling
+_RESTING_SHARE = 0.3  # of the time that a heel or toe is near the floor, it rests for at least so much
+_ROUNDS = 8  # in which the belt's velocity settles
 SHORTEST_STANCE = 0.04  # s
 _HIGHEST_FOOT_MARKER = 0.12  # m above the floor
 _OF_HEEL_OR_TOE = re.compile("hee|cal|toe|mt")
@@ -52,12 +54,12 @@ class Feet:
     @cached_property
     def belt(self) -> Array:
         """(3,): the velocity of a treadmill's belt, which is that of whatever rests on it. Else zero."""
-        resting = [
-            self._velocity(point)[point[:, 1] < np.quantile(point[:, 1], 0.05) + _ON_THE_FLOOR]
-            for foot in self.tracks.values()
-            for point in foot
-        ]
-        velocity = np.median(np.concatenate(resting), axis=0) * [1, 0, 1]
+        points = [point for foot in self.tracks.values() for point in foot]
+        velocities = np.concatenate([self._velocity(point) for point in points])
+        heights = np.concatenate([point[:, 1] - np.quantile(point[:, 1], 0.05) for point in points])
+        # A heel is lowest while it lands and a toe while it pushes off, so this first guess is too slow.
+        guess = np.median(velocities[heights < _ON_THE_FLOOR], axis=0)
+        velocity = _commonest(velocities[heights < _NEAR_THE_FLOOR], guess) * [1, 0, 1]
         return np.asarray(velocity if np.linalg.norm(velocity) > _SLOWEST_BELT else np.zeros(3))
 
     @cached_property
@@ -105,6 +107,15 @@ class Feet:
         after = np.minimum(self.times + _SPEED_WINDOW, self.times[-1])
         moved = resampled(self.times, point, after) - resampled(self.times, point, before)
         return np.asarray(moved / np.maximum(after - before, 1e-9)[:, None])
+
+
+def _commonest(velocities: Array, guess: Array) -> Array:
+    """(3,): the middle of the densest cluster of `velocities` (n, 3) near a `guess`."""
+    count = math.ceil(_RESTING_SHARE * len(velocities))
+    for _ in range(_ROUNDS):
+        nearest = np.linalg.norm(velocities - guess, axis=1).argsort()[:count]
+        guess = np.median(velocities[nearest], axis=0)
+    return guess
 
 
 def resampled(times: Array, values: Array, at: Array) -> Array:
