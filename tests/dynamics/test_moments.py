@@ -241,10 +241,16 @@ def test_a_search_can_spare_a_joint(database):
 def test_a_simulated_walk_gives_back_its_moments():
     job = maegeri.load_job(geyer_herr())
     whole = maegeri.Problem(job).replay(stored_genome("geyer_herr")).motion
-    walk = {name: values[2000:4000] for name, values in whole.items()}
-    found = maegeri.inverse_dynamics(job.model, walk)
+    walk = {name: values[:2000] for name, values in whole.items()}
+    with pytest.warns(
+        maegeri.MaegeriWarning, match=r"cannot be trusted in 0\.\d+% of the rows, least of all at 0 s"
+    ):
+        found = maegeri.inverse_dynamics(job.model, walk)
+    is_pushed = walk["push/torso/force/x"] != 0
+    assert is_pushed.any()
+    assert np.median(np.abs(found["pelvis_tx/moment"][is_pushed])) < 1
     for name in (name for name in whole.coordinates if not name.startswith("pelvis")):
         simulated = walk[f"{name}/moment"]
-        errors = np.abs(found[f"{name}/moment"] - simulated) / np.abs(simulated).max()
+        errors = np.abs(found[f"{name}/moment"] - simulated)[2:] / np.abs(simulated).max()
         assert np.sqrt(np.mean(errors**2)) < 0.005, name
         assert np.quantile(errors, 0.995) < 0.02, name  # a heel's impact is over within a row or two

@@ -18,6 +18,7 @@ from maegeri.mechanics.whole_body import weight_of
 # of the centre of mass.
 _FORCE_LIMIT, _MOMENT_LIMIT = 0.05, 0.01
 _GROSS = 3  # times the limit of force, in the RMS. Real recordings often pass the limits, but not by so much
+_FEW_ROWS = 0.05  # the share of a simulation's rows that its impacts can explain
 _RESERVE_SHARE = 0.05  # of a coordinate's peak moment
 _LEAST_RESERVE = 2.0  # N m or N; a smaller one only serves a joint that bears next to nothing
 _ROUGH = 0.5  # the correlation of neighbouring accelerations, below which they are mostly noise
@@ -28,11 +29,16 @@ _FEWEST_ROWS = 10  # in which to tell noise
 
 @dataclass(frozen=True)
 class Residual:
-    """The size of what the root would need from nowhere, in N or N m, in the rows where that is known."""
+    """The size of what the root would need from nowhere, in N or N m, in the rows where that is known.
+
+    It has its `peak` at that `time`, and passes the `limit` in a `share` of the rows.
+    """
 
     rms: float
     peak: float
     limit: float
+    time: float
+    share: float
 
 
 @dataclass(frozen=True)
@@ -69,7 +75,13 @@ def residuals_of(
 
     def residual(components: Array, limit: float) -> Residual:
         sizes = np.linalg.norm(components[is_known], axis=1)
-        return Residual(root_mean_square(sizes), float(sizes.max()), limit)
+        return Residual(
+            rms=root_mean_square(sizes),
+            peak=float(sizes.max()),
+            limit=limit,
+            time=float(channels["time"][is_known][sizes.argmax()]),
+            share=float((sizes > limit).mean()),
+        )
 
     return Residuals(
         force=residual(moments[:, ~is_angle], _FORCE_LIMIT * peak_force),
@@ -81,18 +93,25 @@ def is_gross(residuals: Residuals | None) -> bool:
     return residuals is not None and residuals.force.rms > _GROSS * residuals.force.limit
 
 
-def residual_warnings(residuals: Residuals | None) -> list[str]:
+def residual_warnings(residuals: Residuals | None, is_simulated: bool) -> list[str]:
     if residuals is None:
         return []
     force, moment = residuals.force, residuals.moment
+    worst = max(force, moment, key=lambda residual: residual.share)
+    if worst.share == 0:
+        return []
+    if is_simulated and worst.share < _FEW_ROWS:
+        return [
+            f"The moments cannot be trusted in {worst.share:.2%} of the rows, least of all at {worst.time:g} "
+            "s. A contact's force changes faster there than the rows can show, as at the start or in a hard "
+            "landing."
+        ]
     if is_gross(residuals):
         return [
             f"The moments cannot be trusted: the loads do not explain the motion, and leave {force.rms:.0f} "
             f"N (RMS) at the root, where the usual limit is {force.limit:.0f} N. Check the subject's mass, "
             "that every load is there with the right axes and clock, and that the motion is filtered."
         ]
-    if force.peak <= force.limit and moment.peak <= moment.limit:
-        return []
     return [
         f"The residuals at the root reach {force.peak:.0f} N and {moment.peak:.0f} N m, where the usual "
         f"limits are {force.limit:.0f} N and {moment.limit:.0f} N m. Masses and motion do not quite fit the "

@@ -9,7 +9,8 @@ from maegeri.errors import InputError
 from maegeri.gait.feet import resampled
 from maegeri.ik.smoothing import HIGHEST_CUTOFF, smoothed
 
-# A quintic spline whose third and fourth derivatives vanish at its ends, as in OpenSim.
+# A quintic spline whose third and fourth derivatives vanish at its ends, as in OpenSim. That calms noise.
+_DEGREE = 5
 _NATURAL_END = (3, 4)
 UNEVEN = 0.25  # of the mean interval; times that are only rounded stray less
 
@@ -22,8 +23,11 @@ class Course(NamedTuple):
     accelerations: Array
 
 
-def course_of(times: Array, q: Array, lowpass: float | None) -> Course:
-    """From the free coordinates `q` (rows, free). One row stands still, and two move evenly."""
+def course_of(times: Array, q: Array, lowpass: float | None, is_exact: bool = False) -> Course:
+    """From the free coordinates `q` (rows, free). One row stands still, and two move evenly.
+
+    The ends of a motion that `is_exact`, such as a simulated one, are followed as closely as its middle.
+    """
     from scipy.interpolate import make_interp_spline  # slow to import, and seldom needed
 
     if len(times) < 3:
@@ -38,7 +42,8 @@ def course_of(times: Array, q: Array, lowpass: float | None) -> Course:
         # Times that were rounded to a few digits would put noise back into the accelerations.
         times = evened(times)
     at_end: Any = [(order, np.zeros(q.shape[1])) for order in _NATURAL_END]
-    spline = make_interp_spline(times, q, k=5, bc_type=(at_end, at_end))
+    ends = None if is_exact and len(times) > _DEGREE else (at_end, at_end)
+    spline = make_interp_spline(times, q, k=_DEGREE, bc_type=ends)
     return Course(q, spline(times, 1), spline(times, 2))
 
 

@@ -12,6 +12,7 @@ from maegeri.dynamics.outside import (
     measured_wrench,
     modelled_wrenches,
     recorded_contacts,
+    recorded_pushes,
     summed,
 )
 from maegeri.dynamics.skeleton import Skeleton
@@ -53,8 +54,8 @@ def loading_of(
     if loads is None:
         return Loading(summed(modelled, len(times)), _without_loads(skeleton, bool(modelled)))
     if isinstance(loads, Table):
-        contacts = recorded_contacts(loads, model, times, instant.pose)
-        recorded = [measured_wrench(load, times, instant.pose, lowpass) for load in contacts]
+        forces = [*recorded_contacts(loads, model, times, instant.pose), *recorded_pushes(loads, model)]
+        recorded = [measured_wrench(load, times, instant.pose, lowpass) for load in forces]
         return Loading(summed([*modelled, *recorded], len(times)), is_simulated=True)
     return _measured(skeleton, instant, loads, lowpass, modelled)
 

@@ -68,11 +68,24 @@ def recorded_contacts(table: Table, model: Model, times: Array, pose: Pose) -> l
     """A simulated motion's contact forces, each at the point where its sphere touches in the `pose`."""
     loads = []
     for sole in soles(model):
-        force = np.column_stack([table.column(f"contact/{sole.name}/force/{axis}") for axis in "xyz"])
+        force = _force_in(table, f"contact/{sole.name}")
         point = stacked(Touch(pose, sole).point, len(times))
         in_rows = resampled(table.times, force, times)
         loads.append(ExternalLoad(sole.name, times, in_rows, point, np.zeros_like(point), sole.body))
     return loads
+
+
+def recorded_pushes(table: Table, model: Model) -> Iterator[ExternalLoad]:
+    """Those of a simulated motion. It does not say where they acted, so they get their default point."""
+    for body in model.bodies:
+        if f"push/{body.name}/force/y" in table.columns:
+            force = _force_in(table, f"push/{body.name}")
+            point = np.tile(body.center_of_mass, (len(force), 1))
+            yield ExternalLoad("push", table.times, force, point, 0 * force, body.name, point_in=body.name)
+
+
+def _force_in(table: Table, part: str) -> Array:
+    return np.column_stack([table.column(f"{part}/force/{axis}") for axis in "xyz"])
 
 
 def modelled_wrenches(mechanics: Mechanics, instant: Instant, with_floor: bool) -> Iterator[AppliedWrench]:

@@ -14,7 +14,7 @@ from maegeri.dynamics.kernel import frame_kernel
 from maegeri.dynamics.loading import Loading, loading_of
 from maegeri.dynamics.muscles import muscle_channels
 from maegeri.dynamics.options import Sharing
-from maegeri.dynamics.outside import Outside
+from maegeri.dynamics.outside import Outside, has_contact_forces
 from maegeri.dynamics.skeleton import Skeleton, skeleton_of
 from maegeri.errors import InputError
 from maegeri.formats.loads import Loads
@@ -49,7 +49,8 @@ def solve_dynamics(
     _check(model, len(table.times), sharing)
     skeleton = skeleton_of(model)
     q, doubts = poses_from(table, skeleton.tree)
-    course = course_of(table.times, _unwrapped(skeleton, skeleton.with_locked(q, len(table.times))), lowpass)
+    unwrapped = _unwrapped(skeleton, skeleton.with_locked(q, len(table.times)))
+    course = course_of(table.times, unwrapped, lowpass, is_exact=has_contact_forces(table, model))
     loading = loading_of(skeleton, table, course, loads, lowpass)
 
     channels = {"time": table.times} | _coordinates(skeleton, course)
@@ -59,7 +60,7 @@ def solve_dynamics(
     warnings = [
         *([] if lowpass or loading.is_simulated else checks.noise_warnings(table.times, course)),
         *loading.warnings,
-        *checks.residual_warnings(residuals),
+        *checks.residual_warnings(residuals, loading.is_simulated),
         *_undefined_warnings(channels, loading),
         *checks.reserve_warnings(reserves),
         *_model_warnings(model, sharing),
