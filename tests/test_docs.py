@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,8 @@ from tests.support.cluster import Cluster
 from tests.support.commands import essence, write_json
 from tests.support.commands import maegeri as command
 from tests.support.gait import at_means, example, geyer_herr
+from tests.support.gait_lab import GAIT2392, PIG_STATIC, PIG_WALK
+from tests.support.public import needs_public
 from tests.support.samples import ROOT, thigh_job
 
 JOB_PAGES = ["job-file.md", "objectives.md", "experiments.md", "tutorial.md", "devices.md"]
@@ -119,7 +122,7 @@ def test_links(page):
         assert linked.exists()
         if heading:
             headings = re.findall(r"^#+ (.*?)\??$", linked.read_text(), re.MULTILINE)
-            assert heading in [h.lower().replace(" ", "-") for h in headings]
+            assert heading in [re.sub("[.,']", "", h.lower()).replace(" ", "-") for h in headings]
 
 
 def test_from_markers_to_activations(own_database, tmp_path):
@@ -132,6 +135,30 @@ def test_from_markers_to_activations(own_database, tmp_path):
     ]
     assert results[0]["best"]["measures"]["distance"] < 0.005
     assert results[1]["best"]["measures"]["rms_error"] < 0.5
+
+
+@pytest.mark.long
+@needs_public
+def test_the_gait_labs_pages(own_database, tmp_path, capsys):
+    files = {"gait2392.osim": GAIT2392.path(GAIT2392.model), "static.c3d": PIG_STATIC}
+    files |= dict.fromkeys(["walk.c3d", "walk1.c3d", "walk2.c3d"], PIG_WALK)
+    files |= {name: GAIT2392.path(name) for name in (*GAIT2392.scalings[0], GAIT2392.markers)}
+    for name, source in files.items():
+        shutil.copyfile(source, tmp_path / name)
+    (tmp_path / "anna.yaml").write_text(blocks("lab.md", "yaml")[0])
+    lines = [*blocks("lab.md", "sh"), *blocks("scaling.md", "sh")]
+    lines += ["maegeri ik subject.osim walk.c3d --up z --out walk.mot", *blocks("dynamics.md", "sh")]
+    for line in lines:
+        done = command(*shlex.split(line, comments=True)[1:])
+        assert done.returncode == 0, done.stderr
+
+    setup = YAML(typ="safe").load(blocks("scaling.md", "yaml")[0])
+    with pytest.warns(maegeri.MaegeriWarning):
+        exec(blocks("lab.md", "python")[0], {})
+        scaled = maegeri.scale("gait2392.osim", "static.c3d", markers="plug-in-gait", up="z", setup=setup)
+    peaks = [float(line.split()[1]) for line in capsys.readouterr().out.splitlines()]
+    assert peaks == pytest.approx([-1.25, -1.25], abs=0.15)  # N m/kg, as in any normal walk
+    assert (scaled.factors["toes_l"], scaled.segments["femur_l"].basis) == (0.95, "marker pairs")
 
 
 def test_the_slurm_script_goes_on_after_its_time_limit(own_database, tmp_path):

@@ -155,7 +155,8 @@ def scale(
     for row in rows:
         say("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
     total = sum(size.mass for size in scaled.segments.values())
-    say(f"{total:.1f} kg in all")
+    advice = "" if scaled.is_mass_known else ", which is assumed. Give the subject's with --mass"
+    say(f"{total:.1f} kg in all{advice}")
     say(f"RMS error {1000 * scaled.rms_before:.1f} mm before and {1000 * scaled.rms_after:.1f} mm after")
     if scaled.rms_placed is not None:
         say(f"Moving {len(scaled.marker_shifts)} markers leaves {1000 * scaled.rms_placed:.1f} mm")

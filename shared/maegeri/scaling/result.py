@@ -36,6 +36,7 @@ class Scaled:
     marker_shifts: dict[str, float] = field(default_factory=dict)
     moving_frames: int = 0
     rms_placed: float | None = None  # once the markers have been moved, if any has
+    is_mass_known: bool = False  # or else the total follows from the generic model's
 
     def __repr__(self) -> str:
         errors = f"RMS error {1000 * self.rms_before:.1f} mm before and {1000 * self.rms_after:.1f} mm after"

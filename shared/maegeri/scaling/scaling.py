@@ -98,6 +98,7 @@ def scale_model(request: Request) -> Scaled:
         marker_shifts={name: float(np.linalg.norm(shift)) for name, shift in moved.items()},
         moving_frames=found.moving_frames,
         rms_placed=diagnosis.root_mean_square(left) if moved else None,
+        is_mass_known=setup.mass is not None,
     )
 
 
