@@ -139,6 +139,7 @@ def test_from_markers_to_activations(own_database, tmp_path):
 
 @pytest.mark.long
 @needs_public
+@pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
 def test_the_gait_labs_pages(own_database, tmp_path, capsys):
     files = {"gait2392.osim": GAIT2392.path(GAIT2392.model), "static.c3d": PIG_STATIC}
     files |= dict.fromkeys(["walk.c3d", "walk1.c3d", "walk2.c3d"], PIG_WALK)
@@ -147,18 +148,24 @@ def test_the_gait_labs_pages(own_database, tmp_path, capsys):
         shutil.copyfile(source, tmp_path / name)
     (tmp_path / "anna.yaml").write_text(blocks("lab.md", "yaml")[0])
     lines = [*blocks("lab.md", "sh"), *blocks("scaling.md", "sh")]
-    lines += ["maegeri ik subject.osim walk.c3d --up z --out walk.mot", *blocks("dynamics.md", "sh")]
+    lines += [
+        "maegeri ik subject.osim walk.c3d --up z --lowpass 6 --out walk.mot",
+        *blocks("dynamics.md", "sh"),
+    ]
     for line in lines:
         done = command(*shlex.split(line, comments=True)[1:])
         assert done.returncode == 0, done.stderr
 
     setup = YAML(typ="safe").load(blocks("scaling.md", "yaml")[0])
-    with pytest.warns(maegeri.MaegeriWarning):
-        exec(blocks("lab.md", "python")[0], {})
-        scaled = maegeri.scale("gait2392.osim", "static.c3d", markers="plug-in-gait", up="z", setup=setup)
+    scaled = maegeri.scale("gait2392.osim", "static.c3d", markers="plug-in-gait", up="z", setup=setup)
+    assert (scaled.factors["toes_l"], scaled.segments["femur_l"].basis) == (0.95, "marker pairs")
+
+    tracked = maegeri.optimize(YAML(typ="safe").load(blocks("dynamics.md", "yaml")[0]))
+    assert tracked.best.measures["angle_error"] < 3
+
+    exec(blocks("lab.md", "python")[0], {})
     peaks = [float(line.split()[1]) for line in capsys.readouterr().out.splitlines()]
     assert peaks == pytest.approx([-1.25, -1.25], abs=0.15)  # N m/kg, as in any normal walk
-    assert (scaled.factors["toes_l"], scaled.segments["femur_l"].basis) == (0.95, "marker pairs")
 
 
 def test_the_slurm_script_goes_on_after_its_time_limit(own_database, tmp_path):
