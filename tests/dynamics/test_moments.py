@@ -10,6 +10,7 @@ from maegeri.formats.motion import opensim_table
 from tests.support.commands import maegeri as command
 from tests.support.commands import write_json
 from tests.support.gait import example, geyer_herr, stored_genome
+from tests.support.linkages import slider_crank
 from tests.support.samples import ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
@@ -254,3 +255,16 @@ def test_a_simulated_walk_gives_back_its_moments():
         errors = np.abs(found[f"{name}/moment"] - simulated)[2:] / np.abs(simulated).max()
         assert np.sqrt(np.mean(errors**2)) < 0.005, name
         assert np.quantile(errors, 0.995) < 0.02, name  # a heel's impact is over within a row or two
+
+
+def test_a_closed_loop_gives_back_its_motors_moment():
+    model = slider_crank(actuators=[{"name": "motor", "coordinate": "crank", "gain": 4}])
+    motion = maegeri.simulate(model, 0.4, {"time": [0], "motor": [0.5]}, accuracy="fine")
+    of_the_crank = {name: motion[name] for name in ("time", "crank")}
+    with pytest.warns(maegeri.MaegeriWarning, match="closed loops"):
+        found = maegeri.inverse_dynamics(model, of_the_crank, muscles={"reserve": 0.01})
+    inner = slice(5, -5)
+    np.testing.assert_allclose(found["motor/force"][inner], 2.0, rtol=0.01)
+    for name in ("joint/rod/reaction/x", "joint/rod/reaction/y"):
+        peak = np.abs(motion[name]).max()
+        np.testing.assert_allclose(found[name][inner], motion[name][inner], atol=0.01 * peak)

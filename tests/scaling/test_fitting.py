@@ -9,6 +9,7 @@ from maegeri.scaling.resizing import resized
 from tests.support.commands import maegeri as command
 from tests.support.commands import write_json
 from tests.support.gait_lab import random_subject
+from tests.support.linkages import CRANK, ROD, slider_crank
 from tests.support.walking import changed, moving, trial_of, whole_body, with_markers_moved
 
 pytestmark = pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
@@ -163,3 +164,16 @@ def test_marker_pairs_and_factors_by_hand_overrule_the_fit(body, tmp_path):
 def test_a_bad_setup_is_refused(body, setup, cause):
     with pytest.raises(maegeri.InputError, match=cause):
         maegeri.scale(body, static_of(body), setup=setup)
+
+
+def test_a_closed_loop_sizes_a_segment_without_markers():
+    anchor = np.array([0.36, 0, 0])
+    end = {"body": "rod", "location": [ROD, 0, 0]}
+    pin = {"name": "pin", "kind": "point", "first": {"location": anchor.tolist()}, "second": end}
+    places = {"elbow": [CRANK, 0, 0], "middle": [CRANK / 2, 0.01, 0], "side": [0, 0.03, 0.02]}
+    markers = [{"name": name, "body": "crank", "location": place} for name, place in places.items()]
+    model = slider_crank(constraints=[pin], markers=markers)
+    upright = {name: [[-1.1 * y, 1.1 * x, 1.1 * z]] * 5 for name, (x, y, z) in places.items()}
+    scaled = maegeri.scale(model, {"time": np.arange(5) / 60} | upright)
+    reach = np.linalg.norm(anchor - upright["elbow"][0])
+    assert scaled.factors == pytest.approx({"crank": 1.1, "rod": reach / ROD}, abs=0.002)
