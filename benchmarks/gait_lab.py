@@ -1,6 +1,7 @@
 """From a lab's files to muscle forces, against ezc3d, OpenSim's tools and Vicon.
 
-python -m benchmarks.gait_lab [plates] [dynamics] [simulated] [setups] [own_scaling] [synthetic] [job]
+python -m benchmarks.gait_lab [plates] [dynamics] [simulated] [estimates] [setups] [own_scaling]
+    [synthetic] [job]
 """
 
 import os
@@ -22,7 +23,7 @@ from benchmarks.measuring import SCRATCH, run_parts, show, timed_run
 from tests.support import ezc3d_peer, gait_lab
 from tests.support.gait import at_means, example, geyer_herr, stored_genome
 from tests.support.gait_lab import GAIT2392, RAJAGOPAL, Subject
-from tests.support.public import PUBLIC
+from tests.support.public import MODELS, PUBLIC
 from tests.support.walking import trial_of
 
 SUBJECTS = (GAIT2392, RAJAGOPAL)
@@ -121,6 +122,26 @@ def simulated() -> None:
         print(f"{name}: the worst joint's RMS {rms:.2%} of its peak, and its worst row {worst_row:.1%}")
 
 
+def estimates() -> None:
+    """Of joint reactions from paths that are formulas. `walker` was fitted to Human0914, which has points."""
+    motion = maegeri.Problem(geyer_herr()).replay(stored_genome("geyer_herr")).motion
+    stride = slice(4000, 6000)
+    angles = {name: motion[name][stride] for name in ["time", *motion.coordinates]}
+    ground = {name: values[stride] for name, values in motion.items() if name.startswith(("time", "ground"))}
+    models = maegeri.load_job(geyer_herr()).model, MODELS["human0914"]
+    found = [maegeri.inverse_dynamics(model, angles, ground, lowpass=6, muscles=True) for model in models]
+    for joint, bodies in {
+        "hip": ["femur_r"] * 2,
+        "knee": ["tibia_r"] * 2,
+        "ankle": ["foot_r", "talus_r"],
+    }.items():
+        estimated, exact = (
+            np.nanmax(np.linalg.norm([own[f"joint/{body}/reaction/{axis}"] for axis in "xyz"], axis=0))
+            for own, body in zip(found, bodies, strict=True)
+        )
+        print(f"{joint}: the peak is {estimated:.0f} N, against {exact:.0f} N: {estimated / exact - 1:+.0%}")
+
+
 def setups() -> None:
     for subject in SUBJECTS:
         theirs, factors = gait_lab.scaled_by_opensim(subject, new_folder())
@@ -187,4 +208,4 @@ def job() -> None:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", maegeri.MaegeriWarning)
-    run_parts(plates, dynamics, simulated, setups, own_scaling, synthetic, job)
+    run_parts(plates, dynamics, simulated, estimates, setups, own_scaling, synthetic, job)
