@@ -187,6 +187,16 @@ def test_loads_that_do_not_fit_are_refused(tmp_path, options, cause):
         maegeri.inverse_dynamics(ROD, SWING, loads_file(tmp_path, (0, -30, 0), (0.5, 0, 0), **options))
 
 
+def test_a_point_may_be_unknown_while_there_is_no_force(tmp_path):
+    force = (0, np.where(TIMES > 0.8, -30, 0), 0)
+    expected = maegeri.inverse_dynamics(ROD, SWING, loads_file(tmp_path, force, (0.5, 0, 0)))
+    with_gaps = (np.where(TIMES > 0.8, 0.5, np.nan), 0, 0)
+    found = maegeri.inverse_dynamics(ROD, SWING, loads_file(tmp_path, force, with_gaps))
+    np.testing.assert_array_equal(found["q/moment"], expected["q/moment"])
+    with pytest.raises(maegeri.InputError, match="hand_px"):
+        maegeri.inverse_dynamics(ROD, SWING, loads_file(tmp_path, (0, -300, 0), with_gaps))
+
+
 def test_a_simulation_under_measured_loads_needs_the_moments_that_it_had(tmp_path):
     loads = loads_file(tmp_path, (20 * TIMES, 5, 0), (0.3, 0.1, 0), (0, 0, np.sin(9 * TIMES)), TIMES + 2)
     excitations = {"time": [0], "strong": [0.1]}

@@ -120,5 +120,11 @@ def test_a_force_that_is_under_no_foot_or_under_the_other_is_told_of():
     )
     assert (footing.loads, set(verdicts(footing))) == ([], {"missed"})
     assert "under neither foot" in footing.warnings[0]
+    # This lies where the other foot has stood, but for most of the time that one is in the air.
+    beside = np.array([-STRIDE / 2, 0, 0.18])
+    footing, _ = footing_with(
+        [[(0.8, 1.3)]], change=lambda load: dataclasses.replace(load, point=load.point + beside)
+    )
+    assert (footing.loads, "under neither foot" in footing.warnings[0]) == ([], True)
     footing, _ = footing_with([[(0.8, 1.3)]], change=lambda load: dataclasses.replace(load, body="toes_r"))
     assert "Are the feet swapped?" in footing.warnings[0]

@@ -72,7 +72,14 @@ def test_a_bad_trial_fails_alone_and_the_others_give_what_the_commands_do(job, t
     ):
         assert cause in warning
         assert done.stderr.count(warning) == 1
-    assert files_in(out) == {"result.json", "report.html", "scaled.yaml", "reach", "_b_lift"}
+    assert files_in(out) == {
+        "result.json",
+        "report.html",
+        "scaled.yaml",
+        "gait_cycle.csv",
+        "reach",
+        "_b_lift",
+    }
     assert files_in(out / "reach") == TRIAL_FILES
     assert "<b>lift" not in (out / "report.html").read_text()
     assert result["subject"]["segments"]["forearm"]["factors"] == pytest.approx([1.1] * 3, abs=0.005)
@@ -126,6 +133,7 @@ def test_a_server_gives_what_this_machine_does(job, tmp_path):
         server.api()
         far = maegeri_json("run", job, "--server", server.url, "--out", "far")
         assert [trial["state"] for trial in far["trials"]] == [trial.state for trial in near.trials]
+        assert "cut short" in far["trials"][3]["error"]
         for name in ["scaled.yaml", *(f"_b_lift/{name}" for name in TRIAL_FILES)]:
             assert (tmp_path / "far" / name).read_text() == (tmp_path / "near" / name).read_text(), name
         assert server.get(far["id"], "result")["trials"] == far["trials"]

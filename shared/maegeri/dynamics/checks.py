@@ -17,7 +17,10 @@ from maegeri.mechanics.whole_body import weight_of
 # The limits of Hicks and others (2015): shares of the peak force from outside, and of that times the height
 # of the centre of mass.
 _FORCE_LIMIT, _MOMENT_LIMIT = 0.05, 0.01
-_GROSS = 3  # times the limit of force, in the RMS. Real recordings often pass the limits, but not by so much
+# Times those limits, in the RMS. Sound recordings of three labs reach 1.5 and 3.
+_GROSS_FORCE, _GROSS_MOMENT = 3, 5
+_WITH_A_RIGID_TRUNK = 3  # times as much again. A trunk that turns with the pelvis swings far too much
+_STILL = 1e-3  # degrees or metres
 _FEW_ROWS = 0.05  # the share of a simulation's rows that its impacts can explain
 _RESERVE_SHARE = 0.05  # of a coordinate's peak moment
 _LEAST_RESERVE = 2.0  # N m or N; a smaller one only serves a joint that bears next to nothing
@@ -43,8 +46,11 @@ class Residual:
 
 @dataclass(frozen=True)
 class Residuals:
+    """A biped's trunk `is_rigid` if nothing above its pelvis moves, as where only the legs have markers."""
+
     force: Residual
     moment: Residual
+    is_rigid: bool
 
 
 @dataclass(frozen=True)
@@ -86,11 +92,20 @@ def residuals_of(
     return Residuals(
         force=residual(moments[:, ~is_angle], _FORCE_LIMIT * peak_force),
         moment=residual(moments[:, is_angle], _MOMENT_LIMIT * skeleton.centre_height * peak_force),
+        is_rigid=bool(skeleton.feet)
+        and all(np.ptp(channels[name]) < _STILL for name in skeleton.of_upper_body),
     )
 
 
 def is_gross(residuals: Residuals | None) -> bool:
-    return residuals is not None and residuals.force.rms > _GROSS * residuals.force.limit
+    if residuals is None:
+        return False
+    force, moment = residuals.force, residuals.moment
+    allowance = _WITH_A_RIGID_TRUNK if residuals.is_rigid else 1
+    return (
+        force.rms > allowance * _GROSS_FORCE * force.limit
+        or moment.rms > allowance * _GROSS_MOMENT * moment.limit
+    )
 
 
 def residual_warnings(residuals: Residuals | None, is_simulated: bool) -> list[str]:
@@ -106,16 +121,21 @@ def residual_warnings(residuals: Residuals | None, is_simulated: bool) -> list[s
             "s. A contact's force changes faster there than the rows can show, as at the start or in a hard "
             "landing."
         ]
+    limits = f"where the usual limits are {force.limit:.0f} N and {moment.limit:.0f} N m"
     if is_gross(residuals):
         return [
             f"The moments cannot be trusted: the loads do not explain the motion, and leave {force.rms:.0f} "
-            f"N (RMS) at the root, where the usual limit is {force.limit:.0f} N. Check the subject's mass, "
-            "that every load is there with the right axes and clock, and that the motion is filtered."
+            f"N and {moment.rms:.0f} N m (RMS) at the root, {limits}. Check the subject's mass, that every "
+            "load is there with the right axes, units and clock, and that the motion is filtered."
         ]
+    cause = "Masses and motion do not quite fit the loads, which matters most for the hips and the trunk."
+    if residuals.is_rigid:
+        cause = (
+            "The trunk moves only with the pelvis, as with markers on the lower body alone, so those say "
+            "little and the trunk's moments mean nothing. The legs' moments do not depend on the trunk."
+        )
     return [
-        f"The residuals at the root reach {force.peak:.0f} N and {moment.peak:.0f} N m, where the usual "
-        f"limits are {force.limit:.0f} N and {moment.limit:.0f} N m. Masses and motion do not quite fit the "
-        "loads, which matters most for the hips and the trunk."
+        f"The residuals at the root reach {force.peak:.0f} N and {moment.peak:.0f} N m, {limits}. {cause}"
     ]
 
 

@@ -41,6 +41,25 @@ class Skeleton:
         return foot_shapes(self.tree)
 
     @cached_property
+    def of_legs(self) -> set[str]:
+        """The coordinates between the ground and the feet, or all of a model without feet."""
+        bodies = {body.name: body for body in self.model.bodies}
+        coordinates: set[str] = set()
+        for name in [shape.bodies[0] for shape in self.feet.values()] or bodies:
+            while name in bodies:
+                coordinates.update(bodies[name].joint.coordinates)
+                name = bodies[name].parent
+        return coordinates
+
+    @cached_property
+    def of_upper_body(self) -> list[str]:
+        """The free coordinates that are neither those of the legs nor within the feet."""
+        in_feet = {body for shape in self.feet.values() for body in shape.bodies}
+        others = [body for body in self.model.bodies if body.name not in in_feet]
+        named = {name for body in others for name in body.joint.coordinates} - self.of_legs
+        return [name for name in self.free if name in named]
+
+    @cached_property
     def centre_height(self) -> float:
         """Metres from its lowest joint to its centre of mass, in the default pose."""
         pose = Pose.default(self.tree)

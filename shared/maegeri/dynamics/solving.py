@@ -62,7 +62,7 @@ def solve_dynamics(
         *loading.warnings,
         *checks.residual_warnings(residuals, loading.is_simulated),
         *_undefined_warnings(channels, loading),
-        *checks.reserve_warnings(reserves),
+        *([] if checks.is_gross(residuals) else checks.reserve_warnings(reserves)),
         *_model_warnings(model, sharing),
         *doubts,
     ]

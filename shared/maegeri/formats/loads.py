@@ -28,6 +28,7 @@ _SI_IN_UNIT = {"": 1.0, "-": 1.0, "n": 1.0, "m": 1.0, "nm": 1.0, "mm": 1e-3, "nm
 _IDLE_SPREAD, _LARGEST_OFFSET = 10.0, 60.0  # N
 _LEAST_IDLE_SHARE = 0.1  # of the samples
 _NOTICEABLE_OFFSET = 5.0  # N
+_UNLOADED = 50.0  # N, the highest usual threshold below which a centre of pressure is left blank
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,9 +150,9 @@ def loads_in_table(table: Table) -> Loads:
     loads = Loads(table.source, [], list(table.warnings))
     for whose, parts in found.items():
         if "force" in parts and "point" in parts:
-            force, point, torque = (
-                _vectors(table, parts.get(part, {})) for part in ("force", "point", "torque")
-            )
+            force = _vectors(table, parts["force"])
+            point = _vectors(table, parts["point"], force)
+            torque = _vectors(table, parts.get("torque", {}), force)
             loads.items.append(ExternalLoad(" ".join(whose) or "force", table.times, force, point, torque))
     if not loads.items:
         raise InputError(
@@ -166,7 +167,20 @@ def loads_in_table(table: Table) -> Loads:
     return loads
 
 
-def _vectors(table: Table, headings: dict[str, str]) -> Array:
+def load_column(table: Table, heading: str, force: Array | None = None) -> Array:
+    """A point or a torque may be NaN where its `force` (rows, 3) is next to nothing, as OpenSim writes it."""
+    values = table.with_gaps.get(heading)
+    if values is None or force is None:
+        return table.column(heading)
+    is_known = ~np.isnan(values)
+    if (np.linalg.norm(force[~is_known], axis=1) > _UNLOADED).any():
+        return table.column(heading)  # which refuses it
+    if not is_known.any():
+        return np.zeros(len(values))
+    return np.asarray(np.interp(table.times, table.times[is_known], values[is_known]))
+
+
+def _vectors(table: Table, headings: dict[str, str], force: Array | None = None) -> Array:
     """(rows, 3) in SI units, from the headings by axis. An axis without one is zero."""
     vectors = np.zeros((len(table.times), 3))
     for axis, heading in headings.items():
@@ -175,5 +189,5 @@ def _vectors(table: Table, headings: dict[str, str]) -> Array:
         factor = _SI_IN_UNIT.get(re.sub(r"[ .*·]", "", unit.lower()))
         if factor is None:
             raise InputError(f"{table.source}: The column '{heading}' should be in N, m, mm, Nm or Nmm.")
-        vectors[:, "xyz".index(axis)] = factor * table.column(heading)
+        vectors[:, "xyz".index(axis)] = factor * load_column(table, heading, force)
     return vectors

@@ -43,6 +43,7 @@ class Table:
     # OpenSim's tables repeat headings and hold NaN, which matters only to whoever wants those columns.
     faults: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    with_gaps: dict[str, NDArray[np.float64]] = field(default_factory=dict)  # those of them that hold NaN
 
     @property
     def headings(self) -> list[str]:
@@ -170,6 +171,7 @@ def _parse(layout: _Layout, source: str) -> Table:
         has_opensim_header=layout.has_opensim_header,
         faults=faults,
         warnings=[f"{source}: {warning}" for warning in warnings],
+        with_gaps={name: columns[name] for name in faults.keys() & columns if layout.header.count(name) == 1},
     )
 
 
@@ -181,6 +183,8 @@ def _cell_by_cell(
     if not surveyed:
         raise InputError("there are no rows below the header.")
     time = layout.header[layout.time_place]
+    if layout.has_opensim_header:  # where NaN stands for a number that is unknown
+        surveyed = [["0" if cell.lower().lstrip("-") == "nan" else cell for cell in row] for row in surveyed]
     text = [n for n, place in places.items() if n != time and _is_text([row[place] for row in surveyed])]
     numeric = {name: place for name, place in places.items() if name not in text}
 

@@ -24,6 +24,8 @@ _SHORTEST_CONTACT = 0.04  # s
 _MARGIN = 0.03  # s, by which a stance or a contact may truly be longer at either end
 _LONGEST_UNLOADED = 0.12  # s of a stance, which its timing from the foot's movement alone can explain
 _REACH = 0.25  # m from the line of heel and toe, beyond which a force is not under that foot
+_MOSTLY = 0.8  # of a contact, it must lie under a foot that stands
+_SHORTEST_SWING = 0.2  # s, of a foot that was really lifted
 _HALF_WIDTH = 0.03  # m, of the part of a foot that bears load
 _EDGE = 0.015  # m by which a foot may pass a plate's edge, since markers lie outside the sole
 _HEEL_PAD, _BALL = 0.2, 0.85  # of the way from heel to toe, where a foot bears its load
@@ -108,7 +110,7 @@ def footing_of(feet: Feet, loads: Sequence[ExternalLoad], bodies: Mapping[str, S
         own = [load for load in placed if load.body in bodies[side]]
         warnings += [warning for load in own for warning in _distance_warnings(feet, side, load)]
         judge = _Judge(feet, side, own, plates, shared_spans)
-        own_steps = _without_glimpses([judge.step(stance) for stance in feet.stances[side]])
+        own_steps = _without_glimpses([judge.step(stance) for stance in judge.stances()])
         lost = [(step.start, step.end) for step in own_steps if step.verdict in ("missed", "overhanging")]
         unmeasured[side] = np.reshape(lost, (-1, 2))
         steps += own_steps
@@ -171,7 +173,9 @@ def _shares(feet: Feet, load: ExternalLoad) -> _Sharing:
         if not is_firm.any():
             continue
         distances = np.array([_distance(feet.at(side, times), load.point[samples]) for side in SIDES])
-        if np.median(distances.min(axis=0)[is_firm]) > _REACH:
+        is_down = np.array([feet.is_standing(side, times, _LONGEST_UNLOADED) for side in SIDES])
+        is_borne = (is_down & (distances < _REACH)).any(axis=0)
+        if is_borne[is_firm].mean() < _MOSTLY:
             sharing.strays.append(start)
             continue
 
@@ -253,6 +257,23 @@ class _Judge:
         }
         self._names_a_plate = {load.name: load.corners is not None for load in loads}
 
+    def stances(self) -> list[Stance]:
+        """A foot that seems to move in the middle of a stance has not been lifted if it stays loaded."""
+        joined: list[Stance] = []
+        for stance in self._feet.stances[self._side]:
+            if joined and self._stays_down(slice(joined[-1].toe_off, stance.strike + 1)):
+                joined[-1] = joined[-1]._replace(toe_off=stance.toe_off)
+            else:
+                joined.append(stance)
+        return joined
+
+    def _stays_down(self, rows: slice) -> bool:
+        return bool(np.ptp(self._feet.times[rows]) < _SHORTEST_SWING and self._is_loaded(rows).all())
+
+    def _is_loaded(self, rows: slice) -> Flags:
+        unloaded = np.zeros(len(self._feet.times[rows]), bool)
+        return np.asarray(np.any([unloaded, *(own[rows] for own in self._is_loaded_by.values())], axis=0))
+
     def step(self, stance: Stance) -> Step:
         rows = slice(stance.strike, stance.toe_off + 1)
         names = [name for name, is_loaded in self._is_loaded_by.items() if is_loaded[rows].any()]
@@ -269,8 +290,7 @@ class _Judge:
         flat = self._feet.at(self._side, self._feet.times[[self._feet.flattest_row(self._side, stance)]])
         if not self._are_on_plates(_sole(flat)):
             return "overhanging"
-        is_loaded = np.any([self._is_loaded_by[name][rows] for name in names], axis=0)
-        if stances(times, ~is_loaded, shortest=_LONGEST_UNLOADED):
+        if stances(times, ~self._is_loaded(rows), shortest=_LONGEST_UNLOADED):
             return "missed"
         if not self._are_on_plates(np.array(flat)):
             return "at the edge"

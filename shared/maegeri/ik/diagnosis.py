@@ -27,6 +27,7 @@ _MOST_JUMPS = 1000  # keeps the findings of a hopeless trial small
 _CLEAR_ANGLE = 10.0
 _CLEAR_GAP = 0.03
 
+LYING_DOWN = "The subject seems to be lying down"
 _MARKER_NOISE = 0.002  # no marker is trusted beyond this, however well it fits
 _UPRIGHT = 0.5  # the cosine of 60°; a root that mostly leans further is lying down
 _LARGE_RMS = 0.06  # more than even an unscaled model misses by
@@ -190,7 +191,7 @@ def posture_warnings(fit: Fit, freedoms: Freedoms, rms: float, up: str) -> list[
     likely_up = _head_axis_if_lying(fit, freedoms.root_body, up) if freedoms.root_body else None
     if likely_up:
         return [
-            f"The subject seems to be lying down, with the head towards {likely_up}. "
+            f"{LYING_DOWN}, with the head towards {likely_up}. "
             f"If that axis is up in the recording, use `--up {likely_up}`."
         ]
     if rms > _LARGE_RMS:

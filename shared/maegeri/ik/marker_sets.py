@@ -83,6 +83,9 @@ def marked(
     by_name = {marker.name: each for marker, each in zip(markers, presets, strict=True)}
     needed = [name for name, each in by_name.items() if each.is_needed]
     absent = [name for name in needed if name not in recorded]
+    alternatives = [name for name, each in by_name.items() if each.is_alternative]
+    if not recorded.keys() & alternatives:
+        absent.append(" or ".join(alternatives))
     advice = (
         "If it has them under other labels, map those, as with `--label LASI=L_ASIS` or a job's `labels`."
     )

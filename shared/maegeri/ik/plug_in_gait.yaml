@@ -4,11 +4,12 @@
 # A marker lies on the first of its `segments` that the model has, at an `offset` from the place `at`. With
 # `towards`, that place is half-way to another. One that is `paired` stands for R... and its mirror image L....
 # `spread` says how far a lab may have put it from there along x, y and z, as a multiple of a bony landmark's
-# error. A trial should have those that are `needed`.
+# error. A trial should have those that are `needed`, and one of the `alternative` ones.
 lower:
   - {name: ASI, paired: true, needed: true, segments: [pelvis], at: hips, offset: [0.07, 0.085, 0.122]}
-  - {name: PSI, paired: true, segments: [pelvis], at: hips, offset: [-0.105, 0.105, 0.042], spread: [1.5, 1, 1.5]}
-  - {name: SACR, segments: [pelvis], at: hips, offset: [-0.11, 0.105, 0], spread: [1.5, 1, 1]}
+  - {name: PSI, paired: true, alternative: true, segments: [pelvis], at: hips, offset: [-0.105, 0.105, 0.042],
+     spread: [1.5, 1, 1.5]}
+  - {name: SACR, alternative: true, segments: [pelvis], at: hips, offset: [-0.11, 0.105, 0], spread: [1.5, 1, 1]}
   # A wand may have any length and height. It only marks the plane of the joint's axis.
   - {name: THI, paired: true, needed: true, segments: [femur, thigh], at: hip, towards: knee, offset: [0, -0.06, 0.1],
      spread: [1.5, 15, 8]}

@@ -43,12 +43,14 @@ class _Entry(Document):
     spread: Point = (1, 1, 1)
     paired: bool = False
     needed: bool = False
+    alternative: bool = False
 
 
 class PresetMarker(NamedTuple):
     marker: Marker
     spread: Point  # along the axes of its body
     is_needed: bool
+    is_alternative: bool
 
 
 def preset_markers(model: Model, preset: str) -> list[PresetMarker]:
@@ -120,7 +122,7 @@ class _Body:
                 spread = np.abs(np.array([list(row) for row in to_body.rotation], float)) @ entry.spread
                 name = side[-1].upper() + entry.name if entry.paired else entry.name
                 marker = Marker(name=name, body=segment, location=location.tolist())
-                yield PresetMarker(marker, tuple(spread.tolist()), entry.needed)
+                yield PresetMarker(marker, tuple(spread.tolist()), entry.needed, entry.alternative)
 
     def _segment(self, names: list[str] | tuple[str, ...], side: str) -> str | None:
         found = (self._bodies.get((name, own_side)) for name in names for own_side in (side, ""))

@@ -1,6 +1,5 @@
 """The document of a lab job."""
 
-import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -10,18 +9,21 @@ from pydantic import BeforeValidator, Field, PrivateAttr, field_validator, model
 from maegeri.client.sending import with_uploads
 from maegeri.documents import Document, Names, Number, Text
 from maegeri.dynamics.options import Sharing
-from maegeri.errors import InputError, MaegeriWarning
+from maegeri.errors import InputError
 from maegeri.ik.marker_sets import Labels, MarkerSet, marker_set_named
 from maegeri.ik.options import Options, Up, Weights
-from maegeri.lab.recordings import Recordings, read_recordings
+from maegeri.lab.recordings import Files, Recordings, read_recordings
 from maegeri.model.model import Model
 from maegeri.names.files import FileSources
+from maegeri.names.objects import plain
 from maegeri.names.places import replaced
 from maegeri.names.resolving import MAX_TRIALS, Dropped, as_name, blaming, resolve
 from maegeri.names.sources import Sources
 from maegeri.scaling.setup import Mass, ScaleSetup, setup_named
 from maegeri.store.files import is_file_id
 
+_LONGEST_REASON = 2000
+_FILE_KEYS = ("markers", "loads")
 FileName = Annotated[
     str, BeforeValidator(lambda given: as_name(given) or given), Field(min_length=1, max_length=4096)
 ]
@@ -38,11 +40,12 @@ class Subject(Document):
 class TrialFiles(Document):
     """`loads` take the place of the plates in the `markers`' file.
 
-    Two are an ExternalLoads file and its table.
+    Two are an ExternalLoads file and its table. `skip` is a reason to leave the trial out.
     """
 
     markers: FileName
     loads: FileName | tuple[FileName, FileName] | None = None
+    skip: Annotated[Text, Field(min_length=1, max_length=_LONGEST_REASON)] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -112,7 +115,7 @@ class LabJob(Document):
     def resolved(cls, data: Mapping[str, Any], sources: Sources) -> Self:
         """With its names looked up and its recordings read."""
         job = cls.parse_stored(_with_setups_read(resolve(data, cls.NAMES, sources), sources))
-        trials = [(trial.markers, trial.loads) for trial in job.trials]
+        trials = [Files(trial.markers, trial.loads, trial.skip) for trial in job.trials]
         recordings = read_recordings(job.subject.static, trials, job.units, job.up, sources)
 
         def found_anywhere(files: Any) -> Any:
@@ -120,14 +123,9 @@ class LabJob(Document):
                 return sources.lasting_name(files)
             return files and list(map(found_anywhere, files))
 
-        lasting = _with_files(job.model_dump(include={"subject", "trials"}), found_anywhere, found_anywhere)
-        job = job.model_copy(
-            update={
-                "up": recordings.up,
-                "subject": Subject(**lasting["subject"]),
-                "trials": [TrialFiles(**trial) for trial in lasting["trials"]],
-            }
-        )
+        subject = job.subject.model_copy(update={"static": found_anywhere(job.subject.static)})
+        lasting = [TrialFiles(**_with_files(trial.model_dump(), found_anywhere)) for trial in job.trials]
+        job = job.model_copy(update={"up": recordings.up, "subject": subject, "trials": lasting})
         job._recordings = recordings
         return job
 
@@ -141,14 +139,21 @@ class LabJob(Document):
         def sent(files: Any) -> Any:
             return with_uploads({"files": files}, {"files": "loads"}, sources, upload)["files"]
 
-        def sent_if_possible(files: Any) -> Any:
+        def sent_if_possible(trial: Any) -> Any:
+            files = {"markers": as_name(trial)} if as_name(trial) else trial
+            if not isinstance(files, Mapping) or files.get("skip"):
+                return plain(trial)
             try:
-                return sent(files)
+                return _with_files(files, sent)
             except InputError as error:
-                warnings.warn(f"A trial cannot be sent, and will fail: {error}", MaegeriWarning, stacklevel=2)
-                return files
+                return plain(files) | {"skip": " ".join(str(error).split())[:_LONGEST_REASON]}
 
-        return _with_files(with_uploads(data, cls.NAMES, sources, upload), sent, sent_if_possible)
+        def all_sent(trials: Any) -> Any:
+            return [sent_if_possible(trial) for trial in (trials if isinstance(trials, list) else [trials])]
+
+        job = with_uploads(data, cls.NAMES, sources, upload)
+        job = replaced(job, "subject.static", lambda static, _: sent(static))
+        return replaced(job, "trials", lambda trials, _: all_sent(trials))
 
 
 def _with_setups_read(data: Mapping[str, Any], sources: Sources) -> dict[str, Any]:
@@ -170,18 +175,5 @@ def _with_setups_read(data: Mapping[str, Any], sources: Sources) -> dict[str, An
     return job
 
 
-def _with_files(
-    job: Mapping[str, Any], of_static: Callable[[Any], Any], of_trial: Callable[[Any], Any]
-) -> dict[str, Any]:
-    """Plain data, with the static trial's name and each trial's files passed through a function."""
-
-    def converted(trial: Any) -> Any:
-        if isinstance(trial, Mapping):
-            return {key: of_trial(files) for key, files in trial.items()}
-        return of_trial(trial)
-
-    def all_converted(trials: Any) -> Any:
-        return list(map(converted, trials)) if isinstance(trials, list) else of_trial(trials)
-
-    job = replaced(job, "subject.static", lambda static, _: of_static(static))
-    return dict(replaced(job, "trials", lambda trials, _: all_converted(trials)))
+def _with_files(trial: Mapping[str, Any], converted: Callable[[Any], Any]) -> dict[str, Any]:
+    return {key: converted(value) if key in _FILE_KEYS else value for key, value in trial.items()}

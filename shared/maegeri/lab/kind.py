@@ -19,7 +19,7 @@ from maegeri.formats.motion import Motion, facts_of
 from maegeri.ik.fitting import checked_targets
 from maegeri.ik.options import Weights
 from maegeri.lab.job import LabJob
-from maegeri.lab.recordings import as_plain, recording_from, thinned
+from maegeri.lab.recordings import as_plain, recording_from, require_a_sound_one, thinned
 from maegeri.lab.result import (
     LabFindings,
     LabResult,
@@ -29,6 +29,7 @@ from maegeri.lab.result import (
     trial_files,
     view_of,
 )
+from maegeri.lab.screening import screened
 from maegeri.lab.storing import content_of, data_in
 from maegeri.lab.subject import SubjectFindings, marked_model, model_of_subject
 from maegeri.lab.trial import LabTrial, TrialFindings, solve_trial
@@ -77,10 +78,12 @@ class LabKind(BatchKind[LabJob, Part]):
         if recordings.static and recordings.static.markers:
             with blaming(("subject", "static")):
                 checked_targets(model, recordings.static.markers, job.ik_options(Weights()))
-        return [failure_in_words(trial.name, trial.error) for trial in recordings.trials if trial.error]
+        trials = screened(job)
+        require_a_sound_one(trials)
+        return [failure_in_words(trial.name, trial.error) for trial in trials if trial.error]
 
     def split(self, job: LabJob) -> list[Content]:
-        static, trials = job.recordings.static, job.recordings.trials
+        static, trials = job.recordings.static, screened(job)
         moving = [thinned(trial, _FRAMES_FOR_SCALING) for trial in trials if trial.markers]
         for_subject = {"static": static and as_plain(static), "moving": list(map(as_plain, moving))}
         return [content_of(data, _RECORDINGS) for data in [for_subject, *map(as_plain, trials)]]

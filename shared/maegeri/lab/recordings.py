@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from maegeri.errors import Fault, InputError
 from maegeri.formats.c3d.notes import Event
@@ -15,8 +15,14 @@ from maegeri.names.sources import Sources
 
 MAX_FRAMES = 120_000  # in all trials; each gives some hundreds of numbers, which a report needs together
 MAX_LOAD_SAMPLES = 10_000_000  # of all plates in all trials
-Files = tuple[str, str | tuple[str, str] | None]
-"""A trial's markers, and its loads if they are apart from those."""
+
+
+class Files(NamedTuple):
+    """A trial's `markers`, its `loads` if they are apart from those, and any reason to `skip` it."""
+
+    markers: str
+    loads: str | tuple[str, str] | None
+    skip: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,17 +55,20 @@ def read_recordings(
     with blaming(("subject", "static")):
         standing = reader.read(static, None) if static else None
     recordings = []
-    for markers, loads in trials:
+    for markers, loads, skip in trials:
+        name = PurePath(markers).name[:200]
         try:
-            recordings.append(reader.read(markers, loads))
+            recordings.append(Recording(name, error=skip) if skip else reader.read(markers, loads))
         except InputError as error:
-            recordings.append(Recording(PurePath(markers).name[:200], error=str(error)))
+            recordings.append(Recording(name, error=str(error)))
         _check_size(recordings)
-    if all(recording.error for recording in recordings):
-        raise InputError(
-            [Fault(f"trials[{k}]", recording.error or "") for k, recording in enumerate(recordings[:10])]
-        )
+    require_a_sound_one(recordings)
     return Recordings(standing, recordings, reader.up or "y")
+
+
+def require_a_sound_one(trials: Sequence[Recording]) -> None:
+    if all(trial.error for trial in trials):
+        raise InputError([Fault(f"trials[{k}]", trial.error or "") for k, trial in enumerate(trials[:10])])
 
 
 class _Reader:

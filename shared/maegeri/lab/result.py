@@ -148,8 +148,12 @@ def view_of(result: LabResult) -> View:
 def files_of(result: LabResult) -> Files:
     """A model that came from OpenSim goes back as one of its files."""
     suffix = ".osim" if result.model.origin else ".yaml"
-    files = {"report.html": result.report, f"scaled{suffix}": lambda: model_text(result.model, suffix)}
-    return files | ({"gait_cycle.csv": result.gait.csv_text} if result.gait else {})
+    return {
+        "report.html": result.report,
+        f"scaled{suffix}": lambda: model_text(result.model, suffix),
+        # Without strides it is empty, so that no earlier job's stays in the folder.
+        "gait_cycle.csv": result.gait.csv_text if result.gait else lambda: "percent\n",
+    }
 
 
 def trial_files(trial: LabTrial) -> Files:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import cast
 
 import numpy as np
@@ -52,6 +52,7 @@ def gait_of(model: Model, trials: Sequence[LabTrial]) -> GaitAnalysis | None:
         for side, leg in walk.legs.items():
             every = strides(walk.times, stances[side])
             own = [stride for stride in every if _is_sound(trial, stride, walk.times)]
+            own = [stride for stride in own if _alternates(stride, side, stances)]
             found[side] += own
             measures[side] += [measured(walk, side, stride, stances) for stride in own]
             for name, values in leg.curves.items():
@@ -80,6 +81,13 @@ def _is_sound(trial: LabTrial, stride: Stride, times: Array) -> bool:
     is_ordered = stride.strike < stride.toe_off < stride.next_strike
     is_doubtful = is_within(own, np.reshape(trial.doubtful, (-1, 2))).any()
     return is_ordered and own[-1] - own[0] < _LONGEST_STRIDE and not is_doubtful
+
+
+def _alternates(stride: Stride, side: str, stances: Mapping[str, list[Stance]]) -> bool:
+    """Whether the other foot strikes once in it, unless it is a hop. Else a stance was split or missed."""
+    [other] = set(SIDES) - {side}
+    between = [stance for stance in stances[other] if stride.strike <= stance.strike < stride.next_strike]
+    return len(between) == 1 or not stances[other]
 
 
 def _walk(model: Model, trial: LabTrial, dynamics: Motion, ground: Motion) -> Walk:

@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from maegeri.errors import InputError
+from maegeri.errors import InputError, listed
 from maegeri.formats.markers import upright
 from maegeri.formats.markers.trial import Trial
 from maegeri.gait.feet import feet_of_markers
@@ -20,7 +20,7 @@ from maegeri.mechanics.whole_body import total_mass
 from maegeri.model.model import Model
 from maegeri.model.sides import SIDES
 from maegeri.scaling.resizing import resized
-from maegeri.scaling.result import SegmentSize
+from maegeri.scaling.result import Scaled, SegmentSize
 from maegeri.scaling.scaling import Request, scale_model
 
 _GRAVITY = 9.80665  # m/s²
@@ -76,19 +76,29 @@ def model_of_subject(
     )
     scaled = scale_model(request)
     anywhere = set().union(*seen.values())
+    static_only = [marker.name for marker in scaled.model.markers if anywhere and marker.name not in anywhere]
     return scaled.model, SubjectFindings(
         static=static.name,
         mass=cast(float, total_mass(scaled.model)),
         mass_from=mass.source,
-        warnings=[*mass.warnings, *scaled.warnings],
+        warnings=[*mass.warnings, *scaled.warnings, *_static_only_warnings(static_only, scaled)],
         rms_error=scaled.rms_placed,
         moving_frames=scaled.moving_frames,
         segments=scaled.segments,
         marker_shifts=scaled.marker_shifts,
-        static_only=[
-            marker.name for marker in scaled.model.markers if anywhere and marker.name not in anywhere
-        ],
+        static_only=static_only,
     )
+
+
+def _static_only_warnings(names: list[str], scaled: Scaled) -> list[str]:
+    """Markers that the static trial lacks too have been told of."""
+    measured = [name for name in names if name in scaled.marker_shifts]
+    if not measured:
+        return []
+    return [
+        f"Only the static trial has {listed(measured)}. That is right for markers that were taken off after "
+        "it. If any other is lost, the angles near it are less sure."
+    ]
 
 
 def _unscaled(job: LabJob, with_markers: Marked) -> tuple[Model, SubjectFindings]:

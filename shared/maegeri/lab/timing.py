@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from maegeri.formats.c3d.notes import Event
 from maegeri.formats.motion import Motion
 from maegeri.gait.footing import CONTACT, Step
-from maegeri.model.sides import SIDE_WORDS
+from maegeri.model.sides import SIDE_WORDS, SIDES
 
 _NEAR = 0.15  # s between a foot's own movement and a force or an event that belongs to it
 # As in `Foot Strike`, `RHS` and `RIC`; and in `Foot Off`, `RTO` and `RFO`.
@@ -32,7 +32,44 @@ class Timing:
 
 
 def timings_of(steps: Sequence[Step], ground: Motion, events: Sequence[Event]) -> list[Timing]:
-    return [_by_force(step, ground) or _by_events(step, events) for step in steps]
+    if not steps:
+        return []
+    by_force = [_by_force(step, ground) for step in steps]
+    first, last = ground["time"][[0, -1]]
+    whole = [
+        (step, timing)
+        for step, timing in zip(steps, by_force, strict=True)
+        if timing and first < min(step.start, timing.strike) and max(step.end, timing.toe_off) < last
+    ]
+    delays = {side: _delays(side, whole) for side in SIDES}
+
+    def by_movement(step: Step) -> Timing:
+        """An end that the recording cuts off is no event."""
+        strike = step.start + delays[step.side].strike if step.start > first else first
+        toe_off = step.end + delays[step.side].toe_off if step.end < last else last
+        return Timing(step.side, *np.clip([strike, toe_off], first, last).tolist(), "movement")
+
+    return [own or _by_events(by_movement(step), events) for step, own in zip(steps, by_force, strict=True)]
+
+
+def timing_warnings(timings: Sequence[Timing]) -> list[str]:
+    if not timings or any(timing.source != "movement" for timing in timings):
+        return []
+    return ["Its steps are timed by the feet's movement alone, which can shift the cycles by 5%."]
+
+
+class _Delays(NamedTuple):
+    """Seconds by which the force's events follow those of the foot's movement."""
+
+    strike: float
+    toe_off: float
+
+
+def _delays(side: str, whole: Sequence[tuple[Step, Timing]]) -> _Delays:
+    """In the steps of that foot that have both, or else in the other's."""
+    steps = [(step, timing) for step, timing in whole if step.side == side] or whole
+    delays = [(timing.strike - step.start, timing.toe_off - step.end) for step, timing in steps]
+    return _Delays(*np.median(delays or [(0.0, 0.0)], axis=0).tolist())
 
 
 def _by_force(step: Step, ground: Motion) -> Timing | None:
@@ -44,13 +81,13 @@ def _by_force(step: Step, ground: Motion) -> Timing | None:
     return Timing(step.side, float(loaded[0]), float(loaded[-1]), "force")
 
 
-def _by_events(step: Step, events: Sequence[Event]) -> Timing:
-    strike = _nearest(events, step.side, _STRIKE, step.start)
-    toe_off = _nearest(events, step.side, _OFF, step.end)
+def _by_events(rough: Timing, events: Sequence[Event]) -> Timing:
+    strike = _nearest(events, rough.side, _STRIKE, rough.strike)
+    toe_off = _nearest(events, rough.side, _OFF, rough.toe_off)
     return Timing(
-        side=step.side,
-        strike=step.start if strike is None else strike,
-        toe_off=step.end if toe_off is None else toe_off,
+        side=rough.side,
+        strike=rough.strike if strike is None else strike,
+        toe_off=rough.toe_off if toe_off is None else toe_off,
         source="movement" if strike is None else "events",
     )
 

@@ -10,24 +10,21 @@ from maegeri.dynamics.checks import Reserve, Residuals
 from maegeri.dynamics.loading import Loading
 from maegeri.dynamics.skeleton import skeleton_of
 from maegeri.dynamics.solving import gravest_first, solve_dynamics
-from maegeri.errors import InputError, listed
+from maegeri.errors import InputError
 from maegeri.formats.loads import Loads
 from maegeri.formats.motion import Motion
 from maegeri.formats.table import Table
 from maegeri.gait.feet import is_within
 from maegeri.gait.footing import Step
-from maegeri.ik.diagnosis import stretches as stretches_of
-from maegeri.ik.fitting import IkFindings, fit_trial
+from maegeri.ik.fitting import fit_trial
+from maegeri.lab import checks
 from maegeri.lab.job import LabJob
 from maegeri.lab.recordings import Recording
 from maegeri.lab.subject import SubjectFindings
-from maegeri.lab.timing import Timing, timings_of
+from maegeri.lab.timing import Timing, timing_warnings, timings_of
 from maegeri.model.model import Model
 
-_WORST_ERROR = 0.05  # m RMS, beyond which the markers are not those of this subject and model
 _SMEAR = 0.1  # s, over which the filter and the differences spread a wrong pose
-_AT_A_CLAMP = 0.1  # of the frames
-_MOSTLY = 0.9  # of the frames; a coordinate that is unobserved so often has no marker at all
 
 
 @dataclass(frozen=True)
@@ -79,27 +76,28 @@ def solve_trial(
         update={"markers": job.weights.markers | dict.fromkeys(subject.static_only, 0.0)}
     )
     fit, fitted, measured = fit_trial(model, recording.markers, job.ik_options(weights), threads)
-    if fit.rms_error > _WORST_ERROR:
-        raise InputError(
-            " ".join([f"Its markers miss the model by {100 * fit.rms_error:.0f} cm.", *fit.warnings])
-        )
-
     times = fitted["time"]
     motion = Motion.of(model, {name: fitted[name] for name in ["time", *fitted.coordinates]})
+    checks.require_a_likely_pose(model, fit, motion, is_scaled=subject.static is not None)
+
     table = Table(recording.name, times, {name: motion[name] for name in motion.coordinates})
     loads = recording.loads or Loads(recording.name, [])
     kinetics = solve_dynamics(model, table, loads, job.lowpass or None, job.sharing)
-    doubtful = _doubtful_spans(model, fit, times)
+    doubtful = checks.doubtful_spans(model, fit, fitted, measured)
     is_doubtful = is_within(times, np.reshape(doubtful, (-1, 2)), _SMEAR)
     for name in kinetics.motion.keys() - motion.keys():
         kinetics.motion[name][is_doubtful] = np.nan
 
     loading = kinetics.loading
     ground = _ground(model, loading, times)
+    steps = loading.footing.steps if loading.footing else []
+    timings = timings_of(steps, ground, recording.events)
     warnings = [
-        *_doubt_warnings(doubtful),
+        *checks.error_warnings(fit),
+        *checks.doubt_warnings(doubtful),
         *kinetics.warnings,
-        *_clamp_warnings(model, motion),
+        *timing_warnings(timings),
+        *checks.clamp_warnings(model, motion),
         *fit.warnings,
     ]
     return LabTrial(
@@ -110,8 +108,8 @@ def solve_trial(
         max_error=fit.max_error,
         missing_share=float(np.isnan(measured[..., 0]).mean()),
         doubtful=doubtful,
-        steps=loading.footing.steps if loading.footing else [],
-        timings=timings_of(loading.footing.steps, ground, recording.events) if loading.footing else [],
+        steps=steps,
+        timings=timings,
         belt=tuple(loading.feet.belt.tolist()) if loading.feet else (0, 0, 0),
         plates=[load.corners.round(4).tolist() for load in loads.items if load.corners is not None],
         residuals=kinetics.residuals,
@@ -133,52 +131,3 @@ def _ground(model: Model, loading: Loading, times: Array) -> Motion:
             for axis, values in zip("xyz", (vectors + blanks).T, strict=True):
                 channels[f"ground{side}/{name}/{axis}"] = values
     return Motion(channels)
-
-
-def _leg_coordinates(model: Model) -> set[str]:
-    """Those between the ground and the feet, or all of a model without feet."""
-    bodies = {body.name: body for body in model.bodies}
-    feet = [shape.bodies[0] for shape in skeleton_of(model).feet.values()]
-    coordinates: set[str] = set()
-    for name in feet or bodies:
-        while name in bodies:
-            coordinates.update(bodies[name].joint.coordinates)
-            name = bodies[name].parent
-    return coordinates
-
-
-def _doubtful_spans(model: Model, fit: IkFindings, times: Array) -> list[tuple[float, float]]:
-    """Where no pose fits the markers, or they have lost a coordinate of the legs that they mostly observe."""
-    stretches = list(fit.bad_frames)
-    for name in _leg_coordinates(model) & fit.unobservable.keys():
-        own = fit.unobservable[name]
-        if sum(last - first + 1 for first, last in own) < _MOSTLY * fit.frames:
-            stretches += own
-    flags = is_within(np.arange(fit.frames, dtype=float), np.reshape(stretches, (-1, 2)))
-    return [(float(times[first]), float(times[last])) for first, last in stretches_of(flags)]
-
-
-def _doubt_warnings(doubtful: list[tuple[float, float]]) -> list[str]:
-    if not doubtful:
-        return []
-    spans = listed([f"{start:.2f}–{end:.2f}" for start, end in doubtful])
-    return [
-        f"The markers do not fix the legs' pose at {spans} s. Moments are blank there, and those strides "
-        "are left out."
-    ]
-
-
-def _clamp_warnings(model: Model, motion: Motion) -> list[str]:
-    of_legs = _leg_coordinates(model)
-    held = [
-        c.name
-        for c in model.coordinates
-        if c.name in of_legs and c.free and c.clamped and c.range
-        if np.isclose(motion[c.name][:, None], c.range, atol=1e-3).any(axis=1).mean() > _AT_A_CLAMP
-    ]
-    if not held:
-        return []
-    return [
-        f"The model's range stops {listed(held)} in part of the trial, so the subject may go further than "
-        "is shown."
-    ]

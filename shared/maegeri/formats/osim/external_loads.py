@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from maegeri.errors import InputError, listed, quoted
-from maegeri.formats.loads import ExternalLoad, Loads
+from maegeri.formats.loads import Array, ExternalLoad, Loads, load_column
 from maegeri.formats.motion import opensim_table
 from maegeri.formats.osim.writing.nodes import adopt, component, held, node, put
 from maegeri.formats.osim.xml import Element, read_xml, xml_text
@@ -44,12 +43,14 @@ def _load(force: Element, table: Table) -> ExternalLoad:
         force.refuse("It names neither a force nor a torque.")
     if not body and not has_point:
         force.refuse("It names neither a body nor a point.")
+    vectors = _columns(force, "force_identifier", table)
+    bearing = vectors if force.stated("force_identifier") else None  # a torque alone may have no gaps
     return ExternalLoad(
         name=force.name or "force",
         times=table.times,
-        force=_columns(force, "force_identifier", table),
-        point=_columns(force, "point_identifier", table),
-        torque=_columns(force, "torque_identifier", table),
+        force=vectors,
+        point=_columns(force, "point_identifier", table, bearing),
+        torque=_columns(force, "torque_identifier", table, bearing),
         body=body or None,
         force_in=_frame_named(force, "force_expressed_in_body") or GROUND,
         point_in=(_frame_named(force, "point_expressed_in_body") or GROUND) if has_point else body,
@@ -61,7 +62,7 @@ def _frame_named(force: Element, tag: str) -> str:
     return force.stated(tag).rpartition("/")[2]
 
 
-def _columns(force: Element, tag: str, table: Table) -> NDArray[np.float64]:
+def _columns(force: Element, tag: str, table: Table, forces: Array | None = None) -> Array:
     """(rows, 3): as in OpenSim, the first three whose headings start with the identifier."""
     identifier = force.stated(tag)
     if not identifier:
@@ -73,7 +74,7 @@ def _columns(force: Element, tag: str, table: Table) -> NDArray[np.float64]:
             f"{table.source} has no three columns that start with {quoted(identifier)}. "
             f"It has {listed(table.headings)}."
         )
-    return np.column_stack([table.column(heading) for heading in headings])
+    return np.column_stack([load_column(table, heading, forces) for heading in headings])
 
 
 def force_table_text(loads: Sequence[ExternalLoad]) -> str:

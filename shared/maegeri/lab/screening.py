@@ -1,0 +1,112 @@
+"""Sets each trial's markers against the static trial's, before a wrong one can spoil the subject's model.
+
+Two markers on one segment, or on either side of a joint, keep about the same distance in any pose.
+"""
+
+import itertools
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from maegeri.compiler.trace import Array
+from maegeri.errors import InputError, listed
+from maegeri.formats.markers.trial import Trial
+from maegeri.ik.fitting import checked_targets
+from maegeri.ik.options import Weights
+from maegeri.lab.job import LabJob
+from maegeri.lab.recordings import Recording, thinned
+from maegeri.lab.subject import marked_model
+from maegeri.model.model import Model
+
+_FRAMES = 20
+_MOST_MARKERS = 150  # that are compared, since the work grows with their square
+_STEADY = 0.03  # m, within which a distance stays for most of a trial
+_NEAR = 0.5  # m, beyond which a distance is steady only by chance
+_NEIGHBOURS = 4  # of a marker, by whose distances it is known
+_MISPLACED = 0.02  # m RMS in those distances
+_CLEARLY_BETTER = 0.5  # the share of that which may be left once two labels are swapped
+_OTHER_SIZE = 0.03  # the share by which most distances on the segments must differ
+_SHORTEST_SPAN = 0.05  # m between two markers that tell a size
+_FEWEST_SPANS = 4
+
+
+class _Distances(NamedTuple):
+    """Between the model's markers, each (markers, markers). They are NaN where either was not seen."""
+
+    usual: Array
+    spread: Array
+
+
+def screened(job: LabJob) -> list[Recording]:
+    """The job's trials. One that contradicts the static trial has become an error."""
+    static, trials = job.recordings.static, job.recordings.trials
+    if static is None:
+        return trials
+    model = marked_model(job, static).model
+    standing = _distances(job, model, static)
+
+    def judged(trial: Recording) -> Recording:
+        moving = _distances(job, model, trial)
+        error = standing and moving and _contradiction(model, standing.usual, moving)
+        return Recording(trial.name, error=error) if error else trial
+
+    return [judged(trial) for trial in trials]
+
+
+def _distances(job: LabJob, model: Model, recording: Recording) -> _Distances | None:
+    """None if it does not suit the model at all, of which its own stage will tell."""
+    trial: Trial | None = recording.markers and thinned(recording, _FRAMES).markers
+    try:
+        targets = trial and checked_targets(model, trial, job.ik_options(Weights()))
+    except InputError:
+        return None
+    if not targets:
+        return None
+    seen = dict(
+        zip((marker.name for marker in targets.markers), targets.positions.swapaxes(0, 1), strict=True)
+    )
+    unseen = np.full((len(targets.times), 3), np.nan)
+    tracks = np.array([seen.get(marker.name, unseen) for marker in model.markers[:_MOST_MARKERS]])
+    distances = np.linalg.norm(tracks[:, None] - tracks[None, :], axis=3)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of pairs that are never seen
+        usual = np.nanmedian(distances, axis=2)
+        return _Distances(usual, 2 * np.nanstd(distances, axis=2))
+
+
+def _contradiction(model: Model, standing: Array, moving: _Distances) -> str | None:
+    if (size := _other_size(model, standing, moving.usual)) is not None:
+        return f"Its subject is {size:.2f} times the size of the static trial's. Is it someone else's?"
+    names = [marker.name for marker in model.markers]
+    if swaps := [f"{names[first]} against {names[second]}" for first, second in _swaps(standing, moving)]:
+        return f"Labels are swapped in it or in the static trial. Check {listed(swaps)}."
+    return None
+
+
+def _other_size(model: Model, standing: Array, moving: Array) -> float | None:
+    bodies = np.array([marker.body for marker in model.markers[: len(standing)]])
+    is_span = np.triu(bodies[:, None] == bodies) & (standing > _SHORTEST_SPAN) & np.isfinite(moving)
+    if is_span.sum() < _FEWEST_SPANS:
+        return None
+    low, middle, high = np.quantile(moving[is_span] / standing[is_span], [0.25, 0.5, 0.75])
+    is_alike = high - low < 2 * _OTHER_SIZE
+    return float(middle) if is_alike and (low > 1 + _OTHER_SIZE or high < 1 - _OTHER_SIZE) else None
+
+
+def _swaps(standing: Array, moving: _Distances) -> Iterator[tuple[int, int]]:
+    """The places of two markers, each of which lies among its neighbours as the other did while standing."""
+    is_usable = (moving.spread < _STEADY) & (moving.usual < _NEAR) & np.isfinite(standing)
+
+    def misfit(marker: int, taken_for: int, partner: int) -> float:
+        usable = np.setdiff1d(np.flatnonzero(is_usable[marker]), [marker, partner])
+        neighbours = usable[moving.usual[marker, usable].argsort()[:_NEIGHBOURS]]
+        errors = moving.usual[marker, neighbours] - standing[taken_for, neighbours]
+        return float(np.sqrt(np.mean(errors**2))) if len(errors) else np.nan
+
+    suspects = [marker for marker in range(len(standing)) if misfit(marker, marker, marker) > _MISPLACED / 2]
+    for first, second in itertools.combinations(suspects, 2):
+        as_labelled = np.array([misfit(first, first, second), misfit(second, second, first)])
+        if_swapped = np.array([misfit(first, second, second), misfit(second, first, first)])
+        if (as_labelled > _MISPLACED).all() and (if_swapped < _CLEARLY_BETTER * as_labelled).all():
+            yield first, second
