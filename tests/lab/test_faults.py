@@ -9,9 +9,11 @@ import maegeri
 from maegeri.dynamics.solving import is_grave
 from maegeri.formats.markers.text import trc_text
 from maegeri.formats.motion import opensim_table
+from maegeri.ik.presets import preset_markers
+from maegeri.queue import lifecycle
 from tests.support.gait_lab import GAIT2392, PIG_STATIC, PIG_WALK, RAJAGOPAL, pig_job, table_in
 from tests.support.public import needs_public
-from tests.support.walking import changed
+from tests.support.walking import changed, trial_of
 
 pytestmark = [needs_public, pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")]
 MODEL = GAIT2392.path(GAIT2392.model)
@@ -54,6 +56,23 @@ def test_swapped_labels_are_named_before_any_work(saved, pair):
     job = pig_job(MODEL, trials=[saved(swapped(markers_of(PIG_WALK), *pair))])
     with pytest.raises(maegeri.InputError, match=f"Labels are swapped.*{pair[0]} against {pair[1]}"):
         maegeri.optimize(job)
+
+
+def test_no_pose_passes_for_a_swap(saved):
+    """Each trial holds one pose throughout, so that every distance between markers is steady."""
+    human = maegeri.load_model("human")
+    markers = [each.marker for each in preset_markers(human, "plug-in-gait")]
+    subject = human.model_copy(update={"markers": markers})
+    joints = [c for c in human.coordinates if c.range and c.name not in human.floating_coordinates()]
+    rng = np.random.default_rng(0)
+
+    def held(reach):
+        pose = {c.name: np.full(3, reach * rng.uniform(*c.range)) for c in joints}
+        return trial_of(subject, {"time": np.arange(3) / 100} | pose, noise=0.004)
+
+    trials = [saved(held(rng.uniform(0, 1)), f"pose{number}") for number in range(20)]
+    job = pig_job("human", up="y", subject={"static": saved(held(0), "static")}, trials=trials)
+    assert lifecycle.checked(maegeri.load_job(job)).warnings == []
 
 
 def test_someone_elses_walk_is_refused(saved):

@@ -13,6 +13,7 @@ import numpy as np
 from maegeri.compiler.trace import Array
 from maegeri.errors import InputError, listed
 from maegeri.formats.markers.trial import Trial
+from maegeri.ik.diagnosis import root_mean_square
 from maegeri.ik.fitting import checked_targets
 from maegeri.ik.options import Weights
 from maegeri.lab.job import LabJob
@@ -98,15 +99,23 @@ def _swaps(standing: Array, moving: _Distances) -> Iterator[tuple[int, int]]:
     """The places of two markers, each of which lies among its neighbours as the other did while standing."""
     is_usable = (moving.spread < _STEADY) & (moving.usual < _NEAR) & np.isfinite(standing)
 
-    def misfit(marker: int, taken_for: int, partner: int) -> float:
+    def errors(marker: int, taken_for: int, partner: int) -> Array:
+        """In its distances to its neighbours, of which the `partner` is none."""
         usable = np.setdiff1d(np.flatnonzero(is_usable[marker]), [marker, partner])
         neighbours = usable[moving.usual[marker, usable].argsort()[:_NEIGHBOURS]]
-        errors = moving.usual[marker, neighbours] - standing[taken_for, neighbours]
-        return float(np.sqrt(np.mean(errors**2))) if len(errors) else np.nan
+        return np.asarray(np.abs(moving.usual[marker, neighbours] - standing[taken_for, neighbours]))
 
-    suspects = [marker for marker in range(len(standing)) if misfit(marker, marker, marker) > _MISPLACED / 2]
+    def fits_better_as(marker: int, other: int) -> bool:
+        as_labelled, if_swapped = errors(marker, marker, other), errors(marker, other, other)
+        if not len(as_labelled) or root_mean_square(as_labelled) < _MISPLACED:
+            return False
+        # A joint that is bent further changes some distances too, but then a swap would spoil others.
+        spoils_none = bool((if_swapped < as_labelled + _MISPLACED).all())
+        return spoils_none and root_mean_square(if_swapped) < _CLEARLY_BETTER * root_mean_square(as_labelled)
+
+    suspects = [
+        marker for marker in range(len(standing)) if (errors(marker, marker, marker) > _MISPLACED).any()
+    ]
     for first, second in itertools.combinations(suspects, 2):
-        as_labelled = np.array([misfit(first, first, second), misfit(second, second, first)])
-        if_swapped = np.array([misfit(first, second, second), misfit(second, first, first)])
-        if (as_labelled > _MISPLACED).all() and (if_swapped < _CLEARLY_BETTER * as_labelled).all():
+        if fits_better_as(first, second) and fits_better_as(second, first):
             yield first, second
