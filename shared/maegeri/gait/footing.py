@@ -174,8 +174,8 @@ def _shares(feet: Feet, load: ExternalLoad) -> _Sharing:
             continue
         distances = np.array([_distance(feet.at(side, times), load.point[samples]) for side in SIDES])
         is_down = np.array([feet.is_standing(side, times, _LONGEST_UNLOADED) for side in SIDES])
-        is_borne = (is_down & (distances < _REACH)).any(axis=0)
-        if is_borne[is_firm].mean() < _MOSTLY:
+        is_under = is_down & (distances < _REACH)
+        if is_under[:, is_firm].any(axis=0).mean() < _MOSTLY:
             sharing.strays.append(start)
             continue
 

@@ -47,7 +47,8 @@ def timings_of(steps: Sequence[Step], ground: Motion, events: Sequence[Event]) -
         """An end that the recording cuts off is no event."""
         strike = step.start + delays[step.side].strike if step.start > first else first
         toe_off = step.end + delays[step.side].toe_off if step.end < last else last
-        return Timing(step.side, *np.clip([strike, toe_off], first, last).tolist(), "movement")
+        strike, toe_off = np.clip([strike, toe_off], first, last).tolist()
+        return Timing(step.side, strike, toe_off, "movement")
 
     return [own or _by_events(by_movement(step), events) for step, own in zip(steps, by_force, strict=True)]
 
