@@ -6,7 +6,7 @@ QUICK_TESTS := $(addprefix tests/,compiler formats model physics/test_dynamics.p
 	problem/test_encodings.py problem/test_problem.py search/test_islands.py search/test_operators.py \
 	store/test_formats.py)
 
-.PHONY: demo install test test-quick test-long lint format benchmark lock programs
+.PHONY: demo install test pytest test-quick test-long lint format benchmark lock programs
 
 demo: install
 	$(BIN)/maegeri run examples/static_thigh.yaml --out results/static_thigh
@@ -15,9 +15,13 @@ demo: install
 
 install: .venv/installed
 
-# With worksteal the tests of one file mostly share a process, and so their fixtures and kernels.
+# The type checker takes minutes, so it uses the time in which the tests wait for servers.
 test:
-	$(MAKE) --jobs 2 lint programs
+	$(MAKE) --jobs 2 .venv/installed-dev programs
+	$(MAKE) --jobs 2 lint pytest
+
+# With worksteal the tests of one file mostly share a process, and so their fixtures and kernels.
+pytest: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # No server, browser or OpenSim, and under two minutes.
@@ -30,7 +34,7 @@ test-long: .venv/installed-dev programs
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	nice $(BIN)/mypy
 	$(BIN)/lint-imports
 
 format: .venv/installed-dev
