@@ -189,9 +189,10 @@ def test_a_short_search_learns_to_walk(chromium, model, database, tmp_path):
     assert essence(maegeri.optimize(weaker, threads=1).to_dict()) == essence(
         maegeri.optimize(weaker, threads=2).to_dict()
     )
-    weaker["initial"]["pelvis_tilt"]["spread"] = 2
-    with pytest.raises(InputError, match=r"Both jobs must search 'initial.pelvis_tilt'"):
-        maegeri.optimize(weaker)
+    # A number that is searched otherwise is still taken over by its name.
+    unweakened = geyer_herr(model=model, warm_start=result.id, stop={"generations": 1})
+    unweakened["initial"]["pelvis_tilt"]["spread"] = 2
+    assert maegeri.optimize(unweakened).best.measures["speed"] > 1
 
 
 @pytest.mark.long
