@@ -34,7 +34,7 @@ _FEWEST_ROWS = 10  # in which to tell noise
 class Residual:
     """The size of what the root would need from nowhere, in N or N m, in the rows where that is known.
 
-    It has its `peak` at that `time`, and passes the `limit` in a `share` of the rows.
+    It has its `peak` at that `time`, and exceeds the `limit` in a `share` of the rows.
     """
 
     rms: float
@@ -89,11 +89,11 @@ def residuals_of(
             share=float((sizes > limit).mean()),
         )
 
+    upper_body_moves = any(np.ptp(channels[name]) >= _STILL for name in skeleton.of_upper_body)
     return Residuals(
         force=residual(moments[:, ~is_angle], _FORCE_LIMIT * peak_force),
         moment=residual(moments[:, is_angle], _MOMENT_LIMIT * skeleton.centre_height * peak_force),
-        is_rigid=bool(skeleton.feet)
-        and all(np.ptp(channels[name]) < _STILL for name in skeleton.of_upper_body),
+        is_rigid=bool(skeleton.feet) and not upper_body_moves,
     )
 
 

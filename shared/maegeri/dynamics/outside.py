@@ -81,7 +81,8 @@ def recorded_pushes(table: Table, model: Model) -> Iterator[ExternalLoad]:
         if f"push/{body.name}/force/y" in table.columns:
             force = _force_in(table, f"push/{body.name}")
             point = np.tile(body.center_of_mass, (len(force), 1))
-            yield ExternalLoad("push", table.times, force, point, 0 * force, body.name, point_in=body.name)
+            torque = np.zeros_like(force)
+            yield ExternalLoad("push", table.times, force, point, torque, body.name, point_in=body.name)
 
 
 def _force_in(table: Table, part: str) -> Array:

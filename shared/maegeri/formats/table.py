@@ -43,7 +43,8 @@ class Table:
     # OpenSim's tables repeat headings and hold NaN, which matters only to whoever wants those columns.
     faults: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    with_gaps: dict[str, NDArray[np.float64]] = field(default_factory=dict)  # those of them that hold NaN
+    # The columns that are among the `faults` only because they hold NaN.
+    with_gaps: dict[str, NDArray[np.float64]] = field(default_factory=dict)
 
     @property
     def headings(self) -> list[str]:

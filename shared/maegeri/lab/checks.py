@@ -29,16 +29,22 @@ def require_a_likely_pose(model: Model, fit: IkFindings, motion: Motion, is_scal
     if fit.rms_error > _WORST_ERROR:
         advice = "Check its labels." if is_scaled else "Give a `subject.static` trial, or a scaled model."
         raise InputError(f"Its markers miss the model by {100 * fit.rms_error:.0f} cm. {advice}")
+    if impossible := _impossible_angles(model, motion):
+        raise InputError(f"It has {listed(impossible)}, far out of range. Are some labels swapped?")
+
+
+def _impossible_angles(model: Model, motion: Motion) -> list[str]:
+    """Those of the legs' joints, in words."""
     joint_angles = (skeleton_of(model).of_legs & model.angles()) - model.floating_coordinates()
     impossible = []
-    for coordinate in (c for c in model.coordinates if c.name in joint_angles and c.free and c.range):
-        assert coordinate.range is not None
+    for coordinate in model.coordinates:
+        if not (coordinate.name in joint_angles and coordinate.free and coordinate.range):
+            continue
         quartiles = np.quantile(motion[coordinate.name], [0.25, 0.75])
         beyond = np.abs(quartiles - np.clip(quartiles, *coordinate.range))
         if beyond.max() > _IMPOSSIBLE_ANGLE:
             impossible.append(f"{coordinate.name} at {quartiles[beyond.argmax()]:.0f}°")
-    if impossible:
-        raise InputError(f"It has {listed(impossible)}, far out of range. Are some labels swapped?")
+    return impossible
 
 
 def error_warnings(fit: IkFindings) -> list[str]:

@@ -11,14 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from maegeri.compiler.trace import Array
-from maegeri.errors import InputError, listed
-from maegeri.formats.markers.trial import Trial
+from maegeri.errors import listed
 from maegeri.ik.diagnosis import root_mean_square
-from maegeri.ik.fitting import checked_targets
-from maegeri.ik.options import Weights
 from maegeri.lab.job import LabJob
 from maegeri.lab.recordings import Recording, thinned
-from maegeri.lab.subject import marked_model
+from maegeri.lab.subject import marked_model, tracks_in
 from maegeri.model.model import Model
 
 _FRAMES = 20
@@ -36,8 +33,8 @@ _FEWEST_SPANS = 4
 class _Distances(NamedTuple):
     """Between the model's markers, each (markers, markers). They are NaN where either was not seen."""
 
-    usual: Array
-    spread: Array
+    usual: Array  # the median over the frames
+    spread: Array  # two standard deviations
 
 
 def screened(job: LabJob) -> list[Recording]:
@@ -47,28 +44,29 @@ def screened(job: LabJob) -> list[Recording]:
         return trials
     model = marked_model(job, static).model
     standing = _distances(job, model, static)
+    if standing is None:
+        return trials
 
     def judged(trial: Recording) -> Recording:
         moving = _distances(job, model, trial)
-        error = standing and moving and _contradiction(model, standing.usual, moving)
+        if moving is None:
+            return trial
+        error = _contradiction(model, standing.usual, moving)
         return Recording(trial.name, error=error) if error else trial
 
     return [judged(trial) for trial in trials]
 
 
 def _distances(job: LabJob, model: Model, recording: Recording) -> _Distances | None:
-    """None if it does not suit the model at all, of which its own stage will tell."""
-    trial: Trial | None = recording.markers and thinned(recording, _FRAMES).markers
-    try:
-        targets = trial and checked_targets(model, trial, job.ik_options(Weights()))
-    except InputError:
+    """None if it could not be read, or does not suit the model at all."""
+    if recording.markers is None:
         return None
-    if not targets:
+    trial = thinned(recording, _FRAMES).markers
+    assert trial is not None
+    seen = tracks_in(job, model, trial)
+    if not seen:
         return None
-    seen = dict(
-        zip((marker.name for marker in targets.markers), targets.positions.swapaxes(0, 1), strict=True)
-    )
-    unseen = np.full((len(targets.times), 3), np.nan)
+    unseen = np.full((len(trial.times), 3), np.nan)
     tracks = np.array([seen.get(marker.name, unseen) for marker in model.markers[:_MOST_MARKERS]])
     distances = np.linalg.norm(tracks[:, None] - tracks[None, :], axis=3)
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # of pairs that are never seen
@@ -86,13 +84,15 @@ def _contradiction(model: Model, standing: Array, moving: _Distances) -> str | N
 
 
 def _other_size(model: Model, standing: Array, moving: Array) -> float | None:
+    """The ratio of the distances within segments, if most of them have changed alike."""
     bodies = np.array([marker.body for marker in model.markers[: len(standing)]])
     is_span = np.triu(bodies[:, None] == bodies) & (standing > _SHORTEST_SPAN) & np.isfinite(moving)
     if is_span.sum() < _FEWEST_SPANS:
         return None
     low, middle, high = np.quantile(moving[is_span] / standing[is_span], [0.25, 0.5, 0.75])
     is_alike = high - low < 2 * _OTHER_SIZE
-    return float(middle) if is_alike and (low > 1 + _OTHER_SIZE or high < 1 - _OTHER_SIZE) else None
+    is_other = low > 1 + _OTHER_SIZE or high < 1 - _OTHER_SIZE
+    return float(middle) if is_alike and is_other else None
 
 
 def _swaps(standing: Array, moving: _Distances) -> Iterator[tuple[int, int]]:

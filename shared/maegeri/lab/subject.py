@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from maegeri.compiler.trace import Array
 from maegeri.errors import InputError, listed
 from maegeri.formats.markers import upright
 from maegeri.formats.markers.trial import Trial
@@ -62,8 +63,8 @@ def model_of_subject(
         return _unscaled(job, with_markers)
 
     mass = _mass(job, static, moving)
-    seen = {trial: _markers_in(job, with_markers.model, trial) for each in moving if (trial := each.markers)}
-    usable = [trial for trial, names in seen.items() if names]
+    seen = {trial: tracks_in(job, with_markers.model, trial) for each in moving if (trial := each.markers)}
+    usable = [trial for trial, tracks in seen.items() if tracks]
     by_volume = {"keep_mass_distribution": False}
     setup = job.scaling.model_copy(update={"mass": mass.kilograms} if mass.kilograms else by_volume)
     request = Request(
@@ -75,7 +76,7 @@ def model_of_subject(
         moving=usable if job.refine and setup.fit else [],
     )
     scaled = scale_model(request)
-    anywhere = set().union(*seen.values())
+    anywhere = {name for tracks in seen.values() for name in tracks}
     static_only = [marker.name for marker in scaled.model.markers if anywhere and marker.name not in anywhere]
     return scaled.model, SubjectFindings(
         static=static.name,
@@ -110,12 +111,16 @@ def _unscaled(job: LabJob, with_markers: Marked) -> tuple[Model, SubjectFindings
     return model, SubjectFindings(None, cast(float, total_mass(model)), mass_from, warnings)
 
 
-def _markers_in(job: LabJob, model: Model, trial: Trial) -> set[str]:
-    """None at all if the trial does not suit the model, of which its own stage will tell."""
+def tracks_in(job: LabJob, model: Model, trial: Trial) -> dict[str, Array]:
+    """The positions (frames, 3) of each of the model's markers that the trial has.
+
+    There are none if the trial does not suit the model, of which its own stage will tell.
+    """
     try:
-        return {marker.name for marker in checked_targets(model, trial, job.ik_options(Weights())).markers}
+        targets = checked_targets(model, trial, job.ik_options(Weights()))
     except InputError:
-        return set()
+        return {}
+    return {marker.name: targets.positions[:, place] for place, marker in enumerate(targets.markers)}
 
 
 class _Mass(NamedTuple):

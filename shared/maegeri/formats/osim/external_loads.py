@@ -44,7 +44,8 @@ def _load(force: Element, table: Table) -> ExternalLoad:
     if not body and not has_point:
         force.refuse("It names neither a body nor a point.")
     vectors = _columns(force, "force_identifier", table)
-    bearing = vectors if force.stated("force_identifier") else None  # a torque alone may have no gaps
+    # Gaps are excused where the force is small. Without a force, nothing excuses them.
+    bearing = vectors if force.stated("force_identifier") else None
     return ExternalLoad(
         name=force.name or "force",
         times=table.times,
