@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from maegeri.compiler import functions as f
 from maegeri.compiler.differentiate import derivative
-from maegeri.compiler.emit import emit
+from maegeri.compiler.emit import Emitter
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.loop import Loop, lane_input, parameter
 from maegeri.compiler.machine import Target, host
@@ -186,8 +186,8 @@ def test_other_systems_compile_without_calls_to_any_library(triple, precision):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     movement = traced(load_model(EXAMPLE_ARM), Held(np.arange(8) / 40), 0.2, "standard")
-    source, _ = emit(Program(movement.loop, movement.sample.pose.q, [], precision), 16, triple)
-    assembly = Target(triple).machine().emit_assembly(llvm.parse_assembly(source))
+    sources = Emitter(Program(movement.loop, movement.sample.pose.q, [], precision), 4, triple).modules()
+    assembly = "".join(Target(triple).machine().emit_assembly(llvm.parse_assembly(s)) for s in sources)
     instructions = {line.split()[0] for line in assembly.splitlines() if line.strip()}
     assert not re.search(
         r"\b_*(exp|log|sin|cos|atan|floor|fma|sqrt|mem(cpy|set)|chkstk)f?\b", assembly.replace("\tfma", "")

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from maegeri import load_model
-from maegeri.compiler import emit, machine
+from maegeri.compiler import machine, spelling
+from maegeri.compiler.emit import Emitter
 from maegeri.compiler.kernel import Kernel
 from maegeri.compiler.machine import Target, host
 from maegeri.compiler.program import Program
@@ -19,7 +20,7 @@ from tests.support.batches import traced
 
 PAGE = 4096
 WINDOWS = "x86_64-pc-windows-msvc"
-_ARGUMENTS = "i64 %steps, " + "".join(f"ptr %a{k}, " for k in range(7)) + "i64 %stride, i64 %goes_on"
+_ARGUMENTS = "i64 %steps, " + "".join(f"ptr %a{k}, " for k in range(7)) + "i64 %b0, i64 %b1, i64 %b2"
 _CALLER = f"""define void @kernel(ptr %callee, {_ARGUMENTS}) {{
 call win64cc void %callee({_ARGUMENTS})
 ret void
@@ -35,8 +36,9 @@ def stack_steps(triple, cpu):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     movement = leg()
-    source, _ = emit.emit(Program(movement.loop, movement.sample.pose.q, [], FLOAT64), 16, triple)
-    assembly = Target(triple, cpu).machine().emit_assembly(llvm.parse_assembly(source))
+    # Vectors wider than any register make for large frames.
+    sources = Emitter(Program(movement.loop, movement.sample.pose.q, [], FLOAT64), 64, triple).modules()
+    assembly = "".join(Target(triple, cpu).machine().emit_assembly(llvm.parse_assembly(s)) for s in sources)
     assert not re.search(r"subq\s+%\w+, %rsp|chkstk|inline-asm", assembly)
     functions = [[0]]
     for line in assembly.splitlines():
@@ -58,7 +60,7 @@ def test_no_frame_steps_over_a_page(triple, cpu):
 
 
 def test_without_probes_a_frame_would(monkeypatch):
-    monkeypatch.setattr(emit, "_ATTRIBUTES", emit._ATTRIBUTES.replace('"probe-stack"="inline-asm"', ""))
+    monkeypatch.setattr(spelling, "ATTRIBUTES", spelling.ATTRIBUTES.replace('"probe-stack"="inline-asm"', ""))
     assert max(map(max, stack_steps(WINDOWS, "haswell"))) > PAGE
 
 
@@ -71,7 +73,7 @@ def test_the_code_for_windows_gives_the_same_numbers_when_called_as_windows_call
         )
         for target in (host(), Target(WINDOWS, host().cpu, host().features))
     )
-    caller = machine.NativeFunction(host().object_code(_CALLER), host())
+    caller = machine.NativeFunction([host().object_code(_CALLER)], host())
     signature = ctypes.CFUNCTYPE(None, ctypes.c_void_p, *caller.call.argtypes)
     through_caller, callee = ctypes.cast(caller.call, signature), windows._function.call
     windows._function.call = lambda *arguments: through_caller(callee, *arguments)

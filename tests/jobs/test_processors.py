@@ -15,7 +15,7 @@ from tests.support.samples import real_job
 # Has the kernels, NumPy and its BLAS all work as they would on a Haswell.
 HASWELL_KERNELS = """
 from maegeri.compiler import machine
-haswell = machine.Target(machine.host().triple, "haswell")
+haswell = machine.Target(machine.host().triple, "haswell", "+avx")
 machine.host = lambda: haswell
 """
 HASWELL_LIBRARIES = {

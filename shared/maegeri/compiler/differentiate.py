@@ -7,6 +7,7 @@ from maegeri.compiler.functions import cos, sigmoid, sin, where
 from maegeri.compiler.trace import Expr, Scalar, apply, equals, in_order
 
 _LN2 = math.log(2)
+_OF_TABLES = ("lookup", "level", "rise")  # only compiled code has these
 
 
 def _over(a: Scalar, b: Scalar) -> Scalar:
@@ -35,7 +36,7 @@ _RULES: dict[str, Callable[[Scalar, Sequence[Scalar], Sequence[Scalar]], Scalar]
     "cos": lambda y, x, dx: -sin(x[0]) * dx[0],
     "atan": lambda y, x, dx: dx[0] / (1.0 + x[0] * x[0]),
     "floor": lambda y, x, dx: 0.0,
-    "lookup": lambda y, x, dx: 0.0,
+    **dict.fromkeys(_OF_TABLES, lambda y, x, dx: 0.0),
 }
 
 
@@ -54,7 +55,7 @@ def with_slope(function: Callable[[Scalar], Scalar], point: Scalar) -> tuple[Sca
         # A comparison of arrays is traced only because a choice that depends on the variable needs it.
         if any(arg in duals for arg in traced) or (node.op == "lt" and not traced):
             x, dx = zip(*map(dual, node.args), strict=True)
-            y = Expr(node.op, *x) if node.op == "lookup" else apply(node.op, *x)
+            y = Expr(node.op, *x) if node.op in _OF_TABLES else apply(node.op, *x)
             duals[node] = y, (0.0 if all(equals(d, 0) for d in dx) else _RULES[node.op](y, x, dx))
     return dual(output)
 

@@ -5,7 +5,7 @@ set, so a lane's result depends neither on its place nor on the width of the vec
 """
 
 # Fields: r is the result, 0-2 are arguments, V is the vector type, I the integer vector of the same
-# size, J that of indices, M the mask, and S and P the suffixes of intrinsics. The others are constants.
+# size, J that of indices, M the mask, and S the suffix of intrinsics. The others are constants.
 INSTRUCTIONS = {
     "add": "{r} = fadd {V} {0}, {1}",
     "sub": "{r} = fsub {V} {0}, {1}",
@@ -40,13 +40,6 @@ INSTRUCTIONS = {
         {r}.b = lshr {I} {r}.a, {fraction_bits}
         {r}.c = sub {I} {r}.b, {bias}
         {r} = sitofp {I} {r}.c to {V}""",
-    # An entry of the parameters. The index is bounded here, so that not even NaN reads elsewhere.
-    "lookup": """{r}.a = fptosi {V} {0} to {J}
-        {r}.b = freeze {J} {r}.a
-        {r}.c = icmp ult {J} {r}.b, {parameter_count}
-        {r}.d = select {M} {r}.c, {J} {r}.b, {J} zeroinitializer
-        {r}.e = getelementptr {T}, ptr %parameters, {J} {r}.d
-        {r} = call {V} @llvm.masked.gather.{S}.{P}(<{lanes} x ptr> {r}.e, i32 4, {M} {all}, {V} poison)""",
 }
 
 # Decaying states pass through denormal numbers, on which arithmetic can be a hundred times slower.
@@ -74,5 +67,4 @@ FLUSH_DENORMALS["arm64"] = FLUSH_DENORMALS["aarch64"]  # Apple's name for it
 
 DECLARATIONS = """declare {V} @llvm.fabs.{S}({V})
 declare {V} @llvm.sqrt.{S}({V})
-declare {V} @llvm.fmuladd.{S}({V}, {V}, {V})
-declare {V} @llvm.masked.gather.{S}.{P}(<{lanes} x ptr>, i32, {M}, {V})"""
+declare {V} @llvm.fmuladd.{S}({V}, {V}, {V})"""

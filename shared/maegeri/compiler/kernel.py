@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from maegeri.compiler import cache, machine
 from maegeri.compiler.activity import compiling
-from maegeri.compiler.emit import emit
+from maegeri.compiler.emit import Emitter
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.program import Program
 from maegeri.compiler.series import FLOAT64, Precision
@@ -23,7 +23,7 @@ from maegeri.compiler.trace import Scalar
 _ALIGNMENT = 64  # bytes in a line of the processor's cache
 _WORTH_REMEMBERING = 2000  # operations; fewer are traced again in no time
 _MOST_REMEMBERED_BYTES = 50_000_000  # the tables of a very long loop would push all else out of the cache
-_WINDOW = 4096  # steps; an even number, so that the state ends where it began
+_WINDOW = 4096  # steps
 
 
 class Kernel:
@@ -31,8 +31,8 @@ class Kernel:
 
     `results` are taken after the last step and `records` at every step. Each lane's input is a
     table of `input_shape` (rows, channels), which `lane_input` reads, and a value for each of the
-    `lane_parameters`. `notes` are plain data that stay with the kernel. With `constants_as_data`, loops that
-    differ only in their constants share their machine code. That changes no bit, but is a little slower.
+    `lane_parameters`. `notes` are plain data that stay with the kernel. A vector has as many `lanes` as
+    the processor's registers hold, or fewer if that is asked for. Its width changes no bit.
     """
 
     @compiling()
@@ -49,16 +49,15 @@ class Kernel:
         notes: Mapping[str, Any] | None = None,
         cache_folder: Path | None = None,
         target: machine.Target | None = None,
-        constants_as_data: bool = False,
     ) -> None:
         if len(set(lane_parameters)) < len(lane_parameters):
             raise ValueError("Each lane parameter needs a name of its own.")
-        program = Program(loop, results, records, precision, lane_parameters, input_shape[0])
-        if constants_as_data:
-            program.move_constants_to_parameters()
+        program = Program(loop, results, records, precision, lane_parameters)
         _check_bounds(program, loop.steps, input_shape)
         target = target or machine.host()
-        source, scratch = emit(program, lanes, target.triple)
+        width = min(lanes, 8 * target.vector_bytes // precision.bits)
+        emitter = Emitter(program, width, target.triple)
+        objects = machine.all_compiled(emitter.modules(), target, cache_folder)
         series = Columns(program.series, loop.steps, precision.dtype)
         is_long_recording = records and series.nbytes > _MOST_REMEMBERED_BYTES
         with np.errstate(over="ignore"):
@@ -66,12 +65,13 @@ class Kernel:
                 "parameters": np.array([*program.parameters, 0.0], precision.dtype),
                 "series": series if is_long_recording else series[:],
                 "rows": Columns(program.rows, loop.steps, np.int64)[:],
-                "code": np.frombuffer(machine.compiled(source, target, cache_folder), np.uint8),
+                "code": np.frombuffer(b"".join(objects), np.uint8),
+                "object_ends": np.cumsum([len(code) for code in objects]),
             }
-        arrays["rows"] *= input_shape[1]
-        sizes = {"steps": loop.steps, "results": len(results), "records": len(records), "scratch": scratch}
-        facts = {"lanes": lanes, "input_shape": input_shape, "notes": notes or {}}
-        sizes["lane_parameters"] = len(lane_parameters)
+        arrays["rows"] *= input_shape[1] * width * precision.bits // 8
+        sizes = {"steps": loop.steps, "results": len(results), "records": len(records)}
+        facts = {"lanes": width, "input_shape": input_shape, "notes": notes or {}}
+        sizes |= {"lane_parameters": len(lane_parameters), "scratch": emitter.scratch_bytes}
         self._load(arrays, sizes | facts | {"operations": len(program.graph.operations)}, target)
 
     @classmethod
@@ -106,7 +106,8 @@ class Kernel:
         self.input_shape: tuple[int, ...] = tuple(facts["input_shape"])
         self.parameter_count: int = facts["lane_parameters"]
         self.dtype = arrays["parameters"].dtype
-        self._function = machine.load(arrays["code"].tobytes(), target)
+        objects = np.split(arrays["code"], arrays["object_ends"][:-1])
+        self._function = machine.load([code.tobytes() for code in objects], target)
 
     def __call__(
         self,
@@ -145,33 +146,34 @@ class Kernel:
         scratch: NDArray[Any],
         goes_on: bool = False,
     ) -> tuple[NDArray[Any], NDArray[Any]]:
-        stride = by_lane.shape[1]
+        stride = len(by_lane) * self.lanes
         results = np.empty((self._facts["results"], stride), self.dtype)
         records = np.empty((len(steps), self._facts["records"], stride), self.dtype)
         if stride:
             series, rows = (self._arrays[name][steps.start : steps.stop] for name in ("series", "rows"))
             arrays = (self._arrays["parameters"], series, rows, by_lane, results, records, scratch)
             *addresses, spare = (array.ctypes.data for array in arrays)
-            self._function.call(len(steps), *addresses, spare + -spare % _ALIGNMENT, stride, goes_on)
+            aligned = spare + -spare % _ALIGNMENT
+            self._function.call(len(steps), *addresses, aligned, stride, by_lane[0].nbytes, goes_on)
         return results, records
 
     def _scratch(self) -> NDArray[Any]:
-        return np.empty(self._facts["scratch"] * self.lanes + _ALIGNMENT, self.dtype)
+        return np.empty(self._facts["scratch"] + _ALIGNMENT, np.uint8)
 
     def _lane_data(self, inputs: NDArray[Any], parameters: NDArray[Any] | None) -> NDArray[Any]:
-        """(values, lanes): each lane's table row by row, then its parameters, in whole vectors of lanes."""
+        """(vectors, values, lanes): each lane's parameters, and then its table row by row."""
         count = len(inputs)
         if inputs.shape[1:] != self.input_shape:
             raise ValueError(f"Each lane needs inputs of shape {self.input_shape}, not {inputs.shape[1:]}.")
         if (0 if parameters is None else parameters.shape[1]) != self.parameter_count:
             raise ValueError(f"Each lane needs {self.parameter_count} parameters.")
         table_size = math.prod(self.input_shape)
-        stride = math.ceil(count / self.lanes) * self.lanes
-        by_lane = np.zeros((table_size + self.parameter_count, stride), self.dtype)
-        by_lane[:table_size].reshape(*self.input_shape, stride)[..., :count] = inputs.transpose(1, 2, 0)
+        vectors = math.ceil(count / self.lanes)
+        values = np.zeros((vectors * self.lanes, self.parameter_count + table_size), self.dtype)
+        values[:count, self.parameter_count :] = inputs.reshape(count, table_size)
         if parameters is not None:
-            by_lane[table_size:, :count] = parameters.T
-        return by_lane
+            values[:count, : self.parameter_count] = parameters
+        return values.reshape(vectors, self.lanes, values.shape[1]).transpose(0, 2, 1).copy()
 
 
 def _check_bounds(program: Program, steps: int, input_shape: tuple[int, int]) -> None:
@@ -179,7 +181,7 @@ def _check_bounds(program: Program, steps: int, input_shape: tuple[int, int]) ->
     if steps < 1 or any(column.shape != (steps,) for column in program.series + program.rows):
         raise ValueError(f"Every array in a loop of {steps} steps needs one value per step.")
     rows, channels = input_shape
-    size = rows * channels + len(program.lane_places)
+    size = rows * channels
     spans = [(column.min(), column.max()) for column in program.rows]
     for op, _, data in program.graph.operations:
         if op == "input":

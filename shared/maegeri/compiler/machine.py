@@ -3,6 +3,8 @@
 import ctypes
 import hashlib
 import threading
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,10 +13,13 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from maegeri.compiler.cache import cached
+from maegeri.compiler.unlocked import emit_object
+from maegeri.settings.threads import thread_count
 
-# A call through CFUNCTYPE releases the GIL. The arguments are those of `emit`'s kernel.
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, *[ctypes.c_void_p] * 7, *[ctypes.c_int64] * 2)
-_LLVM_LOCK = threading.Lock()
+# A call through CFUNCTYPE releases the GIL. The arguments are those of `driver`'s kernel.
+_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, *[ctypes.c_void_p] * 7, *[ctypes.c_int64] * 3)
+_COMPILING, _LOADING = threading.Lock(), threading.Lock()  # so that threads which need the same do it once
+_MOST_THREADS = 6  # Python writes modules no faster than so many compile them
 # For AMD's processors, LLVM would order the instructions once more after it has chosen their registers. That
 # takes up to 45% of a compilation and gains nothing, since the processor reorders them itself.
 _NO_SECOND_SCHEDULING = "-post-RA-scheduler=false"
@@ -34,11 +39,17 @@ class Target:
         target = llvm.Target.from_triple(stand_in.triple)
         return target.create_target_machine(cpu=stand_in.cpu, features=stand_in.features, opt=2, jit=True)
 
+    @property
+    def vector_bytes(self) -> int:
+        """Of its widest registers."""
+        features = self.features.split(",")
+        return 64 if "+avx512f" in features else 32 if "+avx" in features else 16
+
     def _stand_in(self) -> "Target":
         """The target for which code is generated.
 
         For Windows, LLVM probes the stack only through a library, and kernels link to none. A kernel asks
-        nothing else of the system than its calling convention, which `emit` states, so it is generated
+        nothing else of the system than its calling convention, which `driver` states, so it is generated
         as for Linux. On Arm, Windows keeps one register for itself.
         """
         if "windows" not in self.triple:
@@ -52,8 +63,7 @@ class Target:
         module = llvm.parse_assembly(source, llvm.create_context())
         module.triple = self._stand_in().triple
         module.verify()
-        code: bytes = self.machine().emit_object(module)
-        return code
+        return emit_object(self.machine(), module)
 
 
 @cache
@@ -72,9 +82,10 @@ def host() -> Target:
 class NativeFunction:
     """Loaded machine code, which stays in memory for as long as this object does."""
 
-    def __init__(self, code: bytes, target: Target) -> None:
+    def __init__(self, objects: Sequence[bytes], target: Target) -> None:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target.machine())
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+        for code in objects:
+            self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
         self.call = _SIGNATURE(self._engine.get_function_address("kernel"))
 
@@ -84,19 +95,24 @@ def fingerprint(target: Target, text: str) -> str:
     return hashlib.sha256(f"{llvm.llvm_version_info} {target} {text}".encode()).hexdigest()
 
 
+def all_compiled(sources: Iterable[str], target: Target, cache_folder: Path | None) -> list[bytes]:
+    """The object code of each module, compiled side by side."""
+    with _COMPILING:
+        pool = ThreadPoolExecutor(min(thread_count(None), _MOST_THREADS))
+        try:
+            return list(pool.map(lambda source: compiled(source, target, cache_folder), sources))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def load(objects: Sequence[bytes], target: Target) -> NativeFunction:
+    with _LOADING:
+        return _loaded(tuple(objects), target)
+
+
+@lru_cache(maxsize=64)
 def compiled(source: str, target: Target, cache_folder: Path | None) -> bytes:
-    """The object code of `source`: from memory, from disk, or compiled now."""
-    with _LLVM_LOCK:
-        return _compiled(source, target, cache_folder)
-
-
-def load(code: bytes, target: Target) -> NativeFunction:
-    with _LLVM_LOCK:
-        return _loaded(code, target)
-
-
-@lru_cache(maxsize=16)
-def _compiled(source: str, target: Target, cache_folder: Path | None) -> bytes:
+    """The object code of one module: from memory, from disk, or compiled now."""
     return cached(cache_folder, fingerprint(target, source), lambda: target.object_code(source))
 
 

@@ -26,7 +26,6 @@ def staged_kernel(
     precision: Precision,
     lanes: int,
     cache_folder: Path | None,
-    constants_as_data: bool = False,
 ) -> Kernel:
     """For `run_in_stages`. Once a lane's flag `ended` is set, neither that nor its `results` may change.
 
@@ -49,7 +48,6 @@ def staged_kernel(
         lanes=lanes,
         notes={"results": len(results)},
         cache_folder=cache_folder,
-        constants_as_data=constants_as_data,
     )
 
 

@@ -29,8 +29,9 @@ def interpolate(table: "Table | Scalar", size: int, x: Scalar) -> Scalar:
         cell = np.clip(np.floor(x), 0, size - 2).astype(int)  # type: ignore[arg-type]
         return table.values[cell] + (x - cell) * np.diff(table.values)[cell]  # type: ignore[no-any-return]
     whole = Expr("floor", clamp(x, 0.0, size - 2.0))
-    place = table + 2.0 * whole
-    return Expr("lookup", place) + (x - whole) * Expr("lookup", place + 1.0)
+    pair = Expr("lookup", table + 2.0 * whole)
+    level, rise = Expr("level", pair), Expr("rise", pair)
+    return level + (x - whole) * rise
 
 
 class Subroutine:

@@ -128,5 +128,4 @@ def _traced(skeleton: Skeleton, loaded: Sequence[str], sharing: Sharing | None) 
         lanes=_LANES,
         notes=notes,
         cache_folder=kernel_cache(),
-        constants_as_data=True,  # so that subjects who share a model share most of the compiling
     )

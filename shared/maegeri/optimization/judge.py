@@ -15,26 +15,22 @@ from maegeri.search.noisy import Draws
 
 
 class Judge:
-    """Holds a task's kernels. That of `fine` accuracy is compiled only if it is needed.
+    """Holds a task's kernels. That of `fine` accuracy is compiled only if it is needed."""
 
-    With `constants_as_data`, it shares their machine code with tasks that differ only in their numbers.
-    """
-
-    def __init__(self, task: Task, constants_as_data: bool = False) -> None:
+    def __init__(self, task: Task) -> None:
         self.task = task
-        self._constants_as_data = constants_as_data
         self.conditions = Conditions(task)
-        self.as_searched = Scorer(task, task.accuracy, constants_as_data)
+        self.as_searched = Scorer(task, task.accuracy)
 
     @cached_property
     def at_fine(self) -> Scorer:
         if self.task.accuracy == "fine":
             return self.as_searched
-        return Scorer(self.task, "fine", self._constants_as_data)
+        return Scorer(self.task, "fine")
 
     @cached_property
     def recorder(self) -> Recorder:
-        return Recorder(self.task, self._constants_as_data)
+        return Recorder(self.task)
 
     def as_stated(self, genomes: NDArray[Any]) -> Array:
         """(n, genes) -> (n,) objectives, with nothing drawn."""

@@ -45,14 +45,14 @@ class Recorded(NamedTuple):
 class Recorder:
     """Records a task's genomes at `fine` accuracy, under the conditions that the task states."""
 
-    def __init__(self, task: Task, constants_as_data: bool = False) -> None:
+    def __init__(self, task: Task) -> None:
         def build() -> Kernel:
             traced = trace_objective(task, "fine")
             terms = {_term_key(index): value for index, value in enumerate(traced.values)}
             standing = {f"{_STANDING} {index}": value for index, value in enumerate(traced.standing)}
             results = {_OBJECTIVE: traced.objective} | terms | standing | traced.measures
             names = lane_parameter_names(task)
-            return recorder(traced.movement, kernel_cache(), results, names, constants_as_data)
+            return recorder(traced.movement, kernel_cache(), results, names)
 
         self._task = task
         self._kernel = Kernel.remembered(kernel_cache(), task.signature("replay"), build)

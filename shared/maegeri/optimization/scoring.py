@@ -31,10 +31,7 @@ class Scores(NamedTuple):
 
 
 class Scorer:
-    """With `constants_as_data`, tasks that differ only in their numbers share one compiled kernel."""
-
-    def __init__(self, task: Task, accuracy: Accuracy, constants_as_data: bool = False) -> None:
-        self._constants_as_data = constants_as_data
+    def __init__(self, task: Task, accuracy: Accuracy) -> None:
         self._task = task
         self._accuracy: Accuracy = accuracy
         self._genome = Genome(task)
@@ -70,7 +67,6 @@ class Scorer:
             "precision": PRECISIONS[self._accuracy],
             "lanes": LANES,
             "cache_folder": kernel_cache(),
-            "constants_as_data": self._constants_as_data,
         }
         if self._task.fall:
             ended = movement.ending.ended

@@ -89,14 +89,7 @@ class Rig:
         only_row = np.zeros(1, int)
         pose = Pose(self.tree, [lane_input(only_row, column) for column in range(size)])
         results = _frame_entries(pose, list(self.bodies)) + _twist_entries(pose)
-        return Kernel(
-            Loop(1),
-            results,
-            input_shape=(1, size),
-            lanes=_LANES,
-            cache_folder=kernel_cache(),
-            constants_as_data=True,  # so that people of other sizes share the machine code
-        )
+        return Kernel(Loop(1), results, input_shape=(1, size), lanes=_LANES, cache_folder=kernel_cache())
 
 
 def _frame_entries(pose: Pose, bodies: list[str]) -> list[Scalar]:

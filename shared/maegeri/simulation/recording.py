@@ -40,7 +40,6 @@ def recorder(
     cache_folder: Path | None,
     results: Mapping[str, Scalar] | None = None,
     lane_parameters: Sequence[str] = (),
-    constants_as_data: bool = False,
 ) -> Kernel:
     """The kernel for `record`, in float64. Its `results` are taken after the last pass."""
     results = results or {}
@@ -68,7 +67,6 @@ def recorder(
         lane_parameters=lane_parameters,
         notes=notes | {"results": list(results)},
         cache_folder=cache_folder,
-        constants_as_data=constants_as_data,
     )
 
 
