@@ -4,6 +4,8 @@ A muscle's step is one long chain in which each operation waits for the last. So
 short piece, and the processor works on several of them at once.
 """
 
+from typing import NamedTuple
+
 from maegeri.compiler.graph import Graph
 from maegeri.compiler.memory import Memory, Placed
 from maegeri.compiler.program import Routine
@@ -82,6 +84,12 @@ skip:"""
 _ZERO = "store {V} zeroinitializer, ptr %place{0}, align 4"
 
 
+class Call(NamedTuple):
+    constants: int | None  # where they start in the parameters; None if the caller hands on its own
+    arguments: list[int]  # slots of the caller's memory
+    results: list[int]
+
+
 def dispatcher(spelling: Spelling, number: int, routine: Routine, instance_bytes: int, pieces: str) -> str:
     """`@routine<number>`, which runs the `pieces` for each call in a table, and each of the callers."""
     arguments = routine.body.count + routine.body.guarded
@@ -115,19 +123,24 @@ def _guard(spelling: Spelling, routine: Routine) -> str:
     return "\n".join([*lines, "br label %call_done"])
 
 
-def call_table(
-    spelling: Spelling, routine: Routine, graph: Graph, memory: Memory, placed: Placed
-) -> list[int]:
-    """The rows of a batch of calls of the `routine`. `graph` and `memory` are the caller's."""
+def calls_of(placed: Placed, graph: Graph, memory: Memory, routine: Routine) -> list[Call]:
+    """Those of a batch. `graph` and `memory` are the caller's."""
     assert isinstance(placed.piece, Batch)
-    table = []
-    for call in placed.piece.calls:
-        _, args, (_, offset) = graph.operations[call]
+    calls = []
+    for number in placed.piece.calls:
+        _, args, (_, constants) = graph.operations[number]
         # What is in no slot is a state, and in its own row.
         arguments = [placed.reads.get(arg, graph.operations[arg].data) for arg in args]
         results = [memory.unwanted] * len(routine.results)
-        for result in memory.results_of(call):
+        for result in memory.results_of(number):
             results[graph.operations[result].data] = placed.writes.get(result, memory.unwanted)
-        table.append(_OF_THE_CALLER if offset is None else offset)
+        calls.append(Call(constants, arguments, results))
+    return calls
+
+
+def call_table(spelling: Spelling, calls: list[Call]) -> list[int]:
+    table = []
+    for constants, arguments, results in calls:
+        table.append(_OF_THE_CALLER if constants is None else constants)
         table += [slot * spelling.vector_bytes for slot in arguments + results]
     return table

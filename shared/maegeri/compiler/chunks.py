@@ -99,6 +99,8 @@ class ChunkWriter:
                 return self._in_every_lane(self._address("%parameters", data * scalar_bytes))
             case "series":
                 return self._in_every_lane(self._address(self._now("series"), data * scalar_bytes))
+            case "member" if self._spelling.is_packed:
+                return self._load(self._address(self._at_offset("%parameters"), data * vector_bytes))
             case "member":
                 return self._in_every_lane(self._address(self._at_offset("%parameters"), data * scalar_bytes))
             case "state":

@@ -1,11 +1,13 @@
 """Writes the function that Python calls. It loops over blocks of lanes and steps, and runs the pieces."""
 
+import math
 from typing import NamedTuple
 
 from maegeri.compiler.instructions import FLUSH_DENORMALS
 from maegeri.compiler.program import Program
 from maegeri.compiler.spelling import INSTANCE, NOW, Spelling
 
+CACHE_LINE = 64  # bytes
 # `stride` is the number of lanes, in whole vectors. `all_inputs` has `input_bytes` for each vector in turn.
 # With `goes_on`, one block continues from the state that the last call left in `scratch`.
 _KERNEL = """{declarations}
@@ -87,7 +89,8 @@ class Block(NamedTuple):
 
     @property
     def bytes(self) -> int:
-        return self.vectors * self.instance_bytes
+        """In whole lines of the cache, so that the memory after it is aligned too."""
+        return math.ceil(self.vectors * self.instance_bytes / CACHE_LINE) * CACHE_LINE
 
 
 class PhaseCalls(NamedTuple):

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from maegeri.compiler import cache, machine
 from maegeri.compiler.activity import compiling
+from maegeri.compiler.driver import CACHE_LINE
 from maegeri.compiler.emit import Emitter
 from maegeri.compiler.loop import Loop
 from maegeri.compiler.program import Program
@@ -20,7 +21,6 @@ from maegeri.compiler.series import FLOAT64, Precision
 from maegeri.compiler.steps import Columns
 from maegeri.compiler.trace import Scalar
 
-_ALIGNMENT = 64  # bytes in a line of the processor's cache
 _WORTH_REMEMBERING = 2000  # operations; fewer are traced again in no time
 _MOST_REMEMBERED_BYTES = 50_000_000  # the tables of a very long loop would push all else out of the cache
 _WINDOW = 4096  # steps
@@ -55,8 +55,9 @@ class Kernel:
         program = Program(loop, results, records, precision, lane_parameters)
         _check_bounds(program, loop.steps, input_shape)
         target = target or machine.host()
-        width = min(lanes, 8 * target.vector_bytes // precision.bits)
-        emitter = Emitter(program, width, target.triple)
+        widest = 8 * target.vector_bytes // precision.bits
+        width = min(lanes, widest)
+        emitter = Emitter(program, width, target.triple, call_width=widest)
         objects = machine.all_compiled(emitter.modules(), target, cache_folder)
         series = Columns(program.series, loop.steps, precision.dtype)
         is_long_recording = records and series.nbytes > _MOST_REMEMBERED_BYTES
@@ -80,19 +81,32 @@ class Kernel:
     ) -> "Kernel":
         """What `build` gives, without even tracing it if it was built before for the same `description`."""
         key = machine.fingerprint(machine.host(), f"{np.__version__} {description}")
-        if (content := cache.fetch(folder, key)) is None:
+        in_memory = _place_in_memory(folder, key)
+        if in_memory:
+            return in_memory[0]
+        if (content := cache.fetch(folder, key)) is not None:
+            kernel = cls._restored(content)
+        else:
             with compiling():
                 kernel = build()
-            fits = sum(array.nbytes for array in kernel._arrays.values()) <= _MOST_REMEMBERED_BYTES
-            if fits and (always or kernel._facts["operations"] >= _WORTH_REMEMBERING):
-                arrays: dict[str, Any] = kernel._arrays | {"facts": json.dumps(kernel._facts)}
-                np.savez(file := io.BytesIO(), **arrays)
-                cache.store(folder, key, file.getvalue())
-            return kernel
-        return cls._restored(content)
+            if sum(array.nbytes for array in kernel._arrays.values()) > _MOST_REMEMBERED_BYTES:
+                return kernel
+            if always or kernel.is_costly:
+                cache.store(folder, key, kernel._saved())
+        in_memory[:] = [kernel]
+        return kernel
+
+    @property
+    def is_costly(self) -> bool:
+        """Whether tracing it again would take longer than reading it from a file."""
+        return bool(self._facts["operations"] >= _WORTH_REMEMBERING)
+
+    def _saved(self) -> bytes:
+        arrays: dict[str, Any] = self._arrays | {"facts": json.dumps(self._facts)}
+        np.savez(file := io.BytesIO(), **arrays)
+        return file.getvalue()
 
     @classmethod
-    @lru_cache(maxsize=16)
     def _restored(cls, content: bytes) -> "Kernel":
         arrays, kernel = dict(np.load(io.BytesIO(content))), cls.__new__(cls)
         kernel._load(arrays, json.loads(str(arrays.pop("facts"))), machine.host())
@@ -153,12 +167,12 @@ class Kernel:
             series, rows = (self._arrays[name][steps.start : steps.stop] for name in ("series", "rows"))
             arrays = (self._arrays["parameters"], series, rows, by_lane, results, records, scratch)
             *addresses, spare = (array.ctypes.data for array in arrays)
-            aligned = spare + -spare % _ALIGNMENT
+            aligned = spare + -spare % CACHE_LINE
             self._function.call(len(steps), *addresses, aligned, stride, by_lane[0].nbytes, goes_on)
         return results, records
 
     def _scratch(self) -> NDArray[Any]:
-        return np.empty(self._facts["scratch"] + _ALIGNMENT, np.uint8)
+        return np.empty(self._facts["scratch"] + CACHE_LINE, np.uint8)
 
     def _lane_data(self, inputs: NDArray[Any], parameters: NDArray[Any] | None) -> NDArray[Any]:
         """(vectors, values, lanes): each lane's parameters, and then its table row by row."""
@@ -168,12 +182,32 @@ class Kernel:
         if (0 if parameters is None else parameters.shape[1]) != self.parameter_count:
             raise ValueError(f"Each lane needs {self.parameter_count} parameters.")
         table_size = math.prod(self.input_shape)
-        vectors = math.ceil(count / self.lanes)
-        values = np.zeros((vectors * self.lanes, self.parameter_count + table_size), self.dtype)
-        values[:count, self.parameter_count :] = inputs.reshape(count, table_size)
+        shape = math.ceil(count / self.lanes), self.parameter_count + table_size, self.lanes
+        by_lane = np.empty(shape, self.dtype)
+        _deal(inputs.reshape(count, table_size), by_lane[:, self.parameter_count :])
         if parameters is not None:
-            values[:count, : self.parameter_count] = parameters
-        return values.reshape(vectors, self.lanes, values.shape[1]).transpose(0, 2, 1).copy()
+            _deal(parameters, by_lane[:, : self.parameter_count])
+        return by_lane
+
+
+def _deal(values: NDArray[Any], vectors: NDArray[Any]) -> None:
+    """(n, values) into (vectors, values, lanes).
+
+    Spare lanes repeat the last, so that they ask for no call that could otherwise be skipped.
+    """
+    _, size, lanes = vectors.shape
+    whole, left_over = divmod(len(values), lanes)
+    by_vector = vectors.transpose(0, 2, 1)
+    by_vector[:whole] = values[: whole * lanes].reshape(whole, lanes, size)
+    if left_over:
+        by_vector[whole, :left_over] = values[whole * lanes :]
+        by_vector[whole, left_over:] = values[-1]
+
+
+@lru_cache(maxsize=16)
+def _place_in_memory(folder: Path | None, key: str) -> list[Kernel]:
+    """Empty at first. Only the places that were last asked for are kept."""
+    return []
 
 
 def _check_bounds(program: Program, steps: int, input_shape: tuple[int, int]) -> None:

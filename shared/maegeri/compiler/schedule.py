@@ -9,7 +9,11 @@ from maegeri.compiler.dependencies import Dependencies
 from maegeri.compiler.graph import Graph
 from maegeri.compiler.overlapping import overlapped
 
-_CALLS_AT_ONCE = 16  # with more, what waits for their results would leave the processor's cache
+
+class Sizes(NamedTuple):
+    chunk: int  # operations
+    batch: int  # calls
+    is_overlapped: bool = True
 
 
 class Chunk(NamedTuple):
@@ -28,19 +32,19 @@ class Batch(NamedTuple):
 Piece = Chunk | Batch
 
 
-def pieces_of(graph: Graph, phase: set[int], chunk_size: int) -> list[Piece]:
+def pieces_of(graph: Graph, phase: set[int], sizes: Sizes) -> list[Piece]:
     pieces: list[Piece] = []
     run: list[int] = []
-    for item in _in_order(graph, phase):
+    for item in _in_order(graph, phase, sizes.batch):
         if isinstance(item, Batch):
-            pieces += [*_chunks(graph, run, chunk_size), item]
+            pieces += [*_chunks(graph, run, sizes), item]
             run = []
         else:
             run.append(item)
-    return [*pieces, *_chunks(graph, run, chunk_size)]
+    return [*pieces, *_chunks(graph, run, sizes)]
 
 
-def _in_order(graph: Graph, phase: set[int]) -> Iterator[int | Batch]:
+def _in_order(graph: Graph, phase: set[int], batch_size: int) -> Iterator[int | Batch]:
     """As they were traced, since what belongs together then lies together and stays in registers.
 
     But a call waits until it has company, and so does all that depends on it. A store runs as soon as it can.
@@ -72,16 +76,17 @@ def _in_order(graph: Graph, phase: set[int]) -> Iterator[int | Batch]:
             continue
         routine, _ = data
         open_batches.setdefault(routine, []).append(number)
-        if len(open_batches[routine]) == _CALLS_AT_ONCE:
+        if len(open_batches[routine]) == batch_size:
             yield closed(routine)
 
 
-def _chunks(graph: Graph, run: list[int], size: int) -> Iterator[Chunk]:
+def _chunks(graph: Graph, run: list[int], sizes: Sizes) -> Iterator[Chunk]:
     """Of about equal length. Neither a store nor the second half of a lookup is parted from its value."""
     if not run:
         return
-    run = overlapped(graph, run)
-    length = len(run) / math.ceil(len(run) / size)
+    if sizes.is_overlapped:
+        run = overlapped(graph, run)
+    length = len(run) / math.ceil(len(run) / sizes.chunk)
     first = 0
     for place, number in enumerate(run):
         if place - first >= length and graph.name(number) not in ("store", "rise"):

@@ -51,7 +51,9 @@ PIECE_ARGUMENTS = "ptr %parameters, ptr %first, ptr %end, ptr %now"
 class Spelling:
     """Of vectors with `width` lanes. Those of one lane are plain numbers, which compile faster."""
 
-    def __init__(self, program: Program, width: int) -> None:
+    def __init__(self, program: Program, width: int, is_packed: bool = False) -> None:
+        """In `is_packed` vectors each lane is another call, with constants of its own."""
+        self.is_packed = is_packed
         precision = program.precision
         one = 1 << precision.fraction_bits
         integers = {

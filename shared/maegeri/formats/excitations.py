@@ -39,6 +39,7 @@ def excitations_from(table: Table, model: Model, emg: Emg = False) -> Excitation
     headings, warnings = _match_muscles(table, model)
     warnings = [*table.warnings, *warnings]
     values = np.zeros((len(table.times), len(muscles)))
+    places = {muscle: place for place, muscle in enumerate(muscles)}
     for muscle, heading in headings.items():
         if muscle not in ranges:
             warnings.append(
@@ -52,17 +53,21 @@ def excitations_from(table: Table, model: Model, emg: Emg = False) -> Excitation
                     f"{table.source}: {quoted(heading)} looks like raw EMG. Rectify and smooth it first."
                 )
             column = np.clip(column / _maximum(emg, muscle, muscles, column), 0, 1)
-        if len(outside := np.flatnonzero(~((column >= low - _SLACK) & (column <= high + _SLACK)))):
+        is_within = (column >= low - _SLACK) & (column <= high + _SLACK)
+        if not is_within.all():
+            outside = np.flatnonzero(~is_within)
             row = f"line {table.lines[outside[0]]}" if table.lines else f"row {outside[0]}"
             cause = (
                 f"{column[outside[0]]:g} is not from {low:g} to {high:g}."
                 + " If this is recorded EMG, use the option `emg`." * (muscle in model.muscle_names)
             )
             raise InputError(f"{table.source}: {row}, column {quoted(heading)}: {cause}")
-        values[:, muscles.index(muscle)] = np.clip(column, low, high)
-    if silent := [muscle for muscle in muscles if muscle not in {*headings, *model.controlled_inputs}]:
+        values[:, places[muscle]] = column
+    values.clip([low for low, _ in ranges.values()], [high for _, high in ranges.values()], out=values)
+    controlled = model.controlled_inputs
+    if silent := [muscle for muscle in muscles if muscle not in headings and muscle not in controlled]:
         warnings.append(f"{table.source} has no column for {', '.join(silent)}, which stay at rest.")
-    if twice := [muscle for muscle in headings if muscle in model.controlled_inputs]:
+    if twice := [muscle for muscle in headings if muscle in controlled]:
         warnings.append(f"The model's own controllers also excite {listed(twice)}. The two are added.")
     return Excitations(table.times, values, warnings)
 

@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from maegeri.compiler.trace import Scalar
 from maegeri.errors import listed
 from maegeri.mechanics.dynamics import Dynamics
+from maegeri.mechanics.kinematics import GROUND_LINK
 from maegeri.mechanics.loads import AppliedWrench, Load
 from maegeri.mechanics.paths import PathLine
 from maegeri.mechanics.pose import Pose
@@ -26,17 +27,34 @@ def reaction_forces(
     return {body: wrench.force for body, wrench in reactions.items()}
 
 
-def forces_on_bodies(loads: Iterable[Load]) -> dict[str, Vector]:
+def forces_on_bodies(loads: Sequence[Load]) -> dict[str, Vector]:
     totals: dict[str, Vector] = {}
-    for load in loads:
-        line = load.line
-        wrenches: Iterable[AppliedWrench] = line.wrenches(load.force)
-        if isinstance(line, PathLine) and line.route is None:
-            wrenches = _estimated_pulls(line, load.force)
-        for wrench in wrenches:
-            if wrench.body != GROUND:
-                totals[wrench.body] = totals.get(wrench.body, ZERO) + wrench.force
+    for body, force in [*_along_routes(loads), *_along_other_lines(loads)]:
+        if body != GROUND:
+            totals[body] = totals.get(body, ZERO) + force
     return totals
+
+
+def _along_routes(loads: Iterable[Load]) -> Iterator[tuple[str, Vector]]:
+    """All that pulls between two links is added up before it is turned into the ground's frame."""
+    between: dict[tuple[Pose, int, int], Vector] = {}
+    for line, force, *_ in loads:
+        if isinstance(line, PathLine) and line.route:
+            for pull in line.route.pulls(force):
+                links = line.pose, pull.start, pull.end
+                between[links] = between.get(links, ZERO) + pull.force
+    for (pose, start, end), in_ancestor in between.items():
+        on_end = pose.placement(GROUND_LINK, pose.ancestor(start, end)).rotation.times(in_ancestor)
+        yield pose.tree.body_of_link(end), on_end
+        yield pose.tree.body_of_link(start), on_end * -1.0
+
+
+def _along_other_lines(loads: Iterable[Load]) -> Iterator[tuple[str, Vector]]:
+    for line, force, *_ in loads:
+        if not isinstance(line, PathLine):
+            yield from ((wrench.body, wrench.force) for wrench in line.wrenches(force))
+        elif line.route is None:
+            yield from ((wrench.body, wrench.force) for wrench in _estimated_pulls(line, force))
 
 
 def estimate_warnings(model: Model, bodies: Container[str]) -> list[str]:

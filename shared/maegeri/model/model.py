@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import field_validator, model_validator
+from pydantic import ModelWrapValidatorHandler, field_validator, model_validator
 
 from maegeri.documents import rejecting, require_known
 from maegeri.errors import InputError, listed
@@ -41,10 +41,14 @@ class Model(Parts):
             {"kind": "virtual", **muscle} if isinstance(muscle, Mapping) else muscle for muscle in muscles
         ]
 
-    @model_validator(mode="after")
-    def _parts_fit(self) -> Self:
-        check_parts(self)
-        return self
+    @model_validator(mode="wrap")
+    @classmethod
+    def _parts_fit(cls, data: Any, read: ModelWrapValidatorHandler[Self]) -> Self:
+        """A model that is handed on to a job has been checked already."""
+        model = read(data)
+        if model is not data:
+            check_parts(model)
+        return model
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         """It counts its parts, since listing them would fill pages."""

@@ -20,7 +20,7 @@ from maegeri.optimization.objective import lane_parameter_names, trace_objective
 from maegeri.optimization.task import Task
 from maegeri.settings.folders import kernel_cache
 from maegeri.simulation.disturbances import Disturbances
-from maegeri.simulation.recording import record, recorder
+from maegeri.simulation.recording import MotionRecorder, Subject
 from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.thinning import (
     MAX_RECORDED_VALUES,
@@ -46,22 +46,21 @@ class Recorder:
     """Records a task's genomes at `fine` accuracy, under the conditions that the task states."""
 
     def __init__(self, task: Task) -> None:
-        def build() -> Kernel:
+        def trace() -> Subject:
             traced = trace_objective(task, "fine")
             terms = {_term_key(index): value for index, value in enumerate(traced.values)}
             standing = {f"{_STANDING} {index}": value for index, value in enumerate(traced.standing)}
             results = {_OBJECTIVE: traced.objective} | terms | standing | traced.measures
-            names = lane_parameter_names(task)
-            return recorder(traced.movement, kernel_cache(), results, names)
+            return Subject(traced.movement, results, lane_parameter_names(task))
 
         self._task = task
-        self._kernel = Kernel.remembered(kernel_cache(), task.signature("replay"), build)
+        self._recorder = MotionRecorder(task.signature("replay"), trace)
 
     def __call__(self, genome: NDArray[Any]) -> Recorded:
         task = self._task
         playback = Playback(task, genome, Conditions(task).as_stated(), task.duration, "fine")
         interval = fitting_interval(playback.scenario, MAX_STORED_VALUES)
-        motion, results = playback.recorded(self._kernel, interval)
+        motion, results = playback.recorded(self._recorder, interval)
         objective = results.pop(_OBJECTIVE)
         values = [results.pop(_term_key(index)) for index in range(len(task.terms))]
         standing = [results.pop(key) for key in list(results) if key.startswith(_STANDING)]
@@ -90,18 +89,18 @@ class Playback:
         interval = interval or fitting_interval(self.scenario, MAX_RECORDED_VALUES)
         check_interval(self.scenario, interval, MAX_RECORDED_VALUES)
 
-        def build() -> Kernel:
+        def trace() -> Subject:
             movement = trace_task(task, self.accuracy, window_edges(task), until=self.duration)
-            return recorder(movement, kernel_cache(), None, lane_parameter_names(task))
+            return Subject(movement, lane_parameters=lane_parameter_names(task))
 
         description = task.signature("motion", self.duration, self.accuracy)
-        motion, _ = self.recorded(Kernel.remembered(kernel_cache(), description, build), interval)
+        motion, _ = self.recorded(MotionRecorder(description, trace), interval)
         return motion
 
-    def recorded(self, kernel: Kernel, interval: float) -> tuple[Motion, dict[str, float]]:
-        """The motion and the results of a `recorder`."""
+    def recorded(self, recorder: MotionRecorder, interval: float) -> tuple[Motion, dict[str, float]]:
+        """The motion, and the results that the `recorder` takes."""
         inputs, parameters = self._lane()
-        recording = record(kernel, self.scenario, inputs[0].astype(float), parameters[0], interval)
+        recording = recorder(self.scenario.waveform, inputs[0].astype(float), parameters[0], interval)
         return Motion.of(self.task.model, recording.channels, recording.outcome), dict(recording.results)
 
     def final_state(self) -> dict[str, float]:

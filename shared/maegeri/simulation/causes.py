@@ -1,28 +1,31 @@
 """Why a movement diverged or cannot be trusted, in words, as far as its recorded motion tells."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
 
-from maegeri.compiler.trace import Array
+from maegeri.compiler.functions import absolute, maximum
+from maegeri.compiler.trace import Array, Scalar
 from maegeri.errors import listed
 from maegeri.formats.motion import Motion
 from maegeri.mechanics.closing import NOTICEABLY_OPEN
 from maegeri.mechanics.force import Instant, force_of
 from maegeri.mechanics.forces.elastic import ElasticForce
 from maegeri.mechanics.kinematics import Tree
-from maegeri.mechanics.paths import measure_path
-from maegeri.mechanics.paths.jumps import Jump, jumps
-from maegeri.mechanics.pose import Pose
+from maegeri.mechanics.paths import PathLine, measure_path
+from maegeri.mechanics.paths.jumps import Jump, can_jump, jumps
+from maegeri.mechanics.pose import Pose, rate_of
 from maegeri.model.model import Model
 from maegeri.model.parts import Accuracy, Muscle
+from maegeri.simulation.movement import Movement
 from maegeri.simulation.plausibility import FAR_DEGREES, free_coordinates
 
 _MOST_POSES = 2000  # of a longer motion, evenly spaced ones are looked at
 # Of the optimal fibre length. Smaller jumps, such as those of Rajagopal's psoas, seldom cost a degree.
 _HARMFUL_JUMP = 0.2
+_SUSPECT_CHANGE = _HARMFUL_JUMP / 3  # the moment arms jump too, and may explain a part of a true jump
 _AFTERMATH = 0.1  # seconds before a divergence in which a jump is blamed for it
 _LOOK_AHEAD = 2.5e-3  # seconds: the longest step that a model with Hill-type muscles takes
 _SWIFT = 0.1  # of the fastest coordinate's speed; a jump is blamed only if its muscle spans one so swift
@@ -61,11 +64,36 @@ def causes_of_divergence(tree: Tree, motion: Motion) -> list[str]:
     return [_fastest(tree, np.abs(speeds)), *strained, *_gimbal_locks(last_pose), *jumped, *strays]
 
 
-def jump_warnings(tree: Tree, motion: Motion, accuracy: Accuracy) -> list[str]:
-    """A warning if a path jumps. The jolt is over in a few milliseconds, which only `fine` resolves."""
+def unexplained_changes(movement: Movement) -> dict[str, Scalar]:
+    """By name of each path that can jump: the most metres of a step's change that its moment arms miss."""
+    loop = movement.loop
+    changes = {}
+    for force, action in movement.actions.items():
+        for line in (load.line for load in action.loads):
+            if isinstance(line, PathLine) and can_jump(line.path):
+                missed_speed = movement.rate(line.length) - rate_of(line.slopes, movement.sample.speeds)
+                most = loop.carry(0.0)
+                changes[force.name] = loop.update(
+                    most, maximum(most, absolute(missed_speed) * movement.grid.behind)
+                )
+    return changes
+
+
+def jump_warnings(
+    tree: Tree, motion: Motion, accuracy: Accuracy, unexplained: Mapping[str, float]
+) -> list[str]:
+    """A warning if a path jumps. The jolt is over in a few milliseconds, which only `fine` resolves.
+
+    The search is slow, so it is kept to the paths with large `unexplained_changes`.
+    """
     if accuracy == "fine" or not tree.free:
         return []
-    suspects = [muscle for muscle in tree.model.muscles if _changes_abruptly(muscle, motion)]
+    suspects = [
+        muscle
+        for muscle in tree.model.muscles
+        if unexplained.get(muscle.name, 0.0) > _SUSPECT_CHANGE * muscle.optimal_fiber_length
+        and _changes_abruptly(muscle, motion)
+    ]
     if not (jolts := _jolts(tree, motion["time"], np.array(free_coordinates(tree, motion)), suspects)):
         return []
     sentences = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -147,8 +147,8 @@ def trace_movement(scenario: Scenario, grid: Grid) -> Movement:
         speeds=moved.speeds,
         accelerations=moved.accelerations,
         readings=readings,
-        outside_forces=partial(_forces_on_bodies, actions, count_in_net_force=True),
-        muscle_forces=partial(_forces_on_bodies, actions, count_in_net_force=False),
+        outside_forces=cache(partial(_forces_on_bodies, actions, count_in_net_force=True)),
+        muscle_forces=cache(partial(_forces_on_bodies, actions, count_in_net_force=False)),
         floor_tilt=scenario.disturbances.floor_tilt,
     )
 
@@ -242,7 +242,7 @@ def _metabolic_rates(
 
 def _forces_on_bodies(actions: Actions, count_in_net_force: bool) -> dict[str, Vector]:
     meant = [action for force, action in actions.items() if force.counts_in_net_force == count_in_net_force]
-    return forces_on_bodies(load for action in meant for load in action.loads)
+    return forces_on_bodies([load for action in meant for load in action.loads])
 
 
 def _skeleton_state(sample: Sample) -> dict[str, Scalar]:

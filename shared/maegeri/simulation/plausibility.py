@@ -60,7 +60,7 @@ def beyond_ranges(model: Model, motion: Motion) -> list[str]:
         if name in limits and (not coordinate.range or (name in angles and high - low > _WHOLE_TURN)):
             low, high = sorted(limits[name])
         far, unit = (FAR_DEGREES, "°") if name in angles else (FAR_METRES, " m")
-        beyond = np.nan_to_num(np.maximum(low - values, values - high), nan=0.0)
+        beyond = np.fmax(np.maximum(low - values, values - high), 0.0)  # which passes over NaN
         if beyond[row := beyond.argmax()] > far:
             reached = f"{values[row]:.4g}{unit} at {motion['time'][row]:.3g} s"
             found.append(f"{name} reaches {reached} (its range is {low:.4g} to {high:.4g}{unit})")

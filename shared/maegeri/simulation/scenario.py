@@ -15,6 +15,7 @@ from maegeri.mechanics.system import Mechanics
 from maegeri.model.model import Model
 from maegeri.model.parts import Accuracy
 from maegeri.simulation.accuracy import longest_step
+from maegeri.simulation.channels import channel_table, derived_channels
 from maegeri.simulation.disturbances import Disturbances
 from maegeri.simulation.grid import Grid
 from maegeri.simulation.noise import NoiseKey
@@ -22,6 +23,8 @@ from maegeri.simulation.on_floor import height_coordinate, set_on_floor
 from maegeri.simulation.schedules import check_formulas
 from maegeri.simulation.starting import Outset, assembled_start, searched_start, stated_start
 from maegeri.simulation.waveforms import Waveform
+
+_UNCOUNTED = ("com/", "push/")  # so that pushing a body never takes a motion over its limit
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,14 @@ class Scenario:
         """Whether its loops are, at the start."""
         plain = self.at_means or self
         return is_nearly_redundant(gaps_at(Pose(plain.mechanics.tree, plain.start.q)))
+
+    @cached_property
+    def counted_channels(self) -> int:
+        """Those of its motion file that count towards the limit of size."""
+        channels = channel_table(self.mechanics, self.disturbances.pushed_bodies).values()
+        counted = {c.name for c in channels if c.in_files and not c.name.startswith(_UNCOUNTED)}
+        # The released limits did not count these, and a motion that fitted then must still fit.
+        return len(counted - {channel.name for channel in derived_channels(self.mechanics)})
 
     def grid(self) -> Grid:
         """Raises `InputError` if the model cannot be simulated. Its numbers must be plain, not traced."""

@@ -3,13 +3,14 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from maegeri.compiler.kernel import Kernel
 from maegeri.display.waiting import telling
 from maegeri.errors import InputError, MaegeriWarning
 from maegeri.formats.excitations import Emg, Excitations, excitations_from
@@ -23,13 +24,13 @@ from maegeri.mechanics.pose import Pose
 from maegeri.model.parts import Accuracy
 from maegeri.names.files import FileSources
 from maegeri.names.resolving import parse_resolved
-from maegeri.settings.folders import kernel_cache
-from maegeri.simulation.causes import causes_of_divergence, jump_warnings
+from maegeri.simulation.causes import causes_of_divergence, jump_warnings, unexplained_changes
 from maegeri.simulation.endings import Outcome
 from maegeri.simulation.grid import SAME_INSTANT, SAMPLE_INTERVAL
 from maegeri.simulation.movement import trace_movement
 from maegeri.simulation.plausibility import beyond_ranges, buried_start, free_coordinates, open_loops
-from maegeri.simulation.recording import record, recorder
+from maegeri.simulation.recording import MotionRecorder, Subject
+from maegeri.simulation.scenario import Scenario
 from maegeri.simulation.setup import Setup
 from maegeri.simulation.thinning import (
     MAX_RECORDED_VALUES,
@@ -112,32 +113,44 @@ def simulate_table(
     model, inputs = setup.model, len(setup.model.inputs)
     at_rest = Excitations(np.zeros(1), np.zeros((1, inputs)), [])
     times, values, doubts = excitations_from(table, model, emg) if table else at_rest
-    is_graded = (values > 0) & (values < FULL_RECRUITMENT)
-    doubts += one_unit_warning([m for j, m in enumerate(model.muscles) if is_graded[:, j].any()])
+    is_graded = ((values > 0) & (values < FULL_RECRUITMENT)).any(axis=0)
+    doubts += one_unit_warning([m for j, m in enumerate(model.muscles) if is_graded[j]])
     if table and times[0] > SAME_INSTANT:
         doubts.append(f"{table.source} starts at {times[0]:g} s; every excitation is zero before then.")
         times = np.concatenate([[0.0, times[0] - SAME_INSTANT / 2], times])
         values = np.concatenate([np.zeros((2, inputs)), values])
 
     waveform = Interpolated(times) if interpolate else Held(times)
-    scenario = setup.scenario(waveform, setup.accuracy)
+    description = setup.signature(times.tolist(), interpolate)
+    scenario = _shared_scenario(_Described(description, setup.scenario(waveform, setup.accuracy)))
     if interval is None:
         interval = fitting_interval(scenario, most_values)
         doubts += thinning_warning(interval)
     check_interval(scenario, interval, most_values)
-    folder = kernel_cache()
 
-    def build() -> Kernel:
-        return recorder(trace_movement(scenario, scenario.grid()), folder)
+    def trace() -> Subject:
+        movement = trace_movement(scenario, scenario.grid())
+        return Subject(movement, unexplained_changes(movement))
 
-    kernel = Kernel.remembered(folder, setup.signature(times.tolist(), interpolate), build)
-    recording = record(kernel, scenario, values, interval=interval)
+    recording = MotionRecorder(description, trace)(waveform, values, interval=interval)
     motion = Motion.of(model, recording.channels, recording.outcome)
-    faults = _faults(setup, scenario.mechanics.tree, motion)
+    faults = _faults(setup, scenario.mechanics.tree, motion, recording.results)
     return motion, [*faults, *doubts, *model.notes_on("pose", "paths", "forces")]
 
 
-def _faults(setup: Setup, tree: Tree, motion: Motion) -> list[str]:
+@dataclass(frozen=True)
+class _Described:
+    description: str
+    scenario: Scenario = field(compare=False)
+
+
+@lru_cache(maxsize=4)
+def _shared_scenario(described: _Described) -> Scenario:
+    """The first of those that are alike, since it keeps what has been worked out from its model."""
+    return described.scenario
+
+
+def _faults(setup: Setup, tree: Tree, motion: Motion, unexplained: Mapping[str, float]) -> list[str]:
     if motion.outcome is Outcome.DIVERGED:
         ending = f"The simulation diverged after {motion['time'][-1]:g} s, and the motion ends there."
         is_buried = setup.start is None and buried_start(
@@ -147,6 +160,6 @@ def _faults(setup: Setup, tree: Tree, motion: Motion) -> list[str]:
         return [" ".join([ending, *causes, setup.advice_on_divergence()])]
     q = free_coordinates(tree, motion)
     departures = [*wrap_warnings(tree, motion["time"], q), *halting_warnings(tree, q)]
-    jumps = jump_warnings(tree, motion, setup.accuracy)
+    jumps = jump_warnings(tree, motion, setup.accuracy, unexplained)
     implausible = [*open_loops(setup.model, motion), *beyond_ranges(setup.model, motion)]
     return [*setup.start_warnings(), *implausible, *jumps, *departures]

@@ -3,13 +3,11 @@
 import itertools
 
 from maegeri.errors import Fault, InputError
-from maegeri.simulation.channels import channel_table, derived_channels
 from maegeri.simulation.grid import SAMPLE_INTERVAL
 from maegeri.simulation.scenario import Scenario
 
 MAX_RECORDED_VALUES = 50_000_000
 MAX_STORED_VALUES = 12_500_000  # of a search's best movement, which is kept in the database and sent whole
-_UNCOUNTED = ("com/", "push/")  # so that pushing a body never takes it over the limit
 
 
 def fitting_interval(scenario: Scenario, most_values: int) -> float:
@@ -38,8 +36,4 @@ def thinning_warning(interval: float) -> list[str]:
 
 
 def _shortest_interval(scenario: Scenario, most_values: int) -> float:
-    channels = channel_table(scenario.mechanics, scenario.disturbances.pushed_bodies).values()
-    counted = {c.name for c in channels if c.in_files and not c.name.startswith(_UNCOUNTED)}
-    # The released limits did not count these, and a motion that fitted then must still fit.
-    counted -= {channel.name for channel in derived_channels(scenario.mechanics)}
-    return len(counted) * scenario.duration / most_values
+    return scenario.counted_channels * scenario.duration / most_values

@@ -32,12 +32,11 @@ class Waveform(Protocol):
 def sample(waveform: Waveform, values: Array, times: Array) -> Array:
     """(rows, muscles) -> (times, muscles). On an edge, the piece that starts there counts."""
     rows = waveform.rows(times + SAME_INSTANT)
-    parts = [
-        (values[row].T * weight).T for row, weight in zip(rows, waveform.weights(times, rows), strict=True)
-    ]
+    total = np.zeros((len(times), values.shape[1]))
+    for row, weight in zip(rows, waveform.weights(times, rows), strict=True):
+        total += values[row] * np.reshape(weight, (-1, 1))
     # The weights' rounding must not carry an excitation past its cap.
-    total: Array = np.sum(parts, axis=0).clip(values.min(axis=0, initial=0), values.max(axis=0, initial=0))
-    return total
+    return total.clip(values.min(axis=0, initial=0), values.max(axis=0, initial=0), out=total)
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ class Departure(NamedTuple):
 
 def wrap_warnings(tree: Tree, times: Array, q: Sequence[Array]) -> list[str]:
     """For a motion: the free coordinates `q`, each (rows,) in SI units, at `times`."""
-    if not q:
+    if not (q and tree.model.surfaces):
         return []
     rows = slice(None, None, math.ceil(len(times) / _MOST_POSES))
     pose = Pose(tree, [values[rows] for values in q])
@@ -60,8 +60,10 @@ def wrap_warnings(tree: Tree, times: Array, q: Sequence[Array]) -> list[str]:
 def halting_warnings(tree: Tree, q: Sequence[Array]) -> list[str]:
     """For a simulation in which a moving point halts on the path of a De Groote and Fregly muscle."""
     model = tree.model
+    if not (model.origin and any(isinstance(muscle, DeGrooteFregly) for muscle in model.muscles)):
+        return []
     beyond = set()
-    for coordinate in (c for c in model.coordinates if model.origin and c.range):
+    for coordinate in (c for c in model.coordinates if c.range):
         values = np.asarray(tree.coordinates[coordinate.name].value(q)) / tree.si_factors[coordinate.name]
         if np.abs(values - np.clip(values, *coordinate.range or ())).max() > _NOTICEABLE:
             beyond.add(coordinate.name)

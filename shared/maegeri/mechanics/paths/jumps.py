@@ -4,7 +4,7 @@ A wrap jumps when it lets go of a line or changes sides, and a conditional point
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -24,10 +24,14 @@ class Jump(NamedTuple):
     surfaces: list[str]  # that it touches on either side; none if a conditional point is the cause
 
 
+def can_jump(path: AnyPath) -> TypeGuard[PointPath]:
+    return isinstance(path, PointPath) and bool(path.wraps or any(point.when for point in path.points))
+
+
 @np.errstate(all="ignore")  # lines that do not wrap are computed too
 def jumps(poses: Pose, path: AnyPath, least: float) -> list[Jump]:
     """Those of at least `least` metres. Each coordinate of the `poses` is (rows,), in the order of time."""
-    if not (isinstance(path, PointPath) and (path.wraps or any(point.when for point in path.points))):
+    if not can_jump(path):
         return []
     rows = _suspect_rows(poses, path, least)
     return list(_confirmed(poses, path, least, rows)) if rows else []

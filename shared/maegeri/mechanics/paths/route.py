@@ -57,6 +57,17 @@ class Crossing(NamedTuple):
     end: Vector
 
 
+class Pull(NamedTuple):
+    """A force on the link at a line's `end`, in the frame of the last link that carries both.
+
+    The link at its `start` gets the opposite.
+    """
+
+    start: int
+    end: int
+    force: Vector
+
+
 class _Removed(NamedTuple):
     """A wrap as the pass before left it. `after` has a flag for each node that may have led to it."""
 
@@ -123,6 +134,19 @@ class Route:
             for b, follows in following.items()
             for wrench in self._line_wrenches(self.nodes[a].exit, self.nodes[b].entry, follows * force)
         ]
+
+    def pulls(self, force: Scalar) -> Iterator[Pull]:
+        """The forces of those `wrenches` alone, which cost far less."""
+        for a, following in self.next.items():
+            for b, follows in following.items():
+                start, end = self.nodes[a].exit, self.nodes[b].entry
+                if start.link != end.link:
+                    yield Pull(start.link, end.link, self._direction(start, end) * (follows * force))
+
+    def _direction(self, a: Spot, b: Spot) -> Vector:
+        base = self._pose.ancestor(a.link, b.link)
+        start, end = (self._pose.placement(base, spot.link).locate(spot.location) for spot in (a, b))
+        return (end - start).unit()
 
     def _line_wrenches(self, a: Spot, b: Spot, force: Scalar) -> Iterator[AppliedWrench]:
         if a.link == b.link and a.anchor is None and b.anchor is None:
