@@ -113,7 +113,7 @@ def simulate_table(
     model, inputs = setup.model, len(setup.model.inputs)
     at_rest = Excitations(np.zeros(1), np.zeros((1, inputs)), [])
     times, values, doubts = excitations_from(table, model, emg) if table else at_rest
-    is_graded = ((values > 0) & (values < FULL_RECRUITMENT)).any(axis=0)
+    is_graded = np.count_nonzero((values > 0) & (values < FULL_RECRUITMENT), axis=0)
     doubts += one_unit_warning([m for j, m in enumerate(model.muscles) if is_graded[j]])
     if table and times[0] > SAME_INSTANT:
         doubts.append(f"{table.source} starts at {times[0]:g} s; every excitation is zero before then.")

@@ -5,7 +5,6 @@ the line crosses the principal plane most square to it, and `midpoint` that near
 the chord. `hybrid` blends the axial point with one in the mean direction from the chord to the surface.
 """
 
-from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +20,11 @@ from maegeri.compiler.functions import (
     sin,
     sqrt,
 )
-from maegeri.compiler.subroutine import Subroutine
 from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.paths.projection import nearest_on_surface, on_unit_scale
 from maegeri.mechanics.paths.shape import (
     Around,
+    Meeting,
     Shape,
     cuts,
     nearest_to_origin,
@@ -49,18 +48,9 @@ _GAUSS = [
 ]
 
 
-def around_ellipsoid(shape: Shape, start: Vector, end: Vector, one_sided: bool, method: str) -> Around:
+def meets_ellipsoid(shape: Shape, start: Vector, end: Vector) -> Meeting:
     a, b = on_unit_scale(shape, start), on_unit_scale(shape, end)
-    wrapped = cuts(a, b, 1.0) * outside(a, b, 1.0)
-    solved = _solver(one_sided, method)(shape, *start, *end, when=wrapped)
-    return Around(
-        wrapped, mandatory=1.0, entry=Vector(*solved[0:3]), exit=Vector(*solved[3:6]), arc=solved[6]
-    )
-
-
-@cache
-def _solver(one_sided: bool, method: str) -> Subroutine:
-    return Subroutine(partial(_solve, one_sided, method))
+    return Meeting(cuts(a, b, 1.0) * outside(a, b, 1.0), mandatory=1.0)
 
 
 class _Section(NamedTuple):
@@ -104,9 +94,8 @@ def _section(shape: Shape, start: Vector, end: Vector, one_sided: bool, method: 
     return _Section(axis, centre, radius, (a - centre, b - centre), seed - centre)
 
 
-def _solve(one_sided: bool, method: str, shape: Shape, *ends: Scalar) -> list[Scalar]:
-    """The three coordinates of the entry, those of the exit, and the arc."""
-    section = _section(shape, Vector(*ends[:3]), Vector(*ends[3:]), one_sided, method)
+def around_ellipsoid(shape: Shape, start: Vector, end: Vector, one_sided: bool, method: str) -> Around:
+    section = _section(shape, start, end, one_sided, method)
     axis = section.axis
     senses = [sign_of(flag(sine > 0.0)) for sine in section.sines()]
     entry, leaving = (
@@ -127,7 +116,7 @@ def _solve(one_sided: bool, method: str, shape: Shape, *ends: Scalar) -> list[Sc
     for node, weight in _GAUSS:
         arc = arc + weight * (ahead * cos(node * angle) - along * sin(node * angle)).norm()
     entry, leaving = ((point + section.centre).scaled(shape.radii) for point in (entry, leaving))
-    return [*entry, *leaving, arc * absolute(angle)]
+    return Around(1.0, entry, leaving, arc * absolute(angle))
 
 
 def _guide(shape: Shape, start: Vector, end: Vector, method: str) -> tuple[Vector, Scalar]:

@@ -4,6 +4,7 @@ from maegeri.compiler.functions import absolute, flag, maximum, minimum, positiv
 from maegeri.compiler.trace import Scalar
 from maegeri.mechanics.paths.shape import (
     Around,
+    Meeting,
     Shape,
     cuts,
     nearest_to_origin,
@@ -17,18 +18,20 @@ _Z = Vector(z=1.0)
 _ANY_AXIS = Vector(1e-12, 2e-12, 3e-12)  # decides the plane of a line through a sphere's very centre
 
 
+def meets_cylinder(shape: Shape, start: Vector, end: Vector, one_sided: bool) -> Meeting:
+    radius = shape.x
+    a, b = Vector(start.x, start.y), Vector(end.x, end.y)
+    is_cut = cuts(a, b, radius)
+    is_caught, mandatory = _wrapped_to_side(shape, start, end, is_cut) if one_sided else (is_cut, is_cut)
+    return Meeting(is_caught * outside(a, b, radius * radius), mandatory)
+
+
 def around_cylinder(shape: Shape, start: Vector, end: Vector, one_sided: bool, alone: bool) -> Around:
     """The cylinder lies along z. Seen along that axis it is a circle, and the line runs from `a` to `b`."""
     radius = shape.x
     a, b = Vector(start.x, start.y), Vector(end.x, end.y)
-    is_cut = cuts(a, b, radius)
     short_way = flag(a.cross(b).z > 0.0)  # a flag for anticlockwise
-    if one_sided:
-        wrapped, mandatory = _wrapped_to_side(shape, start, end, is_cut)
-        sense = sign_of(_sense_on_side(shape, start, end, short_way))
-    else:
-        wrapped = mandatory = is_cut
-        sense = sign_of(short_way)
+    sense = sign_of(_sense_on_side(shape, start, end, short_way) if one_sided else short_way)
     entry = tangent_point(a, radius, _Z, sense)
     leaving = tangent_point(b, radius, _Z, -sense)
     around = radius * _angle(entry, leaving, _Z, sense)
@@ -43,8 +46,7 @@ def around_cylinder(shape: Shape, start: Vector, end: Vector, one_sided: bool, a
         exit_z = end.z - pitch * after
     rise = exit_z - entry_z
     return Around(
-        wrapped=wrapped * outside(a, b, radius * radius) * within_length,
-        mandatory=mandatory,
+        wrapped=within_length,
         entry=entry + _Z * entry_z,
         exit=leaving + _Z * exit_z,
         arc=sqrt(around * around + rise * rise),
@@ -90,20 +92,23 @@ def _heights_in_plane(start: Vector, end: Vector, entry: Vector, leaving: Vector
     )
 
 
+def meets_sphere(shape: Shape, start: Vector, end: Vector, one_sided: bool) -> Meeting:
+    radius = shape.x
+    mandatory = maximum(shape.on_side(start), shape.on_side(end)) if one_sided else 0.0
+    return Meeting(cuts(start, end, radius) * outside(start, end, radius * radius), mandatory)
+
+
 def around_sphere(shape: Shape, start: Vector, end: Vector, one_sided: bool) -> Around:
     radius = shape.x
     axis = (start.cross(end) + _ANY_AXIS).unit()
     sense: Scalar = 1.0  # the short way
-    mandatory: Scalar = 0.0
     if one_sided:
         on_start, on_end = shape.on_side(start), shape.on_side(end)
         reach = tangent_point(start, radius, axis, -1.0) - start + tangent_point(end, radius, axis, 1.0) - end
         sense = where(on_start * on_end > 0.0, 1.0, sign_of(flag(reach.dot(shape.side) < 0.0)))
-        mandatory = maximum(on_start, on_end)
     entry = tangent_point(start, radius, axis, sense)
     leaving = tangent_point(end, radius, axis, -sense)
-    wrapped = cuts(start, end, radius) * outside(start, end, radius * radius)
-    return Around(wrapped, mandatory, entry, leaving, arc=radius * _angle(entry, leaving, axis, sense))
+    return Around(1.0, entry, leaving, arc=radius * _angle(entry, leaving, axis, sense))
 
 
 def _angle(entry: Vector, leaving: Vector, axis: Vector, sense: Scalar) -> Scalar:

@@ -246,8 +246,8 @@ class Route:
             if a < self._count and len(following) == 1:
                 [end] = [entries[b] for b in following]
             lines[a] = seen(node.exit), end
-            found, detour = wrap_line(surface, wrap.method, alone, *lines[a], when=allowed)
-            score = where(found.mandatory > 0.0, _MANDATORY + node.gap, detour)
+            found, mandatory, detour = wrap_line(surface, wrap.method, alone, *lines[a], when=allowed)
+            score = where(mandatory > 0.0, _MANDATORY + node.gap, detour)
             better = where(found.wrapped > 0.0, score, _UNWRAPPED) < best
             if equals(taken := flag(better), 0):
                 continue

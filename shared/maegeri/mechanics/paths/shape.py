@@ -9,22 +9,28 @@ from maegeri.mechanics.vectors import Vector
 from maegeri.model.paths import Surface
 
 
+class Meeting(NamedTuple):
+    """Flags that are cheap to find, and that rule out most lines before their way round is sought."""
+
+    may_wrap: Scalar
+    mandatory: Scalar  # this line is to be wrapped in preference to any other
+
+
 class Around(NamedTuple):
-    """A line's way round a surface, in the surface's frame."""
+    """The way round a surface of a line that may wrap it, in the surface's frame."""
 
     wrapped: Scalar  # a flag; the rest counts only where it is 1
-    mandatory: Scalar  # a flag: this line is to be wrapped in preference to any other
     entry: Vector  # the tangent point from the line's start
     exit: Vector  # and from its end
     arc: Scalar  # the length between them, along the surface
 
     def flat(self) -> list[Scalar]:
         """A subroutine returns a list of numbers."""
-        return [self.wrapped, self.mandatory, *self.entry, *self.exit, self.arc]
+        return [self.wrapped, *self.entry, *self.exit, self.arc]
 
     @staticmethod
     def from_flat(values: Sequence[Scalar]) -> "Around":
-        return Around(values[0], values[1], Vector(*values[2:5]), Vector(*values[5:8]), values[8])
+        return Around(values[0], Vector(*values[1:4]), Vector(*values[4:7]), values[7])
 
 
 class Shape(NamedTuple):

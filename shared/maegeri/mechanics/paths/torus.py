@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from maegeri.compiler.functions import absolute, clamp, flag, maximum, sqrt, where
 from maegeri.compiler.trace import Scalar
-from maegeri.mechanics.paths.round import around_cylinder
+from maegeri.mechanics.paths.round import around_cylinder, meets_cylinder
 from maegeri.mechanics.paths.shape import Around, Shape
 from maegeri.mechanics.vectors import Matrix, Placement, Vector, choose
 
@@ -40,8 +40,10 @@ def around_torus(shape: Shape, start: Vector, end: Vector, one_sided: bool, alon
     tube = Placement(Matrix(inwards, _DOWN, inwards.cross(_DOWN)).transposed(), inwards * -ring_radius)
     cylinder = Shape(shape.x, shape.x, _ENDLESS, side_x=1.0, side_y=0.0, side_z=0.0)
     to_tube = tube.inverse()
-    way = around_cylinder(cylinder, to_tube.locate(start), to_tube.locate(end), one_sided=True, alone=alone)
-    return Around(way.wrapped * is_allowed, 0.0, tube.locate(way.entry), tube.locate(way.exit), way.arc)
+    ends = to_tube.locate(start), to_tube.locate(end)
+    may_wrap = is_allowed * meets_cylinder(cylinder, *ends, one_sided=True).may_wrap
+    way = around_cylinder(cylinder, *ends, one_sided=True, alone=alone)
+    return Around(may_wrap * way.wrapped, tube.locate(way.entry), tube.locate(way.exit), way.arc)
 
 
 def is_ambiguous(shape: Shape, start: Vector, end: Vector) -> Scalar:
