@@ -1,6 +1,7 @@
 """Scoring genomes under draws and nudges: for the search, for the choice of its answer, and afterwards."""
 
-from functools import cached_property
+import copy
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -9,28 +10,53 @@ from numpy.typing import NDArray
 from maegeri.compiler.trace import Array
 from maegeri.optimization.conditions import Conditions, Purpose, stream
 from maegeri.optimization.replaying import Recorder
-from maegeri.optimization.scoring import Scorer, Scores
+from maegeri.optimization.scoring import Scorer, Scores, Scoring
 from maegeri.optimization.task import Task
 from maegeri.search.noisy import Draws
 
 
-class Judge:
-    """Holds a task's kernels. That of `fine` accuracy is compiled only if it is needed."""
+class _Kernels:
+    """Those of `fine` accuracy are compiled only if they are needed."""
 
     def __init__(self, task: Task) -> None:
-        self.task = task
-        self.conditions = Conditions(task)
+        self._task = task
         self.as_searched = Scorer(task, task.accuracy)
 
     @cached_property
     def at_fine(self) -> Scorer:
-        if self.task.accuracy == "fine":
-            return self.as_searched
-        return Scorer(self.task, "fine")
+        return self.as_searched if self._task.accuracy == "fine" else Scorer(self._task, "fine")
 
     @cached_property
     def recorder(self) -> Recorder:
-        return Recorder(self.task)
+        return Recorder(self._task)
+
+
+class Judge:
+    """Holds a task's kernels, and scores on the calling thread."""
+
+    def __init__(self, task: Task) -> None:
+        self.task = task
+        self.conditions = Conditions(task)
+        self._kernels = _Kernels(task)
+        self._threads = 1
+
+    def on_threads(self, threads: int) -> "Judge":
+        """One with the same kernels, which shares each batch out between so many threads."""
+        judge = copy.copy(self)
+        judge._threads = threads
+        return judge
+
+    @property
+    def as_searched(self) -> Scoring:
+        return partial(self._kernels.as_searched.on_threads, self._threads)
+
+    @property
+    def at_fine(self) -> Scoring:
+        return partial(self._kernels.at_fine.on_threads, self._threads)
+
+    @property
+    def recorder(self) -> Recorder:
+        return self._kernels.recorder
 
     def as_stated(self, genomes: NDArray[Any]) -> Array:
         """(n, genes) -> (n,) objectives, with nothing drawn."""
@@ -59,7 +85,7 @@ class Judge:
         return np.asarray(objectives.max(-1) if self.task.draws.combine == "worst" else objectives.mean(-1))
 
 
-def each_under_each(scorer: Scorer, genomes: NDArray[Any], conditions: Array) -> Scores:
+def each_under_each(scorer: Scoring, genomes: NDArray[Any], conditions: Array) -> Scores:
     """(n, genes) and (m, conditions) -> scores of shape (n, m)."""
     shape = len(genomes), len(conditions)
     scores = scorer(genomes.repeat(len(conditions), axis=0), np.tile(conditions, (len(genomes), 1)))

@@ -1,5 +1,8 @@
 """Scoring batches of genomes at one accuracy, each under conditions of its own."""
 
+import math
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +33,10 @@ class Scores(NamedTuple):
     standings: Array  # the table of `Standings`; it has no columns unless the task is a trade-off
 
 
+Scoring = Callable[[NDArray[Any], Array], Scores]
+"""Of genomes (n, genes) under conditions (n, conditions)."""
+
+
 class Scorer:
     def __init__(self, task: Task, accuracy: Accuracy) -> None:
         self._task = task
@@ -57,6 +64,15 @@ class Scorer:
             if standing:
                 standings[part] = np.column_stack(standing)
         return Scores(objectives, (ended == 0) & (objectives < np.inf), standings)
+
+    def on_threads(self, threads: int, genomes: NDArray[Any], conditions: Array) -> Scores:
+        """The same scores, from so many threads."""
+        count = min(threads, math.ceil(len(genomes) / self._kernel.lanes))
+        if count <= 1:
+            return self(genomes, conditions)
+        with ThreadPoolExecutor(count, thread_name_prefix="maegeri-helper") as pool:
+            parts = pool.map(self, np.array_split(genomes, count), np.array_split(conditions, count))
+            return Scores(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _built(self) -> Kernel:
         traced = trace_objective(self._task, self._accuracy)

@@ -96,10 +96,8 @@ class Computation:
         if not finalists:
             advice = job.advice_on_divergence()
             raise JobError(f"Every candidate diverged, or a formula is undefined for all. {advice}")
-        if members:
-            answer = answers.of_a_trade_off(self._judge, members)
-        else:
-            answer = answers.chosen(self._judge, job, finalists)
+        judge = self._judge.on_threads(self._threads)
+        answer = answers.of_a_trade_off(judge, members) if members else answers.chosen(judge, job, finalists)
         doubts = [*answer.doubts_of_front, *doubts_of(job, answer.found.solution, answer.replay, each_run)]
         return Computed(partial(_save_answer, job_id, answer, doubts))
 

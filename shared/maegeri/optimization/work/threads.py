@@ -7,13 +7,13 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from maegeri.optimization.work.cutting import BLOCK
 from maegeri.search.islands import Evaluate, Island, evolve
 from maegeri.search.region import Genomes, Objectives, Space
 
 Part = TypeVar("Part")
 Answer = TypeVar("Answer")
 _LEAST_WORK = 2e-4  # seconds; handing a thread less costs more than it gains
+_SMALLEST_PART = 8  # candidates, which fill a vector of AVX2
 _MOST_IMBALANCE = 1.15
 
 
@@ -47,9 +47,8 @@ class SliceThreads:
 
     def evaluate(self, genomes: Genomes) -> Objectives:
         """Scores one batch on as many threads as it can keep busy."""
-        blocks = math.ceil(len(genomes) / BLOCK)
-        count = max(1, min(self._threads, blocks, int(len(genomes) * self._cost / _LEAST_WORK)))
-        parts = np.split(genomes, [BLOCK * (blocks * part // count) for part in range(1, count)])
+        most = min(math.ceil(len(genomes) / _SMALLEST_PART), int(len(genomes) * self._cost / _LEAST_WORK))
+        parts = np.array_split(genomes, max(1, min(self._threads, most)))
         return np.concatenate(self._map(self._evaluate, parts))
 
     def _balanced_groups(self, islands: Sequence[Island]) -> list[list[Island]] | None:
