@@ -41,7 +41,7 @@ format: .venv/installed-dev
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
-benchmark: .venv/installed-dev programs
+benchmark: .venv/installed-dev .tools/myo-sim/installed programs
 	$(BIN)/python -m benchmarks.thigh
 	$(BIN)/python -m benchmarks.accuracy
 	$(BIN)/python -m benchmarks.kick
@@ -68,6 +68,11 @@ lock:
 
 programs:
 	@sh tests/support/install-programs.sh
+
+# MuJoCo's model of the legs, for a benchmark. It asks for an older MuJoCo, and so cannot join the dev extras.
+.tools/myo-sim/installed: | $(BIN)/pip
+	$(BIN)/pip install --quiet --no-deps --upgrade --target $(@D) myo-sim==0.2.5
+	touch $@
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

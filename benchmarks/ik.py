@@ -4,9 +4,6 @@ python -m benchmarks.ik [speed] [length] [skin]
 """
 
 import dataclasses
-import json
-import subprocess
-import sys
 import time
 import warnings
 from typing import Any
@@ -14,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import maegeri
-from benchmarks.measuring import run_parts, show
+from benchmarks.measuring import peer_figures, run_parts, show
 from tests.support.public import MODELS, PUBLIC
 from tests.support.walking import moving, sliding_skin
 
@@ -47,9 +44,7 @@ def speed() -> None:
             [1000 * seconds(model, trials[0], method) / 151 for _ in range(3)],
         )
     for _ in range(5):
-        peer = json.loads(
-            subprocess.check_output([sys.executable, PUBLIC.parents[1] / "peers" / "peer_ik.py", *FILES])
-        )
+        peer = peer_figures("-m", "benchmarks.peers.opensim_ik", *FILES)
         ours = [
             1000 * np.median([seconds(model, trial) for _ in range(5)]) / len(trial.times) for trial in trials
         ]

@@ -74,6 +74,12 @@ def timed_run(job: dict[str, Any], *options: str) -> Timed:
     )
 
 
+def peer_figures(*arguments: str | Path) -> dict[str, float]:
+    """The JSON that Python prints when it is given these arguments, in a process of its own."""
+    printed = subprocess.check_output([sys.executable, *arguments], cwd=ROOT)
+    return dict(json.loads(printed))
+
+
 def show(label: str, values: Sequence[float], form: str = ".3g") -> None:
     """Prints the median of repeated measurements, and their range."""
     print(

@@ -3,31 +3,30 @@
     python -m benchmarks.thigh [PEER_SCRIPT]
 
 The peer script prints the CPU seconds that each peer takes for one simulated second of the thigh.
+By default it is `benchmarks.peers.opensim_mujoco_thigh`.
 """
 
 import json
-import subprocess
 import sys
 from pathlib import Path
 
 import maegeri
-from benchmarks.measuring import ROOT, SCRATCH, evaluation_timer, example, show, timed_run
+from benchmarks.measuring import evaluation_timer, example, peer_figures, show, timed_run
 
 ROUNDS = 7
 
 
-def against_peers(script: Path) -> None:
+def against_peers(*peer: str | Path) -> None:
+    """`peer` is what Python is given to run."""
     ours, rounds = evaluation_timer(example("static_thigh"), 200_000), []
     for _ in range(3):
-        printed = subprocess.run(
-            [sys.executable, script], capture_output=True, check=True, cwd=SCRATCH.name
-        ).stdout
-        rounds.append((ours(), json.loads(printed)))
+        peers = peer_figures(*peer)
+        rounds.append((ours(), peers))
     show("Problem.evaluate, microseconds", [1e6 * seconds for seconds, _ in rounds])
-    for peer in ("mujoco", "opensim"):
+    for name in ("mujoco", "opensim"):
         show(
-            f"  times the rate of {peer}",
-            [peers[f"{peer}_s_per_sim"] / seconds for seconds, peers in rounds],
+            f"  times the rate of {name}",
+            [peers[f"{name}_s_per_sim"] / seconds for seconds, peers in rounds],
             ",.0f",
         )
 
@@ -59,11 +58,12 @@ def search_quality() -> None:
 
 
 if __name__ == "__main__":
-    peer_script = Path(
-        sys.argv[1] if len(sys.argv) > 1 else ROOT.parent / "shared" / "peers" / "peer_thigh.py"
-    )
-    if not peer_script.exists():
-        sys.exit(f"There is no peer script at {peer_script}. Name one as the argument.")
-    against_peers(peer_script.resolve())
+    if len(sys.argv) > 1:
+        peer_script = Path(sys.argv[1])
+        if not peer_script.exists():
+            sys.exit(f"There is no peer script at {peer_script}.")
+        against_peers(peer_script.resolve())
+    else:
+        against_peers("-m", "benchmarks.peers.opensim_mujoco_thigh")
     whole_run()
     search_quality()
