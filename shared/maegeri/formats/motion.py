@@ -1,7 +1,6 @@
 """A movement as named channels, and the files that it is saved as."""
 
 import html
-import io
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from maegeri.errors import InputError, unknown
+from maegeri.formats.number_text import rows_text
 from maegeri.formats.plotting import plotly_figure
 from maegeri.formats.saving import save_together
 from maegeri.formats.spreadsheets import data_frame
@@ -117,8 +117,10 @@ def facts_of(motion: Motion) -> dict[str, Any]:
 
 def csv_text(motion: Motion) -> str:
     """A value that is unknown leaves its cell blank."""
-    heading, rows = _table(motion, ",").split("\n", 1)
-    return f"{heading}\n{rows.replace('nan', '')}"
+    rows = _rows(motion, ",")
+    if any(np.isnan(values).any() for values in motion.values()):  # far quicker than searching the text
+        rows = rows.replace("nan", "")
+    return f"{','.join(motion)}\n{rows}"
 
 
 def mot_text(motion: Motion) -> str:
@@ -141,7 +143,9 @@ def writer_for(path: Path) -> Callable[[Motion], str]:
 
 def opensim_table(title: str, columns: Mapping[str, Channel]) -> str:
     sizes = f"nRows={len(columns['time'])}\nnColumns={len(columns)}"
-    return f"{title}\nversion=1\n{sizes}\ninDegrees=yes\nendheader\n" + _table(columns, "\t")
+    heading = "\t".join(columns)
+    rows = _rows(columns, "\t")
+    return f"{title}\nversion=1\n{sizes}\ninDegrees=yes\nendheader\n{heading}\n{rows}"
 
 
 def _in_opensims_units(motion: Motion, names: list[str]) -> dict[str, Channel]:
@@ -149,8 +153,7 @@ def _in_opensims_units(motion: Motion, names: list[str]) -> dict[str, Channel]:
     return {name: np.radians(motion[name]) if name in in_radians else motion[name] for name in names}
 
 
-def _table(columns: Mapping[str, Channel], separator: str) -> str:
-    text = io.StringIO()
-    rows = np.column_stack(list(columns.values())) + 0.0  # the sum turns −0 into 0
-    np.savetxt(text, rows, fmt="%.10g", delimiter=separator, header=separator.join(columns), comments="")
-    return text.getvalue()
+def _rows(columns: Mapping[str, Channel], separator: str) -> str:
+    values = np.array(list(columns.values()), float)
+    values += 0.0  # which turns −0 into 0
+    return rows_text(values.T, separator)

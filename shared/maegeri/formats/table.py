@@ -8,6 +8,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,7 @@ class Table:
         raise InputError(f"{self.source}: {cause}")
 
 
+@lru_cache(maxsize=1024)  # matching a model to a file asks for each name several times
 def loose_name(name: str) -> str:
     """The same for a name however people head a column with it: `Rectus Femoris`, `rectus_femoris`."""
     return re.sub(r"[\s_-]+", "_", name.casefold())

@@ -1,6 +1,6 @@
 """Files of weights for inverse kinematics, as plain data."""
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from maegeri.documents import check_size, parse_document
@@ -12,7 +12,7 @@ _EMPTY = "It holds no weights. Give `markers`, `segments`, `coordinates` or `def
 
 
 def read_weights(
-    content: bytes, name: str, angles: Container[str], beside: Callable[[str], bytes] | None = None
+    content: bytes, name: str, angles: Iterable[str], beside: Callable[[str], bytes] | None = None
 ) -> Any:
     """From OpenSim's `.xml`, or from YAML or JSON, which may be just the markers' weights by name."""
     try:

@@ -1,6 +1,7 @@
 """The report of inverse kinematics."""
 
 import html
+import math
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def _error_map(times: Array, names: list[str], distances: Array) -> Figure:
 def _peaks(values: Array) -> list[float | None]:
     """Thinned by keeping the largest of each stretch, so that a single bad frame still shows."""
     peaks = np.fmax.reduceat(values, np.arange(0, len(values), len(values) // _MOST_COLUMNS + 1))
-    return [None if np.isnan(value) else float(f"{value:.6g}") for value in peaks]
+    return [None if math.isnan(value) else float(f"{value:.6g}") for value in peaks.tolist()]
 
 
 def _tables(findings: IkFindings) -> list[Table]:

@@ -82,7 +82,7 @@ def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array
         {
             "name": name,
             "placed": rounded(np.column_stack([motion[f"marker/{name}/{axis}"][rows] for axis in "xyz"])),
-            "measured": [None if np.isnan(point[0]) else rounded(point) for point in measured[rows, place]],
+            "measured": _rounded_with_gaps(measured[rows, place]),
         }
         for place, name in enumerate(names)
     ]
@@ -95,6 +95,12 @@ def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array
         "targets": [],
         "markers": markers,
     }
+
+
+def _rounded_with_gaps(points: Array) -> list[list[float] | None]:
+    """(frames, 3), with None for a point that is missing."""
+    is_missing = np.isnan(points[:, 0]).tolist()
+    return [None if missing else point for point, missing in zip(rounded(points), is_missing, strict=True)]
 
 
 def _figure(model: Model, motion: Motion, rows: np.ndarray) -> StickFigure:

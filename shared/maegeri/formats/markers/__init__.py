@@ -67,7 +67,9 @@ def read_trial(content: bytes, name: str, units: str | None = None) -> Trial:
 
 def upright(trial: Trial, up: str) -> Trial:
     """The trial turned so that its axis `up` becomes y."""
-    return dataclasses.replace(trial, positions=trial.positions @ turn_of(up).T)
+    # As one tall matrix, which NumPy multiplies much faster than a stack of small ones.
+    turned = trial.positions.reshape(-1, 3) @ turn_of(up).T
+    return dataclasses.replace(trial, positions=turned.reshape(trial.positions.shape))
 
 
 def turn_of(up: str) -> np.ndarray:

@@ -1,25 +1,25 @@
 """Markers as text: TRC files, and tables with the columns `NAME/x`, `NAME/y` and `NAME/z`."""
 
-import array
 import csv
 import io
 import itertools
 import math
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
 from maegeri.errors import InputError, quoted
+from maegeri.formats.markers.cells import cells_of, numbers_in
 from maegeri.formats.markers.trial import METRES, Trial, check_size, in_metres, unit_named
+from maegeri.formats.number_text import rows_text
 
 _AXIS_COLUMN = re.compile(
     r"(?:marker/)?(?P<label>.+?)[/_. ](?P<axis>[xyz])(?: *[(\[](?P<unit>\w+)[)\]])?", re.I
 )
-_GAPS = {"", "-", "na", "n/a", "#n/a", "null", "-nan(ind)", "1.#qnan", "-1.#ind"}
+_FRAME_LINE = re.compile(r'\s*"?[-+.,]?\d')
+_FRAME_OR_EMPTY_LINE = re.compile(_FRAME_LINE.pattern + r'|[\s;,"]*$')
 _MOST_HEADER_LINES = 50
 _LARGEST_IN_METRES = 30  # a typical coordinate; beyond it, numbers without a unit are millimetres
-Rows = Iterator[tuple[int, list[str]]]
 
 
 def read_trc(content: bytes, unit: str | None) -> Trial:
@@ -28,8 +28,8 @@ def read_trc(content: bytes, unit: str | None) -> Trial:
     at, separator = _heading(
         lines, r"frame ?#?\"?(?P<gap>[\t;,]|\s+)\s*\"?time", "starts with Frame# and Time"
     )
-    facts = _facts([_cells(line, separator) for line in lines[:at]])
-    names = _cells(lines[at], separator)[2:]
+    facts = _facts([cells_of(line, separator) for line in lines[:at]])
+    names = cells_of(lines[at], separator)[2:]
     # Names stand over every third column, where a blank one is an unnamed marker; some files pack them.
     is_spread = separator != " " and not any(name for place, name in enumerate(names) if place % 3)
     labels = names[::3] if is_spread else [name for name in names if name]
@@ -38,17 +38,17 @@ def read_trc(content: bytes, unit: str | None) -> Trial:
     labels = [label or f"point{place + 1}" for place, label in enumerate(labels)]
 
     columns = range(1, 2 + 3 * len(labels))
-    rows = [(n, line) for n, line in enumerate(lines[at + 1 :], at + 2) if re.match(r'\s*"?[-+.,]?\d', line)]
+    rows = [(n, line) for n, line in enumerate(lines[at + 1 :], at + 2) if _FRAME_LINE.match(line)]
     check_size(len(rows), len(labels))
     for number, line in enumerate(lines[rows[0][0] :], rows[0][0] + 1):
-        if not re.match(r'\s*"?[-+.,]?\d|[\s;,"]*$', line):
+        if not _FRAME_OR_EMPTY_LINE.match(line):
             raise InputError(f"It is corrupt: line {number} should be a frame, not {quoted(line)}.")
-    widths = [len(_cells(line, separator)) for _, line in (rows[0], rows[-1])]
+    widths = [len(cells_of(line, separator)) for _, line in (rows[0], rows[-1])]
     if lines[-1].strip() and widths[1] < min(widths[0], columns.stop):
         raise InputError(f"It is cut short in the middle of line {rows[-1][0]}.")
-    if any(_cells(rows[0][1], separator)[columns.stop :]):
+    if any(cells_of(rows[0][1], separator)[columns.stop :]):
         warnings.append(f"Its rows have more columns than its {len(labels)} markers; the rest are left out.")
-    table = _numbers(((n, _cells(line, separator)) for n, line in rows), list(columns))
+    table = numbers_in(rows, separator, list(columns))
     for key, found, what in (("numframes", len(rows), "frames"), ("nummarkers", len(labels), "markers")):
         if facts.get(key, "").isdecimal() and (said := int(facts[key][:12])) != found:
             hint = " It may be cut short." * (what == "frames" and found < said)
@@ -67,7 +67,7 @@ def read_marker_table(content: bytes, unit: str | None) -> Trial:
     """Of a table with columns that start with `marker/`, such as a motion file, only those are read."""
     lines = _lines(content)
     at, separator = _heading(lines, r"time[^\t;,]{0,8}(?P<gap>[\t;,])", "starts with a time column")
-    headings, places, units = _cells(lines[at], separator), dict[str, list[int]](), set[str | None]()
+    headings, places, units = cells_of(lines[at], separator), dict[str, list[int]](), set[str | None]()
     own = [heading.startswith("marker/") for heading in headings]
     for place, heading in enumerate(headings):
         if (column := _AXIS_COLUMN.fullmatch(heading)) and (own[place] or not any(own)):
@@ -80,8 +80,7 @@ def read_marker_table(content: bytes, unit: str | None) -> Trial:
     markers = sorted((c[k : k + 3], label) for label, c in places.items() for k in range(0, len(c), 3))
     rows = [(n, line) for n, line in enumerate(lines[at + 1 :], at + 2) if line.strip(' \t;,"')]
     check_size(len(rows), len(markers))
-    cells = ((number, _cells(line, separator)) for number, line in rows)
-    table = _numbers(cells, [0, *(place for columns, _ in markers for place in columns)])
+    table = numbers_in(rows, separator, [0, *(place for columns, _ in markers for place in columns)])
     times = table[:, 0] / (1000 if "ms" in headings[0].lower() else 1)
     if not (np.diff(times) > 0).all() or np.isnan(times[0]):
         raise InputError("Its times should increase.")
@@ -102,8 +101,7 @@ def trc_text(trial: Trial) -> str:
     rows = np.column_stack(
         [np.arange(1, frames + 1), trial.times, trial.positions.reshape(frames, -1) / METRES["mm"]]
     )
-    np.savetxt(text := io.StringIO(), rows, fmt="%.10g", delimiter="\t")
-    return "\n".join(header) + "\n" + text.getvalue().replace("nan", "NaN")
+    return "\n".join(header) + "\n" + rows_text(rows, "\t").replace("nan", "NaN")
 
 
 def marker_table_text(trial: Trial) -> str:
@@ -111,14 +109,14 @@ def marker_table_text(trial: Trial) -> str:
     headings = [f"marker/{' '.join(label.split())}/{axis}" for label in trial.labels for axis in "xyz"]
     csv.writer(text, lineterminator="\n").writerow(["time", *headings])
     rows = np.column_stack([trial.times, trial.positions.reshape(len(trial.times), -1)])
-    np.savetxt(numbers := io.StringIO(), rows, fmt="%.10g", delimiter=",")
-    return text.getvalue() + numbers.getvalue().replace("nan", "")
+    return text.getvalue() + rows_text(rows, ",").replace("nan", "")
 
 
 def _lines(content: bytes) -> list[str]:
     from charset_normalizer import from_bytes
 
-    return re.split(r"\r\n|\r|\n", str(from_bytes(content).best() or ""))
+    text = str(from_bytes(content).best() or "")
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True).split("\n")
 
 
 def _heading(lines: list[str], pattern: str, what: str) -> tuple[int, str]:
@@ -127,13 +125,6 @@ def _heading(lines: list[str], pattern: str, what: str) -> tuple[int, str]:
         if found := re.match(r'\s*"?' + pattern, line, re.IGNORECASE):
             return place, found["gap"].strip(" ")[:1] or " "
     raise InputError(f"It is cut short or not a file of markers: no line {what}.")
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    if separator == " " or separator not in line:
-        return line.split()
-    cells = next(csv.reader([line], delimiter=separator)) if '"' in line else line.split(separator)
-    return [cell.strip() for cell in cells]
 
 
 def _facts(header: list[list[str]]) -> dict[str, str]:
@@ -148,25 +139,6 @@ def _facts(header: list[list[str]]) -> dict[str, str]:
 def _rate(facts: dict[str, str]) -> float:
     text = facts.get("datarate", "").replace(",", ".")
     return float(text) if re.fullmatch(r"\d+\.?\d*", text) else math.nan
-
-
-def _numbers(rows: Rows, columns: list[int]) -> np.ndarray:
-    """(rows, columns), with NaN for a cell that is empty or beyond the end of its row."""
-    values, width = array.array("d"), max(columns) + 1
-    for number, cells in rows:
-        cells += [""] * (width - len(cells))
-        try:
-            values.extend([float(cells[place]) for place in columns])
-        except ValueError:
-            values.extend([_number(cells[place], number) for place in columns])
-    return np.frombuffer(values).reshape(-1, len(columns))
-
-
-def _number(cell: str, line: int) -> float:
-    try:
-        return math.nan if cell.lower() in _GAPS else float(cell.replace(",", "."))
-    except ValueError:
-        raise InputError(f"It is corrupt: line {line} has {quoted(cell)} where a number should be.") from None
 
 
 def _trial(

@@ -9,6 +9,7 @@ from maegeri.errors import InputError, quoted
 
 MAX_SAMPLES = 20_000_000  # frames times markers
 METRES = {"mm": 1e-3, "cm": 1e-2, "dm": 0.1, "m": 1.0, "in": 0.0254}
+_HUGE = 1e12  # in any unit, a coordinate this large stands for a gap
 _SPELLINGS = {"millimet": "mm", "centimet": "cm", "decimet": "dm", "met": "m", "inch": "in"}
 
 
@@ -84,7 +85,9 @@ def check_size(frames: int, markers: int) -> None:
 
 def in_metres(values: NDArray[np.float64], unit: str) -> NDArray[np.float64]:
     """Changes (frames, markers, 3) in place. Programs write a gap as NaN, as zeros or as a huge number."""
-    values[~(np.abs(values) < 1e12).all(axis=2) | ~values.any(axis=2)] = np.nan
+    x, y, z = np.abs(values).transpose(2, 0, 1)
+    size = np.maximum(np.maximum(x, y), z)  # NaN if any is
+    values[~((size > 0) & (size < _HUGE))] = np.nan
     if np.isnan(values).all():
         raise InputError("Every marker is missing in every frame.")
     values *= METRES[unit]

@@ -1,7 +1,9 @@
 """The weights in an OpenSim inverse-kinematics setup file or task set."""
 
+import copy
 import math
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
+from functools import lru_cache
 
 from maegeri.errors import InputError, quoted, unknown
 from maegeri.formats.osim.components import Data
@@ -10,16 +12,23 @@ from maegeri.formats.osim.xml import Element, read_xml
 _SOURCES = ("default_value", "manual_value", "from_file")
 
 
-def read_tasks(content: bytes, angles: Container[str], beside: Callable[[str], bytes] | None) -> Data:
+def read_tasks(content: bytes, angles: Iterable[str], beside: Callable[[str], bytes] | None) -> Data:
     """A document of weights. `beside` reads the file in which a setup keeps its tasks, if it may."""
+    found = _weights_or_their_file(content, frozenset(angles))
+    if not isinstance(found, str):
+        return copy.deepcopy(found)
+    if beside is None:
+        raise InputError(f"Its tasks are in {quoted(found)}. Give that file instead.")
+    return read_tasks(beside(found), angles, None)
+
+
+@lru_cache(maxsize=4)
+def _weights_or_their_file(content: bytes, angles: frozenset[str]) -> Data | str:
+    """They are kept, since one setup usually serves many trials."""
     root = read_xml(content)
-    elements = [root, *root.descendants()]
-    for tasks in (
-        e for e in elements if e.tag == "IKTaskSet" and e.attributes.get("file") and not e.children
-    ):
-        if beside is None:
-            raise InputError(f"Its tasks are in {quoted(tasks.attributes['file'])}. Give that file instead.")
-        return read_tasks(beside(tasks.attributes["file"]), angles, None)
+    for element in [root, *root.descendants()]:
+        if element.tag == "IKTaskSet" and element.attributes.get("file") and not element.children:
+            return element.attributes["file"]
     return weights_in(root, angles)
 
 
