@@ -26,6 +26,7 @@ class Freedoms:
     default: Array
     is_angle: np.ndarray
     periodic: np.ndarray  # flags the angles to which a whole turn makes no difference
+    moved_by: dict[str, np.ndarray]  # for each body, flags the coordinates that move it
     root_body: str | None  # the first body that moves freely over the ground, such as the pelvis
     root: np.ndarray  # flags the coordinates that move it
     heading: int | None  # the coordinate that turns it about the vertical
@@ -51,6 +52,12 @@ class Freedoms:
 class _Ranges(NamedTuple):
     low: Array  # (free,)
     high: Array
+
+
+@lru_cache(maxsize=16)
+def default_pose(tree: Tree) -> Pose:
+    """It is kept, since placing the links one by one takes as long as solving dozens of frames."""
+    return Pose.default(tree)
 
 
 @lru_cache(maxsize=16)
@@ -82,6 +89,7 @@ def freedoms_of(tree: Tree) -> Freedoms:
         default=default,
         is_angle=is_angle,
         periodic=periodic,
+        moved_by=moved_by,
         root_body=root_body,
         root=moved_by[root_body or GROUND],
         heading=heading,
@@ -120,7 +128,7 @@ def _root_body(moved_by: dict[str, np.ndarray], is_angle: np.ndarray) -> str | N
 
 def _heading(tree: Tree, body: str) -> int | None:
     """The first coordinate that turns the body about the vertical in the default pose."""
-    pose = Pose.default(tree)
+    pose = default_pose(tree)
     body_link = tree.link_of_body[body]
     for number, (coordinate, _) in pose.freedoms.items():
         link = tree.links[number]

@@ -4,7 +4,9 @@
 """
 
 import copy
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from maegeri.ik.freedoms import freedoms_of
 from maegeri.ik.kernels import Columns, RoundKernel, VarianceKernel
 from maegeri.ik.targets import Targets
 
+LOOSE = 1000.0  # radians or metres per metre of noise, beyond which the markers say nothing of a coordinate
 _BATCH = 512  # frames at a time, which bounds the memory
 _FIRM_PULL = 1e3  # far outweighs the markers, whose weights add up to 1
 _TINY = 1e-300  # in place of a zero divisor
@@ -45,7 +48,7 @@ class Solutions(NamedTuple):
     def at(self, rows: np.ndarray) -> "Solutions":
         return Solutions(self.q[rows], self.costs[rows])
 
-    def put(self, rows: np.ndarray, others: "Solutions") -> None:
+    def put(self, rows: np.ndarray | int, others: "Solutions") -> None:
         """Overwrites those rows."""
         self.q[rows] = others.q
         self.costs[rows] = others.costs
@@ -63,6 +66,7 @@ class Solver:
     def __init__(self, targets: Targets, method: str, threads: int = 1) -> None:
         self.targets = targets
         self.freedoms = freedoms_of(targets.tree)
+        self.seen = _seen_coordinates(targets)
         self._threads = threads
         self._columns = Columns.of(targets)
         self._round = RoundKernel(targets, method)
@@ -76,28 +80,35 @@ class Solver:
 
     def solve(self, frames: np.ndarray, starts: Array, effort: Effort) -> Solutions:
         """From `starts` (n, free), for any number of frames, on all threads."""
-        if len(frames) <= _BATCH:
-            return self.minimise(self.inputs(frames), starts, effort)
+        return self.in_batches(frames, starts, partial(self.minimise, effort=effort))
 
-        def solve_batch(rows: slice) -> Solutions:
-            return self.minimise(self.inputs(frames[rows]), starts[rows], effort)
+    def in_batches(
+        self, frames: np.ndarray, starts: Array, solve_batch: Callable[[Array, Array], Solutions]
+    ) -> Solutions:
+        """The same by `solve_batch`, which is given a batch's `inputs` and its starts."""
+        if len(frames) <= _BATCH:
+            return solve_batch(self.inputs(frames), starts)
+
+        def solve_rows(rows: slice) -> Solutions:
+            return solve_batch(self.inputs(frames[rows]), starts[rows])
 
         with ThreadPoolExecutor(self._threads) as pool:
-            return Solutions.joined(list(pool.map(solve_batch, batches(len(frames), _BATCH))))
+            return Solutions.joined(list(pool.map(solve_rows, batches(len(frames), _BATCH))))
 
     def inputs(self, frames: np.ndarray) -> Array:
         """(n, columns): each frame's targets as `minimise` takes them. A missing marker weighs nothing."""
         targets = self.targets
         columns = self._columns
-        positions = targets.positions[frames]
         present = targets.present[frames]
         weights = targets.weights * present
+        positions = targets.positions.take(frames, axis=0)
+        positions[~present] = 0.0
 
         inputs = np.zeros((len(frames), columns.count))
         inputs[:, columns.pulls] = targets.pulls
         inputs[:, columns.pulled_to] = targets.pulled_to
         inputs[:, columns.weights] = weights / np.maximum(weights.sum(axis=1, keepdims=True), _TINY)
-        inputs[:, columns.positions] = np.where(present[..., None], positions, 0.0).reshape(len(frames), -1)
+        inputs[:, columns.positions] = positions.reshape(len(frames), 3 * len(targets.markers))
         return inputs
 
     def holding(self, inputs: Array, held: np.ndarray, q: Array) -> Array:
@@ -141,6 +152,13 @@ class Solver:
             inputs[:, columns.weights] = inputs[:, columns.weights] > 0
             deviations[rows] = np.sqrt(self._variances(inputs))
         return deviations
+
+
+def _seen_coordinates(targets: Targets) -> np.ndarray:
+    """(free,): flags those that can change a frame's cost. A toe without markers cannot."""
+    moved_by = freedoms_of(targets.tree).moved_by
+    moves_a_marker = np.any([moved_by[marker.body] for marker in targets.markers], axis=0)
+    return np.asarray(moves_a_marker | (targets.pulls > 0) | bool(targets.tree.model.constraints))
 
 
 def batches(count: int, size: int) -> list[slice]:
