@@ -7,11 +7,11 @@ import numpy as np
 
 from maegeri.compiler.trace import Array
 from maegeri.formats.markers import TURNS
-from maegeri.ik.fit import Fit, mean_where
-from maegeri.ik.freedoms import Freedoms
+from maegeri.ik.fit import BodyPoses, Fit, mean_where
+from maegeri.ik.freedoms import Freedoms, default_pose
 from maegeri.ik.rigid import turn_between
-from maegeri.ik.segments import Segments, neighbours
-from maegeri.mechanics.pose import Pose
+from maegeri.ik.segments import Neighbours, Segments, neighbours
+from maegeri.ik.solver import batches
 
 # A coordinate is unobservable if a millimetre of noise in the markers could move it by 15°, or by 5 cm.
 _UNOBSERVABLE_ANGLE = np.radians(15) / 0.001  # radians per metre
@@ -26,6 +26,7 @@ _MOST_JUMPS = 1000  # keeps the findings of a hopeless trial small
 # A segment that disagrees with its joint by more than this does so beyond the usual skin movement.
 _CLEAR_ANGLE = 10.0
 _CLEAR_GAP = 0.03
+_POSES_AT_ONCE = 4096  # pairs times frames
 
 LYING_DOWN = "The subject seems to be lying down"
 _MARKER_NOISE = 0.002  # no marker is trusted beyond this, however well it fits
@@ -82,7 +83,7 @@ class Disagreement:
 def frame_errors(fit: Fit) -> FrameErrors:
     present = fit.targets.present
     rms = np.sqrt(mean_where(fit.distances**2, present, axis=1))
-    largest = np.where(present.any(axis=1), np.nan_to_num(fit.distances).max(axis=1), np.nan)
+    largest = np.fmax.reduce(fit.distances, axis=1)  # which passes over gaps
     return FrameErrors(time=fit.targets.times.tolist(), rms=_none_for_nan(rms), max=_none_for_nan(largest))
 
 
@@ -127,7 +128,8 @@ def unobservable(fit: Fit, freedoms: Freedoms, uncertainty: Array) -> dict[str, 
 
 def stretches(flags: np.ndarray) -> list[list[int]]:
     """The first and last frame of each run of true flags."""
-    switches = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    padded = np.concatenate([[False], flags, [False]])
+    switches = np.flatnonzero(padded[1:] != padded[:-1])
     return [[first, end - 1] for first, end in switches.reshape(-1, 2).tolist()]
 
 
@@ -157,29 +159,46 @@ def _median_around(changes: Array, place: int) -> float:
 
 def disagreements(linked: Fit, segments: Segments, good: np.ndarray) -> list[Disagreement]:
     """For each two neighbouring segments, over the `good` frames in which both are posed."""
+    pairs = [pair for pair in neighbours(linked, segments) if (pair.both_posed & good).any()]
+    # Short trials take many pairs at once, which saves time, and long ones few, which saves memory.
+    groups = batches(len(pairs), _POSES_AT_ONCE // len(good) + 1)
+    return [found for group in groups for found in _disagreements_of(pairs[group], linked, segments, good)]
+
+
+def _disagreements_of(
+    pairs: list[Neighbours], linked: Fit, segments: Segments, good: np.ndarray
+) -> list[Disagreement]:
     joints = {body.name: body.joint for body in linked.targets.tree.model.bodies}
-    found = []
-    for pair in neighbours(linked, segments):
-        counted = pair.both_posed & good
-        if not counted.any():
-            continue
-        free = segments.bodies[pair.outer].seen_from(segments.bodies[pair.inner])
-        jointed = linked.bodies[pair.outer].seen_from(linked.bodies[pair.inner])
-        angles = np.degrees(np.linalg.norm(turn_between(jointed.rotation, free.rotation), axis=1))
-        centre = joints[pair.outer].location_in_child
-        gaps = np.linalg.norm(free.locate(centre) - jointed.locate(centre), axis=1)
-        is_clear = (angles > _CLEAR_ANGLE) | (gaps > _CLEAR_GAP)
-        disagreement = Disagreement(
+    free = _relative_poses(pairs, segments.bodies)
+    jointed = _relative_poses(pairs, linked.bodies)
+    centres = np.array([joints[pair.outer].location_in_child for pair in pairs]).T.repeat(len(good), axis=1).T
+    turns = np.linalg.norm(turn_between(jointed.rotation, free.rotation), axis=1)
+    distances = np.linalg.norm(free.locate(centres) - jointed.locate(centres), axis=1)
+
+    counted = np.array([pair.both_posed for pair in pairs]) & good  # (pairs, frames), as are the following
+    angles = np.where(counted, np.degrees(turns).reshape(counted.shape), 0.0)
+    gaps = np.where(counted, distances.reshape(counted.shape), 0.0)
+    is_clear = (angles > _CLEAR_ANGLE) | (gaps > _CLEAR_GAP)
+    rms_angles, rms_gaps = np.sqrt(np.square([angles, gaps]).sum(axis=-1) / counted.sum(axis=1)).tolist()
+    max_angles, max_gaps = np.max([angles, gaps], axis=-1).tolist()
+    return [
+        Disagreement(
             segment=pair.outer,
             parent=pair.inner,
-            angle=root_mean_square(angles[counted]),
-            max_angle=float(angles[counted].max()),
-            gap=root_mean_square(gaps[counted]),
-            max_gap=float(gaps[counted].max()),
-            frames=stretches(counted & is_clear),
+            angle=rms_angles[row],
+            max_angle=max_angles[row],
+            gap=rms_gaps[row],
+            max_gap=max_gaps[row],
+            frames=stretches(is_clear[row]),
         )
-        found.append(disagreement)
-    return found
+        for row, pair in enumerate(pairs)
+    ]
+
+
+def _relative_poses(pairs: list[Neighbours], bodies: dict[str, BodyPoses]) -> BodyPoses:
+    """Each pair's outer segment in the axes of its inner one, with the frames of one pair after another."""
+    outer = BodyPoses.joined([bodies[pair.outer] for pair in pairs])
+    return outer.seen_from(BodyPoses.joined([bodies[pair.inner] for pair in pairs]))
 
 
 def root_mean_square(values: Array) -> float:
@@ -207,7 +226,7 @@ def posture_warnings(fit: Fit, freedoms: Freedoms, rms: float, up: str) -> list[
 
 def _head_axis_if_lying(fit: Fit, root_body: str, up: str) -> str | None:
     """The recording's axis, such as `-x`, towards which the head points. None if the subject is upright."""
-    at_rest = Pose.default(fit.targets.tree).body(root_body).rotation
+    at_rest = default_pose(fit.targets.tree).body(root_body).rotation
     headward_in_body = np.array(list(at_rest.y))  # a rotation's row y is the vertical in the body's axes
     headward = np.median(fit.bodies[root_body].rotation @ headward_in_body, axis=0)
     _, height, _ = headward

@@ -77,7 +77,7 @@ def fit_trial(
     solver = Solver(targets, "lm" if options.method == "6dof" else options.method, threads)
     freedoms = solver.freedoms
     path = find_path(solver)
-    linked = Fit.linked(targets, path.q)
+    linked = Fit.compiled(targets, path.q)
     skin = skin_movement(linked, path.good, freedoms)
 
     second_pass = None
@@ -85,7 +85,7 @@ def fit_trial(
         first = linked
         revised = _revised_targets(first, path.good, freedoms, options)
         path = settle(solver.with_targets(revised), path.q)
-        linked = Fit.linked(revised, path.q)
+        linked = Fit.compiled(revised, path.q)
         second_pass = _compare_passes(first, linked, path.good, freedoms)
 
     segments = pose_segments(linked)
@@ -154,12 +154,12 @@ def _reported_fit(
     tree = linked.targets.tree
     if tree.model.constraints:  # the solver leaves them open by some micrometres, and a filter by more
         q = closed_poses(tree, q.T, [1.0] * len(tree.free)).T
-    return linked if q is linked.q else Fit.linked(linked.targets, q)
+    return linked if q is linked.q else Fit.compiled(linked.targets, q)
 
 
 def _loop_warnings(fit: Fit) -> list[str]:
     tree = fit.targets.tree
-    if widest(tree, fit.q.T).max() <= NOTICEABLY_OPEN:
+    if not tree.model.constraints or widest(tree, fit.q.T).max() <= NOTICEABLY_OPEN:
         return []
     return [f"The poses do not close the model's loops: {opening_in_words(tree, fit.q.T)}."]
 

@@ -4,8 +4,9 @@ A kernel works on many frames at once, one in each lane. Its input has a row for
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -20,12 +21,15 @@ from maegeri.ik.methods import METHODS
 from maegeri.ik.methods.rounds import FrameProblem
 from maegeri.ik.objective import FrameTargets, frame_cost
 from maegeri.ik.targets import Targets
+from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.linear import Factors
+from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.vectors import Vector
+from maegeri.model.skeleton import Marker
 from maegeri.settings.folders import kernel_cache
 from maegeri.version import source_hash
 
-_LANES = 8  # frames side by side, which fill the widest vector registers with doubles
+LANES = 8  # frames side by side at most, which fill the widest vector registers with doubles
 _VARIANCE_DAMPING = 1e-9  # gives a coordinate that no marker sees a huge variance, but a finite one
 
 
@@ -111,27 +115,66 @@ class VarianceKernel:
         return [maximum(variance, 1.0 / of_markers[j][j]) for j, variance in enumerate(variances)]
 
 
+class PlacementKernel:
+    """Where each of the tree's bodies lies, in the order of its `link_of_body`."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._kernel = _kernel_of(_Recipe(tree, "placements", self._build), kernel_cache())
+
+    def __call__(self, q: Array) -> Array:
+        """(n, free) -> (bodies, 4, 3, n): the three rows of each body's rotation, and then its origin."""
+        results, _ = self._kernel(q[:, None])
+        return results.reshape(-1, 4, 3, len(q))
+
+    def _build(self) -> Kernel:
+        size = len(self._tree.free)
+        loop = Loop(steps=1)
+        pose = Pose(self._tree, [lane_input(np.zeros(1, int), column) for column in range(size)])
+        placements = [pose.body(name) for name in self._tree.link_of_body]
+        vectors = [vector for each in placements for vector in (*each.rotation, each.origin)]
+        results = [entry for vector in vectors for entry in vector]
+        return Kernel(loop, results, input_shape=(1, size), lanes=LANES, cache_folder=kernel_cache())
+
+
 def _compiled(
     targets: Targets, name: str, trace: Callable[[Loop, FrameProblem], Sequence[Scalar]], steps: int
 ) -> Kernel:
     """It depends only on the skeleton and on which markers are used, so other trials find it in the cache."""
 
+    # These alone stay in memory with the kernel, and not the trial.
+    tree = targets.tree
+    markers = targets.markers
+    columns = Columns.of(targets)
+
     def build() -> Kernel:
-        columns = Columns.of(targets)
         loop = Loop(steps)
         with within_budget():
-            expect(targets.tree.depth**3 // 3)  # the factors of the longest chain's matrix
-            results = trace(loop, _traced_problem(targets, columns, steps))
-        return Kernel(
-            loop, results, input_shape=(1, columns.count), lanes=_LANES, cache_folder=kernel_cache()
-        )
+            expect(tree.depth**3 // 3)  # the factors of the longest chain's matrix
+            results = trace(loop, _traced_problem(tree, markers, columns, steps))
+        return Kernel(loop, results, input_shape=(1, columns.count), lanes=LANES, cache_folder=kernel_cache())
 
-    marker_names = [marker.name for marker in targets.markers]
-    description = f"{source_hash()} {targets.tree.signature} {marker_names} {name}"
-    return Kernel.remembered(kernel_cache(), description, build, always=True)
+    marker_names = [marker.name for marker in markers]
+    return _kernel_of(_Recipe(tree, f"{marker_names} {name}", build), kernel_cache())
 
 
-def _traced_problem(targets: Targets, columns: Columns, steps: int) -> FrameProblem:
+@dataclass(frozen=True)
+class _Recipe:
+    """Two are equal if they give the same kernel."""
+
+    tree: Tree
+    name: str
+    build: Callable[[], Kernel] = field(compare=False)
+
+
+@lru_cache(maxsize=16)
+def _kernel_of(recipe: _Recipe, cache_folder: Path) -> Kernel:
+    """It is kept in memory too, since checking its file takes as long as solving dozens of frames."""
+    description = f"{source_hash()} {recipe.tree.signature} {recipe.name}"
+    return Kernel.remembered(cache_folder, description, recipe.build, always=True)
+
+
+def _traced_problem(tree: Tree, markers: list[Marker], columns: Columns, steps: int) -> FrameProblem:
     """The problem that a lane's row of input stands for."""
     row_of_step = np.zeros(steps, int)  # every step reads the lane's only row
     row = [lane_input(row_of_step, column) for column in range(columns.count)]
@@ -143,9 +186,9 @@ def _traced_problem(targets: Targets, columns: Columns, steps: int) -> FrameProb
         positions=[Vector(*xyz[first : first + 3]) for first in range(0, len(xyz), 3)],
         closing=row[columns.closing],
     )
-    freedoms = freedoms_of(targets.tree)
+    freedoms = freedoms_of(tree)
     return FrameProblem(
-        cost_at=partial(frame_cost, targets.tree, targets.markers, frame),
+        cost_at=partial(frame_cost, tree, markers, frame),
         start=row[columns.q],
         damping=row[columns.damping],
         low=freedoms.low.tolist(),

@@ -8,7 +8,8 @@ import numpy as np
 from maegeri.compiler.trace import Array
 from maegeri.ik.fit import BodyPoses, Fit, stacked
 from maegeri.ik.freedoms import Freedoms
-from maegeri.ik.rigid import FEWEST_MARKERS, fixes_rotation, rigid_fit, turn_between
+from maegeri.ik.rigid import FEWEST_MARKERS, Cluster, fixes_rotation, rigid_fits, turn_between
+from maegeri.ik.targets import Targets
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.spatial import Twist
 from maegeri.mechanics.vectors import Placement
@@ -36,24 +37,31 @@ class Neighbours(NamedTuple):
 
 def pose_segments(fit: Fit) -> Segments:
     """`fit` is the linked one."""
-    targets = fit.targets
+    clusters = _clusters(fit.targets)
     bodies = dict(fit.bodies)
     posed = {GROUND: np.ones(len(fit.q), bool)}
+    for name, own in zip(clusters, rigid_fits(list(clusters.values())), strict=True):
+        posed[name] = clusters[name].usable
+        np.copyto(own.rotation, fit.bodies[name].rotation, where=~posed[name][:, None, None])
+        np.copyto(own.origin, fit.bodies[name].origin, where=~posed[name][:, None])
+        bodies[name] = own
+    return Segments(bodies, posed)
+
+
+def _clusters(targets: Targets) -> dict[str, Cluster]:
+    """Of the bodies whose markers fix their rotation in at least one frame."""
+    clusters = {}
     for body in targets.tree.model.bodies:
-        places = [place for place, marker in enumerate(targets.markers) if marker.body == body.name]
+        places = targets.places_on.get(body.name, [])
         if len(places) < FEWEST_MARKERS:
             continue
-        local = np.array([targets.markers[place].location for place in places])
+        local = np.array([targets.markers[place].location for place in places], float)
         usable = fixes_rotation(local, targets.present[:, places])
         if usable.any():
-            own = rigid_fit(local, targets.positions[:, places], targets.weights[places])
-            linked = fit.bodies[body.name]
-            bodies[body.name] = BodyPoses(
-                rotation=np.where(usable[:, None, None], own.rotation, linked.rotation),
-                origin=np.where(usable[:, None], own.origin, linked.origin),
+            clusters[body.name] = Cluster(
+                local, targets.positions[:, places], targets.weights[places], usable
             )
-            posed[body.name] = usable
-    return Segments(bodies, posed)
+    return clusters
 
 
 def neighbours(fit: Fit, segments: Segments) -> list[Neighbours]:

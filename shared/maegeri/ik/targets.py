@@ -1,7 +1,7 @@
 """A trial's markers, matched to a model's and weighted."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +11,9 @@ from maegeri.errors import Fault, InputError, listed, unknown
 from maegeri.formats.markers import upright
 from maegeri.formats.markers.labels import bare_label, describe_shortfall, match_labels
 from maegeri.formats.markers.trial import METRES, Trial
+from maegeri.ik.freedoms import default_pose
 from maegeri.ik.options import Options, Weights
 from maegeri.mechanics.kinematics import Tree
-from maegeri.mechanics.pose import Pose
 from maegeri.model.model import Model
 from maegeri.model.skeleton import GROUND, Marker
 
@@ -45,6 +45,14 @@ class Targets:
         """(frames, markers)."""
         return ~np.isnan(self.positions[..., 0])
 
+    @cached_property
+    def places_on(self) -> dict[str, list[int]]:
+        """For each body with markers, their places among the `markers`."""
+        places: dict[str, list[int]] = {}
+        for place, marker in enumerate(self.markers):
+            places.setdefault(marker.body, []).append(place)
+        return places
+
 
 def targets_of(tree: Tree, trial: Trial, options: Options) -> Targets:
     """Raises `InputError` if too few markers match, or if the subject's size shows a wrong unit."""
@@ -71,7 +79,7 @@ def targets_of(tree: Tree, trial: Trial, options: Options) -> Targets:
             raise InputError(f"{shortfall} {_REMEDY}")
         warnings.append(f"{shortfall} A small error then says little about the pose.")
 
-    positions = upright(trial, options.up).positions[:, [matches.columns[name] for name in used]]
+    positions = upright(trial, options.up).positions.take([matches.columns[name] for name in used], axis=1)
     _check_size(tree, markers, positions, trial)
     pulls = _pulls(tree, options.weights)
     warnings += trial.warnings
@@ -156,10 +164,14 @@ def _check_size(tree: Tree, markers: list[Marker], positions: Array, trial: Tria
     )
 
 
+@lru_cache(maxsize=16)
+def _markers_at_rest(tree: Tree) -> dict[str, Array]:
+    return {name: np.array(list(point)) for name, point in default_pose(tree).markers().items()}
+
+
 def _size_ratio(tree: Tree, markers: list[Marker], positions: Array) -> float | None:
     """The subject's size over the model's, by the distance from each marker to the next. None if unknown."""
-    pose = Pose.default(tree)
-    at_rest = np.array([list(pose.point(marker.body, marker.location)) for marker in markers])
+    at_rest = np.array([_markers_at_rest(tree)[marker.name] for marker in markers])
     expected = np.linalg.norm(np.diff(at_rest, axis=0), axis=1)
     stride = len(positions) // _FRAMES_MEASURED + 1
     measured = np.linalg.norm(np.diff(positions[::stride], axis=1), axis=2)
