@@ -72,7 +72,6 @@ class ChunkWriter:
             return f"{values[0]}.{name}"
         result = f"%v{number}"
         if name == "lookup":
-            self._before["%indices"] = self._spelling.line("%indices = alloca {J}")
             self._lines.append(lookup(self._spelling, result, *values))
         else:
             self._lines.append(self._spelling.instructions[name].format(*values, r=result))

@@ -18,7 +18,7 @@ from maegeri.compiler.spelling import PIECE_ARGUMENTS, Spelling
 
 # Operations in a chunk. A short one overlaps with its own next turn. A long one passes fewer values through
 # memory and compiles faster, which counts for more in a large phase. That has enough to overlap as it is.
-_CHUNK_OF_A_ROUTINE, _SHORT_CHUNK, _LONG_CHUNK = 32, 80, 150
+_CHUNK_OF_A_ROUTINE, _SHORT_CHUNK, _LONG_CHUNK = 28, 80, 150
 _LARGE_PHASE = 4000
 _BATCH = 8  # calls, or vectors of them; with more, what waits for their results would leave the cache
 _MODULE = 3000  # operations that are compiled together
