@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 VERSION = "0.1.0"
 """Three numbers and no suffix such as `rc1`, since engines are ordered by them."""
-NUMERICS = 5
+NUMERICS = 6
 """Raise it with any change to the answer that a job gives. `tests/numerics` fails until you do."""
 _TRACED = ("compiler", "dynamics", "ik", "mechanics", "model", "optimization", "posture", "simulation")
 

@@ -15,7 +15,7 @@ from tests.support.studies import TARGET, figures, small_study
 pytestmark = pytest.mark.server
 KINDS = list(JOBS)
 DIRECT = [(kind, fault, False) for kind in KINDS for fault in FAULTS]
-GUARDED = [(KINDS[(number + 1) % 3], fault, True) for number, fault in enumerate([*FAULTS, restart_pooler])]
+GUARDED = [(KINDS[(k + 2) % len(KINDS)], fault, True) for k, fault in enumerate([*FAULTS, restart_pooler])]
 QUICK = {("epochs", freeze_worker, True)}
 
 

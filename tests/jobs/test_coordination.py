@@ -164,6 +164,9 @@ def test_a_job_in_which_everything_diverges_fails_with_the_reason(database, stop
         (4, 5, 1e-2, 16, Cut.SHARE, 64),
         (1, 5, 1e-2, 2, Cut.SHARE, 16),
         (1, 5, 1.0, 1, Cut.SHARE, 16),
+        (1, 5, 5e-4, 1, Cut.EPOCHS, 12),
+        (1, 5, 5e-4, 2, Cut.TEAM, 12),
+        (1, 5, 5e-5, 2, Cut.EPOCHS, 1),
     ],
 )
 def test_the_cut_follows_the_cost(regions, interval, cost, workers, cut, usable):

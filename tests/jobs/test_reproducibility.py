@@ -59,7 +59,7 @@ def test_threads(database, document, threads):
     assert_as_plain(database, maegeri.optimize(job, threads=threads).id, job)
 
 
-EVERY_CUT = [Cut.EPOCHS, Cut.REGION, Cut.SHARE]
+EVERY_CUT = [Cut.EPOCHS, Cut.TEAM, Cut.REGION, Cut.SHARE]
 
 
 @pytest.mark.parametrize(
@@ -69,6 +69,7 @@ EVERY_CUT = [Cut.EPOCHS, Cut.REGION, Cut.SHARE]
 def test_cuts_and_interruptions(each_database, monkeypatch, cuts, sample):
     database, chance = each_database, random.Random(0)
     monkeypatch.setattr(planning, "choose_cut", lambda *_: chance.choice(cuts))
+    monkeypatch.setattr(planning, "team_size", lambda *_: 3)
     job = maegeri.load_job(sample(runs=2, stop={"generations": 15}))
     job_id, kinds = lifecycle.submit(database, job), set()
     while done := drive(database, slices=7, workers=12, slice_seconds=0):

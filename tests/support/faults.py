@@ -19,18 +19,16 @@ from tests.support.samples import thigh_job
 from tests.support.servers import Certificate, PgBouncer, Postgres, Redis
 
 LEG = thigh_job(model="leg9")
+FINE_LEG = LEG | {"accuracy": "fine"}
 # Each takes about ten seconds of one core, and its shape leads two workers to the named kind of slice.
 JOBS = {
     "epochs": thigh_job(stop={"evaluations": 2_500_000}),
     "region": LEG
     | {"regions": [{"size": 32}] * 4, "migration": {"interval": 600}, "stop": {"generations": 3000}},
-    "share": LEG
-    | {
-        "accuracy": "fine",
-        "regions": [{"size": 1024}],
-        "migration": {"interval": 4},
-        "stop": {"generations": 16},
-    },
+    "team": FINE_LEG
+    | {"regions": [{"size": 384}], "migration": {"interval": 4}, "stop": {"generations": 64}},
+    "share": FINE_LEG
+    | {"regions": [{"size": 8192}], "migration": {"interval": 1}, "stop": {"generations": 4}},
 }
 
 

@@ -1,7 +1,8 @@
 """Scoring genomes under draws and nudges: for the search, for the choice of its answer, and afterwards."""
 
 import copy
-from functools import cached_property, partial
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,9 @@ from maegeri.optimization.replaying import Recorder
 from maegeri.optimization.scoring import Scorer, Scores, Scoring
 from maegeri.optimization.task import Task
 from maegeri.search.noisy import Draws
+
+Sharing = Callable[[Scorer], Scoring]
+"""Has others help with what a scorer would do alone."""
 
 
 class _Kernels:
@@ -38,21 +42,21 @@ class Judge:
         self.task = task
         self.conditions = Conditions(task)
         self._kernels = _Kernels(task)
-        self._threads = 1
+        self._shared: Sharing = lambda scorer: scorer
 
-    def on_threads(self, threads: int) -> "Judge":
-        """One with the same kernels, which shares each batch out between so many threads."""
+    def sharing(self, shared: Sharing) -> "Judge":
+        """One with the same kernels, which has help with each batch."""
         judge = copy.copy(self)
-        judge._threads = threads
+        judge._shared = shared
         return judge
 
     @property
     def as_searched(self) -> Scoring:
-        return partial(self._kernels.as_searched.on_threads, self._threads)
+        return self._shared(self._kernels.as_searched)
 
     @property
     def at_fine(self) -> Scoring:
-        return partial(self._kernels.at_fine.on_threads, self._threads)
+        return self._shared(self._kernels.at_fine)
 
     @property
     def recorder(self) -> Recorder:

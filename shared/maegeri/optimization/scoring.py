@@ -40,7 +40,7 @@ Scoring = Callable[[NDArray[Any], Array], Scores]
 class Scorer:
     def __init__(self, task: Task, accuracy: Accuracy) -> None:
         self._task = task
-        self._accuracy: Accuracy = accuracy
+        self.accuracy: Accuracy = accuracy
         self._genome = Genome(task)
         self._kernel = Kernel.remembered(kernel_cache(), task.signature("search", accuracy), self._built)
         steps = STAGE if task.fall else self._kernel.steps
@@ -75,12 +75,12 @@ class Scorer:
             return Scores(*map(np.concatenate, zip(*parts, strict=True)))
 
     def _built(self) -> Kernel:
-        traced = trace_objective(self._task, self._accuracy)
+        traced = trace_objective(self._task, self.accuracy)
         movement = traced.movement
         options: dict[str, Any] = {
             "input_shape": movement.input_shape,
             "lane_parameters": lane_parameter_names(self._task),
-            "precision": PRECISIONS[self._accuracy],
+            "precision": PRECISIONS[self.accuracy],
             "lanes": LANES,
             "cache_folder": kernel_cache(),
         }

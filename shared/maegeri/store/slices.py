@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, Subquery, case, delete, func, insert, select, update
 
@@ -18,6 +18,18 @@ _ADVANCE_SECONDS = 1.0
 _PARENTS = jobs.alias("parents")
 
 
+class Membership(NamedTuple):
+    """A slice's place in a team. Only the `leader`, whose place is 0, keeps what they find."""
+
+    leader: int  # the id of its slice
+    member: int
+    members: int
+
+    @property
+    def helps(self) -> bool:
+        return self.member > 0
+
+
 @dataclass(frozen=True)
 class Claim:
     id: int
@@ -29,6 +41,7 @@ class Claim:
     region: int
     share: bytes | None  # unpacked by the worker, so that damage fails its job and does not block the queue
     starts_job: bool
+    membership: Membership | None = None
 
     def candidates(self) -> Genomes | None:
         return None if self.share is None else _values(self.share, self.job_id)
@@ -51,6 +64,21 @@ def add_shares(
     connection.execute(insert(slices), rows)
 
 
+def add_team(connection: Connection, job_id: str, kind: str, members: int, run: int | None = None) -> None:
+    """Two or more slices. The leader's is the first to be claimed."""
+    each = _new(job_id, kind, run, None) | {"members": members}
+    leader = connection.scalar(insert(slices).values(each | {"member": 0}).returning(slices.c.id))
+    connection.execute(insert(slices), [each | {"leader": leader, "member": k} for k in range(1, members)])
+
+
+def drop_idle_helpers(connection: Connection, job_id: str) -> None:
+    """Those that still wait for a worker, although their leader has ended."""
+    own = slices.c.job_id == job_id
+    is_needless = slices.c.leader.not_in(select(slices.c.id).where(own).scalar_subquery().correlate(None))
+    helper = own, slices.c.leader.is_not(None)
+    connection.execute(delete(slices).where(*helper, is_needless, slices.c.lease_until.is_(None)))
+
+
 def _new(job_id: str, kind: str, run: int | None, region: int | None) -> dict[str, Any]:
     return {
         "job_id": job_id,
@@ -64,9 +92,9 @@ def _new(job_id: str, kind: str, run: int | None, region: int | None) -> dict[st
 
 
 def of_job(connection: Connection, job_id: str) -> list[Row[Any]]:
-    """`kind`, `run`, `region` and `done` of each of a job's slices."""
+    """`kind`, `run`, `region` and `done` of each of a job's slices, other than those that only help."""
     query = select(slices.c.kind, slices.c.run, slices.c.region, slices.c.done)
-    return list(connection.execute(query.where(slices.c.job_id == job_id)))
+    return list(connection.execute(query.where(slices.c.job_id == job_id, slices.c.leader.is_(None))))
 
 
 def take_shares(
@@ -134,6 +162,7 @@ def claim(
         region=row.region,
         share=row.candidates,
         starts_job=row.state == State.QUEUED,
+        membership=Membership(row.leader or row.id, row.member, row.members) if row.members else None,
     )
 
 

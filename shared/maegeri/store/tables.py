@@ -224,8 +224,21 @@ slices = Table(
     _required("done", Boolean),
     Column("candidates", LargeBinary),
     Column("objectives", LargeBinary),
+    Column("leader", _Serial),  # the slice that it helps
+    Column("member", Integer),  # its place in a team of so many `members`; the leader's is 0
+    Column("members", Integer),
     Index("slices_by_job", "job_id"),
+    Index("slices_by_leader", "leader"),
     sqlite_autoincrement=True,
+)
+
+team_scores = Table(
+    "team_scores",
+    metadata,
+    Column("leader", _Serial, ForeignKey("slices.id", ondelete="CASCADE"), nullable=False),
+    _required("digest", String(64)),  # of what was scored; two members may both post it
+    _required("arrays", LargeBinary),
+    Index("team_scores_by_digest", "leader", "digest"),
 )
 
 files = Table(

@@ -1,5 +1,6 @@
 """What each cut of a search computes."""
 
+import contextlib
 import time
 from dataclasses import replace
 from functools import partial
@@ -8,11 +9,13 @@ import numpy as np
 from sqlalchemy import Connection
 
 from maegeri.errors import JobError
+from maegeri.optimization.scoring import Scorer, Scores, Scoring
 from maegeri.optimization.work import answers
 from maegeri.optimization.work.cutting import BLOCK, Cut
 from maegeri.optimization.work.doubts import doubts_of
 from maegeri.optimization.work.progress import progress_of_runs
 from maegeri.optimization.work.stored import job_of, judge_of
+from maegeri.optimization.work.team import LeaderGoneError, Team
 from maegeri.optimization.work.threads import SliceThreads
 from maegeri.queue.kind import Assignment, Computed
 from maegeri.search.islands import Barrier, Run, advance
@@ -25,6 +28,7 @@ from maegeri.store.jobs import State
 _FIRST_SLICE_SECONDS = 0.25  # short, so that the next ones can be cut by the measured cost
 # Among a study's many jobs, a worker seldom gets the same one twice running, and must load each anew.
 _LONGER_FOR_A_CHILD = 2.5
+_LONGER_FOR_A_HELPER = 2  # so that it ends with its leader, who would otherwise wait for it in vain
 
 
 class Computation:
@@ -45,14 +49,26 @@ class Computation:
         if self._job.stop.seconds:  # every run should get its turn before the time is over
             self._seconds = min(self._seconds, self._job.stop.seconds / (2 * self._job.runs))
         self._judge = judge_of(self._row, self._job)
+        membership = self._claim.membership
+        self._team = Team(self._database, self._row.id, membership) if membership else None
+        self._helps = bool(membership and membership.helps)
+        if self._helps:
+            self._seconds *= _LONGER_FOR_A_HELPER
         self._timings: list[tuple[float, int]] = []
         self._deadline = time.monotonic() + self._seconds
 
     def run(self) -> Computed:
+        if not self._helps:
+            return self._computed()
+        with contextlib.suppress(LeaderGoneError):
+            self._computed()
+        return self._measured(Computed())
+
+    def _computed(self) -> Computed:
         if self._claim.kind == Cut.REPLAY:
             return self._replay()
         cost = self._row.cost or self._probe()
-        with SliceThreads(self._threads, self._evaluate, self._job.space, cost) as threads:
+        with SliceThreads(self._threads, self._evaluate, self._job.space, cost, self._team) as threads:
             if (candidates := self._claim.candidates()) is not None:
                 return self._measured(Computed(objectives=threads.evaluate(candidates)))
             if self._claim.kind == Cut.REGION:
@@ -96,10 +112,17 @@ class Computation:
         if not finalists:
             advice = job.advice_on_divergence()
             raise JobError(f"Every candidate diverged, or a formula is undefined for all. {advice}")
-        judge = self._judge.on_threads(self._threads)
+        judge = self._judge.sharing(self._shared)
         answer = answers.of_a_trade_off(judge, members) if members else answers.chosen(judge, job, finalists)
         doubts = [*answer.doubts_of_front, *doubts_of(job, answer.found.solution, answer.replay, each_run)]
         return Computed(partial(_save_answer, job_id, answer, doubts))
+
+    def _shared(self, scorer: Scorer) -> Scoring:
+        """Between this slice's threads, and any team."""
+        here = partial(scorer.on_threads, self._threads)
+        if not (team := self._team):
+            return here
+        return lambda genomes, conditions: Scores(*team.computed(scorer.accuracy, here, genomes, conditions))
 
     def _evaluate(self, candidates: Genomes) -> Objectives:
         started = time.perf_counter()

@@ -8,7 +8,7 @@ import numpy as np
 from sqlalchemy import Connection, Row
 
 from maegeri.optimization.job import Job
-from maegeri.optimization.work.cutting import Cut, choose_cut, share_bounds
+from maegeri.optimization.work.cutting import Cut, choose_cut, share_bounds, team_size
 from maegeri.optimization.work.stored import job_of
 from maegeri.search.islands import advance
 from maegeri.search.region import Region
@@ -32,6 +32,7 @@ class Planner:
 
     def plan(self) -> None:
         connection, job_id = self._connection, self._row.id
+        slices.drop_idle_helpers(connection, job_id)
         outstanding: dict[int | None, list[Row[Any]]] = defaultdict(list)
         for work in slices.of_job(connection, job_id):
             outstanding[work.run].append(work)
@@ -50,11 +51,13 @@ class Planner:
             still_going |= self._plan_run(number, epoch, generations, outstanding[number])
             self._save_regions(number)
         if not still_going and not outstanding[None]:
-            self._add(Cut.REPLAY)
+            # Only these score many movements at `fine` accuracy.
+            is_long = (self._job.draws or self._job.fall) and not self._job.objectives
+            self._add_team(Cut.REPLAY, self._team_size() if is_long else 1)
 
     def _plan_run(self, number: int, epoch: int, generations: list[int], outstanding: list[Row[Any]]) -> bool:
         """Gives every idle region its next work. Returns whether the run goes on."""
-        if any(work.kind == Cut.EPOCHS for work in outstanding):
+        if any(work.kind in (Cut.EPOCHS, Cut.TEAM) for work in outstanding):
             return True
         busy = {work.region for work in outstanding if not work.done}
         for place in {work.region for work in outstanding} - busy:
@@ -68,8 +71,8 @@ class Planner:
             epoch += 1
         idle = [p for p, done in enumerate(generations) if done < (epoch + 1) * interval and p not in busy]
         cut = choose_cut(self._job, self._row.cost, self._workers)
-        if cut is Cut.EPOCHS and not busy:
-            self._add(Cut.EPOCHS, number)
+        if cut in (Cut.EPOCHS, Cut.TEAM) and not busy:
+            self._add_team(cut, self._team_size() if cut is Cut.TEAM else 1, number)
             return True
         for place in idle:
             if cut is Cut.SHARE:
@@ -112,6 +115,15 @@ class Planner:
         if self._changed:
             runs.save_regions(self._connection, self._row.id, self._job, number, self._changed)
         self._changed = {}
+
+    def _team_size(self) -> int:
+        return team_size(self._job, self._row.cost, self._workers)
+
+    def _add_team(self, kind: Cut, members: int, run: int | None = None) -> None:
+        if members > 1:
+            slices.add_team(self._connection, self._row.id, kind, members, run)
+        else:
+            self._add(kind, run)
 
     def _add(self, kind: Cut, run: int | None = None, region: int | None = None) -> None:
         slices.add(self._connection, self._row.id, kind, run, region)

@@ -3,24 +3,30 @@
 import math
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Self, TypeVar
 
 import numpy as np
 
+from maegeri.optimization.work.cutting import SMALLEST_PART
+from maegeri.optimization.work.team import Team
 from maegeri.search.islands import Evaluate, Island, evolve
 from maegeri.search.region import Genomes, Objectives, Space
 
 Part = TypeVar("Part")
 Answer = TypeVar("Answer")
 _LEAST_WORK = 2e-4  # seconds; handing a thread less costs more than it gains
-_SMALLEST_PART = 8  # candidates, which fill a vector of AVX2
 _MOST_IMBALANCE = 1.15
 
 
 class SliceThreads:
     """The calling thread and up to `threads` − 1 helpers, for candidates that take `cost` seconds each."""
 
-    def __init__(self, threads: int, evaluate: Evaluate, space: Space, cost: float) -> None:
+    def __init__(
+        self, threads: int, evaluate: Evaluate, space: Space, cost: float, team: Team | None
+    ) -> None:
+        """With a `team`, they score only their worker's part of each generation."""
+        self._team = team
         self._threads, self._evaluate, self._space, self._cost = threads, evaluate, space, cost
         self._helpers = ThreadPoolExecutor(max(1, threads - 1), thread_name_prefix="maegeri-helper")
 
@@ -39,17 +45,23 @@ class SliceThreads:
                 if time_is_up():
                     break
 
-        # With regions of its own, a thread breeds while others simulate, and they meet only at the barrier.
-        if groups := self._balanced_groups(islands):
+        if self._team:
+            work(islands, partial(self._evaluate_with, self._team))
+        elif groups := self._balanced_groups(islands):
+            # With its own regions, a thread breeds while others simulate. They meet only at the barrier.
             self._map(lambda group: work(group, self._evaluate), groups)
         else:
             work(islands, self.evaluate)
 
     def evaluate(self, genomes: Genomes) -> Objectives:
         """Scores one batch on as many threads as it can keep busy."""
-        most = min(math.ceil(len(genomes) / _SMALLEST_PART), int(len(genomes) * self._cost / _LEAST_WORK))
+        most = min(math.ceil(len(genomes) / SMALLEST_PART), int(len(genomes) * self._cost / _LEAST_WORK))
         parts = np.array_split(genomes, max(1, min(self._threads, most)))
         return np.concatenate(self._map(self._evaluate, parts))
+
+    def _evaluate_with(self, team: Team, genomes: Genomes) -> Objectives:
+        [objectives] = team.computed("search", lambda part: [self.evaluate(part)], genomes)
+        return objectives
 
     def _balanced_groups(self, islands: Sequence[Island]) -> list[list[Island]] | None:
         """A group of regions for each thread, or None if they cannot be made about equal."""
