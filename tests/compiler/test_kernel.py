@@ -173,6 +173,19 @@ def test_results_do_not_depend_on_the_width_of_the_vectors():
     np.testing.assert_array_equal(leg_angles(lanes=1), leg_angles(lanes=16))
 
 
+@pytest.mark.parametrize("precision", [FLOAT32, FLOAT64], ids=["float32", "float64"])
+def test_muscles_with_tables_give_the_same_bits_in_registers_of_any_size(precision, monkeypatch):
+    """In one lane they go side by side. Registers that the processor lacks are made of several."""
+    movement = traced(load_model("walker2d"), Held(np.arange(2) / 40), 0.05, "standard")
+    inputs, angles = np.random.default_rng(2).random((21, *movement.input_shape)), []
+    for size, lanes in [(16, 16), (64, 16), (64, 1)]:
+        monkeypatch.setattr(Target, "vector_bytes", size)
+        options = {"input_shape": movement.input_shape, "precision": precision, "lanes": lanes}
+        angles.append(Kernel(movement.loop, movement.sample.pose.q, **options)(inputs)[0])
+    assert np.isfinite(angles).all()
+    np.testing.assert_array_equal(angles, [angles[0]] * 3)
+
+
 def test_code_for_the_plainest_processor_of_this_family_agrees():
     plain = Target(host().triple, "x86-64" if platform.machine() in ("x86_64", "AMD64") else "generic")
     np.testing.assert_allclose(leg_angles(lanes=16, target=plain), leg_angles(lanes=16), atol=1e-4)
@@ -186,7 +199,7 @@ def test_other_systems_compile_without_calls_to_any_library(triple, precision):
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     movement = traced(load_model(EXAMPLE_ARM), Held(np.arange(8) / 40), 0.2, "standard")
-    sources = Emitter(Program(movement.loop, movement.sample.pose.q, [], precision), 4, triple).modules()
+    sources = Emitter(Program(movement.loop, movement.sample.pose.q, [], precision), 2, triple).modules()
     assembly = "".join(Target(triple).machine().emit_assembly(llvm.parse_assembly(s)) for s in sources)
     instructions = {line.split()[0] for line in assembly.splitlines() if line.strip()}
     assert not re.search(

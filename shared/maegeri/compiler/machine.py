@@ -3,8 +3,9 @@
 import ctypes
 import hashlib
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -23,6 +24,16 @@ _MOST_THREADS = 6  # Python writes modules no faster than so many compile them
 # For AMD's processors, LLVM would order the instructions once more after it has chosen their registers. That
 # takes up to 45% of a compilation and gains nothing, since the processor reorders them itself.
 _NO_SECOND_SCHEDULING = "-post-RA-scheduler=false"
+# Nor do these gain anything on chunks that come ordered and with nothing repeated. They take a third as long
+# as all the rest. Each option is given with the value that turns its pass off.
+_NEEDLESS_PASSES = {
+    "enable-misched": False,
+    "disable-cgp": True,
+    "disable-lsr": True,
+    "disable-machine-cse": True,
+    "disable-machine-licm": True,
+    "disable-machine-sink": True,
+}
 
 
 @dataclass(frozen=True)
@@ -97,12 +108,24 @@ def fingerprint(target: Target, text: str) -> str:
 
 def all_compiled(sources: Iterable[str], target: Target, cache_folder: Path | None) -> list[bytes]:
     """The object code of each module, compiled side by side."""
-    with _COMPILING:
+    with _COMPILING, _without_needless_passes():
         pool = ThreadPoolExecutor(min(thread_count(None), _MOST_THREADS))
         try:
             return list(pool.map(lambda source: compiled(source, target, cache_folder), sources))
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _without_needless_passes() -> Iterator[None]:
+    """LLVM's options are the whole process's, and Numba may use them too."""
+    for option, value in _NEEDLESS_PASSES.items():
+        llvm.set_option("maegeri", f"-{option}={value}")
+    try:
+        yield
+    finally:
+        for option, value in _NEEDLESS_PASSES.items():
+            llvm.set_option("maegeri", f"-{option}={not value}")
 
 
 def load(objects: Sequence[bytes], target: Target) -> NativeFunction:
