@@ -53,8 +53,11 @@ benchmark: .venv/installed-dev .tools/myo-sim/installed programs
 	$(BIN)/python -m benchmarks.posture
 	$(BIN)/python -m benchmarks.ergonomics
 	$(BIN)/python -m benchmarks.gait
+	$(BIN)/python -m benchmarks.two_cores
 	$(BIN)/python -m benchmarks.studies
 	$(BIN)/python -m benchmarks.release
+	$(BIN)/python -m benchmarks.comparison
+	$(BIN)/python -m benchmarks.step
 	$(BIN)/python -m benchmarks.cluster
 	$(BIN)/python -m benchmarks.lab
 	$(BIN)/python -m benchmarks.limits

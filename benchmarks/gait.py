@@ -1,10 +1,9 @@
 """The searches for walking, running, jumping and standing. All figures are at `fine` accuracy.
 
 python -m benchmarks.gait [walking] [spatial] [running] [other_models] [weak_calves] [metabolism] [jumping]
-    [standing] [workers]
+    [standing]
 """
 
-import sys
 import time
 import warnings
 from typing import Any
@@ -12,11 +11,9 @@ from typing import Any
 import numpy as np
 
 import maegeri
-from benchmarks.cluster import running_cluster, timed_job
 from benchmarks.measuring import run_parts, show
 from maegeri.optimization.replaying import gait_of
 from tests.support import oracle
-from tests.support.commands import essence
 from tests.support.gait import example, survivors
 from tests.support.likeness import likeness
 from tests.support.public import WALKERS
@@ -108,21 +105,6 @@ def standing() -> None:
         show(name, [best.measures[name] for best in bests])
 
 
-def workers() -> None:
-    job = example("gait", stop={"generations": 100})
-    with running_cluster() as one, running_cluster() as two:
-        for count, cluster in enumerate((one, two), start=1):
-            for _ in range(count):
-                cluster.worker()
-            cluster.await_workers(count)
-            timed_job(cluster, job | {"runs": 4, "stop": {"generations": 1}})  # so that each compiles it
-        rounds = [[timed_job(cluster, job) for cluster in (one, two)] for _ in range(3)]
-    if any(essence(first) != essence(second) for (_, first), (_, second) in rounds):
-        sys.exit("Two workers gave another result than one.")
-    show("One worker, seconds", [alone for (alone, _), _ in rounds])
-    show("  times faster on two", [alone / together for (alone, _), (together, _) in rounds])
-
-
 if __name__ == "__main__":
     warnings.simplefilter("ignore", maegeri.MaegeriWarning)  # each line says what became of its search
-    run_parts(walking, spatial, running, other_models, weak_calves, metabolism, jumping, standing, workers)
+    run_parts(walking, spatial, running, other_models, weak_calves, metabolism, jumping, standing)

@@ -52,7 +52,8 @@ def evaluation_timer(job: dict[str, Any], count: int) -> Callable[[], float]:
 
 def timed_run(job: dict[str, Any], *options: str) -> Timed:
     """One whole `maegeri run`."""
-    path = Path(SCRATCH.name, "job.json")
+    folder = tempfile.mkdtemp(dir=SCRATCH.name)
+    path = Path(folder, "job.json")
     path.write_text(json.dumps(job))
     command = [
         sys.executable,
@@ -61,7 +62,7 @@ def timed_run(job: dict[str, Any], *options: str) -> Timed:
         "run",
         str(path),
         "--out",
-        SCRATCH.name,
+        folder,
         "--json",
         *options,
     ]

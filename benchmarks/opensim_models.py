@@ -16,9 +16,10 @@ import numpy as np
 import maegeri
 from benchmarks.measuring import run_parts, show
 from tests.support import oracle
-from tests.support.public import MODELS
+from tests.support.public import MODELS, RAJAGOPAL
 
 _FREQUENCY = 20
+_FILES = MODELS | {"Rajagopal2016": RAJAGOPAL}
 _FIRST_USE = """
 import json, resource, sys, time
 started = time.perf_counter()
@@ -33,30 +34,35 @@ print(time.perf_counter() - imported)
 
 
 def job_for(name: str, duration: float) -> dict[str, Any]:
-    coordinate = maegeri.load_model(MODELS[name]).coordinates[0].name
+    coordinate = maegeri.load_model(_FILES[name]).coordinates[0].name
     return {
-        "model": str(MODELS[name]),
+        "model": str(_FILES[name]),
         "duration": duration,
         "encoding": {"kind": "pulses", "frequency": _FREQUENCY, "levels": "real"},
         "objective": [{"kind": "hold", "coordinate": coordinate, "target": 0}],
     }
 
 
+def gentle_genomes(job: dict[str, Any], count: int) -> Any:
+    """(count, genes), of random excitations from 0.05 to 0.3."""
+    return np.random.default_rng(0).uniform(0.05, 0.3, (count, maegeri.load_job(job).genome_size))
+
+
 def excitations_of(name: str, genome: Any) -> dict[str, Any]:
-    muscles = maegeri.load_model(MODELS[name]).muscle_names
+    muscles = maegeri.load_model(_FILES[name]).muscle_names
     columns = np.reshape(genome, (len(muscles), -1))
     return {"time": np.arange(columns.shape[1]) / _FREQUENCY} | dict(zip(muscles, columns, strict=True))
 
 
 def opensim_seconds(name: str, duration: float, genome: Any) -> float:
     """Of integration alone, at accuracy 1e-3, without storing anything."""
-    return oracle.forward(MODELS[name], duration, excitations_of(name, genome), 1e-3, interval=1)[1]
+    return oracle.forward(_FILES[name], duration, excitations_of(name, genome), 1e-3, interval=1)[1]
 
 
 def speed() -> None:
     for name in MODELS:
-        problem = maegeri.Problem(maegeri.load_job(job_for(name, 0.5)))
-        genomes = np.random.default_rng(0).uniform(0.05, 0.3, (512, problem.size))
+        job = job_for(name, 0.5)
+        problem, genomes = maegeri.Problem(job), gentle_genomes(job, 512)
         ours, theirs = [], []
         for genome in genomes[:3]:
             started = time.perf_counter()

@@ -4,9 +4,10 @@
     python -m benchmarks.peers.mujoco_legs
 
 It prints JSON. `ms_per_simulated_second` is with contacts disabled, so that the body falls freely, and
-`ms_per_simulated_second_as_shipped` is with them. Each simulation starts from the model's standing posture
-and lasts 0.5 s, under random excitations of 0.05 to 0.3 that are held for 50 ms each. They run on one
-thread, and building the model is not timed.
+`ms_per_simulated_second_as_shipped` is with them. `ms_per_simulated_second_at_1_ms` is with them too, and
+with steps of 1 ms in place of the model's own. Each simulation starts from the model's standing posture and
+lasts 0.5 s, under random excitations of 0.05 to 0.3 that are held for 50 ms each. They run on one thread,
+and building the model is not timed.
 """
 
 import json
@@ -27,6 +28,7 @@ from benchmarks.peers.timing import cpu_seconds
 
 _DURATION = 0.5  # s
 _HOLD = 0.05  # s
+_SHORT_STEP = 0.001  # s
 _LEAST_EXCITATION = 0.05
 _MOST_EXCITATION = 0.3
 _SIMULATIONS = 8
@@ -65,10 +67,14 @@ def ms_per_simulated_second(model: mujoco.MjModel) -> float:
 def figures() -> dict[str, float]:
     model = myo_sim.load_model("myolegs")
     as_shipped = ms_per_simulated_second(model)
+    own_step, model.opt.timestep = model.opt.timestep, _SHORT_STEP
+    with_short_steps = ms_per_simulated_second(model)
+    model.opt.timestep = own_step
     model.opt.disableflags |= mujoco.mjtDisableBit.mjDSBL_CONTACT
     return {
         "ms_per_simulated_second": ms_per_simulated_second(model),
         "ms_per_simulated_second_as_shipped": as_shipped,
+        "ms_per_simulated_second_at_1_ms": with_short_steps,
         "muscles": model.nu,
         "coordinates": model.nv,
         "coupled_coordinates": model.neq,

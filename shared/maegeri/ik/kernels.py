@@ -4,9 +4,8 @@ A kernel works on many frames at once, one in each lane. Its input has a row for
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache, partial
-from pathlib import Path
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -120,7 +119,7 @@ class PlacementKernel:
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        self._kernel = _kernel_of(_Recipe(tree, "placements", self._build), kernel_cache())
+        self._kernel = _remembered(tree, "placements", self._build)
 
     def __call__(self, q: Array) -> Array:
         """(n, free) -> (bodies, 4, 3, n): the three rows of each body's rotation, and then its origin."""
@@ -141,8 +140,6 @@ def _compiled(
     targets: Targets, name: str, trace: Callable[[Loop, FrameProblem], Sequence[Scalar]], steps: int
 ) -> Kernel:
     """It depends only on the skeleton and on which markers are used, so other trials find it in the cache."""
-
-    # These alone stay in memory with the kernel, and not the trial.
     tree = targets.tree
     markers = targets.markers
     columns = Columns.of(targets)
@@ -155,23 +152,11 @@ def _compiled(
         return Kernel(loop, results, input_shape=(1, columns.count), lanes=LANES, cache_folder=kernel_cache())
 
     marker_names = [marker.name for marker in markers]
-    return _kernel_of(_Recipe(tree, f"{marker_names} {name}", build), kernel_cache())
+    return _remembered(tree, f"{marker_names} {name}", build)
 
 
-@dataclass(frozen=True)
-class _Recipe:
-    """Two are equal if they give the same kernel."""
-
-    tree: Tree
-    name: str
-    build: Callable[[], Kernel] = field(compare=False)
-
-
-@lru_cache(maxsize=16)
-def _kernel_of(recipe: _Recipe, cache_folder: Path) -> Kernel:
-    """It is kept in memory too, since checking its file takes as long as solving dozens of frames."""
-    description = f"{source_hash()} {recipe.tree.signature} {recipe.name}"
-    return Kernel.remembered(cache_folder, description, recipe.build, always=True)
+def _remembered(tree: Tree, name: str, build: Callable[[], Kernel]) -> Kernel:
+    return Kernel.remembered(kernel_cache(), f"{source_hash()} {tree.signature} {name}", build, always=True)
 
 
 def _traced_problem(tree: Tree, markers: list[Marker], columns: Columns, steps: int) -> FrameProblem:

@@ -52,7 +52,7 @@ class Problem:
     def evaluate(self, genomes: ArrayLike, draw: int | None = None) -> Array:
         """(n, size) -> (n,) objectives, on the calling thread. A candidate that diverges scores infinity.
 
-        A genome's objective does not depend on the others in its batch. Sixteen cost as much as one. Nothing
+        A genome's objective does not depend on the others in its batch. Eight cost as much as one. Nothing
         is drawn, unless `draw` is the number of a generation whose draws the job's own search would meet.
         A trade-off gives (n, objectives).
         """
