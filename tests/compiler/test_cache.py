@@ -64,3 +64,11 @@ def test_targets_windows_pulses_and_starts_need_no_new_kernel(tmp_path, monkeypa
     for job in (thigh_job(), thigh_job(encoding={"kind": "pulses", "frequency": 33, "levels": 5}, **other)):
         maegeri.Problem(maegeri.load_job(job))
     assert len(list((tmp_path / "kernels").iterdir())) == 1
+
+
+def test_a_thread_that_outlives_the_main_one_can_compile(tmp_path):
+    late = f"lambda: (threading.main_thread().join(), exec({SCORE!r}))"
+    imports = "import threading; from maegeri import Problem, load_job"
+    script = f"{imports}; threading.Thread(target={late}).start()"
+    environment = os.environ | {"MAEGERI_HOME": str(tmp_path)}
+    assert subprocess.check_output([sys.executable, "-c", script], env=environment).startswith(b"[")

@@ -105,3 +105,10 @@ def test_a_saved_motion_can_drive_a_simulation(tmp_path, name):
     np.testing.assert_allclose(
         maegeri.simulate("leg6", 0.15, tmp_path / name, accuracy="fine")["knee"], first["knee"]
     )
+
+
+def test_a_motor_without_a_column_is_at_rest_even_if_its_range_excludes_that():
+    motor = {"name": "motor", "coordinate": "hip", "range": [0.2, 1], "gain": 50}
+    with pytest.warns(maegeri.MaegeriWarning, match="no column for motor"):
+        motion = maegeri.simulate("thigh", 0.1, {"rectus_femoris": 0}, add={"actuators": [motor]})
+    assert not motion["motor/excitation"].any()

@@ -172,3 +172,9 @@ def test_any_one_odd_value_is_simulated_or_refused_but_never_crashes(base, data)
     except maegeri.InputError as error:
         answer = "refused" if all(fault.message for fault in error.faults) else "mute"
     assert answer in ("completed", "diverged", "refused")
+
+
+def test_a_changed_copy_of_a_sound_model_is_checked_when_it_is_used():
+    thigh = maegeri.load_model("thigh")
+    with pytest.raises(maegeri.InputError, match="already taken"):
+        maegeri.simulate(thigh.model_copy(update={"muscles": thigh.muscles * 2}), 0.01)

@@ -83,3 +83,8 @@ def test_a_gait_of_five_minutes_is_searched_and_saved_whole(own_database, tmp_pa
     result.save(tmp_path)
     assert (result.motion["time"][-1], len(result.motion["time"])) == (300, 60_001)
     assert any("a row only every 5 ms" in warning for warning in result.warnings)
+
+
+def test_a_channel_that_is_kept_keeps_no_other_in_memory():
+    motion = maegeri.simulate("leg9", 0.05)
+    assert [name for name, values in motion.items() if values.base is not None] == []

@@ -23,6 +23,7 @@ from maegeri.compiler.trace import Scalar
 
 _WORTH_REMEMBERING = 2000  # operations; fewer are traced again in no time
 _MOST_REMEMBERED_BYTES = 50_000_000  # the tables of a very long loop would push all else out of the cache
+_MOST_BYTES_IN_MEMORY = 3_000_000  # a larger one runs for much longer than it takes to load
 _WINDOW = 4096  # steps
 
 
@@ -89,17 +90,20 @@ class Kernel:
         else:
             with compiling():
                 kernel = build()
-            if sum(array.nbytes for array in kernel._arrays.values()) > _MOST_REMEMBERED_BYTES:
-                return kernel
-            if always or kernel.is_costly:
+            if kernel._bytes <= _MOST_REMEMBERED_BYTES and (always or kernel.is_costly):
                 cache.store(folder, key, kernel._saved())
-        in_memory[:] = [kernel]
+        if kernel._bytes <= _MOST_BYTES_IN_MEMORY:
+            in_memory[:] = [kernel]
         return kernel
 
     @property
     def is_costly(self) -> bool:
         """Whether tracing it again would take longer than reading it from a file."""
         return bool(self._facts["operations"] >= _WORTH_REMEMBERING)
+
+    @property
+    def _bytes(self) -> int:
+        return sum(array.nbytes for array in self._arrays.values())
 
     def _saved(self) -> bytes:
         arrays: dict[str, Any] = self._arrays | {"facts": json.dumps(self._facts)}

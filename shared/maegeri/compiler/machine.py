@@ -4,7 +4,7 @@ import ctypes
 import hashlib
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -108,12 +108,24 @@ def fingerprint(target: Target, text: str) -> str:
 
 def all_compiled(sources: Iterable[str], target: Target, cache_folder: Path | None) -> list[bytes]:
     """The object code of each module, compiled side by side."""
-    with _COMPILING, _without_needless_passes():
-        pool = ThreadPoolExecutor(min(thread_count(None), _MOST_THREADS))
+    free_threads = threading.Semaphore(min(thread_count(None), _MOST_THREADS))
+    objects: list[Future[bytes]] = []
+
+    def compile_into(code: Future[bytes], source: str) -> None:
         try:
-            return list(pool.map(lambda source: compiled(source, target, cache_folder), sources))
+            code.set_result(compiled(source, target, cache_folder))
+        except Exception as error:
+            code.set_exception(error)
         finally:
-            pool.shutdown(cancel_futures=True)
+            free_threads.release()
+
+    # An executor would refuse the work of a thread that outlives the main one.
+    with _COMPILING, _without_needless_passes():
+        for source in sources:
+            objects.append(Future())
+            free_threads.acquire()
+            threading.Thread(target=compile_into, args=(objects[-1], source), name="maegeri-compiler").start()
+        return [code.result() for code in objects]
 
 
 @contextmanager

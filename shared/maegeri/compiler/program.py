@@ -22,7 +22,8 @@ class Routine(NamedTuple):
 class Program:
     """A loop's graph, those of the subroutines that it calls, and all their data.
 
-    Every number but zero is data, so loops that differ only in their numbers have the same machine code.
+    Every number but zero is data, so loops that differ only in their numbers have the same machine code,
+    unless two numbers are equal in just one of them.
     """
 
     def __init__(

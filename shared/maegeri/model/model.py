@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
+from weakref import WeakValueDictionary
 
-from pydantic import ModelWrapValidatorHandler, field_validator, model_validator
+from pydantic import field_validator, model_validator
 
 from maegeri.documents import rejecting, require_known
 from maegeri.errors import InputError, listed
@@ -21,6 +22,8 @@ _AS_MILLARD = (
     " To read such muscles as Millard muscles with the same forces and lengths, use `--as-millard`, or "
     "`as_millard: true` in a job."
 )
+
+_checked = WeakValueDictionary[int, Parts]()  # by identity, since a changed copy would inherit any mark
 
 
 class Model(Parts):
@@ -41,14 +44,13 @@ class Model(Parts):
             {"kind": "virtual", **muscle} if isinstance(muscle, Mapping) else muscle for muscle in muscles
         ]
 
-    @model_validator(mode="wrap")
-    @classmethod
-    def _parts_fit(cls, data: Any, read: ModelWrapValidatorHandler[Self]) -> Self:
-        """A model that is handed on to a job has been checked already."""
-        model = read(data)
-        if model is not data:
-            check_parts(model)
-        return model
+    @model_validator(mode="after")
+    def _parts_fit(self) -> Self:
+        """This runs for every job that the model is handed to, but only the first time can find a fault."""
+        if _checked.get(id(self)) is not self:
+            check_parts(self)
+            _checked[id(self)] = self
+        return self
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         """It counts its parts, since listing them would fill pages."""

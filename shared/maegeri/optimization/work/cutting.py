@@ -41,7 +41,7 @@ def choose_cut(plan: Plan, cost: float | None, workers: int) -> Cut:
     as_regions = as_regions if largest <= _LONGEST_GENERATION else math.inf
     as_shares = interval * (max(all_regions / workers, cost * BLOCK) + (1 + count / workers) * _ROUND_SECONDS)
 
-    # A team's leader must be able to go on alone.
+    # Like `as_epochs` this is infinite for long generations, since a leader may have to go on alone.
     as_team = as_epochs / team_size(plan, cost, workers) + interval * _EXCHANGE_SECONDS
 
     if as_team < _WORTHWHILE * min(as_epochs, as_regions, as_shares):

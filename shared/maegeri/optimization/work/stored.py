@@ -21,5 +21,4 @@ def job_of(connection: Connection, row: JobRow) -> Job:
 
 
 def judge_of(row: JobRow, job: Job) -> Judge:
-    """The children of one job are likely to differ only in their numbers."""
     return _judges.get(row.id, lambda: Judge(job))
