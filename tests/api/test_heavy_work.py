@@ -184,7 +184,8 @@ def test_one_persons_line_is_ahead_of_nobody_else():
     assert served.index("modest") == 2
 
 
-def test_the_command_says_that_it_compiles(tmp_path):
+def test_the_command_says_that_it_compiles(tmp_path, monkeypatch):
+    monkeypatch.setenv("MAEGERI_HOME", str(tmp_path))
     model = write_json(tmp_path / "chain.json", slow_simulation()["model"])
     command = [*MAEGERI, "simulate", model, "--duration", "0.01", "--out", tmp_path / "out.csv"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

@@ -59,7 +59,7 @@ def test_conditions_that_differ_only_in_numbers_share_their_kernels(database, mo
     )
     strength = "overrides.muscles.rectus_femoris.max_force.times"
     maegeri.optimize(small_study(vary={MASS: [0.7, 1, 1.3], strength: [1, 0.6], "duration": [1, 1.2]}))
-    assert len(sources) == 2  # that of the search, and that of the replay
+    assert len(sources) == 3  # that of the search, and the two of the replay
 
 
 def test_a_condition_that_fails_leaves_a_row_that_says_why(own_database, tmp_path):

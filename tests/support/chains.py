@@ -25,17 +25,18 @@ def chain(hinges, axes="z", stops=False):
 
 
 def slow_job(hinges=200):
-    """A search that takes ten seconds or more to compile, in which nothing can interrupt it."""
+    """A search that compiles for seconds and then scores for a minute, in which nothing can interrupt it."""
     motor = {"name": "motor", "coordinate": "q0", "gain": 1}
     return {
         "model": chain(hinges, "xyz") | {"actuators": [motor]},
-        "duration": 0.01,
+        "duration": 60,
+        "accuracy": "fine",
         "encoding": {"kind": "spline", "points": 2},
         "objective": [{"kind": "hold", "coordinate": "q0", "target": 0}],
     }
 
 
 def slow_simulation(number=0):
-    """It compiles for seconds and then runs for a minute. No two numbers share a kernel."""
+    """It compiles for seconds and then runs for a minute. Each number has to be traced anew."""
     model = chain(200, "xyz") | {"gravity": [0, -9 - number / 100, 0]}
     return {"model": model, "duration": 300, "interval": 1, "accuracy": "fine"}

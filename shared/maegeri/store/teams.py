@@ -10,7 +10,7 @@ LEADER = 0
 """Its place among the members."""
 
 # Every generation waits for these statements, so they are built only once.
-_LEADER_ID = bindparam("leader_id")
+_LEADER_ID = bindparam("leader_id", type_=slices.c.id.type)
 _NEW_ROW = select(slices.c.id, bindparam("key", type_=String), bindparam("content", type_=LargeBinary))
 _POST = insert(team_scores).from_select(
     ["leader", "digest", "arrays"],
