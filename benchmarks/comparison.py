@@ -24,6 +24,7 @@ _LEGS = {
 _DURATION = 0.5  # s
 _CANDIDATES = 128
 _ROUNDS = 5
+_TURNS = 9  # of this checkout and the release, in each round
 
 
 def _rounds(name: str) -> dict[str, list[float]]:
@@ -32,11 +33,12 @@ def _rounds(name: str) -> dict[str, list[float]]:
     genomes = gentle_genomes(job, _CANDIDATES)
     times = defaultdict(list)
     with both_sides() as (released, ours):
+        for side in (released, ours):
+            side(job=job, genomes=genomes.tolist())
         for genome in genomes[:_ROUNDS]:
-            for label, side in {_OURS: ours, _RELEASE: released}.items():
-                side(job=job, genomes=genomes.tolist())
-                seconds = statistics.median(side()["seconds"] for _ in range(5))
-                times[label].append(1000 * seconds / (_CANDIDATES * _DURATION))
+            turns = [(ours()["seconds"], released()["seconds"]) for _ in range(_TURNS)]
+            for label, seconds in zip((_OURS, _RELEASE), zip(*turns, strict=True), strict=True):
+                times[label].append(1000 * statistics.median(seconds) / (_CANDIDATES * _DURATION))
             if name == _WHOLE_BODY:
                 legs = peer_figures("-m", "benchmarks.peers.mujoco_legs")
                 for key, variant in _LEGS.items():

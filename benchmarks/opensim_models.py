@@ -49,9 +49,9 @@ def gentle_genomes(job: dict[str, Any], count: int) -> Any:
 
 
 def excitations_of(name: str, genome: Any) -> dict[str, Any]:
-    muscles = maegeri.load_model(_FILES[name]).muscle_names
-    columns = np.reshape(genome, (len(muscles), -1))
-    return {"time": np.arange(columns.shape[1]) / _FREQUENCY} | dict(zip(muscles, columns, strict=True))
+    inputs = maegeri.load_model(_FILES[name]).inputs
+    columns = np.reshape(genome, (len(inputs), -1))
+    return {"time": np.arange(columns.shape[1]) / _FREQUENCY} | dict(zip(inputs, columns, strict=True))
 
 
 def opensim_seconds(name: str, duration: float, genome: Any) -> float:
