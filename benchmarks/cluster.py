@@ -1,6 +1,6 @@
 """The service on real Redis and PostgreSQL: what workers add, and what a full database costs.
 
-python -m benchmarks.cluster [workers] [scaling] [queries]
+python -m benchmarks.cluster [workers] [scaling] [teams] [queries]
 """
 
 import contextlib
@@ -29,6 +29,7 @@ MINUTE_JOBS = {
     "leg9, one region, costly generations": LEG
     | {"accuracy": "fine", "regions": [{"size": 8192}], "stop": {"generations": 20}},
 }
+_GAIT_SECONDS = 0.0044
 # Sleeps instead of simulating, so that two cores can stand in for many.
 STAND_IN = """
 import time
@@ -96,6 +97,24 @@ def scaling() -> None:
         )
 
 
+def teams() -> None:
+    """With the population of the gait example, and as long a sleep as one of its evaluations takes."""
+    job = THIGH | {"regions": [{"size": 32}], "migration": {"interval": 20}, "stop": {"generations": 200}}
+    seconds = {}
+    for count in (1, 2, 4):
+        with running_cluster() as cluster:
+            cluster.worker(count, patched(STAND_IN.format(seconds=_GAIT_SECONDS)))
+            cluster.await_workers(count)
+            timed_job(
+                cluster, job | {"runs": count, "stop": {"generations": 1}}
+            )  # so that each has loaded it
+            seconds[count], _ = timed_job(cluster, job)
+        print(
+            f"{count} workers: {seconds[count]:.1f} s, {seconds[1] / seconds[count]:.2f} times faster",
+            flush=True,
+        )
+
+
 def queries() -> None:
     quick = THIGH | {"regions": [{"size": 16}] * 4, "migration": {"interval": 1}}
     with running_cluster() as small, running_cluster() as large:
@@ -139,4 +158,4 @@ def _request_seconds(cluster: Cluster, route: str) -> float:
 
 
 if __name__ == "__main__":
-    run_parts(workers, scaling, queries)
+    run_parts(workers, scaling, teams, queries)
