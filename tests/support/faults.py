@@ -26,9 +26,9 @@ JOBS = {
     "region": LEG
     | {"regions": [{"size": 32}] * 4, "migration": {"interval": 600}, "stop": {"generations": 3000}},
     "team": FINE_LEG
-    | {"regions": [{"size": 384}], "migration": {"interval": 4}, "stop": {"generations": 64}},
+    | {"regions": [{"size": 64}], "migration": {"interval": 4}, "stop": {"generations": 120}},
     "share": FINE_LEG
-    | {"regions": [{"size": 8192}], "migration": {"interval": 1}, "stop": {"generations": 4}},
+    | {"regions": [{"size": 2048}], "migration": {"interval": 1}, "stop": {"generations": 5}},
 }
 
 
