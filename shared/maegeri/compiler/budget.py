@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from maegeri.errors import Fault, TooCostlyError
 
 MAX_OPERATIONS = 1_000_000
-"""About two minutes of compiling, and 1.1 GB. A whole body with 80 wrapped muscles has 66,000."""
+"""Up to two minutes of compiling, and 1.1 GB. A whole body with 80 wrapped muscles has 66,000."""
 
 
 @dataclass(slots=True)

@@ -19,6 +19,7 @@ from maegeri.compiler.spelling import PIECE_ARGUMENTS, Spelling
 # Operations in a chunk. A short one overlaps with its own next turn. A long one passes fewer values through
 # memory and compiles faster, which counts for more in a large phase. That has enough to overlap as it is.
 _CHUNK_OF_A_ROUTINE, _SHORT_CHUNK, _LONG_CHUNK = 28, 80, 150
+_CHUNK_OF_ONE_LANE = 1000  # in a large phase; it has no next turn
 _LARGE_PHASE = 4000
 _BATCH = 8  # calls, or vectors of them; with more, what waits for their results would leave the cache
 _MODULE = 3000  # operations that are compiled together
@@ -86,7 +87,8 @@ class Emitter:
         program, graph, spelling = self._program, self._program.graph, self._in_loop
         phases = phases_of(program)
         batch = _BATCH * self._in_calls.width // spelling.width
-        if_large = Sizes(_LONG_CHUNK, batch, is_overlapped=False)
+        long_chunk = _CHUNK_OF_ONE_LANE if spelling.width == 1 else _LONG_CHUNK
+        if_large = Sizes(long_chunk, batch, is_overlapped=False)
         start, step, occasional, finish = (
             pieces_of(graph, phase, if_large if len(phase) > _LARGE_PHASE else Sizes(_SHORT_CHUNK, batch))
             for phase in (phases.start, phases.step, phases.occasional, phases.finish)

@@ -69,14 +69,22 @@ def packed(spelling: Spelling, calls: list[Call], members: int, parameters: list
     vector_calls = []
     moves_in: list[int] = []
     moves_out: list[int] = []
+    vectors: dict[tuple[int, ...], int] = {}  # the slot of each, by those of its lanes
+
+    def packed_argument(lanes: tuple[int, ...]) -> int:
+        """One that all calls share, such as the length of the step, is copied only once."""
+        if lanes not in vectors:
+            vectors[lanes] = next(free_slots)
+            for lane, own in enumerate(lanes):
+                moves_in.extend([own * number_bytes, (vectors[lanes] * width + lane) * number_bytes])
+        return vectors[lanes]
+
     for first in range(0, len(filled), width):
         group = filled[first : first + width]
-        arguments = [next(free_slots) for _ in group[0].arguments]
+        arguments = [packed_argument(lanes) for lanes in zip(*(c.arguments for c in group), strict=True)]
         results = [next(free_slots) for _ in group[0].results]
         vector_calls.append(Call(side_by_side(group, members, parameters), arguments, results))
         for lane, call in enumerate(group):
-            for own, shared in zip(call.arguments, arguments, strict=True):
-                moves_in += [own * number_bytes, (shared * width + lane) * number_bytes]
             for own, shared in zip(call.results, results, strict=True):
                 moves_out += [(shared * width + lane) * number_bytes, own * number_bytes]
     return Packed(vector_calls, moves_in, moves_out, next(free_slots) * spelling.vector_bytes)

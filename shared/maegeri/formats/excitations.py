@@ -62,7 +62,7 @@ def excitations_from(table: Table, model: Model, emg: Emg = False) -> Excitation
                 + " If this is recorded EMG, use the option `emg`." * (muscle in model.muscle_names)
             )
             raise InputError(f"{table.source}: {row}, column {quoted(heading)}: {cause}")
-        values[:, places[muscle]] = column.clip(low, high)
+        values[:, places[muscle]] = np.minimum(np.maximum(column, low), high)
     controlled = model.controlled_inputs
     if silent := [muscle for muscle in muscles if muscle not in headings and muscle not in controlled]:
         warnings.append(f"{table.source} has no column for {', '.join(silent)}, which stay at rest.")

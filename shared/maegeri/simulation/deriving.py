@@ -17,7 +17,7 @@ from maegeri.simulation.sample import Sample
 TIME, POSITION, SPEED, ACCELERATION = "row\ntime", "row\nq", "row\nspeed", "row\nacceleration"
 OUTSIDE, MUSCLES, _READING = "row\noutside", "row\nmuscles", "row\nreading/"
 _LANES = 8  # rows side by side, which fill the widest vector registers with doubles
-_ROWS_AT_ONCE = 512
+_ROWS_AT_ONCE = 1024
 
 
 def deriving_kernel(movement: Movement, cache_folder: Path | None) -> Kernel:

@@ -1,5 +1,6 @@
 """What every simulation needs: a model, how long, from where, and how accurately."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
@@ -147,7 +148,7 @@ class Setup(Document):
                 "draws",
             }
         )
-        return f"{source_hash()} {more} {own}"
+        return hashlib.sha256(f"{source_hash()} {more} {own}".encode()).hexdigest()
 
     def scenario(self, waveform: Waveform, accuracy: Accuracy, duration: float | None = None) -> Scenario:
         return Scenario(
