@@ -3,8 +3,6 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from maegeri.display.waiting import telling
+from maegeri.documents.recent import Recent
 from maegeri.errors import InputError, MaegeriWarning
 from maegeri.formats.excitations import Emg, Excitations, excitations_from
 from maegeri.formats.models import ModelSource, load_model
@@ -39,6 +38,8 @@ from maegeri.simulation.thinning import (
     thinning_warning,
 )
 from maegeri.simulation.waveforms import Held, Interpolated
+
+_scenarios = Recent[Scenario](4)  # each keeps what has been worked out from its model
 
 
 def simulate(
@@ -122,7 +123,7 @@ def simulate_table(
 
     waveform = Interpolated(times) if interpolate else Held(times)
     description = setup.signature(times.tolist(), interpolate)
-    scenario = _shared_scenario(_Described(description, setup.scenario(waveform, setup.accuracy)))
+    scenario = _scenarios.get(description, lambda: setup.scenario(waveform, setup.accuracy))
     if interval is None:
         interval = fitting_interval(scenario, most_values)
         doubts += thinning_warning(interval)
@@ -136,18 +137,6 @@ def simulate_table(
     motion = Motion.of(model, recording.channels, recording.outcome)
     faults = _faults(setup, scenario.mechanics.tree, motion, recording.results)
     return motion, [*faults, *doubts, *model.notes_on("pose", "paths", "forces")]
-
-
-@dataclass(frozen=True)
-class _Described:
-    description: str
-    scenario: Scenario = field(compare=False)
-
-
-@lru_cache(maxsize=4)
-def _shared_scenario(described: _Described) -> Scenario:
-    """The first of those that are alike, since it keeps what has been worked out from its model."""
-    return described.scenario
 
 
 def _faults(setup: Setup, tree: Tree, motion: Motion, unexplained: Mapping[str, float]) -> list[str]:

@@ -7,10 +7,11 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from maegeri.documents.recent import Recent
 from maegeri.errors import InputError, QuotaError
 from maegeri.optimization.job import Job
 from maegeri.optimization.kind import SearchKind
-from maegeri.queue.documents import Recent, stored_job
+from maegeri.queue.documents import stored_job
 from maegeri.queue.kind import Assignment, Computed
 from maegeri.queue.progress import Progress
 from maegeri.queue.quotas import Quotas

@@ -2,9 +2,10 @@
 
 from sqlalchemy import Connection
 
+from maegeri.documents.recent import Recent
 from maegeri.optimization.job import Job
 from maegeri.optimization.judge import Judge
-from maegeri.queue.documents import Recent, stored_job
+from maegeri.queue.documents import stored_job
 from maegeri.search.stopping import Stop
 from maegeri.store.formats import STOP_RULES, Format
 from maegeri.store.jobs import JobRow
