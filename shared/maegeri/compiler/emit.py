@@ -18,14 +18,17 @@ from maegeri.compiler.spelling import PIECE_ARGUMENTS, Spelling
 
 # Operations in a chunk. A short one overlaps with its own next turn. A long one passes fewer values through
 # memory and compiles faster, which counts for more in a large phase. That has enough to overlap as it is.
-_CHUNK_OF_A_ROUTINE, _SHORT_CHUNK, _LONG_CHUNK = 28, 80, 150
+_CHUNK_OF_A_ROUTINE = 28
+_SHORT_CHUNK = 80
+_LONG_CHUNK = 150
 _CHUNK_OF_ONE_LANE = 1000  # in a large phase; it has no next turn
-_LARGE_PHASE = 4000
+_LARGE_PHASE = 4000  # operations
 _BATCH = 8  # calls, or vectors of them; with more, what waits for their results would leave the cache
 _MODULE = 3000  # operations that are compiled together
 # A block has as many vectors of lanes as keep its values near the processor, within these bounds.
 _BLOCK_BYTES = 80_000
-_FEWEST_VECTORS, _MOST_VECTORS = 2, 8
+_FEWEST_VECTORS = 2
+_MOST_VECTORS = 8
 
 
 class _Owner(NamedTuple):
@@ -57,7 +60,9 @@ class Emitter:
 
     def modules(self) -> Iterator[str]:
         """One at a time, so that each can be compiled while the next is written. The last has `@kernel`."""
-        intrinsics = "\n".join(dict.fromkeys(s.line(DECLARATIONS) for s in (self._in_loop, self._in_calls)))
+        intrinsics = self._in_loop.line(DECLARATIONS)
+        if self._in_calls.is_packed:
+            intrinsics += "\n" + self._in_calls.line(DECLARATIONS)
         elsewhere: list[str] = []
         functions: dict[str, str] = {}
         operations = 0

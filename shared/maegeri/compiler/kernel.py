@@ -56,7 +56,8 @@ class Kernel:
         program = Program(loop, results, records, precision, lane_parameters)
         _check_bounds(program, loop.steps, input_shape)
         target = target or machine.host()
-        widest = 8 * target.vector_bytes // precision.bits
+        number_bytes = np.dtype(precision.dtype).itemsize
+        widest = target.vector_bytes // number_bytes
         width = min(lanes, widest)
         emitter = Emitter(program, width, target.triple, call_width=widest)
         objects = machine.all_compiled(emitter.modules(), target, cache_folder)
@@ -70,7 +71,7 @@ class Kernel:
                 "code": np.frombuffer(b"".join(objects), np.uint8),
                 "object_ends": np.cumsum([len(code) for code in objects]),
             }
-        arrays["rows"] *= input_shape[1] * width * precision.bits // 8
+        arrays["rows"] *= input_shape[1] * width * number_bytes  # a row of the inputs, in bytes
         sizes = {"steps": loop.steps, "results": len(results), "records": len(records)}
         facts = {"lanes": width, "input_shape": input_shape, "notes": notes or {}}
         sizes |= {"lane_parameters": len(lane_parameters), "scratch": emitter.scratch_bytes}

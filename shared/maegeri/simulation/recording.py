@@ -36,6 +36,8 @@ from maegeri.simulation.waveforms import sample as sample_waveform
 
 # The first columns of the records. The coordinates follow, then their speeds, the rest, and the readings.
 _TIME, _SOUND, _FALLEN, _FIRST_POSITION = range(4)
+Columns = dict[str, Array]
+"""By name, each of shape (rows,)."""
 
 
 @dataclass(frozen=True)
@@ -85,30 +87,37 @@ class MotionRecorder:
         finals, records = self._run(inputs, parameters, _row_times(notes["duration"], interval))
         outcome, last_pass = _ending(records[:, _SOUND], records[:, _FALLEN])
         times = _row_times(records[last_pass, _TIME], interval)
-        between = Interpolator(records[:, _TIME], times, last_pass)
+        given, recorded_readings = self._at_rows(records, times, last_pass)
 
-        count = notes["coordinates"]
-        first_speed = _FIRST_POSITION + count
-        positions = between.cubic(
-            records[:, _FIRST_POSITION:first_speed], records[:, first_speed:][:, :count]
-        )
-        columns = between.linear(records[:, first_speed:])
-        given = {TIME: times} | {f"{POSITION}/{index}": q for index, q in enumerate(positions.T)}
-        given |= {name: next(columns) for name in notes["records"]}
-        for name, value in zip(
-            notes["lane_parameters"], () if parameters is None else parameters, strict=True
-        ):
-            given[name] = np.broadcast_to(value, times.shape)
-        excitations = sample_waveform(waveform, inputs, times).T
-        readings = {
-            f"{name}/excitation": u.copy() for name, u in zip(notes["inputs"], excitations, strict=True)
-        }
-        readings |= zip(notes["readings"], columns, strict=True)
+        if parameters is not None:
+            for name, value in zip(notes["lane_parameters"], parameters, strict=True):
+                given[name] = np.broadcast_to(value, times.shape)
+        readings = {}
+        excitations = sample_waveform(waveform, inputs, times)
+        for name, excitation in zip(notes["inputs"], excitations.T, strict=True):
+            readings[f"{name}/excitation"] = excitation.copy()
+        readings |= recorded_readings  # an excitation with feedback or noise is among those
         return Recording(
             channels=channels_from(self._deriving, given, readings),
             outcome=outcome,
             results=dict(zip(notes["results"], finals.tolist(), strict=True)),
         )
+
+    def _at_rows(self, records: Array, times: Array, last_pass: int) -> tuple[Columns, Columns]:
+        """The records (passes, columns) at these `times`: the motion with its forces, and the readings."""
+        notes = self._stepping.notes
+        between = Interpolator(records[:, _TIME], times, last_pass)
+        first_speed = _FIRST_POSITION + notes["coordinates"]
+        positions = records[:, _FIRST_POSITION:first_speed]
+        speeds = records[:, first_speed : first_speed + notes["coordinates"]]
+
+        motion = {TIME: times}
+        for index, position in enumerate(between.cubic(positions, speeds).T):
+            motion[f"{POSITION}/{index}"] = position
+        columns = list(between.linear(records[:, first_speed:]))
+        first_reading = len(notes["records"])
+        motion |= zip(notes["records"], columns[:first_reading], strict=True)
+        return motion, dict(zip(notes["readings"], columns[first_reading:], strict=True))
 
     def _run(self, inputs: Array, parameters: Array | None, rows: Array) -> tuple[Array, Array]:
         """The results, and the records (passes, columns) of the passes that rows at these times need."""
