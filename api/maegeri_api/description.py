@@ -11,6 +11,7 @@ from pydantic.json_schema import JsonSchemaMode
 from maegeri.queue.registry import kind_named, kind_names
 from maegeri.settings.kinds import DEFAULT_KIND
 from maegeri_api.bodies import DOCUMENTS
+from maegeri_api.field_docs import describe_fields
 
 Schema = dict[str, Any]
 _JSON = "application/json"
@@ -35,6 +36,7 @@ def complete(description: Schema) -> None:
         answer["content"] = {_JSON: {"schema": any_of(types)}}
     for name in ("Summary", "JobDetails", "Progress"):
         schemas[name]["properties"]["kind"]["enum"] = kind_names()
+    describe_fields(schemas)
 
 
 def _add_schemas(schemas: Schema, types: list[Any]) -> dict[Any, Schema]:
