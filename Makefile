@@ -1,7 +1,9 @@
 # Every target sets up what it needs, in .venv. It takes Python 3.11 or newer.
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCES := shared api worker cli migrations
+SOURCES := shared api/maegeri_api worker cli migrations
+# What an install copies or builds, and so must do again when it changes.
+INSTALLED := pyproject.toml constraints.txt $(shell find examples api/web -name node_modules -prune -o -type f ! -name 'openapi.*' ! -name '*.pyc' -print)
 QUICK_TESTS := $(addprefix tests/,compiler formats model physics/test_dynamics.py physics/test_golden.py \
 	problem/test_encodings.py problem/test_problem.py search/test_islands.py search/test_operators.py \
 	store/test_formats.py)
@@ -36,8 +38,11 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	nice $(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python api/web/describe_api.py > api/web/src/api/openapi.json
+	cd api/web && ../../$(BIN)/deno task check
 
 format: .venv/installed-dev
+	cd api/web && ../../$(BIN)/deno fmt
 	$(BIN)/ruff format .
 	$(BIN)/ruff check --fix .
 
@@ -80,17 +85,17 @@ programs:
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml constraints.txt $(wildcard examples/*.yaml) | $(BIN)/pip
+.venv/installed: $(INSTALLED) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
 
-.venv/installed-quick: pyproject.toml constraints.txt $(wildcard examples/*.yaml) | $(BIN)/pip
+.venv/installed-quick: $(INSTALLED) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[quick]'
 	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@ .venv/installed
 
-.venv/installed-dev: pyproject.toml constraints.txt $(wildcard examples/*.yaml) | $(BIN)/pip
+.venv/installed-dev: $(INSTALLED) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@ .venv/installed .venv/installed-quick

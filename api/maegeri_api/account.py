@@ -13,13 +13,18 @@ router = APIRouter(prefix="/v1", tags=["Monitoring"])
 
 @dataclass(frozen=True)
 class Account:
-    """The lab's keys have no `name` and no quotas."""
+    """The holder of a key, and what they use of the server."""
 
     name: str | None
+    """The person's name. It is null for the lab's keys, which have no quotas."""
     active_jobs: int
+    """How many of their jobs are queued or running."""
     megabytes: float
+    """What their jobs and uploads take in the database."""
     quota_jobs: int | None
+    """The most jobs that they may have queued or running, if there is a limit."""
     quota_megabytes: float | None
+    """The most megabytes that they may store, if there is a limit."""
 
 
 @router.get("/me")

@@ -10,6 +10,7 @@ from maegeri_api import (
     account,
     cluster,
     dragging,
+    examples,
     files,
     history,
     ik,
@@ -17,6 +18,7 @@ from maegeri_api import (
     monitoring,
     pages,
     postures,
+    previews,
     results,
     simulations,
 )
@@ -29,7 +31,22 @@ _ABOUT = """Finds optimal human movements. Post a job, poll its progress, and fe
 
 Values are in metres, seconds, newtons and degrees.
 x is forward, y up and z to the right. Objectives are minimised.
+
+If the server has keys, send one with each request, in the header `Authorization: Bearer KEY`.
 """
+_WITH_ROUTES = (
+    jobs,
+    previews,
+    results,
+    history,
+    files,
+    examples,
+    simulations,
+    ik,
+    postures,
+    cluster,
+    account,
+)
 
 
 class _Api(FastAPI):
@@ -54,7 +71,7 @@ def create_app(service: Service) -> FastAPI:
     registry.register(monitoring.ClusterCollector(service.database))
     app.add_middleware(monitoring.RequestObserver, registry=registry)
     answer_errors(app)
-    for module in (jobs, results, history, files, pages, simulations, ik, postures, cluster, account):
+    for module in _WITH_ROUTES:
         app.include_router(
             module.router, dependencies=[Depends(admit)], responses=failures(401, 403, 408, 422, 503, 507)
         )

@@ -30,7 +30,8 @@ def complete(description: Schema) -> None:
 
     paths = description["paths"]
     posted = {"schema": any_of(documents), "example": kind_named(DEFAULT_KIND).example}
-    paths["/v1/jobs"]["post"]["requestBody"] = {"required": True, "content": {_JSON: posted}}
+    for route in ("/v1/jobs", "/v1/previews"):
+        paths[route]["post"]["requestBody"] = {"required": True, "content": {_JSON: posted}}
     for route, types in (("result", findings), ("bundle", bundles)):
         answer = paths[f"/v1/jobs/{{job_id}}/{route}"]["get"]["responses"]["200"]
         answer["content"] = {_JSON: {"schema": any_of(types)}}

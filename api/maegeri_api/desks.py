@@ -44,6 +44,7 @@ class Sort(Enum):
     """Of request."""
 
     SUBMISSIONS = auto()
+    PREVIEWS = auto()
     RESULTS = auto()
     UPLOADS = auto()
     SIMULATIONS = auto()

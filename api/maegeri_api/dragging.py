@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import anyio
 from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
+from pydantic_core import to_jsonable_python
 
 from maegeri.documents import parse_document
 from maegeri.errors import DatabaseError, InputError, MaegeriError
@@ -19,6 +20,7 @@ from maegeri.names.uploads import UploadedSources
 from maegeri.posture.poser import Poser
 from maegeri.posture.predicting import MODEL_KEYS, parse_request
 from maegeri.posture.request import checked_goals
+from maegeri.posture.staging import posture_scene
 from maegeri.store.ownership import LAB
 from maegeri_api.access import holder_of, is_still_admitted, needs_key, refuse_other_sites
 from maegeri_api.context import Served, Service
@@ -190,23 +192,27 @@ class _Session:
                 replies.append({"id": tag} | error_document(error.faults))
         if accepted and self.poser:
             tag, goals = accepted[-1]
-            posture = self.poser.find(goals).to_dict()
+            posture = self.poser.find(goals)
             capsules = [capsule.to_dict() for capsule in self.poser.flesh()]
             figure = {"capsules": capsules, "eye": self.poser.eye(), "markers": self.poser.markers()}
-            replies.append({"id": tag, "skipped": len(accepted) - 1, **posture, "figure": figure})
+            reply = {"id": tag, "skipped": len(accepted) - 1, **posture.to_dict(), "figure": figure}
+            if self.request.get("scene"):
+                reply["scene"] = to_jsonable_python(posture_scene(goals, posture, self.poser))
+            replies.append(reply)
         return replies
 
     def _apply(self, changes: Data, sources: UploadedSources) -> Any:
         is_reset, before = changes.pop("reset", False), self.request
         request = {key: value for key, value in (before | changes).items() if value is not None}
+        asked = {key: value for key, value in request.items() if key != "scene"}  # which is about the answer
         if self.poser is None or any(request.get(key) != before.get(key) for key in MODEL_KEYS):
-            goals: Any = parse_request(request, sources)
+            goals: Any = parse_request(asked, sources)
             last_poser = self.poser
             self.poser = goals.poser()
             if last_poser is not None:
                 self.poser.take_over_points(last_poser)
         else:
-            goals = checked_goals({k: v for k, v in request.items() if k not in MODEL_KEYS}, self.poser.model)
+            goals = checked_goals({k: v for k, v in asked.items() if k not in MODEL_KEYS}, self.poser.model)
         if is_reset:
             self.poser.forget()
         self.request = request

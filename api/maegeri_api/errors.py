@@ -44,15 +44,21 @@ _HUNG_UP = 499  # as proxies log it; nobody is left to receive it
 
 
 class FieldError(BaseModel):
+    """One thing that is wrong with a request."""
+
     field: str
+    """Where it is, such as `objective[0].window`. It is empty if the cause is the request as a whole."""
     message: str
+    """What is wrong there, and often how to mend it."""
 
 
 class Error(BaseModel):
-    """`detail` says everything in one text. A `field` is empty if the cause is the request as a whole."""
+    """Why a request was refused."""
 
     detail: str
+    """All the causes in one text."""
     errors: list[FieldError]
+    """Each cause with its field."""
 
 
 def failures(*statuses: int) -> dict[int | str, dict[str, Any]]:

@@ -17,7 +17,7 @@ from maegeri_api.access import Called
 from maegeri_api.bodies import limited_stream
 from maegeri_api.desks import Sort
 from maegeri_api.errors import failures
-from maegeri_api.paging import Before, Limit, Page, page_of
+from maegeri_api.paging import Before, Limit, Page, Search, page_of
 from maegeri_api.uploads import checked_name, describe, examine, store
 
 router = APIRouter(prefix="/v1", tags=["Files and models"])
@@ -37,14 +37,22 @@ _UPLOAD_BODY = {
 
 @dataclass(frozen=True)
 class ModelSummary:
-    """A job names the model by `id`."""
+    """A built-in or uploaded model."""
 
     id: str
+    """What a job gives as its `model`."""
     name: str
+    """The model's own name."""
     description: str
+    """What the model says of itself."""
     coordinates: list[str]
+    """The names of its coordinates."""
     muscles: list[str]
+    """The names of its muscles."""
     markers: list[str]
+    """The names of its markers."""
+    file: Upload | None = None
+    """The upload that it came from. It is null for a built-in model."""
 
 
 @router.post(
@@ -96,10 +104,18 @@ async def _from_form(request: Request) -> tuple[str | None, bytes]:
 
 
 @router.get("/files")
-def list_files(caller: Called, limit: Limit = 50, before: Before = None) -> Page[Upload]:
+def list_files(
+    caller: Called,
+    limit: Limit = 50,
+    before: Before = None,
+    search: Search = None,
+    kind: Annotated[
+        str | None, Query(pattern="^[a-z ]*$", description="Only files of this kind, such as `model`.")
+    ] = None,
+) -> Page[Upload]:
     """The uploads, newest first."""
     with caller.database.read() as connection:
-        rows = files.newest(connection, limit + 1, before)
+        rows = files.newest(connection, limit + 1, before, kind, search)
     return page_of({row.number: files.upload_of(row) for row in rows}, limit)
 
 
@@ -126,7 +142,8 @@ def list_models(caller: Called, limit: Limit = 50, before: Before = None) -> Pag
     """The uploaded models, newest first. The first page starts with the built-in ones, beyond its `limit`."""
     with caller.database.read() as connection:
         rows = files.newest(connection, limit + 1, before, kind="model")
-    page = page_of({row.number: ModelSummary(row.id, **row.summary) for row in rows}, limit)
+    uploaded = {row.number: ModelSummary(row.id, **row.summary, file=files.upload_of(row)) for row in rows}
+    page = page_of(uploaded, limit)
     return page if before is not None else Page(items=[*_builtin_models(), *page.items], next=page.next)
 
 

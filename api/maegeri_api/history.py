@@ -37,29 +37,44 @@ LastEventId = Annotated[
 
 @dataclass(frozen=True)
 class History:
+    """How a search's regions have improved."""
+
     items: list[Epoch]
+    """The epochs of each run, in order."""
 
 
 @dataclass(frozen=True)
 class Migrations:
+    """The solutions that regions have lately sent to each other."""
+
     items: list[Migrant]
+    """The migrants of each run, in order."""
 
 
 @dataclass(frozen=True)
 class Population:
-    """A region's members, best first. An objective is null if the candidate diverged."""
+    """A region's members, best first."""
 
     region: int
+    """The region's place in the job, counted from 0."""
     generation: int
+    """How many generations it has had."""
     size: int
+    """How many members it has, which may be more than are listed."""
     objectives: list[float | None]
+    """Each listed member's objective. It is null if the candidate diverged."""
     genomes: list[list[int | float]]
+    """Each listed member's genes."""
 
 
 @dataclass(frozen=True)
 class Populations:
+    """The regions of one run."""
+
     run: int
+    """The run's number, counted from 0."""
     items: list[Population]
+    """Each region's members."""
 
 
 def _plan_of(connection: Connection, job_id: str) -> Plan:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
+import pydantic_core
 from fastapi import APIRouter, Header, Query, Response
 
 from maegeri.documents import Document
@@ -25,7 +26,7 @@ from maegeri_api.bodies import Body, Sent, described
 from maegeri_api.context import Caller, JobId
 from maegeri_api.desks import Sort
 from maegeri_api.errors import failures
-from maegeri_api.paging import Before, Limit, Page, page_of
+from maegeri_api.paging import Before, Limit, Page, Search, page_of
 
 router = APIRouter(prefix="/v1/jobs", tags=["Jobs"])
 IdempotencyKey = Annotated[
@@ -40,15 +41,21 @@ IdempotencyKey = Annotated[
 
 @dataclass(frozen=True, kw_only=True)
 class JobDetails(Summary):
-    """`job` is the document with its model and every default filled in."""
+    """A job with its document."""
 
     job: dict[str, Any]
+    """The document with its model, that model's changes and every default filled in."""
+    asked: dict[str, Any] | None
+    """The document as it was posted. It is null for a study's row, and for a job that came by another way."""
+    parts: list[str]
+    """The names of its trials, if each has a result of its own. `?trial=` counts them from 0."""
 
 
 class Resumption(Document):
-    """`stop` replaces all the job's stop rules, which count from the job's start."""
+    """How a job is to go on."""
 
     stop: Stop | None = None
+    """Rules that replace all the job's stop rules. They count from the job's start."""
 
 
 class _Submission(NamedTuple):
@@ -76,10 +83,11 @@ def list_all_jobs(
     parent: Annotated[
         str | None, Query(min_length=1, description="The jobs that are part of this one, such as a study's.")
     ] = None,
+    search: Search = None,
 ) -> Page[Summary]:
     """The caller's own jobs and the shared ones, newest first. The lab's keys see all."""
     with caller.database.read() as connection:
-        return page_of(list_jobs(connection, limit + 1, before, state, parent), limit)
+        return page_of(list_jobs(connection, limit + 1, before, state, parent, search), limit)
 
 
 @router.get("/{job_id}", responses=failures(404))
@@ -87,8 +95,13 @@ def get_job(job_id: JobId, caller: Called) -> JobDetails:
     """A job's state and its document."""
     with caller.database.read() as connection:
         row = jobs.get(connection, job_id)
-        job = kind_named(row.kind).stored_document(connection, row)
-        return JobDetails(**vars(summary_of(connection, job_id)), job=job)
+        kind = kind_named(row.kind)
+        return JobDetails(
+            **vars(summary_of(connection, job_id)),
+            job=kind.stored_document(connection, row),
+            asked=jobs.as_asked(connection, row),
+            parts=kind.part_names(connection, row),
+        )
 
 
 @router.delete("/{job_id}", status_code=204, responses=failures(404, 409))
@@ -153,6 +166,8 @@ def _submission(
     document = body.document()
     kind = kind_named(only_kind or kind_name_in(document))
     accepted = lifecycle.checked(parse_resolved(kind.document, document, UploadedSources(database)))
+    # YAML can say more than JSON can, and the database takes only JSON.
+    accepted = accepted._replace(asked=json.loads(pydantic_core.to_json(document, inf_nan_mode="null")))
     if not idempotency_key:
         return _Submission(accepted, None)
     digest = hashlib.sha256(_canonical(document).encode()).hexdigest()

@@ -30,15 +30,20 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Alive:
+    """That the server's process answers."""
+
     engine: str
+    """Its version of Maegeri."""
     needs_key: bool
+    """Whether the other routes ask for a key."""
 
 
 @dataclass(frozen=True)
 class Ready:
-    """`broker` is `none` where the server does the work itself."""
+    """That the server can take jobs."""
 
     broker: Literal["up", "down", "none"]
+    """Whether Redis answers. It is `none` where the server does the work itself."""
 
 
 @router.get("/healthz")

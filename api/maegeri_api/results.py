@@ -1,5 +1,7 @@
 """What a job of any kind has found so far."""
 
+import shutil
+import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import PurePosixPath
@@ -11,7 +13,8 @@ from fastapi import APIRouter, Path, Query, Response
 from maegeri.errors import NotFoundError, unknown
 from maegeri.queue.kind import AnyKind
 from maegeri.queue.registry import kind_named
-from maegeri.report.page import View
+from maegeri.queue.status import progress_for_a_user
+from maegeri.report.view import View
 from maegeri.store import jobs
 from maegeri.store.database import Database
 from maegeri_api.access import Called
@@ -24,6 +27,7 @@ PartNumber = Annotated[int, Query(ge=0, description="Which trial, of a job that 
 Responder = Callable[[AnyKind, Any], Response]
 """What makes the answer from a part of a job."""
 _JSON = "application/json"
+_ZIP = "application/zip"
 _MEDIA_TYPES = {".csv": "text/csv", ".html": "text/html"}
 # A report holds users' names. Should one get past the escaping, it could reach neither API nor network.
 _REPORT_POLICY = (
@@ -77,6 +81,18 @@ async def get_view(job_id: JobId, caller: Called, trial: PartNumber = 0) -> Resp
     return await _answer(caller, job_id, trial, _view)
 
 
+@router.get("/live", response_model=View)
+async def get_live_view(job_id: JobId, caller: Called) -> Response:
+    """The best movement so far with its figures, without plots. It is quick enough to follow a search."""
+    return await caller.compute(Sort.RESULTS, partial(_live_view, caller.database, job_id))
+
+
+@router.get("/archive.zip", response_class=Response, responses={200: {"content": {_ZIP: {}}}})
+async def get_archive(job_id: JobId, caller: Called) -> Response:
+    """The folder that `maegeri run` would write, with every trial's files."""
+    return await caller.compute(Sort.RESULTS, partial(_archive, caller.database, job_id))
+
+
 @router.get("/bundle")
 async def get_bundle(job_id: JobId, caller: Called, trial: PartNumber = 0) -> Response:
     """All that a client needs to write the result files itself."""
@@ -92,9 +108,30 @@ async def _answer(caller: Caller, job_id: str, number: int, respond: Responder) 
 
 
 def _respond(database: Database, job_id: str, number: int, respond: Responder) -> Response:
-    with database.read() as connection:
-        kind = kind_named(jobs.get(connection, job_id).kind)
+    kind = _kind_of(database, job_id)
     return respond(kind, kind.part(database, job_id, number))
+
+
+def _kind_of(database: Database, job_id: str) -> AnyKind:
+    with database.read() as connection:
+        return kind_named(jobs.get(connection, job_id).kind)
+
+
+def _live_view(database: Database, job_id: str) -> Response:
+    return Response(_kind_of(database, job_id).live_view(database, job_id), media_type=_JSON)
+
+
+def _archive(database: Database, job_id: str) -> Response:
+    progress = progress_for_a_user(database, job_id)
+    kind = kind_named(progress.kind)
+    result = kind.result(progress, partial(kind.part, database, job_id))
+    with tempfile.TemporaryDirectory() as scratch:
+        result.save(folder := f"{scratch}/result")
+        with open(shutil.make_archive(folder, "zip", folder), "rb") as archive:
+            content = archive.read()
+    return Response(
+        content, media_type=_ZIP, headers={"Content-Disposition": f'attachment; filename="{job_id}.zip"'}
+    )
 
 
 def _findings(kind: AnyKind, part: Any) -> Response:

@@ -31,14 +31,18 @@ _TABLES = {"csv": (csv_text, "text/csv"), "mot": (mot_text, "text/plain")}
 
 
 class Simulation(Setup):
-    """`excitations` is an uploaded table's id, or its columns: `time`, and values from 0 to 1 by muscle."""
+    """One simulation of a model under given excitations."""
 
     NAMES: ClassVar[Names] = {**Setup.NAMES, "excitations": "table"}
 
     excitations: InstanceOf[Table] | dict[str, Any] | None = None
+    """An uploaded table's id, or its columns: `time`, and values from 0 to 1 by muscle. Others rest."""
     emg: StrictBool | float | dict[str, float] = False
+    """Takes the table as EMG, to be scaled by its own peak if true, or by this value or these by muscle."""
     interpolate: bool = False
+    """Joins the table's rows by straight lines. Otherwise each holds until the next."""
     interval: Annotated[Number, Field(ge=1e-6)] = 0.001
+    """The seconds between the rows of the answer."""
 
     @field_validator("excitations", mode="plain", json_schema_input_type=str | dict[str, Any] | None)
     @classmethod
@@ -50,7 +54,10 @@ class Simulation(Setup):
 
 @dataclass(frozen=True)
 class Simulated(MotionDocument):
+    """A simulated motion."""
+
     warnings: list[str]
+    """Reasons to distrust it."""
 
 
 @router.post(

@@ -65,7 +65,7 @@ def _service(settings: "Settings", database: "Database", threads: int) -> Iterat
     workplace = Processes(set_up, threads)
     own_worker = Worker(database, settings.lease_seconds, workplace=workplace, limits=slice_limits(settings))
     with Embedded(own_worker, threads) as embedded:
-        heartbeat = Heartbeat(database, "worker", embedded.worker.rate)
+        heartbeat = Heartbeat(database, "worker", embedded.worker.rates)
         yield Service(settings, database, desks, embedded.wake)
         heartbeat.stop()
 

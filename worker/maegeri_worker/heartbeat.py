@@ -8,15 +8,15 @@ from collections.abc import Callable
 from maegeri.errors import DatabaseError
 from maegeri.store import processes
 from maegeri.store.database import Database
-from maegeri.store.processes import BEAT_SECONDS, Process, own_name
+from maegeri.store.processes import BEAT_SECONDS, Process, Rates, own_name
 from maegeri.version import engine
 
 
 class Heartbeat:
     """Beats from when it is made until `stop`."""
 
-    def __init__(self, database: Database, role: str, rate: Callable[[], float] = float) -> None:
-        self._rate = rate
+    def __init__(self, database: Database, role: str, rates: Callable[[], Rates] = Rates) -> None:
+        self._rates = rates
         self._database, self._process = database, Process(own_name(), role, engine())
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._beat, name="maegeri-heartbeat", daemon=True)
@@ -28,8 +28,10 @@ class Heartbeat:
 
     def _beat(self) -> None:
         while not self._stopped.is_set():
+            rates = self._rates()
+            process = dataclasses.replace(self._process, rate=rates.evaluations, frame_rate=rates.frames)
             with contextlib.suppress(DatabaseError), self._database.write() as connection:
-                processes.beat(connection, dataclasses.replace(self._process, rate=self._rate()))
+                processes.beat(connection, process)
             self._stopped.wait(BEAT_SECONDS)
         with contextlib.suppress(DatabaseError), self._database.write() as connection:
             processes.leave(connection, self._process)

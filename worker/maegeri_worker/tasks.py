@@ -30,7 +30,7 @@ def _this_process() -> tuple[Worker, Heartbeat]:
     # One connection serves the slice, its lease and the heartbeat, whose transactions are all short.
     database = Database(_settings, connections=1)
     worker = Worker(database, _settings.lease_seconds, workplace=_threads, limits=slice_limits(_settings))
-    return worker, Heartbeat(database, "worker", worker.rate)
+    return worker, Heartbeat(database, "worker", worker.rates)
 
 
 def _work() -> None:

@@ -12,9 +12,9 @@ from maegeri.errors import JobError
 from maegeri.formats.motion import Motion
 from maegeri.formats.saving import folder_names, save_together
 from maegeri.ik.fitting import FINDINGS_FORMAT
-from maegeri.ik.result import IkResult, files_of, view_of
-from maegeri.report.page import Choice, Choices
+from maegeri.ik.result import IkResult, files_of, scene_of
 from maegeri.report.player import Player
+from maegeri.report.view import Choice, Choices
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +57,7 @@ class IkBatch:
 
     def play(self) -> Player:
         """Each solved trial, for a notebook to show."""
-        options = [Choice(trial.trial, view_of(trial).scene or {}, {}) for trial in self.trials if trial]
+        options = [Choice(trial.trial, scene_of(trial), {}) for trial in self.trials if trial]
         return Player(Choices("", "", options))
 
     @property

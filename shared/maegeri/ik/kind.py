@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
+from sqlalchemy import Connection
 
 from maegeri.documents import typed
 from maegeri.errors import Fault, InputError, JobError
@@ -19,6 +20,7 @@ from maegeri.model.model import Model
 from maegeri.queue.batch import BatchKind
 from maegeri.queue.kind import Data, Files
 from maegeri.queue.progress import Progress
+from maegeri.store import parts
 from maegeri.store.database import Database
 from maegeri.store.formats import Format
 from maegeri.store.jobs import JobRow
@@ -117,7 +119,10 @@ class IkKind(BatchKind[IkJob, IkResult]):
         return files_of(part)
 
     def view(self, part: IkResult) -> str:
-        return view_of(part).json()
+        return replace(view_of(part), files=list(files_of(part))).json()
+
+    def part_names(self, connection: Connection, row: JobRow) -> list[str]:
+        return [facts["name"] for facts in parts.facts_given(connection, row.id)]
 
     def bundle(self, part: IkResult) -> Data:
         return {

@@ -10,10 +10,12 @@ from maegeri.compiler.trace import Array
 from maegeri.formats.motion import Motion, csv_text, mot_text, writer_for
 from maegeri.formats.saving import save_together
 from maegeri.ik.fitting import IkFindings
-from maegeri.ik.view import ik_view
+from maegeri.ik.view import fit_scene, ik_view
 from maegeri.model.model import Model
-from maegeri.report.page import View
+from maegeri.report.page import report_page
 from maegeri.report.player import Player
+from maegeri.report.scene import Scene
+from maegeri.report.view import View
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,11 +50,11 @@ class IkResult(IkFindings):
 
     def play(self) -> Player:
         """The moving body among the measured markers, for a notebook to show."""
-        return Player.of(view_of(self).scene or {})
+        return Player.of(scene_of(self))
 
     def report(self) -> str:
         """One HTML page that needs no network."""
-        return view_of(self).page()
+        return report_page(view_of(self))
 
     def save(self, path: str | os.PathLike[str], report: str | os.PathLike[str] | None = None) -> None:
         """Writes the motion to a `.mot`, `.csv` or `.sto` file, and the report if it is given a place."""
@@ -62,6 +64,10 @@ class IkResult(IkFindings):
 
 def view_of(result: IkResult) -> View:
     return ik_view(result, result.skeleton, result.motion, result.measured)
+
+
+def scene_of(result: IkResult) -> Scene:
+    return fit_scene(result, result.skeleton, result.motion, result.measured)
 
 
 def files_of(result: IkResult) -> dict[str, Callable[[], str]]:

@@ -116,7 +116,8 @@ class LabKind(BatchKind[LabJob, Part]):
                 logger.exception("A trial could not be analysed", extra={"job": row.id})
             trial = LabTrial(recording.name, "failed", str(error))
         found = content_of(_trial_data(trial), _TRIAL)
-        return Computed(partial(parts.save_found, job_id=row.id, number=number, content=found))
+        save = partial(parts.save_found, job_id=row.id, number=number, content=found)
+        return Computed(save, frames=trial.frames)
 
     def solve(self, row: JobRow, job: LabJob, given: Content, threads: int) -> Content:
         """The subject's part."""
@@ -172,7 +173,7 @@ class LabKind(BatchKind[LabJob, Part]):
     def view(self, part: Part) -> str:
         if not isinstance(part, LabResult):
             raise JobError("A lab job has one view for all of its trials. Leave out `trial`.")
-        return view_of(part).json()
+        return replace(view_of(part), files=list(files_of(part))).json()
 
     def bundle(self, part: Part) -> Data:
         """The whole job's has only the names of its trials, which come one by one."""

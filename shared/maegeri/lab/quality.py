@@ -7,7 +7,7 @@ from maegeri.gait.footing import Step
 from maegeri.lab.subject import SubjectFindings
 from maegeri.lab.trial import TrialFindings
 from maegeri.model.sides import SIDE_WORDS, SIDES
-from maegeri.report.page import Lead, Table
+from maegeri.report.view import Lead, Table
 from maegeri.scaling.result import segment_rows
 
 _MOST_STEPS = 60  # that are listed; a treadmill gives hundreds

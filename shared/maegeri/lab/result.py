@@ -18,8 +18,9 @@ from maegeri.lab.trial import LabTrial, TrialFindings
 from maegeri.lab.view import lab_view, playback
 from maegeri.model.model import Model
 from maegeri.queue.kind import Files
-from maegeri.report.page import View
+from maegeri.report.page import report_page
 from maegeri.report.player import Player
+from maegeri.report.view import View
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -117,7 +118,7 @@ class LabResult:
 
     def report(self) -> str:
         """One HTML page that needs no network."""
-        return view_of(self).page()
+        return report_page(view_of(self))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes `result.json`, the report and the scaled model, and a folder for each finished trial."""

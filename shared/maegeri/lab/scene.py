@@ -1,7 +1,7 @@
 """A measured trial's moving figure, with the plates and their forces."""
 
 import math
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,14 +11,15 @@ from maegeri.lab.trial import LabTrial
 from maegeri.mechanics.whole_body import centre_of_mass, weight_of
 from maegeri.model.model import Model
 from maegeri.model.sides import SIDES
-from maegeri.report.scene import METRES_PER_WEIGHT, rounded, rows_shown, simulated_scene
+from maegeri.report.scene import Scene, SceneFloor, rounded
+from maegeri.report.staging import METRES_PER_WEIGHT, rows_shown, simulated_scene
 from maegeri.simulation.disturbances import Disturbances
 
 _MOST_FRAMES = 150
 _LONGEST = 10.0  # s of a trial that are played
 
 
-def trial_scene(model: Model, trial: LabTrial, dynamics: Motion, ground: Motion) -> dict[str, Any]:
+def trial_scene(model: Model, trial: LabTrial, dynamics: Motion, ground: Motion) -> Scene:
     """It is seen from the subject's right, and opens where the measured force is greatest."""
     is_played = dynamics["time"] <= dynamics["time"][0] + _LONGEST
     played = Motion.of(model, {name: values[is_played] for name, values in dynamics.items()})
@@ -42,10 +43,11 @@ def trial_scene(model: Model, trial: LabTrial, dynamics: Motion, ground: Motion)
         return scene
     ahead, _, aside = centre[-1] - centre[0] - np.multiply(trial.belt, times[-1] - times[0])
     floor = float(np.mean([corner[1] for plate in trial.plates for corner in plate] or [0.0]))
-    return scene | {
-        "forces": arrows,
-        "plates": trial.plates,
-        "floor": {"point": [0, floor, 0], "normal": [0, 1, 0]},
-        "follow": rounded(centre),
-        "yaw": math.atan2(aside, ahead),
-    }
+    return replace(
+        scene,
+        forces=arrows,
+        plates=trial.plates,
+        floor=SceneFloor([0, floor, 0], [0, 1, 0]),
+        follow=rounded(centre),
+        yaw=math.atan2(aside, ahead),
+    )

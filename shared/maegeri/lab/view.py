@@ -15,7 +15,7 @@ from maegeri.lab.trial import LabTrial
 from maegeri.model.model import Model
 from maegeri.model.sides import SIDE_WORDS
 from maegeri.report.gait_figures import cycle_figure, gait_lead
-from maegeri.report.page import Choice, Choices, Lead, Table, View
+from maegeri.report.view import Choice, Choices, Lead, Table, View
 
 _MOST_PLAYED = 12  # trials
 _GROUP_TITLES = {
@@ -43,22 +43,19 @@ def lab_view(
     gait: GaitAnalysis | None,
     warnings: Sequence[str],
 ) -> View:
-    sections = [quality_section(trials, [warning for warning in warnings if not is_grave(warning)])]
+    remarks = [warning for warning in warnings if not is_grave(warning)]
+    sections = [quality_section(trials, remarks)]
     if gait:
-        sections += [gait_lead(gait), *_muscle_sections(gait), *_load_sections(gait)]
+        sections += [*_muscle_sections(gait), *_load_sections(gait)]
+    if subject.segments:
+        sections.append(subject_section(subject))
     return View(
         title=name,
         about=f"{model.name} · {subject.mass:.1f} kg",
         facts=_facts(trials, gait),
         warnings=list(filter(is_grave, warnings)),
-        movement="",
-        legend="",
-        scene=None,
-        motion_figures=[],
-        other_figures=[],
-        tables=[],
-        summary="" if gait else _NO_STRIDE,
-        lead=subject_section(subject) if subject.segments else None,
+        summary=_summary(trials, gait, remarks),
+        lead=gait_lead(gait) if gait else None,
         sections=sections,
         choices=playback(model, trials),
     )
@@ -73,9 +70,24 @@ def playback(model: Model, trials: Sequence[LabTrial]) -> Choices | None:
     options = list(islice(scenes, _MOST_PLAYED))
     note = (
         "The measured forces are green, and a muscle reddens as it is activated. It stays pale where "
-        "no force was measured. Drag to turn the figure."
+        "no force was measured."
     )
     return Choices("Playback", note, options) if options else None
+
+
+def _summary(trials: Sequence[LabTrial], gait: GaitAnalysis | None, remarks: Sequence[str]) -> str:
+    analysed = sum(trial.rms_error is not None for trial in trials)
+    sentences = [f"Trials analysed: {analysed} of {len(trials)}."]
+    if gait:
+        speed = gait.mean("stride_length") / gait.mean("stride_time")
+        moves = "runs" if gait.is_a_run else "walks"
+        cadence = gait.summary()["cadence"]
+        sentences.insert(0, f"The subject {moves} at {speed:.2f} m/s, with {cadence:.0f} steps a minute.")
+    elif analysed:
+        sentences.append(_NO_STRIDE)
+    if remarks:
+        sentences.append("Read the remarks under Data quality.")
+    return " ".join(sentences)
 
 
 def _facts(trials: Sequence[LabTrial], gait: GaitAnalysis | None) -> dict[str, str]:

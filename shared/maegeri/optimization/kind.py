@@ -1,7 +1,7 @@
 """The search as a kind of job."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,21 +9,25 @@ from typing import Any, ClassVar
 from sqlalchemy import Connection
 
 from maegeri.documents import typed
+from maegeri.errors import JobError
 from maegeri.formats.motion import Motion, MotionDocument, json_document
 from maegeri.optimization.job import Job
 from maegeri.optimization.objective import trace_objective
 from maegeri.optimization.result import Findings, Result, files_of, view_of
+from maegeri.optimization.view.live import live_view
 from maegeri.optimization.view.numbers import shown
+from maegeri.optimization.work.answers import best_of
 from maegeri.optimization.work.computing import Computation
 from maegeri.optimization.work.planning import Planner, apply_stop_rules
 from maegeri.optimization.work.progress import search_progress
 from maegeri.optimization.work.results import result_of
-from maegeri.optimization.work.stored import SEARCH_JOB, job_of
+from maegeri.optimization.work.stored import SEARCH_JOB, job_of, judge_of
 from maegeri.optimization.work.warm_start import state_of, warm_start
 from maegeri.queue.kind import Assignment, Computed, Data, Files, Kind
 from maegeri.queue.progress import Progress
 from maegeri.search.plan import Plan
 from maegeri.search.stopping import Stop
+from maegeri.store import jobs
 from maegeri.store.database import Database
 from maegeri.store.history import Epoch, Migrant
 from maegeri.store.jobs import JobRow, State
@@ -114,7 +118,16 @@ class SearchKind(Kind[Job, Result]):
         return files_of(part)
 
     def view(self, part: Result) -> str:
-        return view_of(part).json()
+        return replace(view_of(part), files=list(files_of(part))).json()
+
+    def live_view(self, database: Database, job_id: str) -> str:
+        with database.read() as connection:
+            row = jobs.get(connection, job_id)
+            job = job_of(connection, row)
+            best = best_of(connection, row)
+        if best is None:
+            raise JobError(f"Job {job_id} has no solution yet.")
+        return live_view(row.name, judge_of(row, job), best.solution).json()
 
     def bundle(self, part: Result) -> Data:
         return {

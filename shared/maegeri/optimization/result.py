@@ -19,8 +19,9 @@ from maegeri.optimization.view.front import front_choices, front_figures, with_f
 from maegeri.optimization.view.numbers import shown
 from maegeri.optimization.view.page import search_view
 from maegeri.optimization.view.scene import scene
-from maegeri.report.page import View
+from maegeri.report.page import report_page
 from maegeri.report.player import Player
+from maegeri.report.view import View
 from maegeri.store.history import Epoch, Migrant
 
 if TYPE_CHECKING:
@@ -121,7 +122,7 @@ class Result(Findings):
 
     def report(self) -> str:
         """One HTML page that needs no network."""
-        return view_of(self).page()
+        return report_page(view_of(self))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes `result.json`, the job, the motion and the report into a folder: all, or none."""

@@ -4,7 +4,7 @@ import html
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -29,6 +29,22 @@ class View(NamedTuple):
 class _Shape(NamedTuple):
     depth: float  # metres towards the viewer
     svg: str
+
+
+class Drawing(Protocol):
+    """What a posture's surroundings and marks are drawn on."""
+
+    def capsule(self, ends: ArrayLike, radius: float, colour: str | None = None) -> None: ...
+
+    def surface(self, corners: Sequence[Array], colour: str, opacity: float) -> None: ...
+
+    def line(self, ends: ArrayLike, colour: str, width: float, is_dashed: bool = False) -> None: ...
+
+    def arrow(self, tail: Array, tip: Array, colour: str) -> None: ...
+
+    def ring(self, point: ArrayLike, colour: str, title: str) -> None: ...
+
+    def label(self, point: ArrayLike, text: str) -> None: ...
 
 
 class Canvas:

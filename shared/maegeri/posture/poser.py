@@ -105,6 +105,12 @@ class Poser:
             name: at for body, at in zip(bodies, positions, strict=True) for name in body.joint.coordinates
         }
 
+    def frames(self) -> dict[str, Array]:
+        """Each body's rotation beside its origin, (3, 4), in the last posture."""
+        rig = self.mannequin.rig
+        frames = rig.frames_at(self._shown_pose)
+        return {name: frames[number] for name, number in rig.bodies.items()}
+
     def floor(self) -> float | None:
         """Its height under the last posture, if the model has feet."""
         return None if self._session is None else self._session.drag.problem.footing.floor

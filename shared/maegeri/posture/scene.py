@@ -7,7 +7,7 @@ import numpy as np
 from maegeri.compiler.trace import Array
 from maegeri.posture.anatomy import SUFFIXES
 from maegeri.posture.answer import Posture
-from maegeri.posture.canvas import Canvas
+from maegeri.posture.canvas import Canvas, Drawing
 from maegeri.posture.contacts import FORWARD, RIGHT, UP
 from maegeri.posture.findings import troubles
 from maegeri.posture.obstacles import LOAD_RADIUS, ends_of, loaded_grips
@@ -41,6 +41,7 @@ class Scene:
         self._flesh = poser.flesh()
         self._eye = poser.eye()
         self._joints = poser.joints()
+        self._middle = np.mean(list(self._joints.values()), axis=0)
         self._floor = poser.floor()
         self._markers = poser.markers()
         self._solids = [obstacle for obstacle in goals.obstacles if not isinstance(obstacle, Plane)]
@@ -57,9 +58,20 @@ class Scene:
         return np.vstack([points, self._on_the_floor(points[0])])
 
     def draw_on(self, canvas: Canvas) -> None:
-        self._draw_surroundings(canvas)
+        if self._floor is not None:
+            middle = self._on_the_floor(self._middle)
+            canvas.surface(
+                _rectangle(middle, _HALF_FLOOR * FORWARD, _HALF_FLOOR * RIGHT), _FLOOR, opacity=0.3
+            )
         for capsule in self._flesh:
             canvas.capsule(capsule.ends, capsule.radius)
+        self.draw_props_on(canvas)
+        for asked, effector in zip(self._goals.effectors, self.posture.effectors, strict=True):
+            canvas.dot(asked.target, GOOD if effector.reached else SEVERE, effector.name)
+
+    def draw_props_on(self, canvas: Drawing) -> None:
+        """All but the floor, the body and the targets, which a viewer draws in a way of its own."""
+        self._draw_surroundings(canvas)
         if self._eye is not None:
             eye, gaze = np.array(self._eye)
             canvas.capsule([eye, eye + _NOSE_LENGTH * gaze], _NOSE_RADIUS)  # to show which way the head faces
@@ -72,14 +84,10 @@ class Scene:
         for asked, effector in zip(self._goals.effectors, self.posture.effectors, strict=True):
             colour = GOOD if effector.reached else SEVERE
             canvas.line([effector.position, asked.target], colour, width=1.5, is_dashed=True)
-            canvas.dot(asked.target, colour, effector.name)
         self._draw_loads(canvas)
 
-    def _draw_surroundings(self, canvas: Canvas) -> None:
-        middle = np.mean(list(self._joints.values()), axis=0)
-        if self._floor is not None:
-            floor = _rectangle(self._on_the_floor(middle), _HALF_FLOOR * FORWARD, _HALF_FLOOR * RIGHT)
-            canvas.surface(floor, _FLOOR, opacity=0.3)
+    def _draw_surroundings(self, canvas: Drawing) -> None:
+        middle = self._middle
         for obstacle in self._goals.obstacles:
             if isinstance(obstacle, Plane):
                 normal, *sides = np.linalg.svd([obstacle.normal])[2]
@@ -96,7 +104,7 @@ class Scene:
                     canvas, _rectangle(middle_of_top, _HALF_TABLE * FORWARD, _HALF_TABLE * RIGHT)
                 )
 
-    def _draw_seat(self, canvas: Canvas, seat: Seat) -> None:
+    def _draw_seat(self, canvas: Drawing, seat: Seat) -> None:
         pelvis = next(capsule for capsule in self._flesh if capsule.body == "pelvis")
         centre = np.mean(pelvis.ends, axis=0)
         rear = _where_it_stands(seat, centre) - pelvis.radius * FORWARD
@@ -110,12 +118,12 @@ class Scene:
             foot = centre - pelvis.radius * normal
             canvas.surface(_rectangle(foot + half_height, half_height, _HALF_SEAT * RIGHT), _FURNITURE, 0.5)
 
-    def _draw_table(self, canvas: Canvas, top: list[Array]) -> None:
+    def _draw_table(self, canvas: Drawing, top: list[Array]) -> None:
         for corner in top:
             canvas.surface([corner, self._on_the_floor(corner)], _FURNITURE, 1)
         canvas.surface(top, _FURNITURE, 0.5)
 
-    def _draw_loads(self, canvas: Canvas) -> None:
+    def _draw_loads(self, canvas: Drawing) -> None:
         asked = self._goals.effectors
         positions = np.array([effector.position for effector in self.posture.effectors])
         grips = self._grips_of_a_box(positions)
@@ -142,7 +150,7 @@ class Scene:
         return np.array([point[0], self._floor or 0.0, point[2]])
 
 
-def _draw_box(canvas: Canvas, hands: Array, mass: float) -> None:
+def _draw_box(canvas: Drawing, hands: Array, mass: float) -> None:
     """As a capsule whose round ends touch the `hands` (2, 3)."""
     middle = hands.mean(axis=0)
     straight_share = 1 - 2 * LOAD_RADIUS / math.dist(*hands)

@@ -55,7 +55,8 @@ class BatchKind(Kind[Job, Part]):
             job = stored_job(connection, row, self.document, self.stored_as)
             given = parts.given(connection, row.id, number)
         found = self.solve(row, job, given, assignment.threads)
-        return Computed(partial(parts.save_found, job_id=row.id, number=number, content=found))
+        save = partial(parts.save_found, job_id=row.id, number=number, content=found)
+        return Computed(save, frames=len(given.arrays.get("times", ())))
 
     def progress(self, connection: Connection, row: JobRow, known: Progress) -> Progress:
         solved = parts.solved(connection, row.id)

@@ -65,6 +65,7 @@ class Computed:
     objectives: NDArray[Any] | None = None  # of the slice's candidates, which then stay for `plan` to collect
     cost: float | None = None  # one thread's seconds per evaluation
     evaluations: int = 0
+    frames: int = 0  # of recordings that it has fitted
 
 
 class JobResult(Protocol):
@@ -152,6 +153,14 @@ class Kind(ABC, Generic[Job, Part]):
     def view(self, part: Part) -> str:
         """What a page should draw, as the JSON of a `View`."""
         raise JobError(f"A job of the kind `{self.name}` has nothing to draw.")
+
+    def live_view(self, database: Database, job_id: str) -> str:
+        """A `view` of what has been found so far, which may show less in order to be quick."""
+        return self.view(self.part(database, job_id, 0))
+
+    def part_names(self, connection: Connection, row: JobRow) -> list[str]:
+        """By number, for a job that has a view of each of several parts."""
+        return []
 
     @abstractmethod
     def bundle(self, part: Part) -> Data:

@@ -1,7 +1,7 @@
 """Submitting, cancelling, resuming, sharing and deleting jobs."""
 
 import logging
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
@@ -19,10 +19,11 @@ logger = logging.getLogger(__name__)
 
 
 class Checked(NamedTuple):
-    """A job that workers can do, and what to warn its user of."""
+    """A job that workers can do, what to warn its user of, and how it was `asked` of a server."""
 
     job: Document
     warnings: list[str]
+    asked: dict[str, Any] | None = None
 
 
 def submit(database: Database, job: Document) -> str:
@@ -38,7 +39,7 @@ def enqueue(
     database: Database, accepted: Checked, receipt: Receipt | None = None, quotas: Quotas = NO_QUOTAS
 ) -> str:
     """Stores a job for workers to find, and returns its id. A repeated request gets the first one's id."""
-    job, warnings = accepted
+    job, warnings, asked = accepted
     kind = kind_of(job)
     document = job.to_dict()
     with database.write() as connection:
@@ -49,6 +50,8 @@ def enqueue(
             return str(earlier.id)
         quotas.require_room_for_a_job(connection)
         job_id = jobs.add(connection, kind.name, kind.stored_as, document, engine(), warnings, receipt)
+        if asked:
+            jobs.keep_as_asked(connection, job_id, asked)
         kind.prepare(connection, job_id, job)
         quotas.check_storage(connection)
     logger.info("The job is queued", extra={"job": job_id})

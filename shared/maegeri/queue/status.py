@@ -22,10 +22,12 @@ def list_jobs(
     before: int | None = None,
     state: State | None = None,
     parent: str | None = None,
+    search: str | None = None,
 ) -> dict[int, Summary]:
     """Jobs by their numbers, newest first. Children are listed only under their `parent`."""
     attendance = Attendance(connection)
-    rows = jobs.summaries(connection, limit, before, state, parent and jobs.get(connection, parent).id)
+    parent_id = parent and jobs.get(connection, parent).id
+    rows = jobs.summaries(connection, limit, before, state, parent_id, search)
     return {row.number: _summary(row, attendance) for row in rows}
 
 
@@ -36,6 +38,7 @@ def summary_of(connection: Connection, job_id: str) -> Summary:
 
 
 def _summary(row: Row[Any], attendance: Attendance) -> Summary:
+    is_finished = row.state == State.FINISHED  # a job that has been resumed still has its earlier replay
     return Summary(
         id=row.id,
         kind=row.kind,
@@ -49,6 +52,8 @@ def _summary(row: Row[Any], attendance: Attendance) -> Summary:
         owner=row.owner or None,
         shared=row.shared,
         parent=row.parent,
+        verified_objective=row.verified_objective if is_finished else None,
+        outcome=row.outcome if is_finished else None,
     )
 
 

@@ -18,7 +18,7 @@ from maegeri.settings.environment import Settings
 from maegeri.store import jobs, people, slices
 from maegeri.store.database import Database, now
 from maegeri.store.jobs import State
-from maegeri.store.processes import own_name
+from maegeri.store.processes import Rates, own_name
 from maegeri.store.slices import Claim
 from maegeri.version import engine
 
@@ -42,6 +42,7 @@ class _Done(NamedTuple):
     start: float
     end: float
     evaluations: int
+    frames: int
 
 
 @dataclass(frozen=True)
@@ -58,14 +59,17 @@ class Worker:
     hurry: threading.Event = field(default_factory=threading.Event)  # set: commit at the next generation
     _lately: deque[_Done] = field(default_factory=lambda: deque(maxlen=_MOST_SLICES_REMEMBERED))
 
-    def rate(self) -> float:
-        """Evaluations per second, over the slices that ended in the last few seconds."""
+    def rates(self) -> Rates:
+        """Over the slices that ended in the last few seconds."""
         recent = [done for done in list(self._lately) if done.end > time.monotonic() - _RATE_SECONDS]
         if not recent:
-            return 0.0
-        evaluations = sum(done.evaluations for done in recent)
+            return Rates()
         seconds = max(done.end for done in recent) - min(done.start for done in recent)
-        return evaluations / max(seconds, _RATE_SECONDS / 2)  # one quick slice is no lasting rate
+        seconds = max(seconds, _RATE_SECONDS / 2)  # one quick slice is no lasting rate
+        return Rates(
+            evaluations=sum(done.evaluations for done in recent) / seconds,
+            frames=sum(done.frames for done in recent) / seconds,
+        )
 
     def claim(self) -> Claim | None:
         with self.database.write() as connection:
@@ -117,7 +121,7 @@ class Worker:
                 if lease.seconds_lost is not None or self.hurry.is_set():
                     running.interrupt()
             computed = running.answer()
-        self._lately.append(_Done(started, time.monotonic(), computed.evaluations))
+        self._lately.append(_Done(started, time.monotonic(), computed.evaluations, computed.frames))
         return computed
 
     def _commit_patiently(self, claim: Claim, computed: Computed, seconds: float, lease: Lease) -> None:

@@ -14,8 +14,8 @@ from maegeri.gait.walk import QUANTITIES, Quantity
 from maegeri.mechanics.whole_body import floor_contacts
 from maegeri.model.model import Model
 from maegeri.model.sides import SIDE_WORDS, SIDES, side_of
-from maegeri.report.page import Lead, Table
 from maegeri.report.plots import Figure, curve, in_a_grid, plot, thinned
+from maegeri.report.view import Lead, Table
 
 _COLOURS = dict(zip(SIDES, ("37, 99, 235", "234, 88, 12"), strict=True))  # red, green and blue of each leg
 _NORMAL = "rgba(100, 116, 139, 0.22)"

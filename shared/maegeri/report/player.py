@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from maegeri.errors import InputError
 from maegeri.formats.motion import Motion
-from maegeri.report.page import Choice, Choices, player_page
-from maegeri.report.scene import simulated_scene
+from maegeri.report.page import player_page
+from maegeri.report.scene import Scene
+from maegeri.report.staging import simulated_scene
+from maegeri.report.view import Choice, Choices
 from maegeri.simulation.disturbances import Disturbances
 
 _HEIGHT = 520  # pixels
@@ -19,7 +21,7 @@ class Player:
     choices: Choices
 
     @staticmethod
-    def of(scene: dict[str, object]) -> "Player":
+    def of(scene: Scene) -> "Player":
         return Player(Choices("", "", [Choice("", scene, {})]))
 
     def __repr__(self) -> str:
@@ -28,7 +30,7 @@ class Player:
     def _repr_html_(self) -> str:
         page = html.escape(player_page(self.choices))
         style = f"width: 100%; max-width: 640px; height: {_HEIGHT}px; border: 0"
-        attributes = f'title="The moving body" sandbox="allow-scripts" style="{style}"'
+        attributes = f'title="The moving body" sandbox="allow-scripts allow-downloads" style="{style}"'
         return f'<iframe {attributes} srcdoc="{page}"></iframe>'
 
 

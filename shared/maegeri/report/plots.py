@@ -10,10 +10,13 @@ import numpy as np
 from maegeri.formats.motion import Motion
 from maegeri.mechanics.system import Mechanics
 from maegeri.model.model import Model
+from maegeri.model.sides import SIDE_WORDS, side_of, without_side
 from maegeri.simulation.channels import JOINT_ANGLES, POSITIONS, channel_table
 
 Figure = dict[str, Any]
 _MOST_POINTS = 2000  # per curve; more would only slow the page
+_FIGURES = 6
+_SMALLEST, _LARGEST = 1e-15, 1e5  # between these, the powers of ten that round a value are exact
 COLOURS = ["#2563eb", "#ea580c", "#16a34a", "#9333ea", "#dc2626", "#0891b2", "#ca8a04", "#db2777", "#64748b"]
 
 
@@ -49,7 +52,13 @@ def _is_an_unused_axis(motion: Motion, channels: Iterable[str]) -> bool:
 
 def over_time(title: str, unit: str, motion: Motion, channels: dict[str, str]) -> Figure:
     times = thinned(motion["time"])
-    return plot(title, "time (s)", unit, [curve(n, times, thinned(motion[c])) for n, c in channels.items()])
+    curves = [curve(name, times, thinned(motion[own])) | of_part(name) for name, own in channels.items()]
+    return plot(title, "time (s)", unit, curves)
+
+
+def of_part(name: str) -> dict[str, Any]:
+    """What lets a page give each joint or muscle a small plot of its own, with left and right together."""
+    return {"meta": {"part": without_side(name), "side": SIDE_WORDS.get(side_of(name), "")}}
 
 
 def curve(name: str, x: Sequence[Any], y: Sequence[Any], **line: Any) -> dict[str, Any]:
@@ -70,7 +79,6 @@ def plot(title: str, x_title: str, y_title: str, data: list[dict[str, Any]]) -> 
     axis = {"gridcolor": "#e2e8f0", "zerolinecolor": "#cbd5e1"}
     layout = {
         "height": 280,
-        # Fixed, since the page places its time cursor by them.
         "margin": {"l": 65, "r": 175, "t": 28, "b": 45, "autoexpand": False},
         "legend": {"x": 1.01, "font": {"size": 11}},
         "font": {"family": "system-ui, sans-serif", "color": "#334155"},
@@ -90,4 +98,8 @@ def in_a_grid(figure: Figure) -> Figure:
 
 
 def thinned(values: np.ndarray) -> list[float]:
-    return [float(f"{value:.6g}") for value in values[:: len(values) // _MOST_POINTS + 1].tolist()]
+    """Evenly spaced ones, each to six significant figures."""
+    kept = np.asarray(values[:: len(values) // _MOST_POINTS + 1], float)
+    sizes = np.abs(kept, where=np.isfinite(kept), out=np.ones_like(kept)).clip(_SMALLEST, _LARGEST)
+    shift = 10.0 ** (_FIGURES - 1 - np.floor(np.log10(sizes)))
+    return list((np.round(kept * shift) / shift).tolist())

@@ -1,154 +1,159 @@
-"""The moving figure: bones, muscles and targets as points in space, frame by frame."""
+"""What the viewer draws, as plain data. Lengths are in metres, and y is up.
 
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+A track is one point in each of a scene's frames, (frames, 3). It lies in the ground's frame.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from maegeri.compiler.trace import Array
-from maegeri.formats.motion import Motion
-from maegeri.mechanics.kinematics import Tree
-from maegeri.mechanics.whole_body import floor_contacts
-from maegeri.model.elements import AlongPath, PointFormula, PointSpring
-from maegeri.model.model import Model
-from maegeri.model.values import Point
-from maegeri.report.stick_figure import StickFigure, unit
-from maegeri.simulation.disturbances import Disturbances
-
-_MOST_FRAMES, _MOST_MUSCLE_FRAMES = 251, 8000
-_LEAST_RATE = 50  # frames a second
-METRES_PER_WEIGHT = 0.6  # of the arrow of a force
-_MOST_MARKER_FRAMES = 600
+Position = list[float]
+Track = list[Position]
+_DECIMALS = 4  # a tenth of a millimetre is enough to draw by
 
 
-class Target(NamedTuple):
-    """A sphere in the ground's frame, and the point of a body that aims at it."""
+@dataclass(frozen=True)
+class Solid:
+    """The smallest convex shape that holds some spheres. Two spheres make a limb."""
 
-    centre: Point
+    centres: list[Position]
+    """The centres of the spheres, in the frame of the body."""
+    radii: list[float]
+    """The radius of each sphere."""
+
+
+@dataclass(frozen=True)
+class BoneMesh:
+    """A file of OpenSim's Geometry folder, and where it lies in its body."""
+
+    file: str
+    """The file's name as the model states it, such as `femur_r.vtp`."""
+    scale: list[float]
+    """The factors by which the mesh is enlarged along its own x, y and z."""
+    position: Position
+    """The mesh's origin in the frame of the body."""
+    rotation: list[float]
+    """How the mesh is turned in the body, as a quaternion x, y, z, w."""
+
+
+@dataclass(frozen=True)
+class SceneBody:
+    """A rigid segment, with its shape and its place in each frame."""
+
+    name: str
+    """The body's name in the model."""
+    solids: list[Solid]
+    """Its shape, made from the model's joints, masses and contact spheres."""
+    meshes: list[BoneMesh]
+    """The bones that an OpenSim model attaches to it."""
+    positions: Track
+    """Its origin in each frame."""
+    rotations: list[list[float]]
+    """How it is turned in each frame, as a quaternion x, y, z, w."""
+
+
+@dataclass(frozen=True)
+class SceneMuscle:
+    """A muscle, ligament or spring along its path."""
+
+    name: str
+    """Its name in the model."""
+    line: list[Track]
+    """The points of its path, from origin to insertion, each with its position in every frame."""
+    activation: list[float]
+    """In each frame: a muscle's activation, or any other part's share of its own greatest force."""
     radius: float
-    body: str
-    location: Point
+    """How thick it is drawn, which grows with a muscle's strength."""
 
 
-def simulated_scene(
-    model: Model,
-    disturbances: Disturbances,
-    motion: Motion,
-    targets: list[Target],
-    moment: float,
-    frames: int | None = None,
-) -> dict[str, Any]:
-    """Plain data for `figure.js`, which opens at `moment`. A `line` is a list of points (frames, 3)."""
-    rows = rows_shown(model, motion, frames)
-    figure = _figure(model, motion, rows)
-    is_simulated = any(name.startswith("joint/") and name.endswith("/force/y") for name in motion)
-    return {
-        "times": motion["time"][rows].tolist(),
-        "moment": moment,
-        "bones": [rounded(line) for line in figure.bones()],
-        "muscles": [
-            {"name": name, "line": rounded(line), "activation": rounded(effort[rows])}
-            for name, line, effort in _pulling_lines(model, motion, figure)
-            if line
-        ],
-        "markers": [],
-        **(_surroundings(model, disturbances, motion, rows, figure) if is_simulated else {}),
-        "targets": [
-            {
-                "centre": target.centre,
-                "radius": target.radius,
-                "trail": rounded(figure.point(target.body, target.location)),
-            }
-            for target in targets
-        ],
-    }
+@dataclass(frozen=True)
+class SceneMarker:
+    """A marker of the model, and where it was measured."""
+
+    name: str
+    """Its name in the model."""
+    placed: Track
+    """Where the model has it in each frame. It is empty for a recorded marker that the model lacks."""
+    measured: list[Position | None]
+    """Where it was recorded in each frame, with null in a gap. It is empty if there is no recording."""
 
 
-def rows_shown(model: Model, motion: Motion, frames: int | None = None) -> np.ndarray:
-    """Those of a motion that its scene has."""
-    count = min(
-        frames or max(_MOST_FRAMES, round(_LEAST_RATE * motion["time"][-1]) + 1),
-        len(motion["time"]),
-        max(20, _MOST_MUSCLE_FRAMES // max(len(model.paths), 1)),
-    )
-    return np.asarray(np.linspace(0, len(motion["time"]) - 1, count).round().astype(int))
+@dataclass(frozen=True)
+class SceneTarget:
+    """A sphere at which a point of the body aims."""
+
+    centre: Position
+    """The centre of the sphere."""
+    radius: float
+    """The radius of the sphere."""
+    trail: Track
+    """The aiming point in each frame."""
 
 
-def marker_scene(model: Model, motion: Motion, names: list[str], measured: Array) -> dict[str, Any]:
-    """The same for inverse kinematics. `measured` is (frames, markers, 3), and a gap becomes null."""
-    rows = np.linspace(0, len(measured) - 1, min(_MOST_MARKER_FRAMES, len(measured))).round().astype(int)
-    figure = _figure(model, motion, rows)
-    markers = [
-        {
-            "name": name,
-            "placed": rounded(np.column_stack([motion[f"marker/{name}/{axis}"][rows] for axis in "xyz"])),
-            "measured": _rounded_with_gaps(measured[rows, place]),
-        }
-        for place, name in enumerate(names)
-    ]
-    times, bones = motion["time"][rows].tolist(), [rounded(line) for line in figure.bones()]
-    return {
-        "times": times,
-        "moment": times[0],
-        "bones": bones,
-        "muscles": [],
-        "targets": [],
-        "markers": markers,
-    }
+@dataclass(frozen=True)
+class SceneFloor:
+    """The plane on which the body stands."""
+
+    point: Position
+    """Any point of the plane."""
+    normal: list[float]
+    """The direction that points up from it."""
 
 
-def _rounded_with_gaps(points: Array) -> list[list[float] | None]:
-    """(frames, 3), with None for a point that is missing."""
-    is_missing = np.isnan(points[:, 0]).tolist()
-    return [None if missing else point for point, missing in zip(rounded(points), is_missing, strict=True)]
+@dataclass(frozen=True)
+class Prop:
+    """Something that stands still beside the body, such as a seat, a load or a mark on a joint."""
+
+    shape: Literal["capsule", "surface", "line", "arrow", "ring", "label"]
+    """What it is drawn as."""
+    points: list[Position]
+    """A capsule's, line's or arrow's two ends, a surface's corners, or the one place of a ring or label."""
+    colour: str = ""
+    """A CSS colour."""
+    radius: float = 0.0
+    """The radius of a capsule."""
+    opacity: float = 1.0
+    """From 0, which cannot be seen, to 1, which hides what is behind it."""
+    text: str = ""
+    """What a label says, or what a ring stands for."""
 
 
-def _figure(model: Model, motion: Motion, rows: np.ndarray) -> StickFigure:
-    return StickFigure(Tree(model), {name: motion[name][rows] for name in motion.coordinates}, len(rows))
+@dataclass(frozen=True)
+class Scene:
+    """A movement to draw, frame by frame. Lengths are in metres, in the ground's frame unless stated."""
+
+    times: list[float]
+    """The time of each frame, in seconds."""
+    moment: float
+    """The time at which the viewer opens."""
+    bodies: list[SceneBody]
+    """The segments."""
+    bones: list[list[Track]] = field(default_factory=list)
+    """Lines from joint to joint, and rods that close loops, each as its two ends in every frame."""
+    muscles: list[SceneMuscle] = field(default_factory=list)
+    """The muscles. A long movement of a large model has none, and its `note` says so."""
+    markers: list[SceneMarker] = field(default_factory=list)
+    """The markers of a fit, or of a model that is being set up."""
+    targets: list[SceneTarget] = field(default_factory=list)
+    """What the objective aims at."""
+    forces: list[list[Track]] = field(default_factory=list)
+    """Arrows for ground forces and pushes, each as its tail and its tip in every frame."""
+    floor: SceneFloor | None = None
+    """The floor, if the body can touch one."""
+    plates: list[list[Position]] = field(default_factory=list)
+    """The corners of each force plate."""
+    props: list[Prop] = field(default_factory=list)
+    """The supports, obstacles, loads and marks of a posture."""
+    follow: Track | None = None
+    """The point for a camera to follow, if the body can travel."""
+    yaw: float = 0.0
+    """The heading of the movement, in radians from x towards z."""
+    note: str = ""
+    """What has been left out, if anything."""
 
 
-def _pulling_lines(
-    model: Model, motion: Motion, figure: StickFigure
-) -> Iterator[tuple[str, list[Array], Array]]:
-    """Each with what colours it: a muscle's activation, or else the share of its own greatest force."""
-    at_rest = np.zeros(len(motion["time"]))  # for a motion that was measured
-    for place, muscle in enumerate(model.muscles):
-        yield muscle.name, figure.muscle_line(muscle, place), motion.get(f"{muscle.name}/activation", at_rest)
-    for place, part in enumerate(model.forces):
-        if isinstance(part, AlongPath | PointSpring | PointFormula):
-            line = figure.muscle_line(part, place) if isinstance(part, AlongPath) else figure.between(part)
-            force = np.abs(motion.get(f"{part.name}/force", at_rest))
-            yield part.name, line, force / (force.max() or 1.0)
-
-
-def _surroundings(
-    model: Model, disturbances: Disturbances, motion: Motion, rows: np.ndarray, figure: StickFigure
-) -> dict[str, Any]:
-    """The floor, the forces from it and from pushes, and the point for the camera to follow."""
-    weight = sum(body.mass for body in model.bodies) * float(np.linalg.norm(model.gravity)) or 1.0
-
-    def vectors(channel: str) -> Array:
-        return np.column_stack([motion[f"{channel}/{axis}"][rows] for axis in "xyz"])
-
-    def arrow(start: Array, channel: str, size: float) -> list[Any]:
-        return [rounded(start), rounded(start + vectors(channel) * (size * METRES_PER_WEIGHT / weight))]
-
-    on_floor = [c for c in disturbances.with_floor(model).contacts if c.name in floor_contacts(model)]
-    lowest = {
-        c.name: figure.point(c.body, c.location) - c.radius * unit(np.array([c.against.normal]))
-        for c in on_floor
-    }
-    centres = {body.name: body.center_of_mass for body in model.bodies}
-    pushed = {
-        push.body: figure.point(push.body, push.point or centres[push.body]) for push in disturbances.pushes
-    }
-    forces = [arrow(start, f"contact/{name}/force", 1) for name, start in lowest.items()]
-    forces += [arrow(start, f"push/{name}/force", 4) for name, start in pushed.items()]
-    if not on_floor:
-        return {"forces": forces}
-    floor = {"point": on_floor[0].against.location, "normal": on_floor[0].against.normal}
-    return {"forces": forces, "floor": floor, "follow": rounded(vectors("com"))}
-
-
-def rounded(values: Any) -> Any:
-    return np.round(np.nan_to_num(values), 4).tolist()
+def rounded(values: ArrayLike) -> Any:
+    """As nested lists. What is not a number becomes 0."""
+    return np.round(np.nan_to_num(values), _DECIMALS).tolist()

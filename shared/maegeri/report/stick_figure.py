@@ -21,13 +21,23 @@ class StickFigure:
 
     def __init__(self, tree: Tree, coordinates: dict[str, Array], frames: int) -> None:
         self._frames = frames
-        self._tree, self._model = tree, tree.model
+        self.tree = tree
+        self._model = tree.model
         self._q = [coordinates[c.name] * tree.si_factors[c.name] for c in tree.free]
         self._pose, self._at_rest = Pose(tree, self._q), Pose.default(tree)
         self._bodies = {body.name: body for body in tree.model.bodies_from_root()}
 
     def point(self, body: str, location: tuple[float, float, float]) -> Array:
         return self._per_frame(self._pose.point(body, location))
+
+    def body_frames(self) -> dict[str, Array]:
+        """Each body's rotation beside its origin, (frames, 3, 4). The ground is among them."""
+        frames = {}
+        for name in (GROUND, *self._bodies):
+            placement = self._pose.body(name)
+            rotation = np.stack([self._per_frame(row) for row in placement.rotation], axis=1)
+            frames[name] = np.dstack([rotation, self._per_frame(placement.origin)])
+        return frames
 
     def bones(self) -> list[list[Array]]:
         bones = [[self._joint(name), end] for name in self._bodies for end in self._ends(name)]
@@ -70,7 +80,7 @@ class StickFigure:
         line: list[Array] = []
         for name, body in self._bodies.items():
             turning = [
-                (axis, index) for axis in body.joint.rotations for index in self._tree.movers_of(axis.inputs)
+                (axis, index) for axis in body.joint.rotations for index in self.tree.movers_of(axis.inputs)
             ]
             arms = [Vector(*axis.axis) * -slopes[index] for axis, index in turning if index in slopes]
             if not arms:

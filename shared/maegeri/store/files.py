@@ -11,6 +11,7 @@ from maegeri.errors import NotFoundError, quoted
 from maegeri.store import contents, tables
 from maegeri.store.database import Database, now
 from maegeri.store.ownership import LAB, is_visible, person_of, require_own
+from maegeri.store.searching import have_words
 from maegeri.store.tables import files
 from maegeri.store.values import iso_time
 
@@ -19,15 +20,22 @@ MAX_UPLOAD_BYTES = 32_000_000
 
 @dataclass(frozen=True)
 class Upload:
-    """`size` is in bytes, and `created` is when it was last sent. What has no `owner` is the lab's."""
+    """A file that has been uploaded."""
 
     id: str
+    """What a document gives in place of the file's path."""
     name: str
+    """The file's name, without its folder."""
     kind: str
+    """What it was read as: `model`, `table`, `trial`, `weights`, `loads`, `marker set` or `scale setup`."""
     size: int
+    """Its size in bytes."""
     created: str
+    """When it was last sent, in ISO 8601."""
     owner: str | None
+    """Whose key sent it. It is null for the lab's."""
     shared: bool
+    """Whether every holder of a key may use it."""
 
 
 def is_file_id(text: str) -> bool:
@@ -56,10 +64,14 @@ def get(connection: Connection, file_id: str) -> Row[Any]:
 
 
 def newest(
-    connection: Connection, limit: int | None = None, before: int | None = None, kind: str | None = None
+    connection: Connection,
+    limit: int | None = None,
+    before: int | None = None,
+    kind: str | None = None,
+    search: str | None = None,
 ) -> list[Row[Any]]:
     """As `get` gives them, of the files that are numbered below `before`."""
-    query = _visible(connection)
+    query = _visible(connection).where(*have_words(search, files.c.name, files.c.owner, files.c.kind))
     query = query if kind is None else query.where(files.c.kind == kind)
     query = query if before is None else query.where(files.c.number < before)
     return list(connection.execute(query.order_by(files.c.number.desc()).limit(limit)))

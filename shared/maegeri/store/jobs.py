@@ -19,7 +19,8 @@ from maegeri.errors import NotFoundError, quoted
 from maegeri.store import contents, formats, parts, tables
 from maegeri.store.database import now
 from maegeri.store.ownership import LAB, is_visible, person_of, require_own
-from maegeri.store.tables import best_solutions, documents, jobs, people, populations
+from maegeri.store.searching import have_words
+from maegeri.store.tables import best_solutions, documents, jobs, people, populations, replays
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
@@ -184,6 +185,18 @@ def document(
         return parse(upgraded)
 
 
+def keep_as_asked(connection: Connection, job_id: str, asked: dict[str, Any]) -> None:
+    connection.execute(update(documents).where(documents.c.job_id == job_id), {"asked": asked})
+
+
+def as_asked(connection: Connection, job: JobRow) -> dict[str, Any] | None:
+    """Its document before names were looked up and the model was changed, if it was sent to a server."""
+    asked: dict[str, Any] | None = connection.scalar(
+        select(documents.c.asked).where(documents.c.job_id == job.id)
+    )
+    return asked
+
+
 def change(connection: Connection, job_id: str, **values: Any) -> None:
     connection.execute(update(jobs).where(jobs.c.id == job_id).values(values))
 
@@ -313,10 +326,12 @@ def summaries(
     before: int | None = None,
     state: State | None = None,
     parent: str | None = None,
+    search: str | None = None,
 ) -> list[Row[Any]]:
     """Jobs numbered below `before`, newest first, with their `evaluations` and best objectives.
 
-    They are the children of `parent`, or else the jobs that are nobody's children.
+    They are the children of `parent`, or else the jobs that are nobody's children. Each word of a `search`
+    is in their name, owner, kind or id.
     """
 
     def over(table: Any, value: Any, label: str) -> Any:
@@ -330,7 +345,10 @@ def summaries(
         func.coalesce(own, of_children.scalar_subquery()).label("evaluations"),
         over(populations, func.min(populations.c.best_objective), "best_in_regions"),
         over(best_solutions, func.min(best_solutions.c.objective), "best_at_barriers"),
+        over(replays, replays.c.objective, "verified_objective"),
+        over(replays, replays.c.motion["outcome"].as_string(), "outcome"),
     ).where(is_visible(connection, jobs), jobs.c.parent == parent)
+    query = query.where(*have_words(search, jobs.c.name, jobs.c.owner, jobs.c.kind, jobs.c.id))
     query = query if before is None else query.where(jobs.c.number < before)
     query = query if state is None else query.where(jobs.c.state == state)
     return list(connection.execute(query.order_by(jobs.c.number.desc()).limit(limit)))

@@ -52,6 +52,12 @@ def found(connection: Connection, job_id: str, number: int) -> Content:
     return Content(facts, unpack(contents.get(connection, digest), job_id))
 
 
+def facts_given(connection: Connection, job_id: str) -> list[Any]:
+    """Of each part in order, without their arrays."""
+    query = select(parts.c.given).where(parts.c.job_id == job_id).order_by(parts.c.number)
+    return list(connection.scalars(query))
+
+
 def facts_found(connection: Connection, job_id: str) -> list[Any]:
     """Of each part in order, without their arrays. One that is not solved has None."""
     query = select(parts.c.found).where(parts.c.job_id == job_id).order_by(parts.c.number)

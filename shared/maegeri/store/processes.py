@@ -2,7 +2,8 @@
 
 import os
 import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
 
@@ -13,12 +14,27 @@ BEAT_SECONDS = 3.0
 SILENCE_SECONDS = 4 * BEAT_SECONDS  # after which a process counts as gone
 
 
+class Rates(NamedTuple):
+    """A second."""
+
+    evaluations: float = 0.0
+    frames: float = 0.0
+
+
 @dataclass(frozen=True)
 class Process:
+    """A worker or a coordinator that has been heard from in the last few seconds."""
+
     name: str
+    """Its host and its process id, as `host:pid`."""
     role: str
+    """`worker` or `coordinator`."""
     engine: str
+    """Its version of Maegeri. It works only on jobs of the same one."""
     rate: float = 0.0
+    """The candidates that it has scored a second, of late."""
+    frame_rate: float = 0.0
+    """The frames of recordings that it has fitted a second, of late."""
 
 
 def own_name() -> str:
@@ -40,9 +56,8 @@ def leave(connection: Connection, process: Process) -> None:
 
 
 def alive(connection: Connection) -> list[Process]:
-    query = select(processes.c.name, processes.c.role, processes.c.engine, processes.c.rate).order_by(
-        processes.c.role, processes.c.name
-    )
+    columns = [processes.c[field.name] for field in fields(Process)]
+    query = select(*columns).order_by(processes.c.role, processes.c.name)
     return [
         Process(*row)
         for row in connection.execute(query.where(processes.c.seen_at > clock(connection) - SILENCE_SECONDS))

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Subquery, case, delete, f
 from maegeri.search.region import Genomes, Objectives
 from maegeri.store.database import clock
 from maegeri.store.jobs import ACTIVE, State, in_family
+from maegeri.store.ownership import is_visible
 from maegeri.store.tables import jobs, people, slices
 from maegeri.store.values import pack, unpack
 
@@ -117,6 +118,16 @@ def count_waiting(connection: Connection, engine: str, only: str | None = None) 
 
 def count_leased(connection: Connection) -> int:
     return connection.execute(select(func.count()).where(slices.c.lease_until.is_not(None))).scalar_one()
+
+
+def under_way(connection: Connection) -> list[Row[Any]]:
+    """Of each leased slice: its `worker`, its `seconds` so far, whether it is `compiling`, and its job's
+    `id`, `name` and `owner`, which the connection's person may read only if it `is_visible`."""
+    seconds = (clock(connection) - slices.c.claimed_at).label("seconds")
+    of_job = jobs.c.id, jobs.c.name, jobs.c.owner, is_visible(connection, jobs).label("is_visible")
+    query = select(slices.c.worker, seconds, slices.c.compiling, *of_job).select_from(slices.join(jobs))
+    leased = query.where(slices.c.lease_until >= clock(connection))
+    return list(connection.execute(leased.order_by(slices.c.id)))
 
 
 def claim(

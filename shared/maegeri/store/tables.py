@@ -109,6 +109,7 @@ documents = Table(
     _job_id(),
     _required("format", Integer),
     _required("document", JSON),  # with every default and built-in value filled in
+    Column("asked", JSON(none_as_null=True)),  # as it was sent to a server, in the same format
 )
 
 children = Table(
@@ -265,4 +266,5 @@ processes = Table(
     _required("engine", String(64)),
     _required("seen_at", Double),
     _required("rate", Double),  # evaluations per second
+    Column("frame_rate", Double, nullable=False, server_default="0"),  # frames of recordings per second
 )

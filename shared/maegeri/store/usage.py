@@ -24,9 +24,11 @@ def stored_bytes(connection: Connection) -> int:
         ),
     )
     document = tables.documents.c.document
+    asked = tables.documents.c.asked
     totals = [
         select(func.sum(tables.contents.c.size)).where(tables.contents.c.digest.in_(digests)),
         of_own_jobs(document, func.sum(func.length(cast(document, Text)))),
+        of_own_jobs(asked, func.sum(func.length(cast(asked, Text)))),
         *(
             of_own_jobs(arrays, func.sum(func.length(arrays)))
             for arrays in (tables.populations.c.arrays, tables.replays.c.arrays)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from maegeri.errors import InputError, MaegeriWarning
 from maegeri.ik.batch import IkBatch
-from maegeri.ik.result import IkResult, view_of
+from maegeri.ik.result import IkResult, scene_of
 from maegeri.optimization.result import Result
 from maegeri.store.jobs import State
 from maegeri.study.design import CONDITION
@@ -123,7 +123,7 @@ def _of_a_fit(fit: IkResult, name: str, job_id: str | None) -> _Entry:
     )
 
     def movement(place: int) -> Movement:
-        return movement_of(place, Recorded(fit.skeleton, fit.motion, None, view_of(fit).scene or {}))
+        return movement_of(place, Recorded(fit.skeleton, fit.motion, None, scene_of(fit)))
 
     return _Entry(row, None, movement)
 

@@ -55,6 +55,7 @@ def measure_figure(rows: Sequence[Row], axes: Sequence[str], measure: str, again
         groups = grouped(sorted(counted, key=x_of) if is_numeric else counted, [against])
         spreads = [Spread.of(figures_of(group, measure)) for group in groups]
         means = curve(name, [x_of(group[0]) for group in groups], [s.mean for s in spreads], color=colour)
+        means["customdata"] = [group[0].job for group in groups]  # a click plays it
         has_spread = len(counted) > len(groups)
         means["mode"] = "lines+markers" if is_numeric else "markers"
         means["showlegend"] = len(lines) > 1 or has_spread
@@ -64,6 +65,7 @@ def measure_figure(rows: Sequence[Row], axes: Sequence[str], measure: str, again
             dots = curve(name, list(map(x_of, counted)), figures_of(counted, measure))
             marker = {"color": colour, "size": 5, "opacity": 0.35}
             data.append(dots | {"mode": "markers", "marker": marker, "showlegend": False})
+            data[-1]["customdata"] = [row.job for row in counted]
     x_title = "" if against == CONDITION else html.escape(against)
     figure = plot(title_of(measure), x_title, unit_of(measure), data)
     if not is_numeric:

@@ -1,7 +1,7 @@
 """The study as a kind of job."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import timedelta
 from pathlib import Path
 from typing import ClassVar
@@ -79,7 +79,7 @@ class StudyKind(Kind[Study, StudyResult]):
         return files_of(part)
 
     def view(self, part: StudyResult) -> str:
-        return view_of(part).json()
+        return replace(view_of(part), files=list(files_of(part))).json()
 
     def bundle(self, part: StudyResult) -> Data:
         return asdict(part)

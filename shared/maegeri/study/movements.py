@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from maegeri.optimization.replaying import gait_of
 from maegeri.optimization.result import Result
 from maegeri.optimization.view.scene import glimpse
 from maegeri.report.plots import thinned
+from maegeri.report.scene import Scene
 from maegeri.study.rows import Row, grouped
 
 MOST_SHOWN = 9  # conditions; more curves could not be told apart
@@ -23,27 +24,37 @@ _MOST_POINTS = 400  # of a curve
 
 @dataclass(frozen=True)
 class Curve:
+    """One quantity of a movement, against time or over the gait cycle."""
+
     title: str
+    """What the quantity is called."""
     x_title: str
+    """What `x` is, with its unit."""
     unit: str
+    """The unit of `y`."""
     x: list[float]
+    """The times, or the per cents of the cycle."""
     y: list[float]
+    """The quantity at each `x`."""
 
 
 @dataclass(frozen=True)
 class Movement:
-    """Of the row at `place`. Its `scene` is for the player."""
+    """The movement of one row of a study."""
 
     place: int
-    curves: dict[str, Curve]  # by gait quantity, or else by coordinate
-    scene: dict[str, Any]
+    """The row's place in the table, counted from 0."""
+    curves: dict[str, Curve]
+    """By gait quantity for a walk or a run, and else by coordinate."""
+    scene: Scene
+    """Its last few seconds, for the viewer."""
 
 
 class Recorded(NamedTuple):
     model: Model
     motion: Motion
     gait: GaitAnalysis | None
-    scene: dict[str, Any]
+    scene: Scene
 
     @staticmethod
     def of(result: Result) -> "Recorded":

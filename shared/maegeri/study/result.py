@@ -10,8 +10,9 @@ from maegeri.errors import InputError, JobError, unknown
 from maegeri.formats.plotting import plotly_figure
 from maegeri.formats.saving import save_result
 from maegeri.formats.spreadsheets import data_frame, spreadsheet_text
-from maegeri.report.page import View
+from maegeri.report.page import report_page
 from maegeri.report.player import Player
+from maegeri.report.view import View
 from maegeri.study.figures import measure_figure, overlay_figures
 from maegeri.study.movements import Movement
 from maegeri.study.rows import OBJECTIVE, Row, grouped, measure_names, summary_rows, table_rows
@@ -79,7 +80,7 @@ class StudyResult(StudyFindings):
 
     def report(self) -> str:
         """One HTML page that needs no network."""
-        return view_of(self).page()
+        return report_page(view_of(self))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes `result.json`, `table.csv`, `summary.csv` and the report into a folder: all, or none."""

@@ -1,17 +1,17 @@
 """The report of a study, or of a comparison."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from maegeri.optimization.view.measures import facts_of, title_of, unit_of
 from maegeri.optimization.view.numbers import shown
-from maegeri.report.page import Choice, Choices, Lead, Table, View
 from maegeri.report.plots import in_a_grid
+from maegeri.report.view import Choice, Choices, Lead, Table, View
 from maegeri.study.design import CONDITION
 from maegeri.study.figures import colours, lines_of, measure_figure, overlay_figures
 from maegeri.study.movements import Movement
 from maegeri.study.rows import OBJECTIVE, Row, Spread, condition_of, figures_of, grouped, measure_names
 
-_MOST_ROWS_LISTED = 200
 _MOST_AXES_PLOTTED = 3
 _MOST_COMPARED = 6  # conditions, each of which has a column
 
@@ -31,7 +31,7 @@ def study_view(
         "Evaluations": f"{sum(row.evaluations for row in rows):,}",
     }
     measures = [name for name in [*measure_names(rows), OBJECTIVE] if figures_of(rows, name)]
-    sections = [
+    lead, *sections = [
         _against(rows, axes, axis, measures) for axis in plotted_axes(rows, axes)[:_MOST_AXES_PLOTTED]
     ]
     sections += [_overlaid(rows, axes, movements)] if movements else []
@@ -41,12 +41,8 @@ def study_view(
         about=about,
         facts=facts,
         warnings=warnings,
-        movement="",
-        legend="",
-        scene=None,
-        motion_figures=[],
-        other_figures=[],
-        tables=tables,
+        summary=_summary(rows, axes),
+        lead=replace(lead, tables=tables),
         sections=sections,
         choices=choices_of(rows, axes, movements) if movements else None,
     )
@@ -65,10 +61,20 @@ def movement_names(rows: Sequence[Row], axes: Sequence[str], movements: Sequence
 
 def choices_of(rows: Sequence[Row], axes: Sequence[str], movements: Sequence[Movement]) -> Choices:
     options = [
-        Choice(name, movement.scene, facts_of(rows[movement.place].measures))
+        Choice(name, movement.scene, facts_of(rows[movement.place].measures), rows[movement.place].job)
         for movement, name in zip(movements, movement_names(rows, axes, movements), strict=True)
     ]
     return Choices("The movements", "Choose a condition to play it.", options)
+
+
+def _summary(rows: Sequence[Row], axes: Sequence[str]) -> str:
+    completed = f"{sum(row.counts for row in rows):,} of the {len(rows):,} rows completed their movement."
+    scored = [group for group in grouped(rows, axes) if figures_of(group, OBJECTIVE)]
+    if len(scored) < 2:
+        return completed
+    means = [Spread.of(figures_of(group, OBJECTIVE)).mean for group in scored]
+    lowest = condition_of(scored[means.index(min(means))][0], axes)
+    return f"{completed} The objective runs from {shown(min(means))}, with {lowest}, to {shown(max(means))}."
 
 
 def _against(rows: Sequence[Row], axes: Sequence[str], axis: str, measures: Sequence[str]) -> Lead:
@@ -137,12 +143,9 @@ def _table_of_rows(rows: Sequence[Row], axes: Sequence[str]) -> Table:
             "" if row.seed is None else str(row.seed),
             row.outcome or row.state,
             "" if row.verified_objective is None else shown(row.verified_objective),
-            row.job or "",
             row.error or " ".join(row.warnings),
         ]
-        for row in rows[:_MOST_ROWS_LISTED]
+        for row in rows
     ]
-    note = f"These are the first {len(lines)}; table.csv has all." if len(lines) < len(rows) else ""
-    return Table(
-        "Rows", ["Condition", "Seed", "Outcome", "Verified objective", "Job", "Remarks"], lines, note
-    )
+    headings = ["Condition", "Seed", "Outcome", "Verified objective", "Remarks"]
+    return Table("Rows", headings, lines, wide=True, jobs=[row.job if row.outcome else None for row in rows])

@@ -14,7 +14,7 @@ from maegeri.optimization.task import Task
 from maegeri.optimization.terms.hold import Hold
 from maegeri.optimization.terms.track import Track
 from maegeri.report.gait_figures import ground_force_figures
-from maegeri.report.plots import Figure, channel_plots, curve, plot, thinned
+from maegeri.report.plots import Figure, channel_plots, curve, of_part, plot, thinned
 from maegeri.store.history import Epoch, Migrant
 
 _GUIDE = {"color": "#64748b", "width": 1, "dash": "dash"}
@@ -88,11 +88,11 @@ def _excitations(motion: Motion, muscles: list[str]) -> Figure:
         "zmin": min(0.0, *(float(motion[f"{name}/excitation"].min()) for name in muscles)),
         "zmax": 1,
         "ygap": 3,
-        "colorscale": [[0, "#f1f5f9"], [1, "#1e3a8a"]],
+        "colorscale": [[0, "rgba(148, 163, 184, 0.15)"], [1, "rgb(37, 99, 235)"]],
         "showscale": False,
         "hovertemplate": "%{y}: %{z} at %{x} s<extra></extra>",
     }
-    figure = plot("Excitation (dark is full)", "time (s)", "", [strips])
+    figure = plot("Excitation (blue is full)", "time (s)", "", [strips])
     figure["layout"]["height"] = 100 + 18 * len(muscles)
     figure["layout"]["yaxis"] |= {
         "type": "category",
@@ -111,7 +111,11 @@ def _targets(task: Task, coordinates: list[str]) -> list[dict[str, Any]]:
             wanted.append((term.coordinate, term.window or (0, task.duration), [term.target] * 2))
         elif isinstance(term, Track):
             wanted += [(name, thinned(x), thinned(y)) for name, (x, y) in term.curves.items()]
-    return [curve(f"{name} target", x, y, **_GUIDE) for name, x, y in wanted if name in coordinates]
+    return [
+        curve(f"{name} target", x, y, **_GUIDE) | of_part(name)
+        for name, x, y in wanted
+        if name in coordinates
+    ]
 
 
 def _recorded_loads(task: Task) -> list[dict[str, Any]]:

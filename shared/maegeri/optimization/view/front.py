@@ -12,13 +12,17 @@ from maegeri.optimization.task import Task
 from maegeri.optimization.view.measures import facts_of
 from maegeri.optimization.view.numbers import shown
 from maegeri.optimization.view.scene import glimpse
-from maegeri.report.page import Choice, Choices, View
 from maegeri.report.plots import COLOURS, Figure, curve, plot
+from maegeri.report.view import Choice, Choices, View
 
 
 def with_front(view: View, task: Task, front: list[FrontPoint]) -> View:
     """The rest of the `view` is of the compromise."""
-    return replace(view, choices=front_choices(task, front), movement="The compromise")
+    traded = " against ".join(task.objectives)
+    summary = (
+        f"The search found {len(front)} movements that trade {traded}. In the compromise: {view.summary}"
+    )
+    return replace(view, choices=front_choices(task, front), movement="The compromise", summary=summary)
 
 
 def front_choices(task: Task, front: list[FrontPoint]) -> Choices:
@@ -28,7 +32,7 @@ def front_choices(task: Task, front: list[FrontPoint]) -> Choices:
         motion = recorder(np.array(point.genome)).motion
         objectives = {f"Objective: {name}": shown(value) for name, value in point.objectives.items()}
         scene = glimpse(task, motion, point.measures)
-        options.append(Choice(f"Point {number}", scene, objectives | facts_of(point.measures)))
+        options.append(Choice(f"Point {number}", scene, objectives | facts_of(point.measures, task)))
     note = (
         "No point beats another in every objective, and lower is better in each. Click one to play it. The "
         "compromise is the point nearest to the best of every objective, and the rest of this page shows it."

@@ -10,11 +10,14 @@ from maegeri.optimization.view.figures import migration_figure, motion_figures, 
 from maegeri.optimization.view.measures import facts_of
 from maegeri.optimization.view.numbers import shown
 from maegeri.optimization.view.scene import scene
+from maegeri.optimization.view.summary import what_happened
 from maegeri.optimization.view.tables import parameters_table, regions_table, robustness_table, terms_table
 from maegeri.report.gait_figures import activation_figure, gait_lead
-from maegeri.report.page import View
+from maegeri.report.view import View
 from maegeri.search.plan import Plan
 from maegeri.store.history import Epoch, Migrant
+
+MUSCLE_LEGEND = "Muscles are pale at rest and red when active. Ground forces are green."
 
 
 def search_view(
@@ -29,8 +32,8 @@ def search_view(
     best = findings["best"]
     facts = {
         "Verified objective": shown(best["verified_objective"]),
+        **facts_of(best["measures"], task),
         "In the search": shown(best["objective"]),
-        **facts_of(best["measures"]),
         "Evaluations": f"{findings['evaluations']:,}",
         "Time": f"{findings['seconds']:.1f} s",
         "Stopped by": findings["stopped_by"] or f"({findings['state']})",
@@ -47,17 +50,20 @@ def search_view(
         tables.append(parameters_table(task, best["parameters"]))
     if epochs:
         tables.append(regions_table([(region.strategy, region.size) for region in plan.regions], epochs[-1]))
+    summary = what_happened(task, motion, best["verified_objective"], best["measures"])
+    if task.fall and best["robustness"]["summary"]:
+        summary += f" It {best['robustness']['summary']}."
     return View(
         title=findings["name"],
         about=about,
         facts=facts,
         warnings=findings["warnings"],
         movement="Best movement",
-        legend="Muscles are blue at rest and red when active.",
+        legend=MUSCLE_LEGEND,
         scene=scene(task, motion, best["measures"]),
         motion_figures=motion_figures(task, motion),
         other_figures=others,
         tables=tables,
-        summary=best["robustness"]["summary"] and f"It {best['robustness']['summary']}.",
+        summary=summary,
         lead=gait_lead(gait) if gait else None,
     )

@@ -8,7 +8,7 @@ from maegeri.optimization.draws import StartDraws
 from maegeri.optimization.robustness import GENE_SPREAD
 from maegeri.optimization.task import Task
 from maegeri.optimization.view.numbers import shown
-from maegeri.report.page import Table
+from maegeri.report.view import Table
 from maegeri.search.region import USUAL_SPREAD
 from maegeri.store.history import Epoch
 
@@ -45,6 +45,8 @@ def robustness_table(task: Task, robustness: dict[str, Any]) -> Table:
         f"{len(robustness['start'])} of every coordinate by about {nudge.angle:g}° or "
         f"{1000 * nudge.distance:g} mm. None played a part in the search or in choosing its answer."
     )
+    if robustness["summary"]:
+        note = f"It {robustness['summary']}. {note}"
     return Table("Under small perturbations", ["Change", "Median", "9 in 10 within", "Worst"], rows, note)
 
 

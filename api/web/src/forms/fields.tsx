@@ -1,0 +1,326 @@
+/** The fields of a form. Each shows and changes one place of the draft, and has its errors beside it. */
+
+import type { ComponentChildren } from "preact";
+import { useId, useState } from "preact/hooks";
+import type { FieldError } from "../api/types.ts";
+import { Prose } from "../common/Prose.tsx";
+import { useErrorsWithin, useForm } from "./form.ts";
+import { asList, fieldName, isMapping, type Path } from "./paths.ts";
+
+export interface FieldProps {
+  path: Path;
+  label: string;
+  hint?: ComponentChildren;
+  unit?: string;
+  placeholder?: string;
+  isWide?: boolean;
+}
+
+interface Control {
+  "id": string;
+  "aria-invalid": boolean;
+  "aria-describedby": string;
+}
+
+export function Field(props: FieldProps & { children: (control: Control) => ComponentChildren }) {
+  const { path, label, hint, unit, isWide } = props;
+  const errors = useErrorsWithin(path);
+  const id = useId();
+  return (
+    <div class={isWide ? "field wide" : "field"} data-path={fieldName(path)} data-label={label}>
+      <label for={id}>{unit ? `${label} (${unit})` : label}</label>
+      {props.children({ id, "aria-invalid": errors.length > 0, "aria-describedby": `${id}-about` })}
+      <div id={`${id}-about`}>
+        <Errors errors={errors} />
+        {hint && <p class="note">{hint}</p>}
+      </div>
+    </div>
+  );
+}
+
+export function Errors({ errors }: { errors: FieldError[] }) {
+  const messages = [...new Set(errors.map(({ message }) => message))];
+  return (
+    <>
+      {messages.map((message) => (
+        <p class="error" key={message}>
+          <Prose text={message} />
+        </p>
+      ))}
+    </>
+  );
+}
+
+interface TypedProps extends Partial<Control> {
+  "value": unknown;
+  "shown": (value: unknown) => string;
+  "read": (text: string) => unknown;
+  "onChange": (value: unknown) => void;
+  "placeholder"?: string;
+  "aria-label"?: string;
+}
+
+/** What was typed stays as it was typed, as "1." or "0.50" does, for as long as it means the value. */
+export function TypedInput({ value, shown, read, onChange, ...attributes }: TypedProps) {
+  const [typed, setTyped] = useState("");
+  const text = JSON.stringify(read(typed)) === JSON.stringify(value) ? typed : shown(value);
+
+  function changed(text: string) {
+    setTyped(text);
+    onChange(read(text));
+  }
+
+  return (
+    <input
+      type="text"
+      autocomplete="off"
+      spellcheck={false}
+      value={text}
+      onInput={(event) => changed(event.currentTarget.value)}
+      {...attributes}
+    />
+  );
+}
+
+/** What is no number stays text, and so gets an error. A comma may stand for the point, except as in 1,000. */
+export function numberIn(text: string, factor = 1): number | string | undefined {
+  const plain = text.trim().replace("−", "-").replace(
+    /^([-+]?\d*),(\d{1,2}|\d{4,})$|^([-+]?0),(\d+)$/,
+    "$1$3.$2$4",
+  );
+  if (!plain) return undefined;
+  const isNumber = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain) && Number.isFinite(Number(plain));
+  return isNumber ? tidy(Number(plain) / factor) : text;
+}
+
+function tidy(value: number): number {
+  return Number.isInteger(value) ? value : Number(value.toPrecision(12));
+}
+
+export function asText(value: unknown, factor = 1): string {
+  if (typeof value === "number") return String(tidy(value * factor));
+  return value instanceof Object ? JSON.stringify(value) : String(value ?? "");
+}
+
+export function TextField(props: FieldProps) {
+  const { draft } = useForm();
+  return (
+    <Field {...props}>
+      {(control) => (
+        <TypedInput
+          {...control}
+          placeholder={props.placeholder}
+          value={draft.get(...props.path)}
+          shown={asText}
+          read={(text) => text || undefined}
+          onChange={(value) => draft.set(props.path, value)}
+        />
+      )}
+    </Field>
+  );
+}
+
+interface NumberProps extends FieldProps {
+  /** The field shows the document's value times this. */
+  factor?: number;
+  /** Emptying it keeps the key, and with it the field. */
+  isRequired?: boolean;
+}
+
+/** Of a searched number it shows the mean. */
+export function NumberField({ factor = 1, isRequired, ...props }: NumberProps) {
+  const { draft } = useForm();
+  const isSearched = isMapping(draft.get(...props.path)) && draft.get(...props.path, "spread") !== undefined;
+  const path = isSearched ? [...props.path, "mean"] : props.path;
+  return (
+    <Field {...props} hint={isSearched ? "The search varies it around this." : props.hint}>
+      {(control) => (
+        <TypedInput
+          {...control}
+          placeholder={props.placeholder}
+          value={draft.get(...path)}
+          shown={(value) => asText(value, factor)}
+          read={(text) => numberIn(text, factor)}
+          onChange={(value) => draft.set(path, value ?? (isRequired || isSearched ? null : undefined))}
+        />
+      )}
+    </Field>
+  );
+}
+
+/** A few numbers side by side, such as x, y and z. If all are empty, the key is left out. */
+export function NumbersField({ parts, ...props }: FieldProps & { parts: string[] }) {
+  const { draft } = useForm();
+  const values = asList(draft.get(...props.path));
+
+  function change(place: number, value: unknown) {
+    const changed = parts.map((_, k) => (k === place ? value : values[k]) ?? null);
+    draft.set(props.path, changed.every((each) => each === null) ? undefined : changed);
+  }
+
+  return (
+    <Field isWide {...props}>
+      {(control) => (
+        <div class="numbers">
+          {parts.map((part, place) => (
+            <label key={part}>
+              <span>{part}</span>
+              <TypedInput
+                {...control}
+                id={place ? undefined : control.id}
+                aria-label={`${props.label}, ${part}`}
+                value={values[place] ?? undefined}
+                shown={asText}
+                read={numberIn}
+                onChange={(value) => change(place, value)}
+              />
+            </label>
+          ))}
+        </div>
+      )}
+    </Field>
+  );
+}
+
+/** Each is a value, and what the list calls it. `undefined` leaves the key out. */
+export type Option = [value: unknown, label: string];
+
+export function named(names: string[]): Option[] {
+  return names.map((name) => [name, name]);
+}
+
+interface SelectProps extends FieldProps {
+  options: Option[];
+  /** It takes the place of just setting the value. */
+  onChoose?: (value: unknown) => void;
+  children?: ComponentChildren;
+}
+
+/** A value that is none of the `options` is shown as it is, and never silently replaced. */
+export function SelectField({ options, onChoose, children, ...props }: SelectProps) {
+  const { draft } = useForm();
+  const value = draft.get(...props.path);
+  const isListed = options.some(([each]) => each === value);
+  const ownLabel = value === undefined
+    ? "Choose…"
+    : value instanceof Object
+    ? "As in the YAML"
+    : String(value);
+  const all: Option[] = isListed ? options : [[value, ownLabel], ...options];
+  const choose = onChoose ?? ((chosen: unknown) => draft.set(props.path, chosen));
+  return (
+    <Field {...props}>
+      {(control) => (
+        <div class="with-buttons">
+          <select
+            {...control}
+            value={asText(value)}
+            onChange={(event) => choose(all[event.currentTarget.selectedIndex][0])}
+          >
+            {all.map(([each, label]) => <option key={asText(each)} value={asText(each)}>{label}</option>)}
+          </select>
+          {children}
+        </div>
+      )}
+    </Field>
+  );
+}
+
+interface CheckProps extends FieldProps {
+  /** What it is while the key is left out. */
+  usual?: boolean;
+  /** What a tick writes. */
+  on?: unknown;
+  isOn?: (value: unknown) => boolean;
+}
+
+export function CheckField({ usual = false, on = true, isOn = Boolean, ...props }: CheckProps) {
+  const { draft } = useForm();
+  const isTicked = isOn(draft.get(...props.path) ?? usual);
+  const change = (wanted: boolean) => draft.set(props.path, wanted === usual ? undefined : wanted && on);
+  return (
+    <Field {...props}>
+      {(control) => (
+        <input
+          {...control}
+          type="checkbox"
+          checked={isTicked}
+          onChange={(e) => change(e.currentTarget.checked)}
+        />
+      )}
+    </Field>
+  );
+}
+
+interface ItemProps {
+  path: Path;
+  title: string;
+  onRemove?: () => void;
+  children?: ComponentChildren;
+}
+
+/** One item of a list, such as a term or a support. It shows the errors of the item as a whole. */
+export function Item({ path, title, onRemove, children }: ItemProps) {
+  const { draft, errors } = useForm();
+  const remove = onRemove ?? (() => draft.set(path, undefined));
+  return (
+    <div class="item" role="group" aria-label={title} data-path={fieldName(path)} data-label={title}>
+      <div class="item-title">
+        <b>{title}</b>
+        <button type="button" class="link" aria-label={`Remove ${title}`} onClick={remove}>Remove</button>
+      </div>
+      <Errors errors={errors.filter(({ field }) => field === fieldName(path))} />
+      <div class="fields">{children}</div>
+    </div>
+  );
+}
+
+interface AdderProps {
+  label: string;
+  options: [value: string, label: string][];
+  onAdd: (value: string) => void;
+}
+
+/** Choosing adds nothing until its button is pressed, so the arrow keys can go through the list. */
+export function Adder({ label, options, onAdd }: AdderProps) {
+  const [wanted, setWanted] = useState<string>();
+  const chosen = options.find(([value]) => value === wanted) ?? options[0];
+  return chosen && (
+    <div class="with-buttons adder">
+      <select aria-label={label} value={chosen[0]} onChange={(event) => setWanted(event.currentTarget.value)}>
+        {options.map(([value, text]) => <option key={value} value={value}>{text}</option>)}
+      </select>
+      <button type="button" onClick={() => onAdd(chosen[0])}>{label}</button>
+    </div>
+  );
+}
+
+interface FileButtonProps {
+  label: string;
+  accept: string;
+  isMultiple?: boolean;
+  onFiles: (files: File[]) => void;
+}
+
+export function FileButton({ label, accept, isMultiple, onFiles }: FileButtonProps) {
+  function chosen(input: HTMLInputElement) {
+    const files = [...input.files!];
+    input.value = ""; // so that the same file, once mended, can be chosen again
+    if (files.length) onFiles(files);
+  }
+  return (
+    <label class="button">
+      {label}
+      <input type="file" accept={accept} multiple={isMultiple} onChange={(e) => chosen(e.currentTarget)} />
+    </label>
+  );
+}
+
+export function Section({ title, children }: { title: string; children: ComponentChildren }) {
+  return (
+    <section class="section">
+      <h2>{title}</h2>
+      {children}
+    </section>
+  );
+}
