@@ -13,9 +13,14 @@ class Constraint(Document):
     OPENSIM_TYPE: ClassVar[str]
 
     name: Name
+    """The loop's name, which its channels carry, as in `constraint/NAME/gap`."""
+
     kind: str
     first: Place
+    """One end of the loop: a point of a body or of the ground."""
+
     second: Place
+    """The other end, on another body. The loop's force is reported as it acts on this one."""
 
     @model_validator(mode="after")
     def _joins_two_bodies(self) -> Self:
@@ -25,35 +30,47 @@ class Constraint(Document):
 
 
 class PointConstraint(Constraint):
-    """The two points stay together, as in a ball joint."""
+    """A closed loop in which two points stay together, as in a ball joint."""
 
     OPENSIM_TYPE = "PointConstraint"
     kind: Literal["point"]
+    """`point` selects this kind of constraint."""
 
 
 class WeldConstraint(Constraint):
-    """The two frames stay together."""
+    """A closed loop in which two frames stay together, in position and in orientation."""
 
     OPENSIM_TYPE = "WeldConstraint"
     kind: Literal["weld"]
+    """`weld` selects this kind of constraint."""
+
     first: Frame
+    """One of the two frames, on a body or on the ground."""
+
     second: Frame
+    """The other frame, on another body. The loop's force and torque are reported as they act on it."""
 
 
 class DistanceConstraint(Constraint):
-    """The two points stay `distance` metres apart, as on a rod without mass."""
+    """A closed loop in which two points keep their distance, as on a rod without mass."""
 
     OPENSIM_TYPE = "ConstantDistanceConstraint"
     kind: Literal["distance"]
+    """`distance` selects this kind of constraint."""
+
     distance: Positive
+    """How far apart the two points stay, in metres."""
 
 
 class LineConstraint(Constraint):
-    """The second point stays on the line through the first, whose `direction` is in the first body."""
+    """A closed loop in which the second point stays on a line through the first."""
 
     OPENSIM_TYPE = "PointOnLineConstraint"
     kind: Literal["line"]
+    """`line` selects this kind of constraint."""
+
     direction: Direction
+    """The line's direction in the frame of the first body: `x`, `-x`, `y` and so on, or a vector."""
 
 
 AnyConstraint = Annotated[

@@ -35,13 +35,13 @@ FormulaText = Annotated[str, AfterValidator(_readable)]
 
 
 class HasFormulas(Document):
-    """`constants` name numbers for its formulas, so that they can be overridden or searched.
-
-    `per` is the unit of every angle that a formula takes or gives, that of `sin` included.
-    """
+    """A part of a model that can hold formulas."""
 
     constants: Annotated[dict[Name, Bounded], Field(max_length=100)] = optional({})
+    """Names for numbers that a formula uses, so that they can be overridden or searched."""
+
     per: AngleUnit = optional("degree")
+    """The unit of every angle that a formula takes or gives, that of `sin` included."""
 
     @property
     def radians_per_unit(self) -> float:
@@ -65,9 +65,25 @@ class Function(HasFormulas):
     """A polynomial, a spline through points, or a formula. With none of them, it is its input itself."""
 
     polynomial: Coefficients | None = None
+    """The coefficients [c0, c1, c2, ...] of c0 + c1·x + c2·x² + ..., where x is the curve's input. One
+    coefficient alone is a constant.
+    """
+
     spline: Annotated[Points, Field(min_length=2, max_length=MAX_SPLINE_POINTS)] | None = None
+    """The [input, value] pairs through which the curve passes, with rising inputs. Angles are in degrees and
+    distances in metres.
+    """
+
     interpolation: Literal["natural", "simm", "linear", "quintic", "heptic", "hold"] = "natural"
+    """How the points of a `spline` are joined: by a `natural` cubic spline, a cubic one with the end
+    conditions of `simm`, `linear` pieces, or a natural `quintic` or `heptic` spline. With `hold`, which only
+    a curve in time may have, each value holds until the next point.
+    """
+
     formula: FormulaText | None = None
+    """A formula in place of a polynomial or a spline. It is written in the names of coordinates, as in `0.5 *
+    hip - 10 * sin(knee)`, or for a curve in time in `time`.
+    """
 
     @model_validator(mode="after")
     def _one_function(self) -> Self:
@@ -90,9 +106,15 @@ class Function(HasFormulas):
 
 
 class Curve(Function):
-    """A function of one `coordinate`, or a formula of the coordinates that it names."""
+    """A function of the model's coordinates: a polynomial or a spline of one, or a formula of several.
+
+    Its inputs and its value are in degrees or metres.
+    """
 
     coordinate: Name | None = None
+    """The coordinate that is the input of the polynomial or spline; without either, the curve is this
+    coordinate itself. Leave it out for a formula or a constant.
+    """
 
     @model_validator(mode="after")
     def _has_its_inputs(self) -> Self:
@@ -136,11 +158,15 @@ class _OfOneVariable(Function):
 
 
 class TimeCurve(_OfOneVariable):
-    """A function of `time`, in seconds from the start of a simulation."""
+    """A function of `time`, in seconds from the start of a simulation.
+
+    A bare number stands for a constant, and bare text for a formula.
+    """
 
     VARIABLE: ClassVar[str] = "time"
 
     spline: Annotated[Points, Field(min_length=2, max_length=MAX_POINTS_IN_TIME)] | None = None
+    """The [time, value] pairs through which the curve passes, with rising times in seconds."""
 
     @property
     def jumps(self) -> list[float]:

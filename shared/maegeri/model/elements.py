@@ -292,7 +292,12 @@ class PrescribedForce(OnBody):
 
 
 class Controller(Document):
-    """What it gives in time is added to the excitations of these muscles and actuators."""
+    """Excitations that are given in time and belong to the model itself."""
 
     name: Name
+    """The controller's name, by which `overrides` can change it."""
+
     excitations: dict[Name, TimeCurve] = Field(max_length=2000)
+    """A curve in time for each muscle or motor that it drives. The curve is added to whatever excitation a
+    table or a search gives, and a muscle's sum is kept from 0 to 1.
+    """

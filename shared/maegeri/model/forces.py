@@ -12,34 +12,65 @@ from maegeri.model.values import Bounded, Fraction, Name, NonNegative, Point, Po
 
 
 class Actuator(Document):
-    """Drives a coordinate with `gain` newtons or newton metres per unit of an excitation within `range`."""
+    """A motor on one coordinate. It takes an excitation as a muscle does."""
 
     name: Name
+    """The actuator's name, which is also that of its excitation in encodings, reflexes and tables."""
+
     coordinate: Name
+    """The name of the coordinate that it drives."""
+
     gain: Bounded
+    """The moment in newton metres, or on a distance the force in newtons, per unit of excitation."""
+
     range: Range = (-1, 1)
-    activation_time: Positive | None = None  # seconds by which an activation lags the excitation
+    """The lowest and the highest excitation that it takes."""
+
+    activation_time: Positive | None = None
+    """The time constant, in seconds, with which its force lags the excitation. Without one, the force follows
+    at once.
+    """
+
     default_activation: Bounded = optional(0)
+    """The activation at the start of a simulation, if it has an `activation_time`."""
 
 
 class Limit(Document):
-    """Springs and a damper that set in over `transition` beyond `range`. Per degree or per metre."""
+    """A spring and a damper that set in smoothly beyond each end of a coordinate's range, as in OpenSim."""
 
     name: Name
+    """The limit's name, by which `overrides` can change it."""
+
     coordinate: Name
+    """The name of the coordinate that it limits."""
+
     range: tuple[Bounded, Bounded]
-    stiffness: tuple[NonNegative, NonNegative]  # below and above
+    """The [low, high] values, in degrees or metres, between which the coordinate moves freely."""
+
+    stiffness: tuple[NonNegative, NonNegative]
+    """The springs' stiffness [below, above] the range, in N m per degree or N per metre."""
+
     damping: NonNegative = 0
+    """The damping beyond the range, in N m s per degree or N s per metre."""
+
     transition: Positive = 0.1
+    """How far beyond the range the spring and the damper reach their full strength, in degrees or metres."""
 
 
 class Obstacle(Document):
-    """The solid behind the plane through `location` with the outward `normal`, or a sphere of `radius`."""
+    """What a contact sphere presses on: the solid behind a plane, or a sphere. By default it is the floor."""
 
     body: Name = GROUND
+    """The name of the body to which the plane or sphere is fixed."""
+
     location: Point = (0, 0, 0)
+    """A point of the plane, or the centre of the sphere, in metres in that body's frame."""
+
     normal: Point = (0, 1, 0)
+    """The direction that points out of the plane's solid side, in that body's frame. A sphere ignores it."""
+
     radius: Positive | None = None
+    """The sphere's radius, in metres. Without one, the obstacle is a plane."""
 
     @model_validator(mode="after")
     def _has_direction(self) -> Self:
@@ -52,35 +83,75 @@ class Smoothing(Document):
     """The constants of Serrancolí and others (2019), which round off every corner of the contact law."""
 
     offset: Positive = 1e-5
-    depth: Positive = 300  # per metre
-    speed: Positive = 50  # seconds per metre
+    """A small number that is added to the squares of the depth (m²) and of the slip speed (m²/s²) before
+    their roots are taken.
+    """
+
+    depth: Positive = 300
+    """How sharply the force sets in with the depth of the contact, per metre."""
+
+    speed: Positive = 50
+    """How sharply the force ends as the two sides part faster than they can recover, in seconds per metre."""
 
 
 class Contact(Document):
     """A sphere that presses on an obstacle, by default the floor, by Hunt and Crossley's law."""
 
     name: Name
+    """The contact's name, which its channels carry, as in `contact/NAME/force/y`."""
+
     body: Name
+    """The name of the body that carries the sphere."""
+
     location: Point = (0, 0, 0)
+    """The sphere's centre in that body's frame, in metres."""
+
     radius: Positive
+    """The sphere's radius, in metres."""
+
     against: Obstacle = Field(default_factory=Obstacle)
-    stiffness: Annotated[
-        Number, Field(ge=0, le=1e13)
-    ]  # the plane-strain modulus of both materials, in pascals
-    depth_share: Fraction = 0.5  # the sphere's, which places the point of contact
-    dissipation: NonNegative = 1  # seconds per metre
+    """The plane or sphere that it presses on. By default that is the floor, y = 0."""
+
+    stiffness: Annotated[Number, Field(ge=0, le=1e13)]
+    """The plane-strain modulus of the material of both sides, in pascals."""
+
+    depth_share: Fraction = 0.5
+    """The sphere's share of the indentation, from 0 to 1. It places the point at which the force acts."""
+
+    dissipation: NonNegative = 1
+    """Hunt and Crossley's damping c, in seconds per metre. The elastic force is multiplied by 1 + 1.5·c·v,
+    where v is the speed of indentation.
+    """
+
     static_friction: NonNegative = 0.9
+    """The coefficient of friction when the slip is as slow as the `transition_speed`."""
+
     dynamic_friction: NonNegative = 0.8
+    """The coefficient of friction when the slip is much faster than the `transition_speed`."""
+
     viscous_friction: NonNegative = 0
+    """What the coefficient of friction gains with the speed of slip, in seconds per metre."""
+
     transition_speed: Positive = 0.1
+    """The speed of slip, in metres per second, at which friction has risen from zero to its static value."""
+
     smoothing: Smoothing | None = None
+    """Selects the smooth contact law, which acts slightly before the two sides touch; `{}` takes its usual
+    constants. Without it, the law has sharp corners.
+    """
 
 
 class ForcePart(Document):
-    """An entry of a model's `forces`. Each kind is a subclass, entered with `force_kind`."""
+    """A spring, ligament, motor, formula or prescribed force. Its further keys depend on its kind."""
 
     name: Name
+    """The force's name, which its channels carry, as in `NAME/force`."""
+
     kind: str
+    """Which force it is: `path_actuator`, `point_actuator`, `torque_actuator`, `coordinate_spring`,
+    `point_spring`, `path_spring`, `clutched_spring`, `ligament`, `blankevoort_ligament`, `bushing`,
+    `coordinate_formula`, `point_formula`, `bushing_formula` or `prescribed`.
+    """
 
     @property
     def excitation_range(self) -> tuple[float, float] | None:

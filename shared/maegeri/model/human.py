@@ -17,12 +17,25 @@ Triple = tuple[float, float, float]
 
 
 class Build(Document):
-    """The stature (m) and mass (kg) are as given, or else of the `percentile`, or of de Leva's subjects."""
+    """The size and sex of a person, which shape the built-in model `human`."""
 
     stature: Annotated[Number, Field(ge=0.5, le=2.8)] | None = None
+    """The height of the model `human`, in metres. By default it is that of the `percentile`, or else 1.741
+    for a man and 1.735 for a woman.
+    """
+
     mass: Annotated[Number, Field(ge=5, le=400)] | None = None
+    """The body mass of the model `human`, in kilograms. By default it is that of the `percentile`, or else 73
+    for a man and 61.9 for a woman.
+    """
+
     sex: Sex = "male"
+    """Chooses the segment proportions, the usual size and the joint strengths of the model `human`."""
+
     percentile: Annotated[Number, Field(ge=PERCENTILES[0], le=PERCENTILES[-1])] | None = None
+    """Gives `human` the stature and the mass of this percentile of its `sex`, in the ANSUR II survey. It
+    needs `sex`, and takes the place of `stature`.
+    """
 
     @model_validator(mode="after")
     def _one_size(self) -> Self:

@@ -27,7 +27,7 @@ _checked = WeakValueDictionary[int, Parts]()  # by identity, since a changed cop
 
 
 class Model(Parts):
-    """A tree of rigid bodies with its coordinates, muscles and markers. See docs/model-file.md."""
+    """A musculoskeletal model: a tree of rigid bodies with its coordinates, muscles, markers and forces."""
 
     @model_validator(mode="before")
     @classmethod

@@ -15,14 +15,18 @@ MAX_XML_BYTES = 32_000_000
 
 
 class Origin(Document):
-    """`scales` has the factor by which each body has been enlarged since, and its geometry must be.
+    """The OpenSim file that a model was read from, kept so that it can be written back with nothing lost."""
 
-    Three factors are those along its x, y and z.
+    packed: Annotated[str, Field(max_length=2 * MAX_XML_BYTES, repr=False)]
+    """The file's XML, compressed by zlib and then written in Base64."""
+
+    scales: dict[Name, Positive | tuple[Positive, Positive, Positive]] = optional({})
+    """By body, the factor by which it has been enlarged since, and by which its geometry must be when it is
+    written. Three factors are those along its x, y and z.
     """
 
-    packed: Annotated[str, Field(max_length=2 * MAX_XML_BYTES, repr=False)]  # by zlib, and then Base64
-    scales: dict[Name, Positive | tuple[Positive, Positive, Positive]] = optional({})
-    couplers: dict[Text, Name] = optional({})  # for those of several coordinates, the one that follows
+    couplers: dict[Text, Name] = optional({})
+    """For each of the file's coupler constraints of several coordinates, the coordinate that follows."""
 
     def __eq__(self, other: object) -> bool:
         """Files that differ only in what Maegeri does not use give equal models."""

@@ -30,64 +30,145 @@ class IdlePath(Document):
     """A path that is measured but pulls on nothing, such as that of a muscle that is switched off."""
 
     name: Name
+    """The name under which an analysis reports the path's length and moment arms."""
+
     path: AnyPath
+    """The route from origin to insertion, written like a muscle's."""
 
 
 class MuscleSizes(Document):
-    """What muscles of all types have, under the keys of a Hill-type one."""
+    """The main parameters of a muscle of an unsupported type, under the keys of a Hill-type one."""
 
     max_force: NonNegative
+    """The maximal isometric force, in newtons."""
+
     optimal_fiber_length: Positive
+    """The fibre length at which the active force is greatest, in metres."""
+
     tendon_slack_length: NonNegative
+    """The length at which the tendon begins to bear force, in metres."""
+
     pennation: Bounded
+    """The angle between fibre and tendon at the optimal fibre length, in degrees."""
+
     max_contraction_velocity: Positive
+    """The fibre's maximal shortening velocity, in optimal fibre lengths per second."""
+
     rigid_tendon: bool
+    """Whether the imported model ignores the tendon's compliance."""
+
     instant_activation: bool
+    """Whether the imported model ignores the muscle's activation dynamics."""
 
 
 class Unsupported(Document):
-    """A part of an imported model that Maegeri cannot compute, and the first thing that it would change."""
+    """A component of an imported model that Maegeri cannot compute."""
 
     name: Text
+    """The component's name in the OpenSim file. List it under `drop` to go on without it."""
+
     type: Text
-    detail: Text = ""  # what about it, if other components of its type are covered
+    """The component's class in OpenSim, such as `Schutte1993Muscle_Deprecated`."""
+
+    detail: Text = ""
+    """What about it is not supported, if other components of its type are."""
+
     affects: Effect = "forces"
-    sizes: MuscleSizes | None = None  # of a muscle, which a Millard muscle on its idle path can take over
+    """The first thing that it would change: the `pose`, the muscles' `paths` or only the `forces`. Work that
+    needs this is refused until the component is dropped.
+    """
+
+    sizes: MuscleSizes | None = None
+    """For a muscle, the parameters that `as_millard` gives to the Millard muscle that takes its place."""
 
 
 class Note(Document):
-    """Something to know of an imported model. It is said whenever what it `affects` is computed."""
+    """Something to know about an imported model, which is repeated as a warning."""
 
     text: Annotated[str, Field(max_length=5000, pattern=r"^[^\x00-\x1f\x7f-\x9f]*$")]
+    """The warning, in words."""
+
     affects: Effect = "forces"
+    """What the note is about: the `pose`, the muscles' `paths` or the `forces`. It is given whenever that is
+    computed.
+    """
 
 
 class Parts(Document):
     """Each is valid in itself. A `Model` is these once they are known to fit together."""
 
     format: Literal[1] = 1
+    """The version of the model file's format."""
+
     name: Text = "model"
+    """The model's name, as lists and reports show it."""
+
     description: Text = ""
-    base: Name | None = None  # a model that this one changes; a file has been read by now
+    """One line that says what the model is."""
+
+    base: Name | None = None
+    """A model that this one changes: a built-in name, or a file beside this one. Parts with the same name are
+    merged key by key, and new ones are added.
+    """
+
     gravity: Point = (0, -9.81, 0)
+    """The acceleration of gravity as [x, y, z] in m/s², where y is up."""
+
     coordinates: list[Coordinate] = Field(default=[], max_length=200)
+    """The joint angles and distances by which the joints move."""
+
     bodies: list[Body] = Field(min_length=1, max_length=200)
+    """The rigid segments, each with the joint to its parent. They form a tree that starts at `ground`."""
+
     muscles: list[Muscle] = Field(default=[], max_length=1000)
+    """The muscles. Each is a Virtual Muscle, unless its `kind` names a Hill type."""
+
     markers: list[Marker] = Field(default=[], max_length=1000)
+    """Named points on the bodies, for inverse kinematics, objectives and postures."""
+
     fiber_types: list[FiberType] = Field(default=[], max_length=50)
+    """Your own fibre types for Virtual Muscle, beside the built-in `super-slow`, `slow` and `fast`."""
+
     surfaces: list[Surface] = Field(default=[], max_length=500)
+    """The cylinders, spheres, ellipsoids and tori around which paths can wrap."""
+
     actuators: list[Actuator] = Field(default=[], max_length=200)
+    """Motors that each drive one coordinate."""
+
     limits: list[Limit] = Field(default=[], max_length=400)
+    """Springs and dampers that keep coordinates within ranges, as OpenSim's coordinate limit forces do."""
+
     contacts: list[Contact] = Field(default=[], max_length=200)
+    """Spheres on the bodies that press on the floor, another plane or a sphere."""
+
     forces: Annotated[list[AnyForce], Field(max_length=1000)] = optional([])
+    """All other forces: springs, ligaments, bushings, motors, formulas and forces that are given in time."""
+
     constraints: Annotated[list[AnyConstraint], Field(max_length=MAX_CONSTRAINTS)] = optional([])
+    """Closed loops, each of which ties two bodies together or one to the ground."""
+
     controllers: Annotated[list[Controller], Field(max_length=100)] = optional([])
+    """Excitations that are given in time, and are added to those of a table or a search."""
+
     idle_paths: list[IdlePath] = Field(default=[], max_length=1000)
+    """Named paths that pull on nothing, and that only an analysis measures."""
+
     figure: Figure = Field(default_factory=Figure)
+    """The feet, eye, volumes and weights that posture prediction needs."""
+
     unsupported: list[Unsupported] = Field(default=[], max_length=5000)
+    """The components of an imported OpenSim model that Maegeri cannot compute. The import fills this in."""
+
     notes: Annotated[list[Note], Field(max_length=5000)] = optional([])
+    """What to know about an imported model. Each note is repeated as a warning when the model is used."""
+
     steps: dict[Accuracy, Annotated[Number, Field(ge=1e-6, le=0.1)]] = Field(default={})
+    """The longest time step in seconds for any of the accuracies, as in `{standard: 0.001}`. For one that is
+    not listed, Maegeri chooses the step.
+    """
+
     origin: Origin | None = Field(default=None, repr=False)
+    """The OpenSim file that the model came from, which the import keeps for writing it back."""
 
     @property
     def coordinate_names(self) -> list[str]:

@@ -16,17 +16,23 @@ _SAME_DIRECTION = 1e-9
 
 
 class Axis(Curve):
-    """A rotation about a direction, or a translation along it, by the curve's value."""
+    """A rotation about a direction in degrees, or a translation along it in metres, by a curve's value."""
 
     axis: Direction
+    """The direction: `x`, `y`, `z`, `-x`, `-y` or `-z`, or a vector of any length."""
 
 
 class Winging(Document):
-    """A last hinge, through `location` in the frame that a joint's rotations have turned."""
+    """A last hinge after a joint's rotations, like the winging of OpenSim's scapulothoracic joint."""
 
     coordinate: Name
+    """The name of the coordinate that is the hinge's angle."""
+
     axis: Direction = (0, 1, 0)
+    """The hinge's direction, in the frame that the joint's rotations have turned."""
+
     location: Point = (0, 0, 0)
+    """A point that the hinge passes through, in metres in that same frame."""
 
     @property
     def rotation(self) -> Axis:
@@ -34,18 +40,33 @@ class Winging(Document):
 
 
 class DenavitHartenberg(Document):
-    """Turns by `theta` about z and slides by `d` along it, then slides by `a` along x and turns by `alpha`.
+    """A joint in Denavit-Hartenberg parameters.
 
-    Its `coordinate` adds to `theta`, or to `d` if it is `prismatic`. In the `modified` form x comes first.
+    It turns by `theta` about z and slides by `d` along it, then slides by `a` along x and turns by `alpha`.
     """
 
     coordinate: Name | None = None
+    """The name of the coordinate that adds to `theta`, or to `d` if the joint is `prismatic`. Without one,
+    the link is welded.
+    """
+
     theta: Bounded = 0
+    """The turn about z, in degrees."""
+
     d: Bounded = 0
+    """The offset along z, in metres."""
+
     a: Bounded = 0
+    """The link's length along x, in metres."""
+
     alpha: Bounded = 0
+    """The link's twist about x, in degrees."""
+
     prismatic: bool = False
+    """If true, the coordinate slides the link along z, and otherwise it turns it about z."""
+
     modified: bool = False
+    """If true, the parameters are in Craig's order, in which `alpha` and `a` come before `theta` and `d`."""
 
     def joint(self) -> dict[str, Any]:
         axes = [{"axis": "z", "coordinate": self.coordinate}] if self.coordinate else []
@@ -59,23 +80,55 @@ class DenavitHartenberg(Document):
 
 
 class Joint(Document):
-    """From the parent's frame: `location`, `orientation`, the translations, then the rotations."""
+    """How a body moves against its parent.
+
+    From the parent's frame it leads through `location`, `orientation`, the translations and then the
+    rotations. One rotation makes a hinge, none a weld, and three of each a free body.
+    """
 
     location: Point = (0, 0, 0)
+    """The joint's position in the parent's frame, in metres."""
+
     orientation: Point = (0, 0, 0)
+    """How the joint's frame is turned in the parent's: degrees about x, then the new y, then the new z."""
+
     translations: list[Axis] = Field(default=[], max_length=3)
+    """Up to three slides along axes of the joint's frame, each by a coordinate or a curve, in metres."""
+
     rotations: list[Axis] = Field(default=[], max_length=3)
+    """Up to three turns, each by a coordinate or a curve, in degrees. Each is about an axis of the frame that
+    the one before has turned.
+    """
+
     location_in_child: Point = (0, 0, 0)
+    """The joint's position in the body's own frame, in metres."""
+
     orientation_in_child: Point = (0, 0, 0)
-    reverse: bool = False  # the axes then lead from the child's frame to the parent's
-    # Forces on its angles act about its axes as they lie in the parent, as in OpenSim's Ball and Free joints.
+    """How the joint's frame is turned in the body's own: degrees about x, then the new y, then the new z."""
+
+    reverse: bool = False
+    """If true, the translations and rotations lead from the child's frame to the parent's."""
+
     ball: bool = optional(False)
-    # Either of these takes the place of translations. The child's frame lies on an ellipsoid of these radii,
-    # where its z axis points, or at the end of an arc of this length from the parent's y axis to its own.
+    """If true, actuators, limits and moment arms act about the joint's axes as they lie in the parent, as in
+    OpenSim's Ball and Free joints. It needs three rotations about axes like x, y and z.
+    """
+
     ellipsoid: tuple[Bounded, Bounded, Bounded] | None = None
+    """In place of translations, the three radii in metres of an ellipsoid on which the child's frame slides.
+    The frame lies at the radii times its own z axis.
+    """
+
     arc: Positive | None = None
+    """In place of translations, the length in metres of an arc at whose end the child's frame lies. The arc
+    leads from the parent's y axis to the child's, as in OpenSim's ConstantCurvatureJoint.
+    """
+
     winging: Winging | None = None
-    dh: DenavitHartenberg | None = Field(default=None, exclude=True)  # another way to say all the above
+    """A further hinge after the rotations, as a shoulder blade has."""
+
+    dh: DenavitHartenberg | None = Field(default=None, exclude=True)
+    """The whole joint in Denavit-Hartenberg parameters, in place of all the other keys."""
 
     @model_validator(mode="before")
     @classmethod
@@ -119,25 +172,65 @@ class Stop(Document):
     """The spring and damper that act beyond a coordinate's range."""
 
     stiffness: NonNegative
+    """The spring's stiffness, in N m per degree or per radian as `per` says. For a distance it is in N/m."""
+
     damping: NonNegative = 0
+    """The damping in both directions of motion, in N m s per degree or per radian. For a distance it is in N
+    s/m.
+    """
+
     per: AngleUnit = "degree"
+    """The unit of angle that the stiffness and the damping are per."""
 
 
 class Coordinate(Document):
-    """An angle or a distance, as `Model.angles` decides."""
+    """A joint angle in degrees, or a distance in metres."""
 
     name: Name
+    """The name by which joints, jobs and the columns of a motion refer to it."""
+
     default: Bounded = 0
+    """Its value in the model's default pose, in degrees or metres. A simulation starts there unless `initial`
+    says otherwise.
+    """
+
     default_speed: Bounded = 0
+    """Its speed at the start, in degrees or metres per second. A coordinate to which a job gives an `initial`
+    value starts at rest instead.
+    """
+
     range: Range | None = None
+    """Its [low, high] values, in degrees or metres. A predicted posture stays within them, but in a
+    simulation only a `stop` enforces them.
+    """
+
     stop: Stop | None = None
-    clamped: bool = False  # a pose stays within the range
+    """A spring and a damper that act beyond the `range`. Without one, a simulation can leave the range."""
+
+    clamped: bool = False
+    """If true, a starting pose must lie within the `range`, and inverse kinematics stays within it."""
+
     locked: bool = False
+    """If true, the coordinate stays at its `default`."""
+
     follows: Curve | None = None
-    prescribed: TimeCurve | None = None  # a simulation drives it along this, whatever force that takes
-    yields: bool = optional(False)  # it is the first to move when loops are closed at the start
-    unit: Literal["degree", "metre"] | None = None  # where the joints do not make it plain
-    radians_in_mot: bool = False  # as OpenSim keeps an angle of its "coupled" motion type
+    """A curve of other coordinates that gives this one's value, as a kneecap follows the knee."""
+
+    prescribed: TimeCurve | None = None
+    """A curve in time along which a simulation drives the coordinate, with whatever force that takes."""
+
+    yields: bool = optional(False)
+    """If true, it is among the first to move when the model's loops are closed at the start."""
+
+    unit: Literal["degree", "metre"] | None = None
+    """Says whether it is an angle or a distance. By default it is an angle if a rotation uses it, or if it
+    only leads such an angle.
+    """
+
+    radians_in_mot: bool = False
+    """If true, `.mot` and `.sto` files hold this angle in radians, as OpenSim does for its coupled
+    coordinates.
+    """
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -157,14 +250,27 @@ class Coordinate(Document):
 
 
 class Body(Document):
-    """A rigid segment. `inertia` is xx, yy, zz and optionally xy, xz, yz about the centre of mass."""
+    """A rigid segment, with the joint that ties it to its parent."""
 
     name: Name
+    """The name by which joints, markers, paths and jobs refer to it."""
+
     parent: Name = GROUND
+    """The name of the body that it hangs from, or `ground`."""
+
     joint: Joint = Field(default_factory=Joint)
+    """How it moves against its parent. Without one, it is welded to the parent's origin."""
+
     mass: NonNegative
+    """Its mass, in kilograms."""
+
     center_of_mass: Point = (0, 0, 0)
+    """The position of its centre of mass in its own frame, in metres."""
+
     inertia: list[Bounded] = Field(default=[0, 0, 0])
+    """The entries [xx, yy, zz] or [xx, yy, zz, xy, xz, yz] of its inertia tensor about the centre of mass, in
+    kg m².
+    """
 
     @model_validator(mode="after")
     def _physical_inertia(self) -> Self:
@@ -184,19 +290,30 @@ class Place(Document):
     """A point of a body or of the ground."""
 
     body: Name = GROUND
+    """The name of the body that carries the point, or `ground`."""
+
     location: Point = (0, 0, 0)
+    """The point's position in that body's frame, in metres."""
 
 
 class Frame(Place):
-    """Axes at that point, turned about x, then the new y, then the new z."""
+    """A set of axes that is fixed at a point of a body or of the ground."""
 
     orientation: Point = (0, 0, 0)
+    """How the axes are turned in the body's frame: degrees about x, then the new y, then the new z."""
 
 
 class Marker(Document):
-    """A point fixed in a body."""
+    """A named point that is fixed in a body."""
 
     name: Name
+    """The marker's name, which is matched to the labels of a recording, and by which jobs refer to it."""
+
     body: Name
+    """The name of the body that carries it."""
+
     location: Point = (0, 0, 0)
-    fixed: bool = optional(False)  # scaling does not move it to where it was measured
+    """Its position in that body's frame, in metres."""
+
+    fixed: bool = optional(False)
+    """If true, scaling does not move it to where it was measured, as suits a marker on a bony landmark."""

@@ -54,10 +54,13 @@ class _Recruited(NamedTuple):
 
 
 class Metabolism(Document):
-    """`slow_share` is the part of every muscle that is slow-twitch fibres."""
+    """How the muscles' metabolic rates are computed. A model's name alone may stand for it."""
 
     model: MetabolicModel = "wang"
+    """The published model of muscle energetics: `wang` (2012), `umberger` (2003) or `bhargava` (2004)."""
+
     slow_share: Fraction = 0.5
+    """The share of every muscle that is slow-twitch fibres, from 0 to 1."""
 
     @model_validator(mode="before")
     @classmethod
