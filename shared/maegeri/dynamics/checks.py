@@ -32,35 +32,60 @@ _FEWEST_ROWS = 10  # in which to tell noise
 
 @dataclass(frozen=True)
 class Residual:
-    """The size of what the root would need from nowhere, in N or N m, in the rows where that is known.
+    """The size of a force or moment that the root of a free body would need from nowhere.
 
-    It has its `peak` at that `time`, and exceeds the `limit` in a `share` of the rows.
+    It is taken over the rows in which all loads were measured.
     """
 
     rms: float
+    """Its root mean square, in newtons or N m."""
+
     peak: float
+    """Its greatest size, in newtons or N m."""
+
     limit: float
+    """The usual limit, in the same unit. That is 5% of the peak external force, or for a moment 1% of that
+    force times the height of the centre of mass.
+    """
+
     time: float
+    """When it has its peak, in seconds."""
+
     share: float
+    """The share of the rows in which it exceeds the limit, from 0 to 1."""
 
 
 @dataclass(frozen=True)
 class Residuals:
-    """A biped's trunk `is_rigid` if nothing above its pelvis moves, as where only the legs have markers."""
+    """What is left at the root of a free body, which shows how far masses, motion and loads disagree."""
 
     force: Residual
+    """The residual force, in newtons."""
+
     moment: Residual
+    """The residual moment, in N m."""
+
     is_rigid: bool
+    """True if nothing above a biped's pelvis moves, as where only the legs have markers. Three times the
+    residuals are then allowed before the moments count as untrustworthy.
+    """
 
 
 @dataclass(frozen=True)
 class Reserve:
-    """One that carries real load. Its `peak` is in N m or N, and that is a `share` of the peak moment."""
+    """A reserve actuator that carries real load, because the muscles at its joint are too weak or missing."""
 
     coordinate: str
+    """The name of the coordinate at which it acts."""
+
     peak: float
+    """The most that it gives, in N m, or in newtons for a distance."""
+
     share: float
+    """That peak as a share of the coordinate's peak moment, from 0 to 1."""
+
     time: float
+    """When it has its peak, in seconds."""
 
 
 def residuals_of(

@@ -5,14 +5,19 @@ from maegeri.model.values import Positive
 
 
 class Sharing(Document):
-    """How the muscles share the load. The defaults give what OpenSim's StaticOptimization gives.
+    """How static optimisation shares the joint moments among the muscles.
 
-    `reserve` (N m or N) and `residual` are what a reserve gives for the cost of one fully active muscle, in a
-    joint and at the root. `passive` adds the fibres' passive forces. `pennation` lets the angle of the fibres
-    weaken Millard and De Groote muscles, as it always does Thelen's.
+    The defaults give what OpenSim's StaticOptimization gives.
     """
 
     reserve: Positive = 1
+    """The N m or newtons that a joint's reserve actuator gives for the cost of one fully active muscle."""
+
     residual: Positive = 100
+    """The N m or newtons that a residual actuator at the root gives for that same cost."""
+
     passive: bool = False
+    """If true, the fibres' passive forces count too."""
+
     pennation: bool = False
+    """If true, pennation weakens Millard and De Groote muscles, as it always does Thelen's."""

@@ -88,12 +88,23 @@ class Motion(dict[str, Channel]):
 
 @dataclass(frozen=True)
 class MotionDocument:
-    """`channels` are the columns of a motion file. `outcome` is `completed`, or `diverged` where they end."""
+    """A movement as a table: the columns of a motion file, with what is needed to write one."""
 
     channels: dict[str, list[float | None]]
+    """The columns by name, such as `time`, `knee` or `vasti/activation`, in seconds, degrees, metres and
+    newtons. An unknown value is null.
+    """
+
     coordinates: list[str]
+    """The names of the channels that are the model's coordinates."""
+
     outcome: str
-    radians_in_mot: list[str]  # angles that OpenSim's files hold in radians
+    """How the movement ended: `completed`, or `fell` or `diverged`, in which case the rows end there."""
+
+    radians_in_mot: list[str]
+    """The angles that OpenSim's `.mot` and `.sto` files hold in radians. Here they are in degrees like the
+    rest.
+    """
 
 
 def columns_held(source: Any) -> Any:

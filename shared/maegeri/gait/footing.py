@@ -43,13 +43,25 @@ _UNKNOWN: dict[Verdict, str] = {
 
 @dataclass(frozen=True)
 class Step:
-    """One stance, from `start` to `end` in seconds. A `straddling` one has the sum of its `plates`."""
+    """One stance of a foot as its movement shows it, and how well its force was measured."""
 
     side: str
+    """Which foot it is: `_r` for the right and `_l` for the left."""
+
     start: float
+    """When the stance begins, in seconds."""
+
     end: float
+    """When the stance ends, in seconds."""
+
     plates: list[str]
+    """The names of the force plates or other loads that bear the foot in this stance."""
+
     verdict: Verdict
+    """The force is known if the foot is `measured` on one plate, `straddling` two whose forces are added, or
+    `at the edge` of one. The leg's moments are blank if it is `overhanging` a plate, has `missed` the plates,
+    or has `shared` one with the other foot.
+    """
 
     @property
     def is_known(self) -> bool:

@@ -36,48 +36,94 @@ _LARGE_RMS = 0.06  # more than even an unscaled model misses by
 
 @dataclass(frozen=True)
 class FrameErrors:
-    """Unweighted, over the markers present; null in a frame without any."""
+    """The marker errors of each frame, without weights and over the markers that it has."""
 
     time: list[float]
+    """The time of each frame, in seconds."""
+
     rms: list[float | None]
+    """Each frame's RMS distance between the measured markers and the model's, in metres. It is null in a
+    frame without markers.
+    """
+
     max: list[float | None]
+    """Each frame's largest such distance, in metres. It is null in a frame without markers."""
 
 
 @dataclass(frozen=True)
 class MarkerErrors:
-    """`offset` is the mean residual in the segment's frame. `residual_weight` is what `reweight` uses."""
+    """How well one marker was fitted, over the frames that fit well."""
 
     segment: str
+    """The name of the body that carries the marker."""
+
     weight: float
+    """The weight that the marker had in the fit."""
+
     missing: int
+    """The number of frames in which it was not recorded."""
+
     rms: float
+    """The RMS distance between the measured marker and the model's, in metres."""
+
     max: float
+    """The largest distance between the measured marker and the model's, in metres."""
+
     offset: list[float]
+    """The mean of the measured position less the model's, as [x, y, z] in metres in the segment's frame. A
+    large one suggests a misplaced marker.
+    """
+
     residual_weight: float
+    """The weight that `reweight` gives such a marker: 1/(mean square error + (2 mm)²), relative to the median
+    of all markers.
+    """
 
 
 @dataclass(frozen=True)
 class Jump:
+    """A sudden change of a coordinate between two frames, 20° or 10 cm beyond the changes around it."""
+
     frame: int
+    """The frame after the jump, counted from 0."""
+
     time: float
+    """The time of that frame, in seconds."""
+
     coordinate: str
+    """The name of the coordinate that jumps."""
+
     change: float
+    """How much it has changed since the frame before, in degrees or metres."""
 
 
 @dataclass(frozen=True)
 class Disagreement:
-    """Between a segment's own pose against its `parent`'s, and what the joints between them allow.
+    """How far a segment's own markers put it from where its joint allows it to be.
 
-    `gap` is how far the two come apart at the joint. Both are root mean squares, with their peaks.
+    A joint's constraint can hide laxity, and this shows it.
     """
 
     segment: str
+    """The name of the segment beyond the joint."""
+
     parent: str
+    """The name of the neighbouring segment against which its pose is taken."""
+
     angle: float
+    """The RMS angle between its free pose and its pose in the linked model, in degrees."""
+
     max_angle: float
+    """The largest such angle, in degrees."""
+
     gap: float
+    """The RMS distance by which the two segments come apart at the joint, in metres."""
+
     max_gap: float
-    frames: list[list[int]]  # the first and last of each stretch with over 10° or 3 cm
+    """The largest such distance, in metres."""
+
+    frames: list[list[int]]
+    """The [first, last] frames of each stretch with over 10° or 3 cm, counted from 0."""
 
 
 def frame_errors(fit: Fit) -> FrameErrors:

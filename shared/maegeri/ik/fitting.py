@@ -29,33 +29,80 @@ FINDINGS_FORMAT = 1
 
 @dataclass(frozen=True)
 class SecondPass:
-    """The mean RMS error before and after, and the most that any angle changed."""
+    """What the second fit, of `correct_skin` or `reweight`, has changed."""
 
     rms_before: float
+    """The mean over the frames of the RMS marker error in the first fit, in metres."""
+
     rms_after: float
+    """The same in the second fit, in metres. With `correct_skin` it is against the corrected markers."""
+
     largest_change: float
+    """The most that any angle changed between the two fits, in degrees."""
 
 
 @dataclass(frozen=True)
 class IkFindings:
-    """Metres and degrees. Frames count from 0, and stretches of them are given as [first, last]."""
+    """How well inverse kinematics has fitted one trial, and what to distrust in it.
+
+    Frames count from 0.
+    """
 
     format: int
+    """The version of these findings' format."""
+
     trial: str
+    """The name of the recording that was fitted."""
+
     model: str
+    """The name of the model that was fitted to it."""
+
     method: str
+    """The method of the fit: `lm`, `quasi-newton`, `annealing` or `6dof`."""
+
     frames: int
-    rms_error: float  # the mean over the frames
+    """The number of frames in the trial."""
+
+    rms_error: float
+    """The mean over the frames of the unweighted RMS marker error, in metres."""
+
     max_error: float
+    """The largest error of any marker in any frame, in metres."""
+
     errors: FrameErrors
+    """The marker errors frame by frame."""
+
     markers: dict[str, MarkerErrors]
+    """The errors of each marker that was used, by its name."""
+
     unobservable: dict[str, list[list[int]]]
+    """By coordinate, the [first, last] frames of each stretch in which 1 mm of noise in the markers could
+    move it by 15° or 5 cm.
+    """
+
     bad_frames: list[list[int]]
+    """The [first, last] frames of each stretch that no pose fits, as where labels are swapped. Their RMS
+    error is over four times the median, and over 2 cm.
+    """
+
     jumps: list[Jump]
+    """The sudden changes of coordinates from one frame to the next, up to 1,000."""
+
     disagreements: list[Disagreement]
+    """For each two neighbouring segments with enough markers, how far their free poses differ from what the
+    joint allows.
+    """
+
     skin: list[Skin]
+    """Signs of skin movement: for each marker beside a moving joint, the angle that explains most of its
+    residual. The largest come first.
+    """
+
     second_pass: SecondPass | None
+    """What `correct_skin` or `reweight` has changed. It is null without either."""
+
     warnings: list[str]
+    """In words, what was assumed or mended in the recording, and what to distrust in the fit."""
 
 
 def checked_targets(model: Model, trial: Trial, options: Options) -> Targets:

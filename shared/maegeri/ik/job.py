@@ -26,17 +26,37 @@ Recording = Annotated[
 
 
 class IkJob(Options):
-    """`trial` names a recording, or a list of them. `model` and `weights` may be names too."""
+    """A job of inverse kinematics, which finds the joint angles of one or more marker recordings."""
 
     NAMES: ClassVar[Names] = {"model": "model", "weights": "weights", "trial": "trials"}
 
     kind: Literal["ik"] = "ik"
+    """`ik` selects this kind of job."""
+
     format: Literal[1] = 1
+    """The version of the job file's format."""
+
     name: Text = "Inverse kinematics"
+    """The job's name in lists and reports. A job that is read from a file takes the file's name by default.
+    """
+
     drop: Dropped = Field(default=None, exclude=True, repr=False)
+    """The names or types of components of an OpenSim model to go on without, such as those that Maegeri
+    cannot compute.
+    """
+
     model: Model
+    """The subject's scaled model with its markers: a built-in name, a model file or `.osim` file, or the
+    model itself. Over HTTP, a file is named by the id of its upload.
+    """
+
     trial: Annotated[list[Recording], Field(min_length=1, max_length=MAX_TRIALS)]
+    """The recording to fit, which is a `.c3d`, `.trc` or `.csv` file, or a list of up to 200. Over HTTP, each
+    is named by the id of its upload.
+    """
+
     units: Literal["mm", "cm", "dm", "m", "in"] | None = None
+    """The unit of length in the recordings, in place of what their files say."""
 
     @field_validator("model", mode="before", json_schema_input_type=str | Model)
     @classmethod

@@ -43,12 +43,21 @@ _FIT = Format("fit")
 
 @dataclass(frozen=True)
 class IkBundle:
-    """One trial's findings and motion, its `measured` markers (frames, markers, 3), and the `model`."""
+    """All that inverse kinematics has found for one trial, in one answer."""
 
     result: IkFindings
+    """The findings: the marker errors, and what to distrust in the fit."""
+
     motion: MotionDocument
+    """The fitted coordinates and the model's markers, with a row for each frame."""
+
     measured: list[list[list[float | None]]]
+    """The measured markers by frame and then in the order of the findings' `markers`, each as [x, y, z] in
+    metres in the model's axes. A gap is null.
+    """
+
     model: dict[str, Any]
+    """The model that was fitted, as a model file holds it."""
 
 
 class IkKind(BatchKind[IkJob, IkResult]):

@@ -22,10 +22,15 @@ Labels = dict[Name, Name]
 
 
 class MarkerSet(Document):
-    """A `preset`, or else the `markers` themselves."""
+    """Markers that take the place of a model's own: a preset, or a list of them."""
 
     preset: Literal["plug-in-gait", "plug-in-gait-lower"] | None = None
+    """A built-in protocol: Plug-in-Gait for the whole body, or for the lower body alone. Give either this or
+    `markers`.
+    """
+
     markers: list[Marker] = optional([])
+    """The markers themselves. Any on bodies that the model lacks are left out, with a warning."""
 
     @model_validator(mode="before")
     @classmethod

@@ -23,17 +23,25 @@ _COLLINEAR = 1e-6  # relative singular value below which angles that move togeth
 
 @dataclass(frozen=True)
 class Skin:
-    """A marker's residual against the `coordinate` that explains most of it.
-
-    `per_degree` is its slope in the segment's frame, and `amplitude` its travel over the trial, in metres.
-    """
+    """A sign of skin movement: how a marker's residual goes with the angle of a joint beside it."""
 
     marker: str
+    """The name of the marker."""
+
     segment: str
+    """The name of the body that carries it."""
+
     coordinate: str
+    """The name of the nearby angle that explains most of its residual."""
+
     correlation: float
+    """The correlation of the residual with that angle, from 0 to 1."""
+
     per_degree: list[float]
+    """How far the marker slides per degree of that angle, as [x, y, z] in metres in the segment's frame."""
+
     amplitude: float
+    """How far it slides over the angle's whole range in the trial, in metres."""
 
     @property
     def is_clear(self) -> bool:

@@ -30,22 +30,35 @@ FileName = Annotated[
 
 
 class Subject(Document):
-    """Without a `static` trial, the model is used as it is. `name` is the prefix of their markers' labels."""
+    """The person who was recorded, and the trial to which the model is scaled."""
 
     static: FileName | None = None
+    """The file of a trial in which the subject stands still. Without one, the model is taken to be scaled
+    already.
+    """
+
     mass: Mass | None = None
+    """The body mass, in kilograms. By default it is that of the scaling's setup or the C3D files, or else
+    what the plates weigh in the static trial; without a static trial it is the model's.
+    """
+
     name: Text | None = None
+    """The prefix of the subject's marker labels, if a file has several subjects."""
 
 
 class TrialFiles(Document):
-    """`loads` take the place of the plates in the `markers`' file.
-
-    Two are an ExternalLoads file and its table. `skip` is a reason to leave the trial out.
-    """
+    """The files of one moving trial. The name of the markers' file alone may stand for it."""
 
     markers: FileName
+    """The `.c3d`, `.trc` or `.csv` file with the trial's markers."""
+
     loads: FileName | tuple[FileName, FileName] | None = None
+    """A file of ground forces, in place of the plates in the markers' file. Two names are an ExternalLoads
+    file and its table.
+    """
+
     skip: Annotated[Text, Field(min_length=1, max_length=_LONGEST_REASON)] | None = None
+    """A reason to leave the trial out, which the result then gives as its error."""
 
     @model_validator(mode="before")
     @classmethod
@@ -54,26 +67,76 @@ class TrialFiles(Document):
 
 
 class LabJob(Document):
-    """See docs/lab.md. `model`, `markers`, `weights` and `scaling` may be names."""
+    """A gait analysis of one subject, from a lab's files to angles, moments, muscle forces and joint loads.
+
+    Over HTTP, each file is named by the id of its upload.
+    """
 
     NAMES: ClassVar[Names] = {"model": "model", "weights": "weights"}
 
     kind: Literal["lab"] = "lab"
+    """`lab` selects this kind of job."""
+
     format: Literal[1] = 1
+    """The version of the job file's format."""
+
     name: Text = "Gait analysis"
+    """The job's name in lists, and the title of its report. A job that is read from a file takes the file's
+    name by default.
+    """
+
     drop: Dropped = Field(default=None, exclude=True, repr=False)
+    """The names or types of components of an OpenSim model to go on without, such as those that Maegeri
+    cannot compute.
+    """
+
     model: Model
+    """The generic model to scale to the subject: a built-in name such as `human`, a model file or `.osim`
+    file, or the model itself.
+    """
+
     markers: MarkerSet | None = None
+    """Where the markers lie on the model: `plug-in-gait`, `plug-in-gait-lower`, OpenSim's MarkerSet file or a
+    list of markers. By default they are those of the `scaling` setup, or else the model's own.
+    """
+
     labels: Labels = Field(default={})
+    """What the recordings call the markers of the set, where that differs, as in `{LASI: L_ASIS}`."""
+
     up: Up | None = None
+    """The axis that points up in the recordings. By default it is that of the force plates, or else `y`."""
+
     units: Literal["mm", "cm", "dm", "m", "in"] | None = None
+    """The unit of length in the recordings, in place of what their files say."""
+
     subject: Subject = Field(default_factory=Subject)
+    """The subject's static trial and mass. Without it, the model is used as it is."""
+
     trials: Annotated[list[TrialFiles], Field(min_length=1, max_length=MAX_TRIALS)]
+    """The moving trials to analyse, up to 200. One that fails is named in a warning, and the others go on."""
+
     scaling: ScaleSetup = Field(default_factory=lambda: ScaleSetup(keep_mass_distribution=True))
+    """A scaling setup or its file, which may be OpenSim's. By default the segments' sizes are fitted to the
+    markers, and each segment keeps its share of the mass.
+    """
+
     refine: bool = True
+    """Whether the moving trials refine the segments' sizes and the markers' places, beside the static trial.
+    """
+
     weights: Weights = Field(default_factory=Weights)
-    lowpass: Annotated[Number, Field(ge=0)] = 6  # Hz; 0 is no filter
+    """The weights of the markers in the moving trials, or a file of them. By default all count alike."""
+
+    lowpass: Annotated[Number, Field(ge=0)] = 6
+    """The cutoff in hertz of the filter on the motion and the loads, or 0 for none. Running needs a higher
+    one than walking.
+    """
+
     muscles: bool | Sharing = True
+    """Whether static optimisation estimates muscle forces and joint loads. Its options may stand in the place
+    of true.
+    """
+
     _recordings: Recordings | None = PrivateAttr(None)
 
     @field_validator(

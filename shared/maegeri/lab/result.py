@@ -31,27 +31,52 @@ _OWN_FILES = ("result.json", "report.html", "gait_cycle.csv", "scaled.osim", "sc
 
 @dataclass(frozen=True)
 class TrialEntry(TrialFindings):
+    """What a lab job has found in one trial, and where that trial's files are saved."""
+
     folder: str | None = None
+    """The name of the trial's folder within the saved result. It is null unless the trial has finished."""
 
 
 @dataclass(frozen=True)
 class LabFindings:
-    """The content of `result.json`.
-
-    `measures` are the means over all strides, as a gait's search has them.
-    """
+    """What a lab job has found. This is the content of its `result.json`."""
 
     format: int
+    """The version of this result's format."""
+
     kind: str
+    """The kind of the job, which is `lab`."""
+
     id: str
+    """The id of the job."""
+
     name: str
+    """The job's name, which is the title of its report."""
+
     state: str
+    """The job's state when the result was read. Unless it is `finished`, some trials may be `unsolved`."""
+
     engine: str
+    """The release of Maegeri and the version of its numerics that the job is computed with, such as
+    `0.1.0+numerics.1`.
+    """
+
     seconds: float
+    """How long the job has run, in seconds."""
+
     warnings: list[str]
+    """In words, the failed trials and all that cannot be trusted, with the gravest first."""
+
     subject: SubjectFindings
+    """The subject's mass, and how the model was scaled."""
+
     measures: dict[str, float]
+    """The means over all strides, such as `stride_length` in metres, `cadence` in steps a minute and
+    `stance_share`. It is empty if there is no stride.
+    """
+
     trials: list[TrialEntry]
+    """What was found in each moving trial, in the job's order."""
 
 
 @dataclass(frozen=True, repr=False, eq=False)

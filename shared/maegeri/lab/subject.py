@@ -30,17 +30,36 @@ _OTHER_MASS = 0.05  # the share by which the plates may differ from the stated m
 
 @dataclass(frozen=True)
 class SubjectFindings:
-    """`mass` is in kilograms. `rms_error` (m) is the markers' in the static trial, once they are placed."""
+    """How a lab job has made a model of its subject."""
 
     static: str | None
+    """The name of the static trial, or null if there was none and the model kept its sizes."""
+
     mass: float
+    """The total mass of the subject's model, in kilograms."""
+
     mass_from: str
+    """Where that mass came from, in words, such as `the job`, `the plates` or a recording's name."""
+
     warnings: list[str]
+    """In words, what is doubtful about the markers, the mass or the scaling."""
+
     rms_error: float | None = None
+    """The RMS marker error in the static trial once the markers have been placed, in metres. It is null if
+    none was moved.
+    """
+
     moving_frames: int = 0
+    """The number of frames of moving trials that refined the scaling."""
+
     segments: dict[str, SegmentSize] = field(default_factory=dict)
+    """The scale factors and the mass of each segment, by its name."""
+
     marker_shifts: dict[str, float] = field(default_factory=dict)
-    static_only: list[str] = field(default_factory=list)  # the markers that no moving trial has
+    """How far each marker was moved on its segment to where it was measured, in metres."""
+
+    static_only: list[str] = field(default_factory=list)
+    """The names of the model's markers that no moving trial has."""
 
 
 def marked_model(job: LabJob, first: Recording) -> Marked:

@@ -20,15 +20,20 @@ _OFF = re.compile(r".*off|[rl]?(to|fo)")
 
 @dataclass(frozen=True)
 class Timing:
-    """One stance in seconds.
-
-    Its strike is known from the `force`, the file's `events` or the foot's `movement`.
-    """
+    """When one stance begins and ends, by the best evidence that the trial has of it."""
 
     side: str
+    """Which foot it is: `_r` for the right and `_l` for the left."""
+
     strike: float
+    """When the foot strikes the ground, in seconds."""
+
     toe_off: float
+    """When the foot leaves the ground, in seconds."""
+
     source: Literal["force", "events", "movement"]
+    """What the strike is known from: the `force` passing 20 N, the file's `events`, or the foot's `movement`.
+    """
 
 
 def timings_of(steps: Sequence[Step], ground: Motion, events: Sequence[Event]) -> list[Timing]:

@@ -29,26 +29,61 @@ _SMEAR = 0.1  # s, over which the filter and the differences spread a wrong pose
 
 @dataclass(frozen=True)
 class TrialFindings:
-    """Errors are the markers', in metres.
-
-    `doubtful` are the spans of seconds in which the legs' pose is unknown.
-    """
+    """What a lab job has found in one moving trial."""
 
     name: str
+    """The name of the trial's recording."""
+
     state: Literal["finished", "failed", "unsolved"]
+    """Whether the trial has `finished`, has `failed`, or is still `unsolved`."""
+
     error: str | None = None
+    """Why the trial failed, or null if it did not."""
+
     frames: int = 0
-    rms_error: float | None = None  # the mean over the frames
+    """The number of frames that were fitted."""
+
+    rms_error: float | None = None
+    """The mean over the frames of the RMS marker error, in metres. It is null unless the trial has finished.
+    """
+
     max_error: float | None = None
-    missing_share: float | None = None  # of all markers in all frames
+    """The largest error of any marker in any frame, in metres. It is null unless the trial has finished."""
+
+    missing_share: float | None = None
+    """The share of gaps among all used markers in all frames, from 0 to 1. It is null unless the trial has
+    finished.
+    """
+
     doubtful: list[tuple[float, float]] = field(default_factory=list)
+    """The [start, end] times in seconds of the spans in which the legs' pose is unknown. Moments are blank
+    there.
+    """
+
     steps: list[Step] = field(default_factory=list)
+    """Each stance of a foot, with how well its force was measured."""
+
     timings: list[Timing] = field(default_factory=list)
-    belt: tuple[float, float, float] = (0, 0, 0)  # a treadmill's velocity, in m/s
-    plates: list[list[list[float]]] = field(default_factory=list)  # each one's corners, with y up
+    """The foot strike and toe-off of each of those stances."""
+
+    belt: tuple[float, float, float] = (0, 0, 0)
+    """The velocity of a treadmill's belt as [x, y, z] in metres per second. It is zero over the floor."""
+
+    plates: list[list[list[float]]] = field(default_factory=list)
+    """The corners of each force plate, each as [x, y, z] in metres, where y is up."""
+
     residuals: Residuals | None = None
+    """The force and moment that are left at the root. It is null if the model is fixed in space, or if no
+    frame has all its loads measured.
+    """
+
     reserves: list[Reserve] = field(default_factory=list)
+    """The reserve actuators that carry over 2 N m and over 5% of their joint's peak moment, with the largest
+    first.
+    """
+
     warnings: list[str] = field(default_factory=list)
+    """In words, what cannot be trusted in this trial, with the gravest first."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -17,30 +17,61 @@ MOST_PER_CANDIDATE = 64
 class StartDraws(Document):
     """Standard deviations of what is added to every free coordinate, and to its speed."""
 
-    angle: Annotated[Number, Field(ge=0, le=90)] = 0.5  # degrees
-    distance: Annotated[Number, Field(ge=0, le=1)] = 0.002  # metres
-    turning_rate: Annotated[Number, Field(ge=0, le=1000)] = 0  # degrees per second
-    speed: Annotated[Number, Field(ge=0, le=10)] = 0  # metres per second
+    angle: Annotated[Number, Field(ge=0, le=90)] = 0.5
+    """The standard deviation of what is added to each starting angle, in degrees."""
+
+    distance: Annotated[Number, Field(ge=0, le=1)] = 0.002
+    """The standard deviation of what is added to each coordinate that is a distance, in metres."""
+
+    turning_rate: Annotated[Number, Field(ge=0, le=1000)] = 0
+    """The standard deviation of what is added to each angle's speed, in degrees per second."""
+
+    speed: Annotated[Number, Field(ge=0, le=10)] = 0
+    """The standard deviation of what is added to each distance's speed, in metres per second."""
 
 
 class PushDraws(Document):
-    """Each push gains a `force` of these standard deviations (N), and comes up to `delay` seconds later."""
+    """How each of the job's pushes varies from draw to draw."""
 
     force: tuple[NonNegative, NonNegative, NonNegative] = (0, 0, 0)
+    """The standard deviations of what is added to a push's force along x, y and z, in newtons."""
+
     delay: Annotated[Number, Field(ge=0, le=300)] = 0
+    """The most by which a push comes later than its `start`, in seconds. The delay is drawn evenly from 0 up
+    to this.
+    """
 
 
 class Draws(Document):
-    """Each candidate is simulated under `per_candidate` draws, and scores their `mean` or their `worst`."""
+    """The conditions that are drawn anew in every generation, so that the answer survives small changes."""
 
     per_candidate: Annotated[Count, Field(ge=1, le=MOST_PER_CANDIDATE)] = 1
+    """The number of draws under which each candidate is simulated. The search takes that many times as long.
+    """
+
     combine: Literal["mean", "worst"] = "mean"
+    """Whether a candidate scores the `mean` or the `worst` of its draws."""
+
     start: StartDraws | None = None
+    """Nudges the starting pose at random; `true` takes the usual sizes of 0.5° and 2 mm. Without it, every
+    draw starts alike.
+    """
+
     pushes: PushDraws | None = None
+    """Varies the force and the timing of the pushes under `disturbances`. Without it, they are as written."""
+
     noise: bool = False
-    # Written like a job's `overrides`. Their means go into the model, and the rest into `parameters`.
+    """If true, the motor noise under `disturbances` is another sequence in each draw."""
+
     model: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    """The model's numbers to draw, written like `overrides` with `{mean, spread, bounds}` in the place of
+    each. The model itself takes the means, and each draw is normal and clipped to the bounds.
+    """
+
     parameters: list[Parameter] = Field(default=[], max_length=100)
+    """The drawn numbers of the model. Maegeri gathers them from `model` when it reads the job, so leave this
+    out.
+    """
 
     @field_validator("start", mode="before")
     @classmethod

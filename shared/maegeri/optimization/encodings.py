@@ -37,17 +37,25 @@ Muscles = Annotated[list[Name], Field(min_length=1)]
 
 
 class Encoding(Document):
-    """A genome lists each signal's genes in time order, signal after signal in the model's order of muscles.
+    """Signals in time that a genome describes.
 
-    Each of `muscles` has a signal of its own, and each of `groups` shares one; other muscles rest.
-    Without `muscles`, all take part. A signal runs between its muscle's `bounds`. Actuators
-    follow the muscles and are named like them, but only bounds given by name apply to them.
+    A genome lists each signal's genes in time order, signal after signal in the model's order of muscles.
+    Actuators follow the muscles, and are named like them.
     """
 
     kind: str
     muscles: Muscles | None = None
+    """The muscles and actuators that get a signal of their own; by default all do. Those that are neither
+    here nor in a group rest.
+    """
+
     groups: list[Muscles] = Field(default=[])
+    """Lists of muscles that share one signal, which stands in the place of their first in the model."""
+
     bounds: Bounds | dict[Name, Bounds] = (0, 1)
+    """The [low, high] excitations that a signal's 0 and 1 stand for, for all muscles or by name. Only bounds
+    by name apply to an actuator, which otherwise runs over its range but no further than ±1.
+    """
 
     @field_validator("bounds", mode="before")
     @classmethod
@@ -135,12 +143,25 @@ class Encoding(Document):
 
 
 class Pulses(Encoding):
-    """One gene for each slot of 1/`frequency` seconds. A whole gene k stands for k/(`levels` − 1)."""
+    """Excitations as a train of pulses, with one gene for each muscle and slot of time."""
 
     kind: Literal["pulses"] = "pulses"
+    """`pulses` selects this encoding. It may be left out of a job's `encoding`."""
+
     frequency: Annotated[Number, Field(ge=1e-3, le=10_000)]
+    """The number of slots per second. The last slot is cut short if the duration is not a whole number of
+    them.
+    """
+
     levels: Levels | Literal["real"] = 2
+    """How many values a gene can take: a whole gene k stands for k/(`levels` − 1), so 2 is off or on. With
+    `real`, a gene is any number from 0 to 1.
+    """
+
     shape: Literal["constant", "triangular"] = "constant"
+    """A `constant` pulse holds the gene's value through its slot. A `triangular` one rises from zero to that
+    value in the middle of the slot, and falls back.
+    """
 
     @field_validator("levels", mode="before")
     @classmethod
@@ -165,10 +186,15 @@ class Pulses(Encoding):
 
 
 class ControlPoints(Encoding):
-    """Real genes at `points` evenly spaced times, joined by lines or smoothed by a cubic B-spline."""
+    """Excitations as curves, whose genes are real control points at evenly spaced times."""
 
     kind: Literal["linear", "spline"]
+    """`linear` joins the points by straight lines. `spline` takes their cubic B-spline, which is smooth and
+    stays within their range.
+    """
+
     points: Annotated[Count, Field(ge=2, le=10_000)]
+    """The number of control points of each signal, from the start of the movement to its end."""
 
     def genes_per_signal(self, duration: float) -> int:
         return self.points

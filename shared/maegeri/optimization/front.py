@@ -18,11 +18,16 @@ _MANY_LOST = 0.5  # of the points, at which the search's accuracy cannot be trus
 
 @dataclass(frozen=True, repr=False)
 class FrontPoint:
-    """Its `objectives` and `measures` are by name, and from a replay at `fine` accuracy."""
+    """One movement on the front of a trade-off: no other that was found beats it in every objective."""
 
     objectives: dict[str, float]
+    """The value of each objective by its name, from a replay at `fine` accuracy."""
+
     genome: list[int | float]
+    """The genes of this movement, in the order of the job's encoding."""
+
     measures: dict[str, float]
+    """What the terms measured in that replay, by name, such as `contact_speed` or `effort`."""
 
     def __getitem__(self, key: str) -> Any:
         return vars(self)[key]

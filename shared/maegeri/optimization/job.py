@@ -22,14 +22,28 @@ MAX_BYTES_PER_JOB = 400_000_000
 
 
 class Job(Plan, Task):
-    """A checked job with every default filled in. See docs/job-file.md."""
+    """A search for an optimal movement: a model, an encoding of its excitations, an objective, and how to
+    search.
+
+    Values are in metres, seconds, newtons and degrees, and y is up. The objective is minimised.
+    """
 
     NAMES: ClassVar[Names] = {**Task.NAMES, "warm_start": "result"}
 
     kind: Literal["search"] = optional("search")
+    """`search` selects this kind of job, and may be left out."""
+
     format: Literal[1] = 1
+    """The version of the job file's format."""
+
     name: Text = "Untitled"
-    warm_start: Text | None = None  # the result whose populations and strategy state it begins with
+    """The job's name in lists and reports. A job that is read from a file takes the file's name by default.
+    """
+
+    warm_start: Text | None = None
+    """An earlier search, by its id or its folder, with whose populations and best solution this one begins.
+    Without it, the search begins from random solutions.
+    """
 
     @classmethod
     def parse(cls, data: Any, **context: Any) -> Self:

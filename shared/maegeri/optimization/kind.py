@@ -37,13 +37,22 @@ _LONGEST_SHOWN = 1e10  # seconds left; a `timedelta` cannot hold every budget
 
 @dataclass(frozen=True)
 class Bundle:
-    """A result with its job, its motion and its best run's history, all of one moment."""
+    """All of a search's result in one answer, taken at one moment."""
 
     result: Findings
+    """The findings, as in `result.json`."""
+
     job: dict[str, Any]
+    """The job as it is stored, with its model in place and its defaults filled in."""
+
     motion: MotionDocument
+    """The best solution's movement, simulated at `fine` accuracy."""
+
     history: list[Epoch]
+    """The progress of the run that found the best solution, epoch by epoch. A long history is thinned."""
+
     migrants: list[Migrant]
+    """The latest migrants of that run, up to 1,000."""
 
 
 class SearchKind(Kind[Job, Result]):

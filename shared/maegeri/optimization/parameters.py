@@ -19,11 +19,18 @@ _LEFT_OUT_OF_NAMES = ("encoding", "controllers", "reflexes", "add", "overrides")
 
 
 class Searched(Document):
-    """The search starts at `mean` with the standard deviation `spread`, and stays within `bounds`."""
+    """A number that the search chooses, written `{mean, spread, bounds}` in the number's place."""
 
     mean: Bounded
+    """The value at which the search starts, or about which draws fall, in the number's own unit."""
+
     spread: Positive
+    """The standard deviation of the first search steps or of the draws, in the same unit."""
+
     bounds: Range | None = None
+    """The [low, high] values between which the number stays. By default they lie ten spreads on either side
+    of the mean.
+    """
 
     @model_validator(mode="after")
     def _mean_within_bounds(self) -> Self:
@@ -39,18 +46,31 @@ class Searched(Document):
 
 
 class Place(Document):
-    """The job's number at `path` is `value` at its parameter's mean, and rises with it by `slope`."""
+    """One number of the job that moves with a searched or drawn parameter."""
 
     path: list[Annotated[Count, Field(ge=0, strict=True)] | Text] = Field(min_length=2, max_length=12)
+    """The keys and list indices that lead to the number in the job, such as `[model, bodies, 0, mass]`."""
+
     value: Number
+    """The number's value when the parameter is at its mean."""
+
     slope: Number = 1
+    """How much the number rises per unit of the parameter."""
 
 
 class Parameter(Searched):
-    """A gene from 0 to 1 runs from one bound to the other."""
+    """A searched or drawn number, as a stored job lists it.
+
+    A searched one is a real gene, which runs from 0 at one bound to 1 at the other.
+    """
 
     name: Text
+    """The name under which results give its value, such as `geyer_herr.soleus_force.gain`."""
+
     places: list[Place] = Field(max_length=3000)
+    """The numbers of the job that move with it. There are several where it stands for both sides or for all
+    muscles.
+    """
 
     @property
     def seed(self) -> tuple[float, float]:

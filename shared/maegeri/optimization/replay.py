@@ -11,9 +11,16 @@ class TermValue:
     """One term's part in the objective: `weight` times `value`."""
 
     kind: str
+    """The kind of the term, such as `hold` or `effort`."""
+
     weight: float
+    """The weight that the job gives the term."""
+
     value: float
-    name: str = ""  # the job's own for it, or else what it is in words
+    """The term's value before weighting, at `fine` accuracy."""
+
+    name: str = ""
+    """The name that the job gives the term, or else what it is in words."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -34,18 +34,41 @@ JOB_FILE = "job.json"
 
 @dataclass(frozen=True, repr=False)
 class Best:
-    """`verified_objective` and `measures` are from a replay at `fine` accuracy; None if that diverged."""
+    """The solution that a search gives as its answer. Of a trade-off, it is the compromise on the front."""
 
     objective: float
+    """Its objective as the search scored it, at the job's accuracy. With `draws`, it is the mean over 16
+    draws that never change.
+    """
+
     verified_objective: float | None
+    """Its objective in a replay at `fine` accuracy with nothing drawn. It is null if that replay diverged."""
+
     genome: list[int | float]
+    """Its genes: each signal's in time order, signal after signal, and then one for each searched number."""
+
     measures: dict[str, float]
+    """What the terms measured in that replay, by name, such as `rms_error` or `speed`. When several terms
+    report the same one, each gets its term's index, as in `rms_error[0]`.
+    """
+
     terms: list[TermValue]
+    """Each term's part in the verified objective, in the job's order. It is empty if the replay diverged."""
+
     robustness: Robustness
+    """How the objective changes with small changes of the genome and of the starting pose."""
+
     outcome: str
+    """How that replay ended: `completed`, `fell` or `diverged`."""
+
     run: int
+    """The run that found it, counted from 0."""
+
     parameters: dict[str, float]
-    labels: dict[str, str] = field(default_factory=dict)  # in words, for parameters that are named by place
+    """The value that was found for each searched number, by its name and in its own unit."""
+
+    labels: dict[str, str] = field(default_factory=dict)
+    """What a searched number is in words, for those of reflexes that have no name."""
 
     def __repr__(self) -> str:
         measures = "".join(f", {name} {shown(value)}" for name, value in self.measures.items())
@@ -54,29 +77,71 @@ class Best:
 
 @dataclass(frozen=True)
 class RunResult:
+    """How far one of a job's independent searches has come."""
+
     evaluations: int
+    """The number of candidates that the run has scored."""
+
     generations: int
+    """The number of generations that each of its regions has had."""
+
     stopped_by: str | None
+    """The stop rule that ended it, or `divergence` if all its candidates diverged. It is null if no rule has
+    ended it.
+    """
+
     objective: float | None
+    """The best objective that it has found, or null if it has no finite one."""
 
 
 @dataclass(frozen=True)
 class Findings:
-    """The content of `result.json`. `evaluations` counts all runs; `stopped_by` is that of the best run."""
+    """What a search has found. This is the content of its `result.json`."""
 
     format: int
+    """The version of this result's format."""
+
     id: str
+    """The id of the job."""
+
     name: str
+    """The job's name, as lists and reports show it."""
+
     state: str
+    """The job's state when the result was read. Unless it is `finished`, the result is the best so far."""
+
     stopped_by: str | None
+    """The stop rule that ended the run which found the best solution, or null if none has."""
+
     evaluations: int
+    """The number of candidates that all runs together have scored."""
+
     seconds: float
+    """How long the job has run, in seconds, without its pauses."""
+
     seed: int
+    """The job's seed, with which the same job gives the same result again."""
+
     engine: str
+    """The release of Maegeri and the version of its numerics that the job is computed with, such as
+    `0.1.0+numerics.1`.
+    """
+
     best: Best
+    """The best solution, with its objective, its measures and its robustness."""
+
     runs: list[RunResult]
+    """How far each of the independent searches has come, in their order."""
+
     warnings: list[str]
-    front: list[FrontPoint] = field(default_factory=list, kw_only=True)  # of a trade-off
+    """In words, what to know before trusting the result, such as that the movement falls or misses its
+    target.
+    """
+
+    front: list[FrontPoint] = field(default_factory=list, kw_only=True)
+    """The unbeaten movements of a trade-off, in the order of the first objective. Other jobs do not have this
+    key.
+    """
 
 
 @dataclass(frozen=True, repr=False)

@@ -20,20 +20,41 @@ _FRAGILE = 0.8  # of the nudged starts; a movement that fewer survive gets a war
 
 @dataclass(frozen=True)
 class Robustness:
-    """Objectives after small random changes. None is one that diverged.
+    """A solution's objectives after small random changes that played no part in finding it.
 
-    `unchanged` and `genome` are at the search's accuracy. `start` has nudged starts, and `draws` new draws
-    of a job that has any. Those two are at `accuracy`, and so many of them have `completed` without a fall.
+    An objective is null where the movement diverged.
     """
 
     unchanged: float | None
+    """The objective with no change, at the search's accuracy."""
+
     genome: list[float | None]
+    """The objectives of 48 nearby genomes, at the search's accuracy. In each, one whole gene has moved by a
+    level, or every real gene by about 0.01.
+    """
+
     start: list[float | None]
+    """The objectives of 24 nudged starts. A nudge adds normal noise of 0.5° or 2 mm to every free coordinate.
+    """
+
     draws: list[float | None] = field(default_factory=list)
-    accuracy: str | None = None  # this and the counts are missing from the results of older releases
+    """The objectives under 24 new draws. It is empty if the job has no `draws`."""
+
+    accuracy: str | None = None
+    """The accuracy of `start` and `draws`: `fine` if the job has draws or can fall, and otherwise the
+    search's. It is null in results of older releases.
+    """
+
     starts_completed: int | None = None
+    """How many of the nudged starts neither fell nor diverged. It is null in results of older releases."""
+
     draws_completed: int | None = None
+    """How many of the new draws neither fell nor diverged. It is null without `draws`, and in results of
+    older releases.
+    """
+
     summary: str = ""
+    """These figures in the words that the console and the report show."""
 
     def warnings(self) -> list[str]:
         if self.starts_completed is None or self.starts_completed >= _FRAGILE * len(self.start):

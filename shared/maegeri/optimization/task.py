@@ -50,13 +50,37 @@ class Task(Setup):
     }
 
     encoding: Annotated[Pulses | ControlPoints | Reflexes, Field(discriminator="kind")]
+    """How a genome describes the muscles' excitations: as `pulses`, as `linear` or `spline` curves, or as
+    `reflexes`.
+    """
+
     objective: Annotated[list[AnyTerm], Field(max_length=MAX_TERMS)] = optional([])
+    """The terms whose weighted sum is minimised. A job needs either this or `objectives`."""
+
     objectives: Annotated[dict[Name, Terms], Field(max_length=MAX_OBJECTIVES)] = optional({})
+    """For a trade-off, two to four named lists of terms in the place of `objective`. The search then finds
+    the movements that no other beats in every one.
+    """
+
     fall: Annotated[Number, Field(ge=0, lt=1)] = 0
+    """A candidate has fallen, and its movement ends, when its centre of mass sinks below this share of its
+    first height above the floor; 0 turns that off. With a `gait` or `balance` term the default is 0.85.
+    """
+
     draws: Draws | None = None
-    # Like the model's changes, it is applied when the job is read, and not kept.
+    """What is drawn anew in every generation, so that the answer survives small changes. Without it, all
+    candidates meet one fixed simulation.
+    """
+
     biped: bool | Biped | None = Field(default=None, exclude=True, repr=False)
-    parameters: list[Parameter] = Field(default=[], max_length=MAX_PARAMETERS)  # gathered when it is read
+    """Fits a gait job to any two-legged model, whatever its names, joints and muscles; `true` takes the
+    defaults. The fit is made when the job is read, so a stored job does not have this key.
+    """
+
+    parameters: list[Parameter] = Field(default=[], max_length=MAX_PARAMETERS)
+    """The searched numbers. Maegeri gathers them from each `{mean, spread, bounds}` when it reads the job, so
+    leave this out.
+    """
 
     @model_validator(mode="before")
     @classmethod

@@ -27,35 +27,54 @@ _SURVEYED = (1, 5, 50, 95, 99)  # percentiles; between two with the same outcome
 
 
 class PopulationRequest(PostureRequest):
-    """Points of the body are given for the request's own person, and scale to each of the `people`."""
+    """One posture task for several people, each of whom is the model `human` in another build.
+
+    Points of the body are given for the request's own person, and scale to each of the others.
+    """
 
     people: list[Build] = Field(
         default=_USUAL_PEOPLE, min_length=1, max_length=MAX_PEOPLE, validate_default=True
     )
+    """The builds to pose, each by its `sex` with a `percentile` or with `stature` and `mass`. By default they
+    are the 5th, 50th and 95th percentile of each sex.
+    """
 
 
 @dataclass(frozen=True)
 class Person(Record):
-    """Stature in metres, and mass in kilograms."""
+    """One of the people of a request, with the posture that is predicted for them."""
 
     sex: str
+    """The person's sex, `male` or `female`."""
+
     percentile: float | None
+    """The percentile of that sex that was asked for, or null if the size was given otherwise."""
+
     stature: float
+    """The person's height, in metres."""
+
     mass: float
+    """The person's body mass, in kilograms."""
+
     posture: Posture
+    """The posture in which this person does the task, or comes nearest to it."""
 
 
 @dataclass(frozen=True)
 class Population(Record):
-    """`share_reached` is the share of the `people` who reach. The rest is about all adults, listed or not.
-
-    `percentiles` has the ranges of each sex that reach, and `shares` their size, with `all` for an even mix.
-    """
+    """Who can do a task: each of the listed people, and the share of all adults."""
 
     people: list[Person]
+    """Each listed person with their posture, in the order of the request."""
+
     share_reached: float
+    """The share of the listed people who reach, from 0 to 1."""
+
     percentiles: dict[str, list[tuple[int, int]]]
+    """For each sex, the [low, high] ranges of percentiles that reach, whoever is listed."""
+
     shares: dict[str, float]
+    """For each sex, the share of all adults who reach, from 0 to 1. `all` is for an even mix of both."""
 
     def to_dict(self) -> dict[str, Any]:
         """What `maegeri posture --json` prints."""

@@ -29,12 +29,22 @@ _ONE_PERSON = "This poses one person. For many, use `predict_population` or POST
 
 
 class PostureRequest(Goals, Build):
-    """`stature`, `mass`, `sex` and `percentile` shape the model `human`. See docs/posture.md."""
+    """A task for which to predict a posture: a model, targets for its end-effectors, and what to respect.
+
+    Positions are in metres, with x forward, y up and z to the right.
+    """
 
     NAMES: ClassVar[Names] = {"model": "model"}
 
     model: Model
-    drop: list[Text] = Field(default=[], max_length=5000)  # it goes into `model`
+    """The model to pose: a built-in name such as `human`, a model file or `.osim` file, or the model itself.
+    Over HTTP, a file is named by the id of its upload.
+    """
+
+    drop: list[Text] = Field(default=[], max_length=5000)
+    """The names or types of components of an OpenSim model to go on without, such as those that Maegeri
+    cannot compute.
+    """
 
     @field_validator("model", mode="wrap", json_schema_input_type=str | Model)
     @classmethod

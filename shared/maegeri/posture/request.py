@@ -32,19 +32,35 @@ _MEASURE_NAMES = {
 
 
 class Effector(Document):
-    """A `marker`, a `point` of a `body`, or a `point` in space, which attaches to the nearest segment.
-
-    `orientation` turns about x, the new y and the new z. `load` is a mass held there, in kilograms.
-    """
+    """A point of the body that must be at a target, such as a palm on a handle."""
 
     name: Text | None = None
+    """What the answer calls it. By default it is the name of its marker or body."""
+
     marker: Text | None = None
+    """The name of the model's marker that is the effector. Give either this, or `body` and `point`."""
+
     body: Text | None = None
+    """The name of the body to which the effector is fixed."""
+
     point: Place | None = None
+    """Its position in metres in the frame of `body`, by default the origin. Without a `body`, it is a point
+    in space that attaches to the nearest segment.
+    """
+
     target: Place
+    """Where it must be, as [x, y, z] in metres, where y is up."""
+
     orientation: Place | None = None
+    """How its segment must lie: turned by these degrees about x, the new y and the new z. Without it, the
+    segment may lie any way.
+    """
+
     load: Annotated[Number, Field(ge=0, le=1e4)] = 0
+    """A mass that is held there, in kilograms."""
+
     force: Place = (0, 0, 0)
+    """A force from outside that acts there on the body, as [x, y, z] in newtons."""
 
     @model_validator(mode="after")
     def _one_place(self) -> Self:
@@ -56,23 +72,42 @@ class Effector(Document):
 
 
 class Sphere(Document):
+    """A ball that the body must stay out of."""
+
     kind: Literal["sphere"]
+    """`sphere` selects this kind of obstacle."""
+
     center: Place
+    """Its centre as [x, y, z], in metres."""
+
     radius: Annotated[Number, Field(ge=0, le=1e4)]
+    """Its radius, in metres."""
 
 
 class Capsule(Document):
+    """A rod with round ends that the body must stay out of, such as a rail."""
+
     kind: Literal["capsule"]
+    """`capsule` selects this kind of obstacle."""
+
     ends: tuple[Place, Place]
+    """The two ends of its axis, each as [x, y, z] in metres."""
+
     radius: Annotated[Number, Field(ge=0, le=1e4)]
+    """Its radius about that axis, in metres."""
 
 
 class Plane(Document):
-    """The body stays on the side to which `normal` points."""
+    """An endless wall or ceiling, on one side of which the body must stay."""
 
     kind: Literal["plane"]
+    """`plane` selects this kind of obstacle."""
+
     point: Place
+    """Any point of the plane, as [x, y, z] in metres."""
+
     normal: Place
+    """A vector square to the plane that points to the free side, where the body is."""
 
     @model_validator(mode="after")
     def _has_direction(self) -> Self:
@@ -88,16 +123,24 @@ _Height = Annotated[Number, Field(ge=0, le=_HIGHEST_SURFACE)]
 
 
 class Seat(Document):
-    """It faces along x, with its surface at `height`. `x` and `z` place the hips, or else they find a place.
-
-    `backrest` is true for the usual one, or the degrees by which it leans back.
-    """
+    """A level seat that faces along x. It bears the body, but is not an obstacle."""
 
     kind: Literal["seat"]
+    """`seat` selects this kind of support."""
+
     height: _Height
+    """The height of its surface above the floor, in metres."""
+
     backrest: bool | float = False
+    """True for a backrest that leans back by 10°, or the degrees by which it does, up to 30. False is a seat
+    without one.
+    """
+
     x: Near | None = None
+    """How far forward the hips are, in metres. Without it, the seat comes up to the hands' targets."""
+
     z: Near | None = None
+    """How far to the right the hips are, in metres. Without it, the seat comes up to the hands' targets."""
 
     @field_validator("backrest", mode="before")
     @classmethod
@@ -115,20 +158,32 @@ class Seat(Document):
 
 
 class HandSupport(Document):
-    """A palm on a table of this `height`: at `x` and `z`, or else in front of its shoulder."""
+    """A flat palm that leans on a table. The table is not an obstacle."""
 
     kind: Literal["hand"]
+    """`hand` selects this kind of support."""
+
     height: _Height
+    """The height of the table above the floor, in metres."""
+
     side: Side = "left"
+    """Which hand leans. It cannot also have a target."""
+
     x: Near | None = None
+    """How far forward the palm is, in metres. Without it, the palm goes in front of its shoulder."""
+
     z: Near | None = None
+    """How far to the right the palm is, in metres. Without it, the palm goes in front of its shoulder."""
 
 
 class KneeSupport(Document):
-    """A knee on the floor, or both."""
+    """Kneeling, with a knee and its toes on the floor."""
 
     kind: Literal["knee"]
+    """`knee` selects this kind of support."""
+
     side: Literal["right", "left", "both"] = "right"
+    """Which knee is on the floor, or `both`."""
 
     @property
     def sides(self) -> list[Side]:
@@ -139,12 +194,25 @@ Support = Annotated[Seat | HandSupport | KneeSupport, Field(discriminator="kind"
 
 
 class Lift(Document):
-    """What the NIOSH equation needs beyond the posture: lifts a minute, for how long, the grip, the end."""
+    """What the NIOSH lifting equation needs beyond the posture.
+
+    A key that is left out is taken at its best, with a warning.
+    """
 
     frequency: Annotated[Number, Field(ge=0, le=1000)] = 0.2
+    """The number of lifts a minute."""
+
     hours: Annotated[Number, Field(gt=0, le=24)] = 1
+    """How long the lifting goes on, in hours. Beyond 8, the equation does not apply."""
+
     coupling: Coupling = "good"
+    """The grip: `good` for proper handles, `fair` for lesser ones or fingers bent under the load, and `poor`
+    for the rest.
+    """
+
     to_height: Annotated[Number, Field(ge=0, le=_HIGHEST_SURFACE)] | None = None
+    """The height of the hands at the end of the lift, in metres. Without it, the rise is taken to be short.
+    """
 
     @field_validator("coupling", mode="before")
     @classmethod
@@ -153,20 +221,57 @@ class Lift(Document):
 
 
 class Goals(Document):
-    """All of a request but its model. See docs/posture.md."""
+    """All of a request but its model."""
 
     effectors: list[Effector] = Field(max_length=MAX_EFFECTORS)
+    """The points of the body that must be at targets. If not all can be reached, the earlier ones hold."""
+
     measures: dict[Measure, NonNegative] = Field(default={"discomfort": 1})
+    """The weight of each measure that the posture minimises. Only their proportions matter."""
+
     look_at: Place | None = None
-    avoid_collisions: bool | None = None  # by default, if there are obstacles
+    """A point [x, y, z] in metres on which the gaze is held. If a visual measure has a weight, the gaze is
+    only drawn to it.
+    """
+
+    avoid_collisions: bool | None = None
+    """Whether the body is kept out of itself and the obstacles. By default it is, if there are obstacles."""
+
     obstacles: list[Obstacle] = Field(default=[], max_length=MAX_OBSTACLES)
-    plant_feet: bool | None = None  # by default, if the model has feet
-    balance: bool | None = None  # by default, if they are planted
+    """The spheres, capsules and planes that the body must stay out of."""
+
+    plant_feet: bool | None = None
+    """Whether the feet that are within 3 cm of the floor at the start stay on it. By default they do, if the
+    model has feet.
+    """
+
+    balance: bool | None = None
+    """Whether the centre of pressure, loads included, must stay 3 cm inside the outline of the feet and
+    supports. By default it must, if anything bears the body.
+    """
+
     freeze: list[Text] = Field(default=[], max_length=400)
+    """The names of coordinates that keep their starting values, or of bodies for their whole joints."""
+
     start: dict[Text, Bounded] = Field(default={})
-    stance: Literal["fixed", "auto"] | None = None  # by default fixed, unless there is a seat
+    """The starting posture by coordinate, in degrees or metres. Those that are not listed start at the
+    model's defaults.
+    """
+
+    stance: Literal["fixed", "auto"] | None = None
+    """With `fixed` the planted feet stay where they are, and with `auto` they find their place on the floor.
+    The default is `fixed`, unless there is a seat.
+    """
+
     supports: list[Support] = Field(default=[], max_length=MAX_SUPPORTS)
+    """What bears the body beside its feet: a seat, a hand on a table or a knee on the floor. They need the
+    model `human`.
+    """
+
     lift: Lift | None = None
+    """Asks for the NIOSH lifting equation, and gives what it needs. It is for the model `human` with a load
+    in both hands.
+    """
 
     @field_validator("measures", mode="before")
     @classmethod

@@ -11,12 +11,21 @@ Factors = float | tuple[float, float, float]
 
 @dataclass(frozen=True)
 class SegmentSize:
-    """`factors` are along x, y and z. `uncertainty` is the standard error of a fitted one, as a share."""
+    """How one segment was scaled to the subject."""
 
     factors: tuple[float, float, float]
+    """Its scale factors along its own x, y and z, against the generic model."""
+
     basis: Basis
+    """Where the factors come from: `fitted` to the markers, `held to its neighbours` where those do not show
+    them, measured by the setup's `marker pairs`, `given` by the setup, or `unchanged`.
+    """
+
     uncertainty: float | None
+    """The standard error of a fitted factor, as a share of it. It is null for any other basis."""
+
     mass: float
+    """The segment's mass after scaling, in kilograms."""
 
 
 @dataclass(frozen=True, repr=False)

@@ -85,12 +85,26 @@ class _Distribution:
 
 
 class Cma(Document):
-    """Samples `size` candidates from a normal distribution that it adapts, of spread `step` at first."""
+    """A region that is searched by CMA-ES, which samples from a normal distribution that it adapts.
+
+    It needs real genes, and takes up to 1,000 of them.
+    """
 
     strategy: Literal["cma"] = "cma"
+    """`cma` selects this strategy."""
+
     size: Annotated[Count, Field(ge=4, le=MAX_REGION_SIZE)] = 32
+    """The number of candidates that it samples and scores in each generation."""
+
     step: Annotated[Number, Field(gt=0, le=1)] = 0.3
-    aim: Text | None = None  # in a trade-off, the one objective that it minimises
+    """The distribution's first standard deviation, where a gene runs from 0 to 1. For searched numbers, 0.3
+    stands for their spreads as written.
+    """
+
+    aim: Text | None = None
+    """In a trade-off, the name of the one objective that this region minimises. Leave it out in any other
+    job.
+    """
 
     def ask(self, region: Region, space: Space) -> Genomes:
         if not len(region.objectives) and len(region.genomes):

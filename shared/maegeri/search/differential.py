@@ -13,17 +13,24 @@ Fraction = Annotated[Number, Field(gt=0, le=1)]
 
 
 class Differential(PopulationStrategy):
-    """DE/current-to-pbest/1/bin, with fixed settings and no archive.
+    """A region that is searched by differential evolution, which needs real genes.
 
-    Each member x is challenged by x + F·(leader − x) + F·(a − b) in the fraction `crossover` of its genes.
-    The leader is one of the best `leaders`, a and b are any two members, and F is drawn around `scale`.
+    It is DE/current-to-pbest/1/bin, with fixed settings and no archive. Each member x is challenged by x +
+    F·(leader − x) + F·(a − b), where a and b are any two members.
     """
 
     strategy: Literal["de"] = "de"
+    """`de` selects this strategy."""
+
     size: Annotated[Count, Field(ge=4, le=MAX_REGION_SIZE)] = 64
     scale: Annotated[Number, Field(gt=0, le=2)] = 0.6
+    """The mean of the factor F. Each challenger draws its own, from 0.5 to 1.5 times this."""
+
     crossover: Fraction = 0.9
+    """The chance that a gene takes the challenger's new value, and does not keep the member's."""
+
     leaders: Fraction = 0.2
+    """The best share of the population, from which each challenger's leader is drawn."""
 
     def ask(self, region: Region, space: Space) -> Genomes:
         if not len(region.objectives):

@@ -14,13 +14,27 @@ from maegeri.search.selection import Selection
 
 
 class Genetic(PopulationStrategy):
-    """Each generation breeds `size` children, which compete for `size` places with the best `elites`."""
+    """A region that is searched by a genetic algorithm, for whole or real genes.
+
+    Each generation breeds `size` children, which compete for `size` places with the best `elites`.
+    """
 
     strategy: Literal["genetic"] = "genetic"
+    """`genetic` selects this strategy. It is the default, except for a region of a trade-off that has no
+    `aim`.
+    """
+
     selection: Selection = Field(default_factory=Selection)
-    elites: Annotated[Count, Field(ge=0)] | None = None  # by default, the whole population
+    """How parents are chosen. By default each is the better of two members that are drawn at random."""
+
+    elites: Annotated[Count, Field(ge=0)] | None = None
+    """How many of the best of the old population compete with the children. By default all of them do."""
+
     recombination: Recombination = Field(default_factory=Recombination)
+    """How two parents make two children. By default they swap the stretch between two random cuts."""
+
     mutation: Mutation = Field(default_factory=Mutation)
+    """How the children's genes change at random. By default about one gene of each child does."""
 
     @model_validator(mode="after")
     def _counts_fit_size(self) -> Self:

@@ -34,11 +34,18 @@ _TOPOLOGIES: dict[str, Callable[[int, np.random.Generator], list[list[int]]]] = 
 
 
 class Migration(Document):
-    """After every `interval` generations, each region sends copies of its best `migrants` solutions."""
+    """How the regions of a run send copies of their best solutions to each other."""
 
     topology: Literal["random", "ring", "complete", "none"] = "random"
+    """Where a region sends its migrants: to one other that is drawn anew each time (`random`), to the next
+    (`ring`), to all others (`complete`) or nowhere (`none`).
+    """
+
     interval: Annotated[Count, Field(ge=1, le=1_000_000)] = 5
+    """The number of generations between two migrations, which is the length of an epoch."""
+
     migrants: Annotated[Count, Field(ge=1, le=100)] = 1
+    """How many of its best solutions each region sends. In a trade-off the default is 16."""
 
     def migrate(
         self, strategies: Sequence[Strategy], regions: list[Region], rng: np.random.Generator

@@ -12,14 +12,19 @@ from maegeri.search.region import Genomes, Space
 
 
 class Mutation(Document):
-    """In `mutants` of the children (all by default), each gene changes with probability `rate` (1/length).
+    """How the genetic algorithm changes its children's genes at random.
 
-    A whole gene takes another level. A real one moves by normal noise of the standard deviation `spread`.
+    A whole gene takes another level, and a real one moves by normal noise.
     """
 
     mutants: Annotated[Count, Field(ge=0)] | None = None
+    """How many of each generation's children can mutate. By default all of them can."""
+
     rate: Annotated[Number, Field(ge=0, le=1)] | None = None
+    """The chance that each gene of such a child changes. By default it is 1 over the number of genes."""
+
     spread: Annotated[Number, Field(gt=0, le=1)] = 0.3
+    """The standard deviation by which a real gene moves, where a gene runs from 0 to 1."""
 
     def apply(self, children: Genomes, space: Space, rng: np.random.Generator) -> None:
         """Mutates `children` (n, genes) in place. They are in random order, so the first ones will do."""

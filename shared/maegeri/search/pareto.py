@@ -20,15 +20,20 @@ _MUTATION_SPREADS = USUAL_SPREAD * np.array([1, 1, 0.3, 0.1, 0.03])  # each chil
 
 
 class Pareto(PopulationStrategy):
-    """Each generation breeds `size` children, which compete with their parents for `size` places.
+    """A region of a trade-off that keeps a whole front, by the non-dominated sorting of NSGA-II.
 
-    It is told a table of `Standings` where other strategies are told objectives. The region's memory keeps
-    its members' table, and its `objectives` are their sums.
+    Each generation breeds `size` children, which compete with their parents for `size` places.
     """
 
+    # It is told a table of `Standings` where other strategies are told objectives. The region's memory keeps
+    # its members' table, and its `objectives` are their sums.
+
     strategy: Literal["pareto"] = "pareto"
+    """`pareto` selects this strategy. In a trade-off it is the default for a region without an `aim`."""
+
     size: Annotated[Count, Field(ge=4, le=MAX_PARETO_SIZE)] = 32
     aim: None = None
+    """Leave this out, since such a region pursues all objectives at once."""
 
     def ask(self, region: Region, space: Space) -> Genomes:
         if not len(region.objectives):

@@ -22,18 +22,38 @@ AnyStrategy = Annotated[Genetic | Cma | Differential | Pareto, Field(discriminat
 
 
 class Restart(Document):
-    """All regions start afresh when `after` migrations in a row have not beaten their best. 0 is never."""
+    """When all regions of a run start again from random solutions. The run keeps its best one aside."""
 
-    after: Annotated[Count, Field(ge=0, le=10**9)] = 10  # a job's default depends on its genome
+    after: Annotated[Count, Field(ge=0, le=10**9)] = 10
+    """The number of epochs in a row that must fail to beat the best since the last restart; 0 never restarts.
+    The default is 10, or 3 for more than 100 whole genes, or 0 with searched numbers and in a trade-off.
+    """
 
 
 class Plan(Document):
     regions: list[AnyStrategy] = Field(default=4, validate_default=True, min_length=1, max_length=MAX_REGIONS)
+    """The populations that evolve side by side and exchange migrants. A number gives that many with
+    strategies that suit the encoding, and a list sets each one's strategy.
+    """
+
     migration: Migration = Field(default={}, validate_default=True)
+    """How often, where to and how many of their best solutions the regions send. By default each sends one to
+    a random other every 5 generations.
+    """
+
     restart: Restart = Field(default={}, validate_default=True)
+    """When a search that makes no more progress starts again from random solutions."""
+
     stop: Stop = Field(default_factory=Stop)
+    """The rules that end each run. Without any, a run stops after 200,000 evaluations."""
+
     runs: Annotated[Count, Field(ge=1, le=MAX_RUNS)] = 1
+    """The number of independent searches. The result is chosen among the best solutions of them all."""
+
     seed: Annotated[Count, Field(ge=0, lt=2**63)] = 1
+    """The seed of the search's random numbers. The same job and seed give the same result, unless it stops by
+    `seconds`.
+    """
 
     @field_validator("regions", mode="before", json_schema_input_type=RegionCount | list[AnyStrategy])
     @classmethod

@@ -13,7 +13,12 @@ MAX_REGION_SIZE = 100_000
 
 class PopulationStrategy(Document):
     size: Annotated[Count, Field(ge=2, le=MAX_REGION_SIZE)] = 128
-    aim: Text | None = None  # in a trade-off, the one objective that it minimises
+    """The number of solutions in the region, which is also how many it scores in each generation."""
+
+    aim: Text | None = None
+    """In a trade-off, the name of the one objective that this region minimises. Leave it out in any other
+    job.
+    """
 
     def founders(self, region: Region, space: Space) -> Genomes:
         """The first generation: what the region has inherited, to be scored anew, and random solutions."""

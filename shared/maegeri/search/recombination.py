@@ -15,20 +15,27 @@ from maegeri.search.region import Genomes
 
 
 class Recombination(Operator):
-    """Two children from each pair.
+    """How the genetic algorithm makes two children from each pair of parents.
 
-    `discrete`: every gene of each child comes from either parent, independently.
-    `uniform`: the same for one child, and its sibling gets the other genes.
-    `crossover`: the parents swap the stretches between `points` random cuts.
-    `blend`: each real gene is drawn from between the parents', and up to `reach` of their distance beyond.
-    `line`: the same with one draw for all genes, so the child lies on the line through its parents.
+    The name of a kind alone may stand for it.
     """
 
     SETTINGS: ClassVar = {"crossover": {"points": 2}, "blend": {"reach": 0.25}, "line": {"reach": 0.25}}
 
     kind: Literal["discrete", "uniform", "crossover", "blend", "line"] = "crossover"
+    """With `crossover` the parents swap the stretches between random cuts, with `uniform` each gene goes to
+    one child and the other parent's to its sibling, and with `discrete` each child takes each gene from
+    either parent independently. With `blend` each real gene is drawn from between the parents', and with
+    `line` one such draw serves all genes.
+    """
+
     points: Annotated[Count, Field(ge=1, le=100)] | None = None
+    """For `crossover`, the number of cuts. The default is 2."""
+
     reach: Annotated[Number, Field(ge=0, le=2)] | None = None
+    """For `blend` and `line`, how far beyond either parent a child may lie, as a share of the distance
+    between them. The default is 0.25.
+    """
 
     @property
     def needs_real_genes(self) -> bool:

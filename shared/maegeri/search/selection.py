@@ -13,6 +13,8 @@ from maegeri.search.region import Objectives
 
 
 class Selection(Operator):
+    """How the genetic algorithm chooses parents. The name of a kind alone may stand for it."""
+
     SETTINGS: ClassVar = {
         "truncation": {"fraction": 0.5},
         "tournament": {"size": 2},
@@ -20,9 +22,18 @@ class Selection(Operator):
     }
 
     kind: Literal["truncation", "tournament", "roulette", "ranking"] = "tournament"
+    """A parent is the best of a few that are drawn at random (`tournament`), or is drawn evenly from the best
+    part (`truncation`), by its rank (`ranking`) or in proportion to its lead over the worst (`roulette`).
+    """
+
     fraction: Annotated[Number, Field(gt=0, le=1)] | None = None
+    """For `truncation`, the best share of the population from which parents come. The default is 0.5."""
+
     size: Annotated[Count, Field(ge=1, le=1000)] | None = None
+    """For `tournament`, the number of members that compete to be a parent. The default is 2."""
+
     pressure: Annotated[Number, Field(ge=1, le=2)] | None = None
+    """For `ranking`, the best member's chance as a multiple of the average. The default is 2."""
 
     def choose(self, objectives: Objectives, uniform: NDArray[np.float64]) -> NDArray[np.intp]:
         """The rank of a parent for each number in [0, 1)."""

@@ -23,13 +23,27 @@ class Tally(NamedTuple):
 
 
 class Stop(Document):
-    """Checked at each migration; the first rule met ends the run."""
+    """The rules that end a run. They are checked at the end of each epoch, and the first one met wins.
+
+    Without any rule, a run stops after 200,000 evaluations.
+    """
 
     goal: Number | None = None
+    """Stops a run once its best objective is at or below this value."""
+
     evaluations: Budget | None = None
+    """Stops a run once it has scored this many candidates."""
+
     generations: Budget | None = None
-    streak: Budget | None = None  # migrations in a row without a better best solution
+    """Stops a run once each region has had this many generations. The first, random one counts."""
+
+    streak: Budget | None = None
+    """Stops a run once this many epochs in a row have not improved its best solution."""
+
     seconds: Annotated[Number, Field(gt=0)] | None = None
+    """Stops a run once the job has run for this many seconds, without its pauses. Only this rule makes a
+    result depend on the machine.
+    """
 
     @model_validator(mode="before")
     @classmethod

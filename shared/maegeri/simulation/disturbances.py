@@ -23,14 +23,25 @@ Seconds = Annotated[Number, Field(ge=1e-3, le=1e6)]
 
 
 class Push(Document):
-    """A `force` in the ground's axes on a `point` of a body, by default its centre of mass."""
+    """A force from outside that acts on a body for a while, once or again and again."""
 
     body: Name
+    """The name of the body that is pushed."""
+
     force: Point
+    """The force as [x, y, z] in newtons, in the ground's axes, where y is up."""
+
     point: Point | None = None
+    """Where the force acts, in metres in the body's frame. By default it is the body's centre of mass."""
+
     start: NonNegative = 0
+    """When the first push begins, in seconds from the start of the movement."""
+
     duration: Seconds = 0.1
+    """How long each push lasts, in seconds."""
+
     every: Seconds | None = None
+    """The seconds from the beginning of one push to that of the next. Without it, there is one push."""
 
     @model_validator(mode="after")
     def _ends_before_the_next(self) -> Self:
@@ -80,15 +91,22 @@ class PushForce(Force):
 
 
 class Noise(Document):
-    """Adds (`base` + `proportional`·excitation)·N(0, 1) to each muscle's excitation, anew every `interval`.
+    """Motor noise: normally distributed numbers that are added to each muscle's excitation.
 
     Every candidate meets the same noise, so that luck does not rank them.
     """
 
     base: Annotated[Number, Field(ge=0, le=1)] = 0
+    """The noise's standard deviation at zero excitation, as a share of full excitation."""
+
     proportional: Annotated[Number, Field(ge=0, le=10)] = 0
+    """What the standard deviation gains per unit of excitation. This is the signal-dependent noise."""
+
     interval: Seconds = 0.005
+    """The seconds for which each value of the noise holds before the next is drawn."""
+
     seed: Annotated[Count, Field(ge=0, lt=2**63)] = 1
+    """Chooses the sequence of the noise. The same seed gives the same sequence."""
 
     def edges(self, end: float) -> Array:
         check_step_count(end / self.interval, end)
@@ -106,11 +124,16 @@ class Noise(Document):
 
 
 class Disturbances(Document):
-    """`slope` tilts the floor about the origin, in degrees, uphill towards +x."""
+    """What upsets a movement: pushes, a sloping floor and motor noise."""
 
     pushes: list[Push] = Field(default=[], max_length=50)
+    """Forces from outside that act on bodies at given times."""
+
     slope: Annotated[Number, Field(ge=-45, le=45)] = 0
+    """The degrees by which the floor is tilted about the origin. A positive slope is uphill towards +x."""
+
     noise: Noise | None = None
+    """Noise that is added to the muscles' excitations. Without it, they are exact."""
 
     def check(self, model: Model, location: Location) -> None:
         for index, push in enumerate(self.pushes):

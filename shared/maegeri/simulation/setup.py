@@ -34,7 +34,7 @@ _ROUNDING = 1e-6  # degrees or metres
 
 
 class Setup(Document):
-    """`initial` may be a predicted posture, and `start` a time of an earlier result."""
+    """A model with the changes to it, and how long, from where and how accurately it is simulated."""
 
     NAMES: ClassVar[Names] = {
         "model": "model",
@@ -44,21 +44,75 @@ class Setup(Document):
         "loads": "loads",
     }
 
-    # They go into `model` and are not kept, or reading a document back would apply them twice.
+    # The first six go into `model` and are not kept, or reading a document back would apply them twice.
     as_millard: bool | None = Field(default=None, exclude=True, repr=False)
+    """If true, an OpenSim model's muscles of old types, such as Schutte1993, are read as Millard muscles with
+    the same forces, lengths and paths. Otherwise they are refused.
+    """
+
     add: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    """New parts for the model, under the lists of a model file, such as `bodies`, `actuators` or `forces`. A
+    name that the model has already is refused.
+    """
+
     overrides: dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    """Changes to the model's parts, by list and name, as in `{muscles: {vasti: {max_force: {times: 0.5}}}}`.
+    `all` means every part of a list, and a name without its side means both sides.
+    """
+
     soft_limits: bool | dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    """If true, each coordinate with a range that nothing enforces gets a limit of 2 N m per degree, with a
+    damping of 0.2 N m s per degree. `{stiffness, damping}` sets other values.
+    """
+
     loads: str | list[str] | dict[str, Any] | None = Field(default=None, exclude=True, repr=False)
+    """Measured forces, in an OpenSim ExternalLoads file, which take the place of the floor under the bodies
+    that they act on. `{file, from}` also gives their time in seconds at the movement's start, which is
+    otherwise their first.
+    """
+
     drop: Dropped = Field(default=None, exclude=True, repr=False)
+    """The names or types of components of an OpenSim model to go on without, such as those that Maegeri
+    cannot compute.
+    """
+
     model: Model
+    """The model to simulate: a built-in name such as `leg9`, a model file or `.osim` file, or the model
+    itself. Over HTTP, a file is named by the id of its upload.
+    """
+
     duration: Annotated[Number, Field(ge=1e-3, le=MAX_DURATION)]
+    """How long to simulate, in seconds."""
+
     initial: dict[Text, Bounded] = Field(default={})
+    """Starting values by coordinate in degrees or metres, and under `NAME/speed` their speeds; or a predicted
+    posture or its file. A coordinate that is given starts at rest unless its speed is given too, and the
+    others start at the model's defaults.
+    """
+
     on_floor: bool = optional(False)
+    """If true, the body is raised or lowered at the start until the floor bears just its weight, whatever
+    `initial` says of its height.
+    """
+
     disturbances: Disturbances | None = None
+    """Pushes, a slope of the floor and motor noise. Without it, nothing upsets the movement."""
+
     metabolism: Metabolism | None = None
+    """The model of the muscles' metabolic rates, by its name or with a `slow_share`. By default it is that of
+    a job's first `cost_of_transport` term, or else `wang`.
+    """
+
     start: Start | None = None
+    """An earlier result, from whose state of body and muscles the movement goes on. It takes the place of
+    `initial` and `on_floor`.
+    """
+
     accuracy: Accuracy = "standard"
+    """Sets the longest time step: 5 ms for `fast`, 2.5 ms for `standard` and 0.25 ms for `fine`. The first
+    two are halved for a model with Hill-type muscles, contact, springs or loops, and a stiff model gets
+    shorter steps still.
+    """
 
     @model_validator(mode="before")
     @classmethod

@@ -17,25 +17,53 @@ _KEPT_MIGRATIONS = 1000  # per run
 
 @dataclass(frozen=True)
 class Epoch:
-    """A run at one barrier. `arrivals` and `accepted` count each region's migrants since the start."""
+    """Where a run stood at the end of one epoch, which is when its regions exchange migrants."""
 
     run: int
+    """The run, counted from 0."""
+
     epoch: int
+    """The number of epochs that the run had finished, so the first is 1."""
+
     evaluations: int
+    """The number of candidates that the run had scored by then."""
+
     best_objective: float | None
+    """The run's best objective so far, or null if it had no finite one."""
+
     regions: list[float | None]
+    """Each region's best objective since the last restart, before this migration. It is null for a region
+    that had no finite one.
+    """
+
     arrivals: list[int]
+    """For each region, the number of migrants that had been sent to it since the start."""
+
     accepted: list[int]
+    """For each region, how many of those migrants it had taken in."""
 
 
 @dataclass(frozen=True)
 class Migrant:
+    """A copy of a good solution that one region sent to another."""
+
     run: int
+    """The run in which it was sent, counted from 0."""
+
     epoch: int
+    """The epoch at whose end it was sent, counted from 1."""
+
     source: int
+    """The region that sent it, counted from 0."""
+
     target: int
+    """The region that it was sent to, counted from 0."""
+
     objective: float | None
+    """Its objective, or null if that is not finite."""
+
     accepted: bool
+    """Whether the target took it in. A region declines a solution that it has already, for example."""
 
 
 def append(connection: Connection, job_id: str, plan: Plan, run: int, barriers: list[Barrier]) -> None:

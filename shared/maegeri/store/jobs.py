@@ -27,6 +27,8 @@ logger = logging.getLogger(__name__)
 
 
 class State(StrEnum):
+    """Where a job stands: it is `queued`, then `running`, and ends as `finished`, `cancelled` or `failed`."""
+
     QUEUED = "queued"
     RUNNING = "running"
     FINISHED = "finished"

@@ -71,9 +71,12 @@ class Condition(Document):
 
 
 class Chain(Document):
-    """A row that starts from its neighbour has these `stop` rules in place of the job's."""
+    """Starts each row of a study from the search of its neighbour, which is a row with the next values."""
 
     stop: Stop | None = None
+    """The stop rules of the rows that start from a neighbour, which need far less search than the first. By
+    default they keep the job's.
+    """
 
     @property
     def keys_set(self) -> list[str]:
@@ -82,21 +85,60 @@ class Chain(Document):
 
 
 class Study(Document):
-    """Every combination of the `conditions` and of the values to `vary`, with each seed."""
+    """One search that is run under many conditions and seeds, for a table and a report of them all.
+
+    A path is the job's keys with dots between them, such as `objective.0.target`. A value replaces whatever
+    is at its path, and null removes it.
+    """
 
     NAMES: ClassVar[Names] = {"extends": "result"}
 
     kind: Literal["study"] = "study"
+    """`study` selects this kind of job."""
+
     format: Literal[1] = 1
+    """The version of the job file's format."""
+
     name: Text = "Study"
-    job: dict[str, Any]  # as it was written, so that each condition is read as it would be alone
-    set: dict[JobPath, Any] = optional({})  # for every condition
+    """The study's name in lists and reports, with which the names of its rows begin. A study that is read
+    from a file takes the file's name by default.
+    """
+
+    job: dict[str, Any]
+    """The search to vary: its file, or the job itself. It is kept as it was written, so that each condition
+    is read as it would be alone.
+    """
+
+    set: dict[JobPath, Any] = optional({})
+    """Changes to the job for every condition, as values by path. They are made before all others."""
+
     conditions: Annotated[list[Condition], Field(max_length=MAX_ROWS)] = optional([])
+    """Named sets of changes: a list in which each has its `name` beside its values by path, or a mapping from
+    names to those. Each is combined with every combination of `vary`.
+    """
+
     vary: Annotated[dict[JobPath, Values], Field(max_length=MAX_PATHS)] = optional({})
+    """For each of up to 16 paths, a list of values. Every combination of them is a condition."""
+
     seeds: Seeds = optional([])
+    """The seeds with which each condition is searched, one row for each. By default there is only the job's
+    own.
+    """
+
     chain: Chain | None = None
-    extends: Text | None = None  # an earlier study, whose finished rows are not searched again
-    looked_up: Answers = Field(default={})  # filled in when it is read
+    """If true, each row starts from the search of a neighbouring one, and `{stop: ...}` also gives those rows
+    stop rules of their own. Without it, each row is searched by itself.
+    """
+
+    extends: Text | None = None
+    """An earlier study, by its id or its folder. Its finished rows with the same job and seed are copied, and
+    not searched again.
+    """
+
+    looked_up: Answers = Field(default={})
+    """The content of the files that the conditions name. Maegeri fills this in when it reads the study, so
+    leave it out.
+    """
 
     @classmethod
     def parse(cls, data: Any, **context: Any) -> Self:

@@ -27,25 +27,46 @@ STUDY_FORMAT = 1
 
 @dataclass(frozen=True, repr=False)
 class StudyFindings:
-    """The content of `result.json`. `varied` names the axes, of which `condition` is that of names."""
+    """What a study has found. This is the content of its `result.json`."""
 
     format: int
+    """The version of this result's format."""
+
     kind: Literal["study"]
-    id: str  # empty for a comparison
+    """The kind of the job, which is `study`."""
+
+    id: str
+    """The id of the study's job. It is empty for a comparison of results."""
+
     name: str
+    """The study's name, as lists and reports show it."""
+
     state: str
+    """The study's state when the result was read. Unless it is `finished`, some rows may have no figures yet.
+    """
+
     seconds: float
+    """How long the study has run, in seconds. For a comparison it is the sum over the rows."""
+
     evaluations: int
+    """The number of candidates that all rows together have scored."""
+
     varied: list[str]
+    """The paths that were varied, and `condition` if there are named conditions."""
+
     rows: list[Row]
+    """The study's table, with a row for each condition and seed."""
+
     warnings: list[str]
+    """In words, which rows failed, fell or have warnings of their own, with the gravest first."""
 
 
 @dataclass(frozen=True, repr=False)
 class StudyResult(StudyFindings):
-    """A study's `rows`, with the `movements` of a few of its conditions."""
+    """A study's findings, with the movements that its report plays."""
 
     movements: list[Movement] = field(compare=False)
+    """The best movements of a few of its conditions."""
 
     def __repr__(self) -> str:
         rows = f"{len(grouped(self.rows, self.varied)):,} conditions, {_completed(self.rows)}"

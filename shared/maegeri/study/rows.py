@@ -17,20 +17,49 @@ _MOST_WARNINGS_TOLD = 8
 
 @dataclass(frozen=True)
 class Row:
-    """`job` is the id of the search behind it. One that has not finished has no figures."""
+    """One search of a study: a condition with one seed. A row that has not finished has no figures."""
 
-    values: dict[str, Any]  # by varied path, and under `condition` the name of a named one
+    values: dict[str, Any]
+    """The row's value of each varied path. For a named condition it also has that name under `condition`, and
+    what the condition changes.
+    """
+
     seed: int | None
+    """The seed of its search. It is null for a fit of inverse kinematics in a comparison."""
+
     state: str
+    """The state of its search, such as `queued`, `finished` or `failed`."""
+
     outcome: str | None = None
+    """How its best movement ended at `fine` accuracy: `completed`, `fell` or `diverged`. Only completed rows
+    count in the means.
+    """
+
     objective: float | None = None
+    """The objective of its best solution, as the search scored it."""
+
     verified_objective: float | None = None
+    """That solution's objective in a replay at `fine` accuracy. It is null if the replay diverged."""
+
     measures: dict[str, float] = field(default_factory=dict)
+    """What the terms measured in that replay, by name, such as `speed` or `cost_of_transport`."""
+
     evaluations: int = 0
+    """The number of candidates that its search has scored."""
+
     seconds: float = 0.0
+    """How long its search ran, in seconds."""
+
     job: str | None = None
+    """The id of the search behind it, which works wherever a job's id does. It is null if there is no such
+    job.
+    """
+
     error: str | None = None
+    """Why the row failed, or null if it did not."""
+
     warnings: list[str] = field(default_factory=list)
+    """The warnings of its search's result."""
 
     @property
     def counts(self) -> bool:

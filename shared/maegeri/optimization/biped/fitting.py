@@ -25,16 +25,23 @@ _Data = dict[str, Any]
 
 
 class Biped(Document):
-    """`planar` holds a model in its sagittal plane, and `free` coordinates are never held.
-
-    `muscles` gives the heads of a group, without their sides, where their names are not the usual ones.
-    The reflexes are scaled from the built-in model that they are `written_for` to this one.
-    """
+    """How a gait job is fitted to a two-legged model with other names, joints and muscles."""
 
     planar: bool = False
+    """If true, a spatial model is locked in its sagittal plane."""
+
     written_for: Literal["walker", "walker2d", "walker3d"] | None = None
+    """The built-in model whose muscles the reflexes assume, from which they are scaled to this model's
+    strengths and lengths. Without it they are not scaled.
+    """
+
     muscles: dict[Name, list[Name]] = Field(default={})
+    """By group, such as `soleus`, the names of its heads without their sides, in place of the usual ones. An
+    empty list goes without that group.
+    """
+
     free: list[Name] = Field(default=[])
+    """The coordinates that the fit neither locks nor gives a limit."""
 
 
 @dataclass(frozen=True)

@@ -25,10 +25,19 @@ _PRESETS = Path(__file__).parent / "presets"
 
 
 class Condition(Document):
+    """A test of a sensor, with which a reflex can be silenced. It has the reflex's delay."""
+
     sensor: Text
+    """The name of the sensor to test, written like a reflex's own."""
+
     above: Bounded | None = None
+    """The condition holds only while the sensor reads more than this, in the sensor's unit."""
+
     below: Bounded | None = None
+    """The condition holds only while the sensor reads less than this, in the sensor's unit."""
+
     mirror: bool = optional(False)
+    """If true, the left side reads the sensor with the opposite sign."""
 
     @model_validator(mode="after")
     def _has_a_bound(self) -> Self:
@@ -38,24 +47,52 @@ class Condition(Document):
 
 
 class Reflex(Document):
-    """Adds `constant` + `gain`·(sensor − `offset`), as the sensor read `delay` seconds ago.
-
-    With `rectify`, the default for a muscle's sensors, only what exceeds the offset counts.
-    It acts in its `phases`, or else in all, and not while all conditions in `unless` hold.
-    With `mirror`, the left side reads the sensor with the opposite sign.
-    """
+    """Feedback that adds `constant` + `gain`·(sensor − `offset`) to a muscle's excitation."""
 
     name: Name | None = None
+    """The name by which a preset's reflex is changed, and by which results and warm starts know its searched
+    numbers. Without one, the reflex goes by its place in the list.
+    """
+
     target: Name
+    """The muscle, group or actuator that it excites. Without its `_r` or `_l`, both sides get the reflex with
+    the same numbers.
+    """
+
     sensor: Text | None = None
+    """What it reads, such as `soleus.force`, `knee_angle` or `ground.force`; a name without its side is the
+    target's own, and after `other.` the opposite one. Without a sensor, the reflex adds only its `constant`.
+    """
+
     gain: Bounded = 1
+    """The excitation per unit of the sensor. A muscle's sensors are in maximal forces and optimal fibre
+    lengths, a coordinate's in degrees or metres, and the ground's in body weights.
+    """
+
     offset: Bounded = 0
+    """The sensor's reading at which the feedback is zero, in the sensor's unit."""
+
     constant: Bounded = 0
+    """An excitation that is added whenever the reflex acts, whatever the sensor reads."""
+
     rectify: bool | None = None
+    """If true, only what exceeds the `offset` counts. That is the default for a muscle's sensors, and for no
+    others.
+    """
+
     mirror: bool = optional(False)
+    """If true, the left side reads the sensor with the opposite sign, as a sideways lean or speed needs."""
+
     delay: Annotated[Number, Field(ge=0)] = 0
+    """How long ago the sensor was read, in seconds. It is at most 200 of the encoding's intervals."""
+
     phases: Annotated[list[Phase], Field(min_length=1, max_length=10)] | None = None
+    """The gait phases of the target's leg in which it acts; `stance` stands for both stance phases. By
+    default it acts in all.
+    """
+
     unless: list[Condition] = Field(default=[], max_length=10)
+    """Conditions on sensors that silence the reflex while all of them hold."""
 
     @field_validator("phases", mode="before")
     @classmethod
@@ -77,46 +114,87 @@ class Reflex(Document):
 
 
 class Thresholds(Document):
-    """A foot is loaded above `load` body weights. The others are metres of the foot ahead of the hips."""
+    """The loads and foot positions at which a leg passes from one gait phase to the next."""
 
     load: Bounded = 0.1
+    """The force in body weights above which a foot counts as loaded. Stance begins above it, and swing below
+    it.
+    """
+
     late_stance: Bounded = 0
+    """Late stance begins when the foot is less than this many metres ahead of the hips."""
+
     lift_off: Bounded = -0.9
+    """Lift-off begins when the foot is less than this many metres ahead of the hips, or when the other foot
+    is loaded ahead of it. A negative value lies behind the hips.
+    """
+
     landing: Bounded = 0
+    """Landing begins when the swinging foot is more than this many metres ahead of the hips."""
 
 
 class Controller(Document):
+    """A set of reflexes, with the thresholds of their gait phases.
+
+    A preset's name may stand for it: `walking`, `walking_3d`, `running`, `geyer_herr` or `balance`. With a
+    preset as its `base`, its reflexes change the preset's by name or are added to them.
+    """
+
     name: Name | None = None
+    """The name with which the names of its searched numbers begin, as in `geyer_herr.soleus_force.gain`."""
+
     thresholds: Thresholds = Field(default_factory=Thresholds)
+    """When each leg passes from one gait phase to the next."""
+
     reflexes: list[Reflex] = Field(min_length=1, max_length=500)
+    """Its reflexes, whose excitations add up."""
 
 
 class Calibration(Document):
-    """How a muscle or group differs from the one that the reflexes were written for.
-
-    Its excitation is divided by its `strength`, and its force sensor multiplied by it. Its length sensor
-    reads `length_shift` + `length_gain`·length.
-    """
+    """How a muscle or group differs from the one that the reflexes were written for."""
 
     strength: Positive = 1
+    """Its strength as a multiple of that muscle's. Its reflexes' excitation is divided by this, and its force
+    sensor multiplied by it.
+    """
+
     length_gain: Bounded = 1
+    """The factor by which its length and speed sensors are multiplied."""
+
     length_shift: Bounded = 0
+    """What is then added to its length sensor, in optimal fibre lengths."""
 
 
 class Reflexes(Document):
-    """The `controllers` and `feed_forward` signals add up. Controllers act anew every `interval` seconds.
+    """Excitations as feedback from sensors, in which the numbers written `{mean, spread}` are searched.
 
-    A reflex can name one of the `groups` of muscles in a muscle's place. Its sensors can use `aliases` for
-    bodies and coordinates, and a minus before the model's name reverses a coordinate.
+    All reflexes and the feed-forward signals add up, and the sum is clipped to each muscle's range.
     """
 
     kind: Literal["reflexes"]
+    """`reflexes` selects this encoding."""
+
     controllers: list[Controller] = Field(min_length=1, max_length=20)
+    """The sets of reflexes. Each is a preset's name, a preset as `base` with changes, or your own."""
+
     feed_forward: Annotated[Pulses | ControlPoints, Field(discriminator="kind")] | None = None
+    """Searched signals in time that are added to the reflexes. Without it, there is only feedback."""
+
     interval: Annotated[Number, Field(ge=1e-3, le=1)] = 0.005
+    """The seconds between two readings of the sensors. The excitations hold until the next."""
+
     groups: Annotated[dict[Name, Heads], Field(max_length=200)] = optional({})
+    """Names for several muscles that reflexes treat as one, as in `{vasti_r: [vas_med_r, vas_lat_r]}`."""
+
     aliases: Annotated[dict[Name, Text], Field(max_length=200)] = optional({})
+    """Other names by which sensors can refer to the model's coordinates and bodies. A minus reverses a
+    coordinate, as in `{knee_angle_r: -knee_flexion_r}`.
+    """
+
     calibration: Annotated[dict[Name, Calibration], Field(max_length=1200)] = optional({})
+    """By muscle or group, how it differs from the one that the reflexes were written for. A job's `biped`
+    with `written_for` fills this in.
+    """
 
     def check(self, model: Model, location: Location) -> None:
         if self.feed_forward:

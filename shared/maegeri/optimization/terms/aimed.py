@@ -14,15 +14,23 @@ from maegeri.simulation.movement import Movement
 
 
 class BodyPoint(Document):
+    """A point that is fixed in a body, for a term that has no marker to name."""
+
     body: Name
+    """The name of the body that carries the point."""
+
     location: Point = (0, 0, 0)
+    """The point's position in that body's frame, in metres."""
 
 
 class Aimed(Term):
-    """`point` is a marker's name or a place in a body, and `target` is in the ground's frame, in metres."""
+    """A term that brings a point of the body to a target."""
 
     point: Name | BodyPoint
+    """The point of the body that should get to the target: a marker's name, or `{body, location}`."""
+
     target: Point
+    """The target's position as [x, y, z] in metres, in the ground's frame, where y is up."""
 
     @field_validator("point", mode="before")
     @classmethod

@@ -14,12 +14,21 @@ from maegeri.simulation.movement import Movement
 
 
 class Effort(Term):
-    """∫Σ activation^`power` dt, or the positive work in joules, of `muscles` or else of all."""
+    """A term that spares the muscles, by their activation or by their work."""
 
     kind: Literal["effort"] = "effort"
+    """`effort` selects this term."""
+
     measure: Literal["activation", "work"] = "activation"
+    """With `activation` the value is ∫Σ activation^`power` dt. With `work` it is the positive work of muscles
+    and tendons on the skeleton, in joules.
+    """
+
     power: Annotated[Number, Field(gt=0, le=16)] = 2
+    """The exponent of each activation. A higher one spreads the load more evenly over the muscles."""
+
     muscles: Annotated[list[Name], Field(min_length=1)] | None = None
+    """The names of the muscles that count. By default all do."""
 
     @property
     def in_words(self) -> str:

@@ -12,11 +12,18 @@ from maegeri.simulation.movement import Movement
 
 
 class Expression(Term):
-    """A formula's integral, mean, minimum, maximum or final value over the window."""
+    """A term of your own, written as a formula of the movement."""
 
     kind: Literal["expression"] = "expression"
+    """`expression` selects this term."""
+
     formula: str
+    """A formula of `time` and of the motion's channels, with dots for their slashes, as in `max(-knee.speed -
+    300, 0)^2 + 1e-4 * vasti.force`. Values are in degrees, metres, seconds and newtons.
+    """
+
     reduce: Reduction = "integral"
+    """How the formula's values over the window become one number."""
 
     @property
     def in_words(self) -> str:

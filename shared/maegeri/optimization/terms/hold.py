@@ -14,11 +14,16 @@ from maegeri.simulation.movement import Movement
 
 
 class Hold(Term):
-    """√∫(coordinate − target)² dt, with angles in degrees."""
+    """A term that keeps a coordinate at a target. Its value is √∫(coordinate − target)² dt."""
 
     kind: Literal["hold"] = "hold"
+    """`hold` selects this term."""
+
     coordinate: Name
+    """The name of the coordinate to hold."""
+
     target: Bounded
+    """The value to hold it at, in degrees or metres."""
 
     @property
     def in_words(self) -> str:

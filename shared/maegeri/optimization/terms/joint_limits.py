@@ -14,10 +14,13 @@ from maegeri.simulation.movement import Movement
 
 
 class JointLimits(Term):
-    """∫Σ|stop's moment| dt in N m s, over `coordinates` or else over all that have a stop."""
+    """A term that keeps the joints off their stops and limits. Its value is ∫Σ|their moment| dt, in N m s."""
 
     kind: Literal["joint_limits"] = "joint_limits"
+    """`joint_limits` selects this term."""
+
     coordinates: Annotated[list[Name], Field(min_length=1)] | None = None
+    """The names of the coordinates that count. By default all that have a stop or a limit do."""
 
     def check(self, model: Model, location: Location) -> None:
         stopped = [coordinate.name for coordinate in model.coordinates if coordinate.stop]

@@ -17,14 +17,19 @@ from maegeri.simulation.movement import Movement
 
 
 class JointLoad(Term):
-    """The reaction on the `bodies` at their joints, muscles included, in weights of the whole model.
+    """A term that spares the joints.
 
-    It is the `peak` of any of them, or the `mean` over them and over time.
+    Its value is the size of the joint reaction force, with the muscles' pull, in weights of the whole model.
     """
 
     kind: Literal["joint_load"] = "joint_load"
+    """`joint_load` selects this term."""
+
     bodies: Annotated[list[Name], Field(min_length=1)]
+    """The joints to spare, each named by the body beyond it: `shank` stands for the knee."""
+
     measure: Literal["peak", "mean"] = "peak"
+    """`peak` takes the greatest load on any of these joints, and `mean` the mean over them and over time."""
 
     @property
     def in_words(self) -> str:

@@ -33,9 +33,10 @@ class _OnFloor(Term):
 
 
 class Jump(_OnFloor):
-    """Minus the metres by which the centre of mass rises above its height at the start."""
+    """A term for jumping high: minus the metres by which the centre of mass rises above its start."""
 
     kind: Literal["jump"] = "jump"
+    """`jump` selects this term."""
 
     def trace(self, movement: Movement) -> Score:
         body = movement.body
@@ -46,9 +47,10 @@ class Jump(_OnFloor):
 
 
 class Balance(_OnFloor):
-    """The share of the window that is lost to a fall."""
+    """A term for staying upright. Its value is the share of the window that is lost to a fall."""
 
     kind: Literal["balance"] = "balance"
+    """`balance` selects this term."""
 
     def trace(self, movement: Movement) -> Score:
         (start, end), seconds = self.span(movement), self.seconds_up(movement)
@@ -59,16 +61,26 @@ class Balance(_OnFloor):
 
 
 class Gait(_OnFloor):
-    """The mean share by which the speed misses `speed`, or the range up to `max_speed`.
+    """A term for walking or running along x. Its value is the mean share by which the speed is missed.
 
-    Time lost to a fall counts as a standstill, so a longer walk always scores better. With `straight_within`,
-    in degrees, sideways speed beyond what that course allows counts as a miss too.
+    Time lost to a fall counts as a standstill, so a longer walk always scores better.
     """
 
     kind: Literal["gait"] = "gait"
+    """`gait` selects this term."""
+
     speed: Speed = 1
+    """The forward speed that the centre of mass should have, smoothed over 0.5 s, in metres per second."""
+
     max_speed: Speed | None = None
+    """With this, any speed from `speed` up to it is right, in metres per second. Without it, only `speed`
+    itself is.
+    """
+
     straight_within: Annotated[Number, Field(ge=0, le=80)] | None = None
+    """The degrees by which the course may stray from x; sideways speed beyond that adds to the miss. Without
+    it, sideways speed is free.
+    """
 
     @property
     def in_words(self) -> str:
@@ -118,11 +130,16 @@ def _smoothed(movement: Movement, speed: Scalar) -> Scalar:
 
 
 class GroundForce(_OnFloor):
-    """By how many body weights a foot's load exceeds `above`: at its peak, or on average."""
+    """A term against hard landings: the body weights by which a foot's load exceeds a threshold."""
 
     kind: Literal["ground_force"] = "ground_force"
+    """`ground_force` selects this term."""
+
     above: NonNegative = 1.4
+    """The load on one foot that costs nothing, in body weights."""
+
     reduce: Literal["maximum", "mean"] = "maximum"
+    """Whether the excess counts at its peak, or by its mean over the window."""
 
     @property
     def in_words(self) -> str:

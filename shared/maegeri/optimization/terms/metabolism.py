@@ -14,11 +14,23 @@ _SHORTEST_WAY = 0.1  # m; a body that gets nowhere still has a finite cost
 
 
 class CostOfTransport(Term):
-    """Joules per kilogram of the body and metre that its centre of mass moves forward."""
+    """A term for moving cheaply: the metabolic energy in joules per kilogram of the body and metre.
+
+    The basal rate counts too, and the distance is how far the centre of mass moves forward.
+    """
 
     kind: Literal["cost_of_transport"] = "cost_of_transport"
+    """`cost_of_transport` selects this term."""
+
     model: MetabolicModel | None = None
+    """The published model of muscle energetics. By default it is that of the job's `metabolism`, or else
+    `wang`.
+    """
+
     slow_share: Fraction = 0.5
+    """The share of every muscle that is slow-twitch fibres. By default it is that of the job's `metabolism`,
+    or else 0.5.
+    """
 
     @property
     def metabolism(self) -> Metabolism:

@@ -26,17 +26,32 @@ _LEVEL = 0.5  # a slide whose axis rises by less carries the body over the floor
 
 
 class Periodic(Term):
-    """The RMS difference between the state at the window's end and that at its start.
+    """A term for a movement that could be repeated.
 
-    A centimetre counts as a degree. A speed counts by the way that it goes in `speeds` seconds, and a
-    muscle's whole activation as `activations` degrees. With `symmetric`, the end should mirror the start.
+    Its value is the RMS difference in degrees between the state at the window's end and that at its start. A
+    centimetre counts as a degree.
     """
 
     kind: Literal["periodic"] = "periodic"
+    """`periodic` selects this term."""
+
     symmetric: bool = False
+    """If true, the end should be the mirror image of the start, as after half a stride."""
+
     speeds: NonNegative = 0.05
+    """How much speeds count, in seconds: a difference of speed counts by the way that it goes in this time.
+    With 0, speeds are ignored.
+    """
+
     activations: NonNegative = 0
-    advancing: list[Name] | None = None  # whose values may differ; by default the body's place over the floor
+    """How much muscle activations count: the degrees that a whole activation stands for. With 0, they are
+    ignored.
+    """
+
+    advancing: list[Name] | None = None
+    """The coordinates whose values may differ, such as a crank's angle; their speeds still count. By default
+    they are those of a free body's place over the floor.
+    """
 
     @property
     def in_words(self) -> str:

@@ -13,10 +13,13 @@ from maegeri.simulation.movement import Movement
 
 
 class Reach(Aimed):
-    """The point's distance from the target in metres, by default at the end of the window."""
+    """A term that brings a point of the body close to a target. Its value is their distance in metres."""
 
     kind: Literal["reach"] = "reach"
+    """`reach` selects this term."""
+
     reduce: Reduction = "final"
+    """How the distances over the window become one number. `final` takes the one at its end."""
 
     def trace(self, movement: Movement) -> Score:
         offset = self.offset(movement)

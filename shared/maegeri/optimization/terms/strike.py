@@ -29,17 +29,30 @@ class _Approach(NamedTuple):
 
 
 class Strike(Aimed):
-    """A contact scores its time or minus its speed along `direction`; a miss scores 1000·(1 + gap).
+    """A term for hitting a target as early or as fast as possible.
 
-    A search would settle on a path that just grazes the target, and that a finer simulation misses.
-    Except at `fine` accuracy, the score therefore rises to a miss's over the target's outer `margin`.
+    A contact scores its time or minus its speed. A miss scores 1000·(1 + gap), with the gap in metres.
     """
 
     kind: Literal["strike"] = "strike"
+    """`strike` selects this term."""
+
     radius: Positive = 0.05
+    """The radius of the sphere about the target, in metres. Contact is the point's first entry into it."""
+
     goal: Literal["time", "speed"] = "time"
+    """With `time` a contact scores its time in seconds, and with `speed` minus its speed along `direction` in
+    metres per second.
+    """
+
     direction: Point = (1, 0, 0)
+    """The direction along which the speed at contact is measured, as a vector in the ground's axes."""
+
     margin: NonNegative | None = None
+    """The depth in metres of the sphere's outer shell, over which the score rises to that of a miss, except
+    at `fine` accuracy. It keeps a search from settling on a graze that a finer simulation misses, and is by
+    default 2 mm or a quarter of the radius, whichever is less.
+    """
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -62,12 +62,17 @@ class Achieved(NamedTuple):
 
 
 class Term(Document):
-    """One part of the objective, taken over `window` (seconds) or else over the whole movement."""
+    """One part of the objective."""
 
     kind: str
-    name: Text | None = None  # what results call it
+    name: Text | None = None
+    """What results call the term. Without a name, they describe it in words."""
+
     weight: Bounded = 1
+    """The factor by which the term's value is multiplied in the objective."""
+
     window: tuple[Time, Time] | None = None
+    """The [start, end] times in seconds over which the term is taken. By default it is the whole movement."""
 
     @model_validator(mode="after")
     def _window_runs_forward(self) -> Self:

@@ -51,28 +51,65 @@ class Tracked(NamedTuple):
 
 
 class Track(Term):
-    """√∫Σ weight·(simulated − recorded)² dt, in degrees.
+    """A term that follows recorded coordinates, markers or ground forces.
 
-    A centimetre counts as a degree, and so does a fortieth of the body's weight. With a `motion` alone and no
-    `weights`, a whole metre does. Each recording is a file or its columns, and its time `start` is the
-    movement's zero.
+    Its value is √∫Σ weight·(simulated − recorded)² dt, in degrees. A centimetre counts as a degree, and so
+    does a fortieth of the body's weight. With a `motion` alone and no `weights`, a whole metre does.
     """
 
     NAMES: ClassVar[Names] = {"motion": "table", "markers": "markers", "forces": "forces"}
 
     kind: Literal["track"] = "track"
-    # Each is what was read from its file, until the term is `fitted`.
+    """`track` selects this term."""
+
+    # Each of the three recordings is what was read from its file, until the term is `fitted`.
     motion: Columns | InstanceOf[Table] | None = None
+    """The recorded coordinates: a `.mot`, `.sto` or `.csv` file, or its columns by name with `time`, in
+    degrees and metres. At least one of `motion`, `markers` and `forces` is needed.
+    """
+
     markers: WithGaps | InstanceOf[Trial] | None = None
+    """The recorded markers: a `.c3d`, `.trc` or `.csv` file whose labels are matched to the model's markers,
+    or its columns. Gaps are left out.
+    """
+
     forces: Columns | InstanceOf[Table] | None = None
+    """The recorded forces of the ground on the feet, in newtons and the model's axes: a table's file or its
+    columns, with headings such as `ground_force_r_vy`.
+    """
+
     coordinates: Annotated[list[Name], Field(min_length=1)] | None = None
+    """The names of the coordinates of `motion` to follow. By default all that it has are followed."""
+
     start: Bounded = 0
+    """The recordings' time at which the movement begins, in seconds."""
+
     weights: dict[Text, NonNegative] | None = None
-    up: Literal["x", "y", "z", "-x", "-y", "-z"] = optional("y")  # of the markers
+    """Factors of the squared errors, by coordinate, marker or force, with or without its side; what is not
+    listed has 1. The keys `coordinates`, `markers` and `forces` multiply those of a whole group.
+    """
+
+    up: Literal["x", "y", "z", "-x", "-y", "-z"] = optional("y")
+    """The axis that points up in the recording of the `markers`."""
+
     feet: dict[SideWord, Text] = optional({})
+    """How each foot's headings in `forces` start, if they name no side, as in `{right: ground_force, left:
+    1_ground_force}`.
+    """
+
     start_as_recorded: bool = optional(False)
-    recorded_start: dict[Text, Bounded] = Field(default={}, exclude=True)  # worked out whenever it is read
-    warnings: list[str] = optional([])  # of the files, from when they were read
+    """If true, the movement begins with the pose and the speeds that `motion` has at `start`. The job's own
+    `initial` overrules any of them.
+    """
+
+    recorded_start: dict[Text, Bounded] = Field(default={}, exclude=True)
+    """The starting values that `start_as_recorded` gives. Maegeri works them out whenever it reads the job,
+    so leave this out.
+    """
+
+    warnings: list[str] = optional([])
+    """What was doubtful in the recordings' files. Maegeri fills this in when it reads them, so leave it out.
+    """
 
     @field_validator("motion", "forces", mode="before", json_schema_input_type=str | Columns | None)
     @classmethod
