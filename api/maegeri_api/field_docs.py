@@ -80,7 +80,7 @@ def _is_ours(module: str) -> bool:
     return module.partition(".")[0] in _PACKAGES
 
 
-def _field_names(record: type) -> set[str]:
+def _field_names(record: type[Any]) -> set[str]:
     if issubclass(record, BaseModel):
         return set(record.model_fields)
     return {field.name for field in dataclasses.fields(record)}
