@@ -1,11 +1,10 @@
 """The examples that come with Maegeri, for the pages to start from."""
 
-import importlib.resources
+import importlib
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources.abc import Traversable
 from itertools import takewhile
-from pathlib import PurePosixPath
+from pathlib import Path
 
 from fastapi import APIRouter
 
@@ -50,8 +49,9 @@ def list_examples() -> Examples:
     return _examples()
 
 
-def examples_folder() -> Traversable:
-    return importlib.resources.files("maegeri_examples")
+def examples_folder() -> Path:
+    [folder] = importlib.import_module("maegeri_examples").__path__
+    return Path(folder)
 
 
 @cache
@@ -61,23 +61,21 @@ def _examples() -> Examples:
     return Examples(searches, _read_all(folder / "studies"), _read_all(folder / "ergonomics"))
 
 
-def _read_all(folder: Traversable) -> list[Example]:
-    files = sorted((file for file in folder.iterdir() if file.name.endswith(".yaml")), key=lambda f: f.name)
-    return [_read(folder, file) for file in files]
+def _read_all(folder: Path) -> list[Example]:
+    return [_read(file) for file in sorted(folder.glob("*.yaml"))]
 
 
-def _read(folder: Traversable, file: Traversable) -> Example:
+def _read(file: Path) -> Example:
     text = file.read_text("utf-8")
     document = parse_document(text.encode(), file.name)
-    stem = PurePosixPath(file.name).stem
     model = document.get("model")
     has_own_model = model and model not in builtin_names()
     comment = takewhile(lambda line: line.startswith("#"), text.splitlines())
     return Example(
-        name=document.get("name", stem.replace("_", " ").capitalize()),
+        name=document.get("name", file.stem.replace("_", " ").capitalize()),
         text=text,
-        model_text=folder.joinpath(*model.split("/")).read_text("utf-8") if has_own_model else None,
-        id=stem,
+        model_text=(file.parent / model).read_text("utf-8") if has_own_model else None,
+        id=file.stem,
         description=" ".join(line.lstrip("# ") for line in comment),
     )
 

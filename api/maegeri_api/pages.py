@@ -45,5 +45,5 @@ def get_static_file(name: str) -> FileResponse:
 
 @cache
 def _files() -> dict[str, Path]:
-    pictures = Path(str(examples_folder() / "pictures")).glob("*.webp")
+    pictures = examples_folder().glob("pictures/*.webp")
     return {path.name: path for path in [*_BUILT.iterdir(), *pictures]} | {"plotly.js": plotly_script()}
