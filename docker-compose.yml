@@ -1,4 +1,4 @@
-# A cluster on one host. Set POSTGRES_PASSWORD and MAEGERI_API_KEYS first; see docs/deploying.md.
+# A cluster on one host. Set POSTGRES_PASSWORD and MAEGERI_API_KEYS first; see docs/how-to/deploying.md.
 name: maegeri
 
 x-environment: &environment

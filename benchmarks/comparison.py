@@ -57,7 +57,7 @@ def main() -> None:
         times[_MUJOCO] = times[f"{_MUJOCO} without contact"]  # as ours is
         groups[f"{name}, {muscles}"] = {key: statistics.median(times[key]) for key in _COLOURS if times[key]}
     title = "Milliseconds of one core for a simulated second"
-    (ROOT / "docs" / "speed.svg").write_text(bar_chart(title, groups, _COLOURS))
+    (ROOT / "docs" / "images" / "speed.svg").write_text(bar_chart(title, groups, _COLOURS))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-# Excitations that reproduce a measured movement. docs/inverse-kinematics.md says how to make results/arm.mot.
+# Excitations that reproduce a measured movement. docs/how-to/tracking.md says how to make results/arm.mot.
 name: Tracked arm
 model: ../models/arm.yaml
 duration: 0.8

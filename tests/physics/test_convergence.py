@@ -1,4 +1,7 @@
-"""The steppers against SciPy on the continuous mechanics, at the orders that docs/physics.md states."""
+"""The steppers against SciPy on the continuous mechanics, at their stated orders.
+
+docs/explanation/time-step.md states the orders, and the three exceptions.
+"""
 
 import numpy as np
 import pytest
