@@ -68,6 +68,15 @@ benchmark: .venv/installed-dev .tools/myo-sim/installed programs
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.pages
 
+# Builds the manual into site/. A broken link or anchor fails.
+.PHONY: docs
+docs: .venv/installed-docs
+	$(BIN)/python -m mkdocs build
+
+.venv/installed-docs: pyproject.toml constraints.txt $(wildcard examples/*.yaml) | $(BIN)/pip
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[docs]'
+	touch $@ .venv/installed
+
 # Pins the newest versions that pyproject.toml allows.
 lock:
 	$(PYTHON) -m venv --clear .tools/lock
