@@ -44,7 +44,8 @@ def inverse_dynamics(
 
     `motion` is a table's file, its columns in degrees and metres, or a result or a fit. `loads` is an
     ExternalLoads `.xml`, a `.c3d`, or a table of forces. `lowpass` (Hz) filters both alike. `muscles` adds
-    activations, tendon forces, reserves and joint reactions, and may hold the options of docs/dynamics.md.
+    activations, tendon forces, reserves and joint reactions, and may hold the options of
+    docs/reference/dynamics.md.
     Whatever depends on a force that was not measured is NaN.
     """
     if lowpass is not None and not 0 < lowpass < math.inf:

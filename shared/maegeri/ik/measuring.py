@@ -53,7 +53,7 @@ def inverse_kinematics(
 
     `trial` is a file, what `read_markers` gave, or `time` and each marker's positions (frames, 3) by name.
     `model` may be what `scale` gave. `markers` is a MarkerSet file or a preset in place of its own, and
-    `labels` says what the trial calls them. See docs/inverse-kinematics.md for the rest.
+    `labels` says what the trial calls them. See docs/how-to/inverse-kinematics.md for the rest.
     """
     loaded = load_model(model, drop=drop)
     choices = {"method": method, "lowpass": lowpass, "correct_skin": correct_skin, "reweight": reweight}

@@ -1,4 +1,4 @@
-"""The parameters of Hill-type muscles, with OpenSim's defaults. See docs/opensim.md."""
+"""The parameters of Hill-type muscles, with OpenSim's defaults. See docs/reference/model-file.md."""
 
 import math
 from typing import Annotated, Literal, Self

@@ -1,4 +1,4 @@
-"""Virtual Muscle's parameters. The symbols are those of docs/physics.md."""
+"""Virtual Muscle's parameters. The symbols are those of docs/explanation/physics.md."""
 
 from typing import Annotated, Any, Literal, Self
 

@@ -1,4 +1,4 @@
-"""What a job asks to have drawn anew for each generation. See docs/robustness.md."""
+"""What a job asks to have drawn anew for each generation. See docs/how-to/robustness.md."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal

@@ -55,7 +55,7 @@ def scale(
 
     `mass` is the subject's, in kilograms. `move_markers` puts the model's markers on the measured ones.
     `setup` is OpenSim's Scale setup or Maegeri's own, whose keys the arguments overrule. `refine` lists
-    moving trials. See docs/scaling.md.
+    moving trials. See docs/how-to/scaling.md.
     """
     if mass is not None and not 0 < mass < _MOST_MASS:
         raise InputError(f"mass: It should be a positive number of kilograms, not {mass}.")

@@ -42,7 +42,7 @@ class Placing(Document):
 
 
 class ScaleSetup(Document):
-    """See docs/scaling.md. Without `fit`, whatever `sizes` leaves out keeps its size."""
+    """See docs/how-to/scaling.md. Without `fit`, whatever `sizes` leaves out keeps its size."""
 
     sizes: list[Size] = Field(default=[], max_length=2000)
     fit: bool = True

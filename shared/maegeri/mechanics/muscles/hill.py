@@ -1,4 +1,4 @@
-"""A Hill-type muscle at one instant. docs/physics.md has the equations.
+"""A Hill-type muscle at one instant. docs/explanation/physics.md has the equations.
 
 Forces are in maximal forces and lengths in optimal fibre lengths, unless they are said to be in newtons or
 metres. x is the fibre's length along the tendon, and V its rate. The fibre's own length is l = √(x² +

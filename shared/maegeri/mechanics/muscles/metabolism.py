@@ -1,4 +1,4 @@
-"""The rate at which a muscle uses energy, by three published models. docs/physics.md has the equations.
+"""The rate at which a muscle uses energy, by three published models. See docs/explanation/physics.md.
 
 Umberger's and Bhargava's are in the forms of OpenSim's probes at their default settings. A rate is in watts,
 and a heat in watts per kilogram of muscle.

@@ -1,6 +1,7 @@
 """The motor units of Virtual Muscle: recruitment, firing rate, sag or yield, and activation.
 
-The symbols are those of docs/physics.md. Lengths are in optimal fibre lengths, and frequencies in multiples
+The symbols are those of docs/explanation/physics.md.
+Lengths are in optimal fibre lengths, and frequencies in multiples
 of the rate that gives half the tetanic force.
 """
 

@@ -1,4 +1,4 @@
-"""Virtual Muscle's tendon and fascicle at one instant. The symbols are those of docs/physics.md.
+"""Virtual Muscle's tendon and fascicle at one instant. The symbols are those of docs/explanation/physics.md.
 
 Forces are in maximal isometric forces, lengths in optimal fibre lengths and velocities in those per second,
 unless they are said to be in newtons or metres.

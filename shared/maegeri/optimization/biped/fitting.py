@@ -1,4 +1,4 @@
-"""A job's `biped` key, and what it does to the names in the job. See docs/gait.md."""
+"""A job's `biped` key, and what it does to the names in the job. See docs/how-to/own-walker.md."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass

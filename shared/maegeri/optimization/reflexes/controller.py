@@ -1,4 +1,4 @@
-"""Controllers as data. See docs/locomotion.md."""
+"""Controllers as data. See docs/reference/locomotion.md."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,1 +1,1 @@
-"""Postures through shared memory, for a 3D program on the same machine. docs/posture.md has the layout."""
+"""Postures through shared memory, for a 3D program on this machine. See docs/reference/live-postures.md."""

@@ -1,4 +1,4 @@
-"""A Hill-type muscle's time step, as docs/physics.md derives it under "The step of a Hill-type muscle".
+"""A Hill-type muscle's time step, as docs/explanation/time-step.md derives it.
 
 The symbols and units are those of `mechanics/muscles/hill.py`. Each step is a subroutine, so it is compiled
 once for all the muscles of a kind.

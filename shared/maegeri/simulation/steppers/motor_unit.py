@@ -1,4 +1,4 @@
-"""The time step of one motor unit of Virtual Muscle. The symbols are those of docs/physics.md."""
+"""The time step of one motor unit of Virtual Muscle. The symbols are those of docs/explanation/physics.md."""
 
 from typing import NamedTuple
 

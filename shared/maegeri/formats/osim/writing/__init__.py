@@ -1,4 +1,4 @@
-"""Writing a model as an OpenSim file of version 4. See docs/opensim.md."""
+"""Writing a model as an OpenSim file of version 4. See docs/reference/opensim.md."""
 
 import re
 import warnings
