@@ -8,7 +8,7 @@ QUICK_TESTS := $(addprefix tests/,compiler formats model physics/test_dynamics.p
 	problem/test_encodings.py problem/test_problem.py search/test_islands.py search/test_operators.py \
 	store/test_formats.py)
 
-.PHONY: demo install test pytest test-quick test-long lint format benchmark lock programs
+.PHONY: demo install test pytest test-quick test-long lint format benchmark lock pictures programs
 
 demo: install
 	$(BIN)/maegeri run examples/static_thigh.yaml --out results/static_thigh
@@ -76,6 +76,10 @@ docs: .venv/installed-docs
 .venv/installed-docs: pyproject.toml constraints.txt $(wildcard examples/*.yaml) | $(BIN)/pip
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[docs]'
 	touch $@ .venv/installed
+
+# Takes the pictures of the examples and of the pages anew, in about five minutes.
+pictures: .venv/installed-dev programs
+	$(BIN)/python -m manual.pictures
 
 # Pins the newest versions that pyproject.toml allows.
 lock:

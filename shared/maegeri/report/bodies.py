@@ -36,7 +36,7 @@ class BodyShapes:
         return [
             SceneBody(name, self._solids.get(name, []), self._meshes.get(name, []), position, rotation)
             for name, position, rotation in zip(frames, positions, rotations, strict=True)
-            if name != GROUND or name in self._meshes
+            if name != GROUND or name in self._meshes or self._solids.get(name)
         ]
 
 

@@ -18,6 +18,7 @@ from maegeri.report.plots import Figure, curve, in_a_grid, plot, thinned
 from maegeri.report.view import Lead, Table
 
 _COLOURS = dict(zip(SIDES, ("37, 99, 235", "234, 88, 12"), strict=True))  # red, green and blue of each leg
+_DASHES = dict(zip(SIDES, ("solid", "5px,3px"), strict=True))  # so that neither leg can hide the other
 _NORMAL = "rgba(100, 116, 139, 0.22)"
 # Each measure's title, and the factor and decimals with which it is shown.
 _STRIDE_ROWS = {
@@ -36,7 +37,7 @@ def gait_lead(gait: GaitAnalysis) -> Lead:
     shown = [q for q in QUANTITIES.values() if any(q.name in leg.cycles for leg in gait.legs.values())]
     note = (
         "The right leg is blue and the left orange, each with one standard deviation over its strides. "
-        "Dashed lines mark toe-off. "
+        "Upright lines mark toe-off. "
     )
     if normal:
         note += f"Grey is one standard deviation about the mean of {SOURCE}."
@@ -81,9 +82,8 @@ def cycle_figure(gait: GaitAnalysis, quantity: Quantity, normal: Band | None) ->
     for side, band in bands.items():
         word, colour = SIDE_WORDS[side], _COLOURS[side]
         data.append(_shaded(f"{word}, spread", band, f"rgba({colour}, 0.2)"))
-        data.append(
-            curve(word, thinned(band.percents), thinned(band.mean), color=f"rgb({colour})", width=1.8)
-        )
+        line = {"color": f"rgb({colour})", "width": 1.8, "dash": _DASHES[side]}
+        data.append(curve(word, thinned(band.percents), thinned(band.mean), **line))
     figure = in_a_grid(plot(quantity.title, "% of the cycle", quantity.unit, data))
     layout = figure["layout"]
     layout["shapes"] = [_toe_off_line(gait, side) for side in bands]

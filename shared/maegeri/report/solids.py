@@ -10,7 +10,8 @@ from maegeri.mechanics.kinematics import Tree
 from maegeri.mechanics.pose import Pose
 from maegeri.mechanics.vectors import Vector
 from maegeri.model.model import Model
-from maegeri.model.skeleton import Body
+from maegeri.model.paths import PointPath
+from maegeri.model.skeleton import GROUND, Body
 from maegeri.report.scene import Solid, rounded
 
 _DENSITY = 1050  # kg/m³, of a limb
@@ -20,6 +21,7 @@ _TAPER = 0.75  # a limb's far radius over its near one
 _STOUTEST = 0.22  # radius over length
 _SHORTEST = 0.01  # m; a body with no greater extent only links two joints
 _THINNEST = 0.008  # m
+_STUMP = 0.3  # of the length of its limb
 _TRUNK = re.compile("torso|trunk|^hat$", re.IGNORECASE)
 _HEAD = re.compile("head|skull", re.IGNORECASE)
 _FOOT = re.compile("foot|calcn|toes", re.IGNORECASE)
@@ -43,7 +45,20 @@ def solids_of(tree: Tree) -> dict[str, list[Solid]]:
     for body in model.bodies:
         is_upper_body = _TRUNK.search(body.name) and not has_a_head and _rise(body)[1] > _SHORTEST
         solids[body.name] = _upper_body(body) if is_upper_body else _segment(model, at_rest, body)
+    if any(not isinstance(muscle.path, PointPath) for muscle in model.muscles):
+        roots = [body for body in model.bodies if body.parent == GROUND and solids[body.name]]
+        fixed = [body for body in roots if body.joint.rotations and not body.joint.translations]
+        solids[GROUND] = [] if model.contacts else [_stump(body, solids[body.name][0]) for body in fixed]
     return solids
+
+
+def _stump(limb: Body, solid: Solid) -> Solid:
+    """What a limb on a fixed joint hangs from. Muscles without geometry are drawn from up there."""
+    joint = np.array(limb.joint.location)
+    height = _STUMP * math.dist(solid.centres[0], solid.centres[-1])
+    return Solid(
+        rounded([joint, np.add(joint, [0, height, 0])]), rounded(solid.radii[0] * np.array([1.05, 1.5]))
+    )
 
 
 def _rise(body: Body) -> Array:

@@ -37,9 +37,9 @@ _MOST_FRAMES = 7501
 _MOST_MUSCLE_POINTS = 250_000  # in all frames
 _POINTS_OF_A_FORMULA = 4  # about so many are drawn for a path that has no geometry
 _MOST_MARKER_FRAMES = 1500
-_STRESS = 2.6e6  # N/m² of a drawn muscle's belly: it is half as thick as a real one, to be told apart
+_STRESS = 1.8e6  # N/m² in a drawn muscle's belly, which is thinner than a real one, to be told apart
 _CORD_RADIUS = 0.004  # m, of a ligament or spring, and of the weakest muscle
-_THICKEST = 0.025  # m
+_THICKEST = 0.03  # m
 _WITHOUT_MUSCLES = "The muscles are not drawn, since the movement is too long for so many."
 
 
@@ -79,10 +79,9 @@ def simulated_scene(
 
 def still_scene(model: Model, values: Mapping[str, float], targets: Sequence[Target] = ()) -> Scene:
     """With its markers. A coordinate that has no value (degrees or metres) is at its default."""
-    tree = Tree(model)
-    coordinates = {c.name: np.array([values.get(c.name, c.default)]) for c in tree.free}
+    coordinates = {c.name: np.array([values.get(c.name, c.default)]) for c in model.coordinates}
     motion = Motion.of(model, {"time": np.zeros(1), **coordinates})
-    figure = StickFigure(tree, coordinates, frames=1)
+    figure = StickFigure(Tree(model), coordinates, frames=1)
     markers = [SceneMarker(m.name, rounded(figure.point(m.body, m.location)), []) for m in model.markers]
     return replace(simulated_scene(model, Disturbances(), motion, targets, moment=0), markers=markers)
 

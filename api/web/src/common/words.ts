@@ -20,7 +20,11 @@ export function duration(seconds: number): string {
 }
 
 export function when(isoTime: string): string {
-  return new Date(isoTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium", hour12: false });
+  return new Date(isoTime).toLocaleString(undefined, {
+    dateStyle: "medium",
+    timeStyle: "medium",
+    hour12: false,
+  });
 }
 
 /** `knee_flexion_r` as "right knee flexion". */

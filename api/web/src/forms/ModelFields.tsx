@@ -70,7 +70,7 @@ export function ModelFields({ uploads, outline, hasMuscles }: Props) {
       <UploadField
         path={["model"]}
         label="Model"
-        hint={builtIn.find(({ id }) => id === draft.get("model"))?.description}
+        hint={hasMuscles && builtIn.find(({ id }) => id === draft.get("model"))?.description}
         uploads={uploads}
         kinds={["model"]}
         accept=".osim,.yaml,.yml,.json"

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useRef } from "preact/hooks";
-import type { Lead, View } from "../api/types.ts";
+import type { Lead, Table, View } from "../api/types.ts";
 import { Fold } from "../common/Fold.tsx";
 import { Prose, Warnings } from "../common/Prose.tsx";
 import { Player, useClock } from "../viewer/Player.tsx";
@@ -14,6 +14,7 @@ import { Facts, type Rows, TextTable } from "./Tables.tsx";
 
 const MOST_FACTS = 6;
 const MOST_WARNINGS = 4;
+const MOST_PLOTS = 6;
 
 interface Props {
   view: View;
@@ -28,6 +29,7 @@ export function Result({ view, fetchRow, children }: Props) {
   const player = useRef<HTMLElement>(null);
   const option = chosen.options[chosen.place];
   const facts = Object.entries(view.facts);
+  const [lead, ...rest] = view.lead ? split(view.lead) : [];
   const overTime = figuresOf(view.motion_figures);
   const isAFront = Boolean(view.choices?.figures.length);
   const first = view.lead || isAFront ? undefined : overTime[0];
@@ -70,7 +72,7 @@ export function Result({ view, fetchRow, children }: Props) {
             </>
           )}
           {view.lead && <h2>{view.lead.title}</h2>}
-          {view.lead && <Section section={view.lead} rows={rows} />}
+          {lead && <Section section={lead} rows={rows} />}
           {first && <h2>{first.title}</h2>}
           {first && <PlotsByPart figure={first} clock={cursor} />}
           {children}
@@ -81,7 +83,7 @@ export function Result({ view, fetchRow, children }: Props) {
           <Facts facts={facts} />
         </Fold>
       )}
-      {view.sections.map((section) => (
+      {[...rest, ...view.sections].map((section) => (
         <Fold key={section.title} title={section.title}>
           <Section section={section} rows={rows} />
         </Fold>
@@ -103,6 +105,27 @@ export function Result({ view, fetchRow, children }: Props) {
       ))}
     </div>
   );
+}
+
+/** The first few plots and any rows to play, and then what is left over. */
+function split(lead: Lead): Lead[] {
+  const isPlayed = ({ jobs }: Table) => jobs.length > 0;
+  const first = { ...lead, figures: lead.figures.slice(0, MOST_PLOTS), tables: lead.tables.filter(isPlayed) };
+  const more = {
+    ...lead,
+    title: `${lead.title}: more plots`,
+    figures: lead.figures.slice(MOST_PLOTS),
+    tables: [],
+  };
+  const tables = lead.tables.filter((table) => !isPlayed(table));
+  const tabled = {
+    title: tables.map(({ title }) => title).join(" · "),
+    note: "",
+    key: {},
+    figures: [],
+    tables,
+  };
+  return [first, ...[more, tabled].filter(({ figures, tables }) => figures.length + tables.length > 0)];
 }
 
 function Section({ section, rows }: { section: Lead; rows: Rows }) {

@@ -98,7 +98,7 @@ function Row(
     <tr class={job && job === rows?.playing ? "playing" : undefined}>
       <td>
         {play
-          ? <button type="button" class="link" onClick={play}>▶ {first || "Play"}</button>
+          ? <button type="button" class="link playable" onClick={play}>▶ {first || "Play"}</button>
           : <Prose text={first} />}
       </td>
       {others.map((cell, place) => (

@@ -12,7 +12,8 @@ export const VIEWPOINTS = {
 export type Viewpoint = keyof typeof VIEWPOINTS;
 
 const FIELD_OF_VIEW = 22; // degrees; so narrow a one keeps angles as they are
-const MARGIN = 1.12;
+const MARGIN = 1.15;
+const LEAST_SHOWN = 0.1; // m from the middle of the picture to its edge
 const TURN_BY_KEY = 0.15; // radians
 const PAN_BY_KEY = 0.02; // of the distance
 export const ZOOM_STEP = 1.25;
@@ -67,7 +68,7 @@ export class Camera {
       half.dot(new three.Vector3(Math.abs(x), Math.abs(y), Math.abs(z)))
     );
     const tangent = Math.tan(three.MathUtils.degToRad(FIELD_OF_VIEW / 2));
-    offset.radius = (MARGIN * Math.max(up, across / this.lens.aspect)) / tangent + deep / 2;
+    offset.radius = (MARGIN * Math.max(up, across / this.lens.aspect, LEAST_SHOWN)) / tangent + deep / 2;
     this.#place(offset);
   }
 

@@ -10,7 +10,7 @@ const PLATE = "#64748b";
 const LINE_RADIUS = 0.003;
 const LEG_RADIUS = 0.012;
 const ARROW_RADIUS = 0.008;
-const RING_RADIUS = 0.085; // m, so that it shows around a limb
+const RING_RADIUS = 0.04;
 const ABOVE_THE_FLOOR = 0.002; // m, or a plate would flicker in it
 
 export class Props {
@@ -41,7 +41,9 @@ export class Props {
     const material = shapes.material(colour || "#a9b8cc");
     const [first, second] = points.map(vector);
     if (shape === "ring") {
-      this.#addBall(points[0], RING_RADIUS, shapes.material(colour, 0.4));
+      const glow = shapes.material(colour, 0.5);
+      glow.depthTest = false; // its joint lies inside the body
+      this.#addBall(points[0], RING_RADIUS, glow);
     } else if (shape === "surface" && points.length > 2) {
       this.#addSurface(points, colour, Math.min(1, 1.7 * opacity));
     } else if (shape === "arrow") {

@@ -26,14 +26,15 @@ export class Stage {
     this.#isShaded = isShaded;
     const width = isShaded ? 80 : 6;
     const plane = new three.PlaneGeometry(width, width).rotateX(-Math.PI / 2);
-    this.#ground = new three.Mesh(plane, new three.MeshBasicMaterial({ depthWrite: false }));
+    const tiled = { map: chequers(width / TILE), depthWrite: false };
+    this.#ground = new three.Mesh(plane, new three.MeshBasicMaterial(tiled));
     this.#ground.renderOrder = -2;
     this.#shadow = new three.Mesh(plane, new three.ShadowMaterial({ opacity: 0.22, depthWrite: false }));
     this.#shadow.receiveShadow = true;
     this.#shadow.visible = isShaded;
     this.#lines = new three.GridHelper(width, width / TILE);
     this.#lines.material.vertexColors = false;
-    this.#lines.renderOrder = -1;
+
     this.#floor.add(this.#tiles.add(this.#ground, this.#shadow, this.#lines));
 
     // The two renderers count light in different units.
@@ -52,7 +53,7 @@ export class Stage {
   setFloor(floor: Scene["floor"], below: number): void {
     this.#floor.position.fromArray(floor?.point ?? [0, below, 0]);
     this.#floor.quaternion.setFromUnitVectors(UP, floor ? vector(floor.normal).normalize() : UP);
-    this.#lines.visible = floor !== null;
+    this.#lines.visible = floor !== null && !this.#isShaded;
     this.#ground.visible = floor !== null && this.#isShaded;
   }
 
@@ -66,10 +67,10 @@ export class Stage {
     this.#fog.near = 1.3 * distance;
     this.#fog.far = 3 * distance;
 
-    // By whole tiles, so that the floor seems to stand still.
+    // By whole pairs of tiles, so that the floor seems to stand still.
     this.#floor.updateMatrixWorld();
     const under = this.#floor.worldToLocal(target.clone());
-    this.#tiles.position.copy(under.setY(0).divideScalar(TILE).round().multiplyScalar(TILE));
+    this.#tiles.position.copy(under.setY(0).divideScalar(2 * TILE).round().multiplyScalar(2 * TILE));
 
     const reach = Math.max(2, distance / 2);
     this.#sun.target.position.copy(target);
@@ -78,4 +79,15 @@ export class Stage {
     Object.assign(lit, { left: -reach, right: reach, top: reach, bottom: -reach, far: 5 * reach });
     lit.updateProjectionMatrix();
   }
+}
+
+/** Light and slightly darker squares, so many along each side. */
+function chequers(count: number): three.Texture {
+  const light = [255, 255, 255, 255];
+  const dark = [222, 222, 222, 255];
+  const texture = new three.DataTexture(new Uint8Array([...light, ...dark, ...dark, ...light]), 2, 2);
+  texture.wrapS = texture.wrapT = three.RepeatWrapping;
+  texture.repeat.setScalar(count / 2);
+  texture.needsUpdate = true;
+  return texture;
 }

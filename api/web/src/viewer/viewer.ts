@@ -47,9 +47,9 @@ export class Viewer extends Changing {
     this.#shapes = new Shapes(isShaded ? SIDES_WITH_WEBGL : SIDES_WITHOUT);
     this.camera = new Camera(surface, () => this.#invalidate());
     surface.prepend(this.renderer.domElement);
-    const resizing = new ResizeObserver(() => this.#resize());
+    const resizing = new ResizeObserver(() => this.resize());
     resizing.observe(surface);
-    this.#resize();
+    this.resize();
     this.#endings = [
       () => resizing.disconnect(),
       isDark.subscribe(() => this.#invalidate()),
@@ -111,6 +111,16 @@ export class Viewer extends Changing {
     this.changed();
   }
 
+  /** To the size that its surface has now. */
+  resize(): void {
+    const { clientWidth, clientHeight } = this.surface;
+    if (!clientWidth || !clientHeight) return;
+    this.renderer.setSize(clientWidth, clientHeight);
+    this.camera.lens.aspect = clientWidth / clientHeight;
+    this.camera.lens.updateProjectionMatrix();
+    this.#invalidate();
+  }
+
   /** Pixels from the left and the top of the picture. */
   project(position: Position): { x: number; y: number } {
     this.camera.lens.updateMatrixWorld();
@@ -130,15 +140,6 @@ export class Viewer extends Changing {
 
   #invalidate(): void {
     this.#frame ||= requestAnimationFrame(() => this.draw());
-  }
-
-  #resize(): void {
-    const { clientWidth, clientHeight } = this.surface;
-    if (!clientWidth || !clientHeight) return;
-    this.renderer.setSize(clientWidth, clientHeight);
-    this.camera.lens.aspect = clientWidth / clientHeight;
-    this.camera.lens.updateProjectionMatrix();
-    this.#invalidate();
   }
 
   #travelled(actor: Actor | undefined, time: number): three.Vector3 {

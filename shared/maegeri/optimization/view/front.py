@@ -19,9 +19,8 @@ from maegeri.report.view import Choice, Choices, View
 def with_front(view: View, task: Task, front: list[FrontPoint]) -> View:
     """The rest of the `view` is of the compromise."""
     traded = " against ".join(task.objectives)
-    summary = (
-        f"The search found {len(front)} movements that trade {traded}. In the compromise: {view.summary}"
-    )
+    did = view.summary[0].lower() + view.summary[1:]
+    summary = f"The search found {len(front)} movements that trade {traded}. In the compromise, {did}"
     return replace(view, choices=front_choices(task, front), movement="The compromise", summary=summary)
 
 

@@ -54,7 +54,7 @@ export function StartPicture({ draft, preview, picking, setPicking }: Props) {
     const markers = Object.fromEntries(scene!.markers.map(({ name, placed }) => [name, placed[0]]));
     const spot = spotAt(viewer, event);
     const point = nearestTo(viewer, event, markers, MARKER_REACH) ??
-      (spot && { body: spot.body, location: spot.location });
+      (spot && spot.body !== "ground" && { body: spot.body, location: spot.location });
     if (!point) return;
     draft.set(picking, point);
     setPicking(undefined);
