@@ -1,33 +1,146 @@
-"""How long a job's page takes to open after 100 epochs and after 10,000."""
+"""How quick the web pages are: to open large results, to follow a running gait, and to answer a drag."""
 
+import contextlib
+import math
 import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from playwright.sync_api import Page
 
-from benchmarks.measuring import SCRATCH, example, show
-from tests.support.browser import launched, opened_pages
+from benchmarks.measuring import SCRATCH, example, run_parts, show
+from maegeri.optimization.view.numbers import shown
+from tests.support.browser import launched, watched_page
 from tests.support.cluster import Cluster
+from tests.support.seeing import fact, in_viewer, on_screen, visit
+from tests.support.studies import MASS, TARGET, small_study
+
+_REPEATS = 5
+_WATCHED_SECONDS = 60
+_DRAG_STEPS = 300
+_TIME_THE_ANSWERS = """window.waits = [];
+window.WebSocket = class extends WebSocket {
+    constructor(url) {
+        super(url);
+        this.addEventListener("message", () => waits.push(performance.now() - this.sentAt));
+    }
+    send(message) {
+        this.sentAt = performance.now();
+        super.send(message);
+    }
+}"""
 
 
-def main() -> None:
-    job = example("static_thigh", regions=[{"size": 16}] * 4, migration={"interval": 1})
-    with Cluster(SCRATCH.name, f"sqlite:///{SCRATCH.name}/jobs.sqlite") as server:
+@contextlib.contextmanager
+def _served() -> Iterator[tuple[Cluster, Page]]:
+    folder = Path(SCRATCH.name, str(time.monotonic_ns()))
+    folder.mkdir()
+    with Cluster(folder, f"sqlite:///{folder}/jobs.sqlite", lease_seconds=30) as server:
         server.api()
-        ids = [server.result(server.submit(job | {"stop": {"generations": n}}))["id"] for n in (100, 10_000)]
-        with launched("chromium") as browser, opened_pages(browser, server) as page:
+        size = {"width": 1280, "height": 900}
+        with launched("chromium") as browser, watched_page(browser, viewport=size) as page:
+            yield server, page
 
-            def seconds(job_id: str) -> float:
-                page.goto(f"{server.url}/#/jobs")
-                page.locator("tbody tr").first.wait_for()
-                started = time.perf_counter()
-                page.goto(f"{server.url}/#/job/{job_id}")
-                page.locator(".play").wait_for()
-                return time.perf_counter() - started
 
-            few, many = np.array([list(map(seconds, ids)) for _ in range(8)][1:]).T
-    show("Seconds to open with 100 epochs", few)
-    show("  times that with 10,000", many / few)
+def _seconds_to_open(page: Page, address: str) -> float:
+    """From loading the page anew until its body and its first plot are drawn."""
+    page.goto("about:blank")
+    started = time.perf_counter()
+    page.goto(address)
+    page.wait_for_function("document.querySelector('.cartesianlayer') !== null", polling=10)
+    in_viewer(page, "true")
+    return time.perf_counter() - started
+
+
+def _compare(what: str, small: dict[str, Any], large: dict[str, Any]) -> None:
+    with _served() as (server, page):
+        ids = [server.submit(job) for job in (small, large)]
+        for job_id in ids:
+            server.await_end(job_id, seconds=1800)
+        _seconds_to_open(page, f"{server.url}/#/job/{server.result(server.submit(small))['id']}")  # warms up
+        _show_ratios(
+            f"{what}, its page", [partial(_seconds_to_open, page, f"{server.url}/#/job/{k}") for k in ids]
+        )
+        reports = [Path(SCRATCH.name, f"{job_id}.html") for job_id in ids]
+        for job_id, report in zip(ids, reports, strict=True):
+            report.write_bytes(server.http.get(f"/v1/jobs/{job_id}/report.html").content)
+        _show_ratios(
+            f"{what}, its report", [partial(_seconds_to_open, page, path.as_uri()) for path in reports]
+        )
+
+
+def _show_ratios(label: str, openings: list[Callable[[], float]]) -> None:
+    small, large = np.array([[opening() for opening in openings] for _ in range(_REPEATS)]).T
+    show(f"{label}: seconds for the small one", small)
+    show("  times that for the large one", large / small)
+    print(f"  and the first time: {large[0] / small[0]:.3g}")
+
+
+def history() -> None:
+    job = example("static_thigh", regions=[{"size": 16}] * 4, migration={"interval": 1})
+    _compare("10,000 epochs against 100", *(job | {"stop": {"generations": n}} for n in (100, 10_000)))
+
+
+def walk() -> None:
+    brief = {
+        "regions": [{"strategy": "cma", "size": 8}],
+        "migration": {"interval": 1},
+        "stop": {"generations": 1},
+    }
+    walks = [example("gait_3d", duration=seconds, **brief) for seconds in (3, 60)]
+    _compare("A 3D walk of 60 s against one of 3 s", *walks)
+
+
+def study() -> None:
+    grids = [
+        {TARGET: list(range(5, 5 + n)), MASS: [1 + k / 100 for k in range(m)]} for n, m in ((2, 2), (40, 25))
+    ]
+    _compare("A study of 1,000 conditions against one of 4", *(small_study(vary=grid) for grid in grids))
+
+
+def live() -> None:
+    """How long the figure that is shown has no longer been the best, while the search has every core."""
+    with _served() as (server, page):
+        job_id = server.submit(example("gait"))
+        page.goto(f"{server.url}/#/job/{job_id}")
+        last_best_at: dict[str, float] = {}
+        lags = []
+        started = time.monotonic()
+        first_picture = None
+        while (now := time.monotonic() - started) < _WATCHED_SECONDS:
+            last_best_at[shown(server.get(job_id)["best_objective"])] = now
+            if fact(page, "In the search").count():
+                first_picture = first_picture or now
+                # One that came and went between two looks is counted from the look before the last.
+                since = last_best_at.setdefault(fact(page, "In the search").inner_text(), now - 2)
+                lags.append(now - since)
+            page.wait_for_timeout(250)
+    print(f"The first picture came after {first_picture:.1f} s, and {len(last_best_at)} values were best.")
+    show("Seconds behind the best so far", lags)
+
+
+def drag() -> None:
+    """From the page's sending a step until it has the answer, as the pointer leads a hand in a circle."""
+    with _served() as (server, page):
+        page.add_init_script(_TIME_THE_ANSWERS)
+        page.goto(server.url)
+        visit(page, "posture/example/across_a_table")
+        page.locator(".outcome").wait_for()
+        page.wait_for_timeout(2000)
+        across, down = on_screen(page, (1.0, 0.9, 0.2))
+        page.mouse.move(across, down)
+        page.mouse.down()
+        page.evaluate("waits.length = 0")
+        for step in range(_DRAG_STEPS):
+            angle = 2 * math.pi * step / 100
+            page.mouse.move(across - 30 + 30 * math.cos(angle), down - 30 * math.sin(angle))
+        waits = page.evaluate("waits")
+    show("Milliseconds for a drag's answer", waits)
+    print(f"  95 in 100 within {np.percentile(waits, 95):.3g}")
 
 
 if __name__ == "__main__":
-    main()
+    run_parts(history, walk, study, live, drag)

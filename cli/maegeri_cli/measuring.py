@@ -12,7 +12,7 @@ from maegeri_cli.output import Json, print_json, refuse_to_overwrite, say, writi
 Recording = Annotated[Path, typer.Argument(help="A .c3d, .trc or .csv file of markers.")]
 Weights = Annotated[Path | None, typer.Option(help="A .yaml file, or OpenSim's setup or task file.")]
 Up = Annotated[str, typer.Option(help="The recording's axis that points up: x, y, z, -x, -y or -z.")]
-Units = Annotated[str | None, typer.Option(help="mm, cm or m, in place of what the file says.")]
+Units = Annotated[str | None, typer.Option(help="mm, cm, dm, m or in, in place of what the file says.")]
 Subject = Annotated[
     str | None, typer.Option(help="The prefix of one subject's labels, if there are several.")
 ]

@@ -38,11 +38,22 @@ def run(
 
 def resume(
     job_id: Annotated[str, typer.Argument(metavar="ID", help="An id that `maegeri jobs` lists.")],
-    evaluations: Annotated[float | None, typer.Option(metavar="N", rich_help_panel=_NEW_RULE)] = None,
-    generations: Annotated[int | None, typer.Option(rich_help_panel=_NEW_RULE)] = None,
-    seconds: Annotated[float | None, typer.Option(rich_help_panel=_NEW_RULE)] = None,
-    streak: Annotated[int | None, typer.Option(rich_help_panel=_NEW_RULE)] = None,
-    goal: Annotated[float | None, typer.Option(rich_help_panel=_NEW_RULE)] = None,
+    evaluations: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="Stop after so many candidates.", rich_help_panel=_NEW_RULE),
+    ] = None,
+    generations: Annotated[
+        int | None, typer.Option(help="Stop after so many generations.", rich_help_panel=_NEW_RULE)
+    ] = None,
+    seconds: Annotated[
+        float | None, typer.Option(help="Stop after so long a running time.", rich_help_panel=_NEW_RULE)
+    ] = None,
+    streak: Annotated[
+        int | None, typer.Option(help="Stop after so many epochs without a gain.", rich_help_panel=_NEW_RULE)
+    ] = None,
+    goal: Annotated[
+        float | None, typer.Option(help="Stop at this objective or below.", rich_help_panel=_NEW_RULE)
+    ] = None,
     threads: Threads = None,
     out: Out = None,
     server: Server = None,

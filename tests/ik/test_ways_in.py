@@ -13,6 +13,7 @@ from tests.support.cluster import Cluster
 from tests.support.commands import maegeri as command
 from tests.support.commands import maegeri_json, wait_for
 from tests.support.samples import ROOT
+from tests.support.seeing import body_turn, in_viewer, seek
 from tests.support.walking import moving, trial_of
 
 ARM = ROOT / "examples" / "models" / "arm.yaml"
@@ -68,13 +69,14 @@ def test_the_report_plays_in_a_browser(browser, body, tmp_path):
     trial.positions[:30, 0] = np.nan
     trial = dataclasses.replace(trial, times=trial.times + 3, name="<img src=x onerror=alert(1)>")
     maegeri.inverse_kinematics(body, trial).save(tmp_path / "a.mot", report := tmp_path / "a.html")
-    with opened_report(browser, report, plots=4) as page:
+    with opened_report(browser, report) as page:
         assert page.inner_text("h1") == trial.name
-        bones, first = page.locator(".bones").get_attribute("d"), page.locator(".measured").first
-        assert (page.inner_text(".clock"), first.get_attribute("d")) == ("3.000 s", "")
-        page.locator(".time").fill("3.8")
-        assert first.get_attribute("d") != ""
-        assert page.locator(".bones").get_attribute("d") != bones
+        shown = "viewer.actors[0].group.children.filter((part) => part.visible).length"
+        turn, with_a_gap = body_turn(page, "thigh_r"), in_viewer(page, shown)
+        assert page.inner_text(".clock") == "3.000 s"
+        seek(page, 3.8)
+        assert in_viewer(page, shown) == with_a_gap + 1
+        assert abs(body_turn(page, "thigh_r") - turn) > 1
 
 
 def upload(server, path):

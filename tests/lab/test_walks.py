@@ -10,6 +10,7 @@ from tests.support import gait_lab
 from tests.support.browser import watched_page
 from tests.support.gait_lab import GAIT2392, PIG_WALK, RAJAGOPAL, pig_job
 from tests.support.public import needs_public
+from tests.support.seeing import GREEN, in_viewer, pixels_of
 
 pytestmark = [needs_public, pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")]
 
@@ -46,20 +47,15 @@ def test_plug_in_gait_from_its_two_files_to_a_report(own_database, chromium, tmp
 
     with watched_page(chromium, offline=True) as page:
         page.goto((tmp_path / "out" / "report.html").as_uri())
-        titles = [
-            "Data quality",
-            "The gait cycle",
-            "Muscle activity",
-            "Joint loads",
-            "Playback",
-            "The scaled model",
-        ]
-        assert page.locator("h2.lead").all_inner_texts() == titles
-        assert page.locator("path.forces").get_attribute("d").startswith("M")
-        assert page.locator("path.plates").get_attribute("d").count("Z") == 2
+        assert page.inner_text("h2") == "The gait cycle"
+        folded = ["Data quality", "Muscle activity", "Joint loads", "The scaled model"]
+        assert page.locator("summary").all_inner_texts()[2:] == folded
+        assert pixels_of(page, GREEN) > 100
+        assert in_viewer(page, "viewer.actors[0].scene.plates.length") == 2
         page.evaluate("dispatchEvent(new Event('beforeprint'))")
-        spare = """[...document.querySelectorAll('.plot')].map(
+        spare = """[...document.querySelectorAll('.drawing')].map(
             (plot) => plot.clientWidth - plot.querySelector('svg').width.baseVal.value)"""
+        assert len(page.evaluate(spare)) > 25  # also those that were folded away
         assert np.abs(page.evaluate(spare)).max() <= 1
         assert page.troubles == []
 

@@ -12,6 +12,7 @@ from tests.support.browser import opened_report
 from tests.support.gait import at_means, described, example, survivors
 from tests.support.likeness import likeness
 from tests.support.public import WALKERS, needs_public
+from tests.support.seeing import unfold
 
 NUDGES = 40
 
@@ -75,19 +76,19 @@ def test_a_gaits_report_opens_with_its_cycle(browser, database, tmp_path):
     result = maegeri.optimize(example("gait", duration=4, migration={"interval": 1}, stop={"generations": 1}))
     result.save(tmp_path)
     with opened_report(browser, tmp_path / "report.html") as page:
-        assert page.locator(".summary").inner_text() == f"It {result.best.robustness.summary}."
-        assert page.locator("h2").all_inner_texts()[:4] == [
+        opening = page.inner_text(".summary")
+        assert f"at {result.best.measures['speed']:.2f} m/s" in opening
+        assert opening.endswith(f"It {result.best.robustness.summary}.")
+        assert page.locator("h2, figcaption").all_inner_texts()[:4] == [
             "The gait cycle",
             "Hip flexion",
             "Knee flexion",
             "Ankle dorsiflexion",
         ]
-        hip, knee = (page.locator(".cycles .plot").nth(place) for place in (0, 1))
+        hip, knee = (page.locator(".plot").nth(place) for place in (0, 1))
         assert hip.locator(".js-fill").count() == 3  # the normal band, and each leg's spread
-        assert (
-            hip.bounding_box()["y"] == knee.bounding_box()["y"] < page.locator(".figure").bounding_box()["y"]
-        )
-        assert f"{result.best.measures['likeness_r2']:.2f}" in page.locator(".halves").inner_text()
+        assert hip.bounding_box()["y"] == knee.bounding_box()["y"] < 400
+        assert f"{result.best.measures['likeness_r2']:.2f}" in unfold(page, "Likeness").inner_text()
     with (tmp_path / "gait_cycle.csv").open() as file:
         knees = [float(row["knee_flexion_l"]) for row in csv.DictReader(file)]
     assert (len(knees), max(knees)) == (

@@ -9,12 +9,12 @@ from tests.support.browser import opened_report, watched_page
 from tests.support.commands import maegeri as command
 from tests.support.commands import wait_for
 from tests.support.samples import HOLD, ROOT, trade_off_job
+from tests.support.seeing import body_turn, fact, plotted, seek, unfold
 from tests.support.studies import MASS, TARGET, short_job, small_study, table_in
 from tests.support.walking import moving, trial_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
 HOSTILE = "</script><img src=x onerror=alert(1)>"
-BONES = "document.querySelector('.choices .bones').getAttribute('d')"
 
 
 def held(target, **changes):
@@ -63,19 +63,20 @@ def test_a_studys_report_has_means_spreads_curves_and_movements(browser, databas
     result = maegeri.optimize(study)
     result.save(tmp_path)
     errors = result.to_pandas().query("condition == 'heavy'").groupby(TARGET)["rms_error"]
-    with opened_report(browser, tmp_path / "report.html", plots=5) as page:
-        first, *_, overlay = page.evaluate("[...document.querySelectorAll('.plot')].map(plot => plot.data)")
+    with opened_report(browser, tmp_path / "report.html") as page:
+        first = plotted(page, "RMS error")
+        overlay = plotted(unfold(page, "The curves"), "hip")
         [heavy] = [curve for curve in first if curve["name"] == "heavy" and "error_y" in curve]
         assert (heavy["x"], heavy["y"]) == ([10, 20, 30], pytest.approx(errors.mean().to_list()))
         assert heavy["error_y"]["array"] == pytest.approx(errors.std().to_list())
         assert len(overlay) == 6
         assert HOSTILE in page.inner_text(".key")
         assert page.locator("img").count() == 0
-        page.locator(".time").fill("1")
-        before = page.evaluate(BONES)
-        page.get_by_label("Movement", exact=True).select_option(index=2)
-        page.locator(".time").fill("1")
-        assert page.evaluate(BONES) != before
+        seek(page, 1)
+        before = body_turn(page, "thigh")
+        page.get_by_role("combobox", name="Movement").select_option(index=2)
+        seek(page, 1)
+        assert abs(body_turn(page, "thigh") - before) > 1
 
 
 def centre_of(mark):
@@ -88,18 +89,18 @@ def test_a_click_on_the_front_plays_that_point(browser, database, tmp_path):
     result = maegeri.optimize(trade_off_job())
     result.save(tmp_path)
     with opened_report(browser, tmp_path / "report.html") as page:
-        marks = page.locator(".choices .scatterlayer .trace").first.locator(".point")
-        chosen, button = page.get_by_label("Movement", exact=True), page.locator(".choices .play")
+        marks = page.locator(".scatterlayer .trace").first.locator(".point")
+        chosen, button = page.get_by_role("combobox", name="Movement"), page.locator(".play")
         assert (marks.count(), button.inner_text()) == (len(result.front), "Play")
 
         page.mouse.click(*centre_of(marks.last))
         wait_for(lambda: button.inner_text() == "Pause", "the point to play")
         assert int(chosen.input_value()) == len(result.front) - 1
-        shown = float(page.locator(".choices dd").first.inner_text())
+        shown = float(fact(page, "Objective: error").inner_text())
         assert shown == pytest.approx(result.front[-1].objectives["error"], rel=1e-3)
 
         # A quick click that follows a movement finds no hover label. Turning hover off makes that certain.
-        plot = page.locator(".choices .plot")
+        plot = page.locator(".js-plotly-plot")
         plot.evaluate("async (plot) => { await Plotly.relayout(plot, {hovermode: false}); }")
         page.mouse.click(*centre_of(marks.first))
         wait_for(lambda: chosen.input_value() == "0", "the first point to play")
@@ -115,7 +116,7 @@ def test_the_inline_player_plays_without_a_network(browser, database):
     with watched_page(browser, offline=True) as page:
         page.set_content(motion.play()._repr_html_())
         frame = page.frame_locator("iframe")
-        before = frame.locator(".bones").get_attribute("d")
-        frame.locator(".time").fill("0.5")
-        assert frame.locator(".bones").get_attribute("d") != before
+        assert body_turn(frame, "thigh") == pytest.approx(0, abs=0.05)
+        seek(frame, 0.5)
+        assert body_turn(frame, "thigh") == pytest.approx(motion["hip"][-1], abs=0.05)
     assert (page.troubles, [url for url in page.requested if not url.startswith("about:")]) == ([], [])

@@ -3,8 +3,24 @@
 import contextlib
 import os
 import shutil
+import subprocess
+import sys
 
 BROWSERS = {"chromium": ("chromium", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+
+
+@contextlib.contextmanager
+def _screen():
+    """The environment with a virtual screen, without which Firefox has no WebGL on Linux."""
+    if sys.platform != "linux":
+        yield dict(os.environ)
+        return
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            yield os.environ | {"DISPLAY": f":{server.stdout.readline().strip()}"}
+        finally:
+            server.terminate()
 
 
 @contextlib.contextmanager
@@ -14,13 +30,16 @@ def launched(name, downloads=None):
 
     program = os.environ.get(name.upper()) or next(filter(None, map(shutil.which, BROWSERS[name])), None)
     assert program, f"Install {name}, or name its program in {name.upper()}."
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, contextlib.ExitStack() as needed:
         options = {"executable_path": program, "downloads_path": downloads}
         if name == "firefox":
-            options |= {"channel": "moz-firefox", "firefox_user_prefs": {"ui.prefersReducedMotion": 1}}
+            preferences = {"ui.prefersReducedMotion": 1, "webgl.force-enabled": True}
+            options |= {"channel": "moz-firefox", "firefox_user_prefs": preferences}
+            options["env"] = needed.enter_context(_screen())
         browser = getattr(playwright, name).launch(**options)
         browser.name, browser.downloads = name, downloads
         yield browser
+        browser.close()
 
 
 @contextlib.contextmanager
@@ -43,12 +62,11 @@ def watched_page(browser, **options):
 
 
 @contextlib.contextmanager
-def opened_report(browser, path, plots=None):
-    """Once it is drawn, with so many `plots`. It must load nothing and log no error."""
+def opened_report(browser, path):
+    """Once its first plot is drawn. It must load nothing and log no error."""
     with watched_page(browser, offline=True) as page:
         page.goto(path.as_uri())
-        page.locator(".js-plotly-plot .cartesianlayer").nth((plots or 1) - 1).wait_for(state="attached")
-        assert plots in (None, page.locator(".js-plotly-plot").count())
+        page.locator(".js-plotly-plot .cartesianlayer").first.wait_for(state="attached")
         yield page
     assert (page.troubles, [url for url in page.requested if url != path.as_uri()]) == ([], [])
 

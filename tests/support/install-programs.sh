@@ -7,6 +7,12 @@ have() { command -v "$1" >/dev/null; }
 missing=""
 [ -n "${CHROMIUM:-}" ] || have chromium || have google-chrome || missing="$missing chromium"
 [ -n "${FIREFOX:-}" ] || have firefox-esr || have firefox || missing="$missing firefox-esr"
+# Firefox has WebGL only with a screen and Mesa, even when it is headless.
+[ "$(uname)" != Linux ] || have Xvfb || missing="$missing xvfb"
+[ "$(uname)" != Linux ] || ls /usr/lib*/dri/swrast_dri.so /usr/lib/*/dri/swrast_dri.so 2>/dev/null | grep -q . ||
+    missing="$missing libgl1-mesa-dri"
+[ "$(uname)" != Linux ] || ls /usr/lib*/libEGL.so.1 /usr/lib/*/libEGL.so.1 2>/dev/null | grep -q . ||
+    missing="$missing libegl1 libgl1 libgles2 libpci3"
 have redis-server || missing="$missing redis-server"
 have initdb || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="$missing postgresql"
 have pgbouncer || [ -x /usr/sbin/pgbouncer ] || missing="$missing pgbouncer"

@@ -66,7 +66,8 @@ function PostureForm({ draft }: FormProps) {
   const errors = doubts.length
     ? doubts
     : (refusal?.errors ?? []).map((error) => atItsRemedy(error, { drop: "drop" }));
-  const isStale = !canBeAsked || refusal !== undefined;
+  const isRefused = !canBeAsked || refusal !== undefined;
+  const isStale = isRefused || (posed !== undefined && !conversation.isOpen);
   const shown = isStale ? undefined : posed;
   const isHuman = draft.get("model") === "human";
   return (
@@ -74,7 +75,7 @@ function PostureForm({ draft }: FormProps) {
       <div class="beside" aria-busy={!conversation.isAtRest}>
         <section class="movement" aria-label="The posture">
           <PosturePicture draft={draft} posed={posed} isStale={isStale} onDrag={dragged} />
-          {isStale && (
+          {isRefused && (
             <p class="failure" role="alert">There is no posture until the marked field is mended.</p>
           )}
           {shown && <Outcome posture={shown} />}

@@ -33,15 +33,20 @@ export class Conversation extends Changing {
     this.#open();
   }
 
-  /** Whether the last posture is that of what is wanted now, and has come to rest. */
+  get isOpen(): boolean {
+    return this.#socket?.readyState === WebSocket.OPEN;
+  }
+
+  /** Whether the last answer is to what is wanted now, and has come to rest. */
   get isAtRest(): boolean {
-    return !this.#isWaiting && this.#socket?.readyState === WebSocket.OPEN;
+    return this.isOpen && !this.#isWaiting;
   }
 
   want(request: Mapping | undefined, isDragged: boolean): void {
     this.#wanted = request;
     this.#isDragged = isDragged;
     this.#send();
+    this.changed();
   }
 
   close(): void {
@@ -86,7 +91,7 @@ export class Conversation extends Changing {
   }
 
   #send(): void {
-    if (!this.#wanted || this.#isWaiting || this.#socket?.readyState !== WebSocket.OPEN) return;
+    if (!this.#wanted || this.#isWaiting || !this.isOpen) return;
     const request = this.#isDragged && this.#sent ? stepTowards(this.#sent, this.#wanted) : this.#wanted;
     const isSettling = !this.refusal && this.posed?.settled === false; // which asking again brings about
     if (!isSettling && JSON.stringify(request) === JSON.stringify(this.#sent)) return;
@@ -95,7 +100,7 @@ export class Conversation extends Changing {
     for (const key of Object.keys(request)) this.#keysSent.add(key);
     this.#sent = request;
     this.#isWaiting = true;
-    this.#socket.send(JSON.stringify({ ...cleared, ...request, scene: true }));
+    this.#socket!.send(JSON.stringify({ ...cleared, ...request, scene: true }));
   }
 }
 
