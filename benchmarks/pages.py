@@ -21,6 +21,9 @@ from tests.support.studies import MASS, TARGET, small_study
 _REPEATS = 5
 _WATCHED_SECONDS = 60
 _DRAG_STEPS = 300
+_AWAIT_A_PLOT = """async () => {
+    while (!document.querySelector(".cartesianlayer")) await new Promise((go) => setTimeout(go, 10));
+}"""
 _TIME_THE_ANSWERS = """window.waits = [];
 window.WebSocket = class extends WebSocket {
     constructor(url) {
@@ -50,7 +53,7 @@ def _seconds_to_open(page: Page, address: str) -> float:
     page.goto("about:blank")
     started = time.perf_counter()
     page.goto(address)
-    page.wait_for_function("document.querySelector('.cartesianlayer') !== null", polling=10)
+    page.evaluate(_AWAIT_A_PLOT)
     in_viewer(page, "true")
     return time.perf_counter() - started
 

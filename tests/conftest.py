@@ -91,7 +91,7 @@ def browser(request, tmp_path_factory):
 
 @pytest.fixture
 def chromium():
-    """For a test that is too slow to repeat in each browser."""
+    """For a test that is too slow to repeat in each browser, or that needs fingers or a folder."""
     with launched("chromium") as opened:
         yield opened
 

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Query, Response
 from maegeri.documents import check_size
 from maegeri.documents.mending import mended
 from maegeri.errors import Fault, InputError
-from maegeri.ik.marker_sets import Marking, marker_set_named
+from maegeri.ik.marker_sets import MarkerSet, marker_set_named
 from maegeri.lab.matching import Chosen, Matching, matching_of
 from maegeri.model.model import Model
 from maegeri.model.outline import ModelOutline, outline_of
@@ -161,9 +161,11 @@ def _first_recording(data: Data) -> str | None:
 
 def _chosen_in(data: Data, sources: UploadedSources) -> Chosen:
     marker_set = marker_set_named(data.get("markers"), sources)
-    marking = Marking.parse({"markers": marker_set, "labels": data.get("labels") or {}})
+    given = data.get("labels")
+    # A label that is refused is still matched, so that the list in which to mend it stays.
+    labels = {name: str(label) for name, label in given.items()} if isinstance(given, Mapping) else {}
     subject = _text_in(data, "subject") or _text_in(data.get("subject"), "name")
-    return Chosen(marking.markers, marking.labels, subject, _text_in(data, "up"))
+    return Chosen(MarkerSet.parse(marker_set) if marker_set else None, labels, subject, _text_in(data, "up"))
 
 
 def _text_in(data: Any, key: str) -> str | None:

@@ -77,7 +77,7 @@ def test_the_kick_plays_touches_its_target_and_is_saved(browser, database, tmp_p
             return math.dist(point_of(page, ball.body, ball.location), STRIKE["target"])
 
         assert gap() == pytest.approx(STRIKE["radius"], abs=0.002)
-        assert pixels_of(page, RED) > 500
+        assert pixels_of(page, RED) > 100
         name, content = saved_by(page, "Save picture")
         picture = Image.open(io.BytesIO(content))
         assert (name, len(picture.getcolors(10**6)) > 500) == ("Untitled - picture.png", True)

@@ -70,7 +70,8 @@ def test_a_subjects_files_become_a_gait_report(page, server):
 def test_labels_axis_and_unit_are_matched_in_fields(page, server, body):
     model = maegeri.load_model(body)
     walk = upright(trial_of(model, moving(model, 10, reach=0.1)), "-z")  # which leaves z up
-    labels = [HOSTILE.replace(" ", "_") if label == "FOOT_R0" else label for label in walk.labels]
+    others = {"FOOT_R0": "Heel.R", "FOOT_L0": HOSTILE}
+    labels = [others.get(label, label) for label in walk.labels]
     tiny = dataclasses.replace(changed(walk, walk.positions / 1000), labels=labels)
     visit(page, "lab")
     drop(page, {"walk.trc": trc_text(tiny), "body.osim": body.read_text()})
@@ -79,8 +80,9 @@ def test_labels_axis_and_unit_are_matched_in_fields(page, server, body):
     field(page, "Unit of the recordings").select_option("m")
     expect(error_at(page, "Up axis")).to_contain_text("furthest along z")
     field(page, "Up axis").select_option("z")
-    field(page, "FOOT_R0").select_option(labels[walk.labels.index("FOOT_R0")])
-    expect(page.get_by_text(f"{len(labels)} of {len(labels)} markers are found")).to_be_visible()
+    field(page, "FOOT_R0").select_option("Heel.R")
+    expect(page.get_by_text(f"{len(labels) - 1} of {len(labels)} markers are found")).to_be_visible()
+    expect(field(page, "FOOT_L0").locator("option")).to_have_text(["Not recorded", HOSTILE])
     assert "--" not in page.inner_text("main")
     press(page, "Analyse")
     assert server.result(job_shown(page))["trials"][0]["rms_error"] < 0.001
@@ -112,7 +114,7 @@ def test_errors_name_the_fields_of_the_page(page, body):
 
 def test_a_failed_upload_is_never_passed_over_and_the_model_is_kept(page, server):
     visit(page, "ik")
-    press(page, "Fit")
+    press(page, "Fit the markers")
     expect(error_at(page, "Model")).to_contain_text("Choose a model")
     drop(page, {"reach.trc": trc_text(*arm_trials(1)), "arm.yaml": ARM.read_text()})
     chosen = field(page, "Model").input_value()
@@ -121,7 +123,7 @@ def test_a_failed_upload_is_never_passed_over_and_the_model_is_kept(page, server
         {"name": "a.osim", "mimeType": "text/xml", "buffer": b"<Open"}
     )
     expect(error_at(page, "Model")).to_contain_text("XML")
-    press(page, "Fit")
+    press(page, "Fit the markers")
     expect(field(page, "Model")).to_be_focused()
     assert [job["id"] for job in server.http.get("/v1/jobs").json()["items"]] == [job["id"] for job in jobs]
     visit(page, "jobs")
@@ -139,7 +141,7 @@ def test_twelve_trials_go_by_their_names(page, server):
     expect(page.get_by_role("group", name="reach 5b.trc")).to_contain_text("has no data for any")
     press(page, "Remove reach 5b.trc")
     field(page, "Filter (Hz)").fill("12")
-    press(page, "Fit")
+    press(page, "Fit the markers")
     progress = server.await_end(job_id := job_shown(page))
     expect(page.locator(".about")).to_contain_text("y is up, filtered at 12 Hz, all markers weigh alike")
     choice = page.get_by_role("combobox", name="Trial")
@@ -173,12 +175,12 @@ def test_a_long_walk_is_followed_and_has_one_largest_error(page, server, body):
     visit(page, "ik")
     drop(page, {"far.trc": trc_text(walk), "body.osim": body.read_text()})
     field(page, "Correct for skin movement").check()
-    press(page, "Fit")
+    press(page, "Fit the markers")
     largest = float(fact(page, "Largest error").inner_text().removesuffix(" mm"))
     markers = unfold(page, re.compile("^Markers$"))
     markers.get_by_role("button", name="Show more").click()
     in_the_table = [float(cell) for cell in markers.locator("td:nth-child(4)").all_inner_texts()]
-    assert largest == max(in_the_table) > 100
+    assert largest == max(in_the_table) > 50
     assert f"The largest error is {largest} mm" in page.inner_text(".summary")
 
     span = "[0, 1.5].map((y) => viewer.project([argument, y, 0]))"

@@ -9,6 +9,7 @@ from tests.ik.test_ways_in import ARM
 from tests.pages.test_lab import arm_trials, drop
 from tests.support.browser import opened_pages
 from tests.support.cluster import Cluster
+from tests.support.commands import wait_for
 from tests.support.samples import small_job
 from tests.support.seeing import HOSTILE, fact, field, in_viewer, job_shown, pixels_of, press, unfold, visit
 
@@ -36,7 +37,7 @@ def test_a_person_works_on_a_cluster_with_a_key(browser, cluster, postgres):
         field(page, "Evaluations").fill("20000")
         press(page, "Start the search")
         job_id = job_shown(page)
-        expect(fact(page, "Stopped by").or_(page.locator(".files"))).to_be_visible()
+        expect(page.locator(".files")).to_be_visible()
         expect(page.locator(".about")).to_contain_text(f"by {HOSTILE}")
         assert ben.get(f"/v1/jobs/{job_id}").status_code == 404
         press(page, "Share Static thigh")
@@ -45,7 +46,7 @@ def test_a_person_works_on_a_cluster_with_a_key(browser, cluster, postgres):
 
         visit(page, "ik")
         drop(page, {"reach.trc": trc_text(*arm_trials(1)), "arm.yaml": ARM.read_text()})
-        press(page, "Fit")
+        press(page, "Fit the markers")
         job_shown(page)
         visit(page, "cluster")
         expect(page.get_by_text("frames a second")).to_be_visible()
@@ -142,4 +143,4 @@ def test_a_swipe_over_a_plot_or_the_body_scrolls(chromium, server):
                 point = {"x": across, "y": down - rise}
                 touches.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
             touches.send("Input.dispatchTouchEvent", {"type": "touchCancel", "touchPoints": []})
-            page.wait_for_function("(before) => scrollY > before + 30", arg=before)
+            wait_for(lambda before=before: page.evaluate("scrollY") > before + 30, "the page to scroll")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 
 BROWSERS = {"chromium": ("chromium", "google-chrome"), "firefox": ("firefox-esr", "firefox")}
+_drivers = []
 
 
 @contextlib.contextmanager
@@ -24,13 +25,27 @@ def _screen():
 
 
 @contextlib.contextmanager
-def launched(name, downloads=None):
-    """One of the installed `BROWSERS`. Playwright drives an unpatched Firefox through WebDriver BiDi."""
+def _driver():
+    """A thread can run only one, so a browser that is launched beside another shares it."""
     from playwright.sync_api import sync_playwright  # which the quick tests do without
 
+    if _drivers:
+        yield _drivers[0]
+        return
+    with sync_playwright() as playwright:
+        _drivers.append(playwright)
+        try:
+            yield playwright
+        finally:
+            _drivers.clear()
+
+
+@contextlib.contextmanager
+def launched(name, downloads=None):
+    """One of the installed `BROWSERS`. Playwright drives an unpatched Firefox through WebDriver BiDi."""
     program = os.environ.get(name.upper()) or next(filter(None, map(shutil.which, BROWSERS[name])), None)
     assert program, f"Install {name}, or name its program in {name.upper()}."
-    with sync_playwright() as playwright, contextlib.ExitStack() as needed:
+    with _driver() as playwright, contextlib.ExitStack() as needed:
         options = {"executable_path": program, "downloads_path": downloads}
         if name == "firefox":
             preferences = {"ui.prefersReducedMotion": 1, "webgl.force-enabled": True}
@@ -46,7 +61,7 @@ def launched(name, downloads=None):
 def watched_page(browser, **options):
     """A page that notes its requests' addresses in `.requested`, and errors and alerts in `.troubles`."""
     with browser.new_page(reduced_motion="reduce", **options) as page:
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(int(os.environ.get("T", 90_000)))
         page.requested, page.troubles = [], []
 
         def asked(dialog):

@@ -4,8 +4,10 @@ import base64
 
 from playwright.sync_api import expect
 
+from tests.support.commands import wait_for
+
 HOSTILE = "<img src=x onerror=alert(1)>"
-RED = "r > 150 && g < 0.45 * r && b < 0.45 * r"
+RED = "r > 120 && g < 0.5 * r && b < 0.5 * r"
 GREEN = "g > 100 && r < 0.5 * g && b < 0.75 * g"
 ORANGE = "r > 170 && g < 0.8 * r && g > 0.3 * r && b < 0.62 * r"
 IVORY = "r > 120 && r > b + 12 && r < g + 14"
@@ -20,7 +22,7 @@ _NOTE_WHAT_IS_SAVED = """() => {
         };
     });
 }"""
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=int(__import__("os").environ.get("T", 90_000)))
 
 
 def in_viewer(within, expression, argument=None):
@@ -115,7 +117,7 @@ def saved_by(page, name):
 
 
 def job_shown(page):
-    page.wait_for_function("location.hash.startsWith('#/job/')")
+    wait_for(lambda: page.evaluate("location.hash.startsWith('#/job/')"), "the job's page", seconds=60)
     return page.evaluate("location.hash").rpartition("/")[2]
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from maegeri.documents import typed
-from maegeri.errors import JobError, MaegeriError
+from maegeri.errors import Fault, InputError, JobError, MaegeriError
 from maegeri.formats.motion import Motion, facts_of
 from maegeri.ik.fitting import checked_targets
 from maegeri.ik.options import Weights
@@ -53,6 +53,7 @@ _SCALED = Format("scaled model")
 _TRIAL = Format("trial")
 _MOTIONS = ("motion", "dynamics", "ground")
 _FRAMES_FOR_SCALING = 40  # of each trial
+_MOST_FAULTS = 10
 Part = LabResult | LabTrial
 
 
@@ -78,6 +79,8 @@ class LabKind(BatchKind[LabJob, Part]):
         if recordings.static and recordings.static.markers:
             with blaming(("subject", "static")):
                 checked_targets(model, recordings.static.markers, job.ik_options(Weights()))
+        else:
+            _require_a_matching_trial(job, model)
         trials = screened(job)
         require_a_sound_one(trials)
         return [failure_in_words(trial.name, trial.error) for trial in trials if trial.error]
@@ -204,6 +207,19 @@ class LabKind(BatchKind[LabJob, Part]):
 
     def describe_result(self, result: LabResult, folder: Path) -> list[str]:
         return [*map(_trial_in_words, result.trials), f"Report: {folder / 'report.html'}"]
+
+
+def _require_a_matching_trial(job: LabJob, model: Model) -> None:
+    """A wrong unit or subject would fail every trial, and is better refused than queued."""
+    faults = []
+    for place, recording in enumerate(job.recordings.trials):
+        try:
+            if recording.markers:
+                checked_targets(model, recording.markers, job.ik_options(job.weights))
+                return
+        except InputError as error:
+            faults.append(Fault(f"trials[{place}]", str(error)))
+    raise InputError(faults[:_MOST_FAULTS])
 
 
 def _subject(connection: Connection, row: JobRow) -> tuple[SubjectFindings, Model]:

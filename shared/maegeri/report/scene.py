@@ -131,7 +131,9 @@ class Scene:
     bodies: list[SceneBody]
     """The segments."""
     bones: list[list[Track]] = field(default_factory=list)
-    """Lines from joint to joint, and rods that close loops, each as its two ends in every frame."""
+    """The skeleton as lines, for a program that draws no solids. Each is its two ends in every frame."""
+    rods: list[list[Track]] = field(default_factory=list)
+    """The rods that close loops, each as its two ends in every frame."""
     muscles: list[SceneMuscle] = field(default_factory=list)
     """The muscles. A long movement of a large model has none, and its `note` says so."""
     markers: list[SceneMarker] = field(default_factory=list)

@@ -133,6 +133,7 @@ def _skeleton(figure: StickFigure, times: Array, moment: float) -> Scene:
         moment=float(moment),
         bodies=BodyShapes(figure.tree).placed(figure.body_frames()),
         bones=[rounded(line) for line in figure.bones()],
+        rods=[rounded(line) for line in figure.rods()],
         follow=rounded(figure.point(root, (0, 0, 0))) if model.floating_coordinates() else None,
     )
 

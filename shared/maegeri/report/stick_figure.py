@@ -41,10 +41,11 @@ class StickFigure:
 
     def bones(self) -> list[list[Array]]:
         bones = [[self._joint(name), end] for name in self._bodies for end in self._ends(name)]
-        rods = [
-            self.between(part) for part in self._model.constraints if isinstance(part, DistanceConstraint)
-        ]
-        return bones + rods
+        return bones + self.rods()
+
+    def rods(self) -> list[list[Array]]:
+        constraints = self._model.constraints
+        return [self.between(part) for part in constraints if isinstance(part, DistanceConstraint)]
 
     def between(self, part: BetweenPoints | Constraint) -> list[Array]:
         return [self.point(end.body, end.location) for end in (part.first, part.second)]

@@ -44,10 +44,7 @@ export class Actor {
     this.#addArrows(tint ?? FORCE);
     if (tint) return;
     this.#addMarkers();
-    const hasMeshes = scene.bodies.some(({ meshes }) =>
-      meshes.some(({ file }) => boneFiles.geometryOf(file))
-    );
-    if (!hasMeshes) this.#addRods();
+    this.#addRods();
     if (scene.muscles.length) {
       this.muscles = new Muscles(scene.muscles, shapes.sides);
       this.group.add(this.muscles.mesh);
@@ -120,9 +117,8 @@ export class Actor {
     return group;
   }
 
-  /** They lie inside the limbs, and show where a model has links without any flesh. */
   #addRods(): void {
-    for (const [from, to] of this.scene.bones) {
+    for (const [from, to] of this.scene.rods) {
       const rod = this.#shapes.rod(this.#shapes.material(LEFT_LIMB));
       this.#add(rod, (instant) => stretch(rod, instant.point(from), instant.point(to), ROD_RADIUS));
     }

@@ -66,7 +66,9 @@ function LabForm({ draft }: FormProps) {
   });
   const name = String(draft.get("name") ?? "Gait analysis");
   const matching = preview?.recording;
-  const footer = <button type="submit" class="primary" aria-busy={isBusy}>{lab ? "Analyse" : "Fit"}</button>;
+  const footer = (
+    <button type="submit" class="primary" aria-busy={isBusy}>{lab ? "Analyse" : "Fit the markers"}</button>
+  );
   return (
     <>
       <Heading

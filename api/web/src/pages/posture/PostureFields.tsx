@@ -8,7 +8,7 @@ import { ModelFields } from "../../forms/ModelFields.tsx";
 import { asList, asMapping, type Mapping, type Path } from "../../forms/paths.ts";
 import type { Uploads } from "../../forms/uploads.ts";
 import type { Posed } from "./conversation.ts";
-import { effectorsOf, nameOfEffector } from "./request.ts";
+import { BUILD_KEYS, effectorsOf, nameOfEffector } from "./request.ts";
 
 export const SEXES: fields.Option[] = [[undefined, "Man"], ["female", "Woman"]];
 const MEASURES = {
@@ -24,7 +24,6 @@ const SUPPORTS: Record<string, { title: string; start: Mapping }> = {
   hand: { title: "A hand on a table", start: { side: "left", height: 0.75 } },
   knee: { title: "A knee on the floor", start: { side: "right" } },
 };
-const BUILD_KEYS = ["sex", "percentile", "stature", "mass"];
 
 export function PostureFields({ posed, uploads }: { posed: Posed | undefined; uploads: Uploads }) {
   const { draft } = useForm();

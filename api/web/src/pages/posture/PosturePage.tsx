@@ -18,6 +18,7 @@ import { PostureFields } from "./PostureFields.tsx";
 import { PosturePicture } from "./PosturePicture.tsx";
 import { doubtsOf, packed, requestOf, takeOverPoints, unpacked } from "./request.ts";
 
+const FEET = /^(foot|toes)_[rl]$/; // of `human`
 const BLANK = "model: human\navoid_collisions: true\n";
 
 export function PosturePage({ address }: { address: string }) {
@@ -51,6 +52,7 @@ function PostureForm({ draft }: FormProps) {
     return () => conversation.close();
   }, []);
 
+  const { posed, refusal } = conversation;
   const doubts = [...uploads.errors, ...doubtsOf(draft.data)];
   const canBeAsked = !doubts.length && !draft.syntaxError;
   useLayoutEffect(() => {
@@ -58,11 +60,14 @@ function PostureForm({ draft }: FormProps) {
   }, [draft.text, canBeAsked]);
 
   function dragged(place: number, to: Position) {
-    draft.set(["effectors", place, "target"], to);
+    const onAFoot = FEET.test(posed?.effectors[place]?.body ?? String(draft.get("effectors", place, "body")));
+    const height = draft.get("effectors", place, "target", 1);
+    // A foot bears the body, so it slides over the floor and the stance gives way.
+    if (onAFoot && draft.get("stance") !== "auto") draft.set(["stance"], "auto");
+    draft.set(["effectors", place, "target"], onAFoot ? [to[0], height, to[2]] : to);
     draggedText.current = draft.text;
   }
 
-  const { posed, refusal } = conversation;
   const errors = doubts.length
     ? doubts
     : (refusal?.errors ?? []).map((error) => atItsRemedy(error, { drop: "drop" }));

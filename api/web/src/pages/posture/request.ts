@@ -6,6 +6,7 @@ import type { Draft } from "../../forms/draft.ts";
 import { asList, asMapping, asPosition, type Mapping } from "../../forms/paths.ts";
 import type { Conversation } from "./conversation.ts";
 
+export const BUILD_KEYS = ["sex", "percentile", "stature", "mass"];
 const FURTHEST = 10; // m; a greater number is in another unit
 const TALLEST = 3;
 const SAME_POINT = 0.0005; // m
@@ -40,6 +41,8 @@ export function doubtsOf(data: Mapping): FieldError[] {
 
 /** On another person the server moves each point to the same spot of that body. The request has to follow. */
 export function takeOverPoints(draft: Draft, { posed, answered }: Conversation): void {
+  // Once the person has changed again, these points would be taken for ones of the newer body.
+  if (BUILD_KEYS.some((key) => answered[key] !== draft.data[key])) return;
   effectorsOf(answered).forEach((asked, place) => {
     const found = posed?.effectors[place];
     const point = asPosition(asked.point);
