@@ -1,6 +1,7 @@
 """How quick the web pages are: to open large results, to follow a running gait, and to answer a drag."""
 
 import contextlib
+import json
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -10,8 +11,10 @@ from typing import Any
 
 import numpy as np
 from playwright.sync_api import Page
+from websockets.sync.client import connect
 
-from benchmarks.measuring import SCRATCH, example, run_parts, show
+from benchmarks.measuring import ROOT, SCRATCH, example, run_parts, show
+from maegeri.documents import read_document
 from maegeri.optimization.view.numbers import shown
 from tests.support.browser import launched, watched_page
 from tests.support.cluster import Cluster
@@ -20,7 +23,7 @@ from tests.support.studies import MASS, TARGET, small_study
 
 _REPEATS = 5
 _WATCHED_SECONDS = 60
-_DRAG_STEPS = 300
+_DRAG_ANGLES = np.linspace(0, 6 * math.pi, 301).tolist()
 _AWAIT_A_PLOT = """async () => {
     while (!document.querySelector(".cartesianlayer")) await new Promise((go) => setTimeout(go, 10));
 }"""
@@ -126,7 +129,25 @@ def live() -> None:
 
 
 def drag() -> None:
-    """From the page's sending a step until it has the answer, as the pointer leads a hand in a circle."""
+    """From sending a step until its answer has come, as a hand is led in a circle."""
+    request = read_document(ROOT / "examples" / "ergonomics" / "across_a_table.yaml") | {"scene": True}
+    waits = []
+    with _served() as (server, _), connect(server.url.replace("http", "ws") + "/v1/postures") as socket:
+        for angle in _DRAG_ANGLES:
+            request["effectors"][0]["target"] = [
+                0.87 + 0.13 * math.cos(angle),
+                0.9 + 0.13 * math.sin(angle),
+                0.2,
+            ]
+            started = time.perf_counter()
+            socket.send(json.dumps(request))
+            assert json.loads(socket.recv())["scene"]
+            waits.append(1000 * (time.perf_counter() - started))
+    _show_waits("Milliseconds for a drag's answer with its scene", waits[1:])  # the first builds the body
+
+
+def drawn_drag() -> None:
+    """The same in the page, which meanwhile draws. Without a graphics card, that takes the processor too."""
     with _served() as (server, page):
         page.add_init_script(_TIME_THE_ANSWERS)
         page.goto(server.url)
@@ -137,13 +158,16 @@ def drag() -> None:
         page.mouse.move(across, down)
         page.mouse.down()
         page.evaluate("waits.length = 0")
-        for step in range(_DRAG_STEPS):
-            angle = 2 * math.pi * step / 100
+        for angle in _DRAG_ANGLES:
             page.mouse.move(across - 30 + 30 * math.cos(angle), down - 30 * math.sin(angle))
         waits = page.evaluate("waits")
-    show("Milliseconds for a drag's answer", waits)
+    _show_waits("Milliseconds until the page has a drag's answer", waits)
+
+
+def _show_waits(label: str, waits: list[float]) -> None:
+    show(label, waits)
     print(f"  95 in 100 within {np.percentile(waits, 95):.3g}")
 
 
 if __name__ == "__main__":
-    run_parts(history, walk, study, live, drag)
+    run_parts(history, walk, study, live, drag, drawn_drag)

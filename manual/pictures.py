@@ -30,6 +30,11 @@ _FILM = (420, 420)
 _FILM_RATE = 25  # frames a second
 _FILM_START = 6.0  # s; the walk has settled by then
 _DRAWING_MILLISECONDS = 3000
+# The viewer draws coarsely where it finds WebGL in software. Here there is time to wait for it.
+_AS_IF_WITH_A_GRAPHICS_CARD = """const usual = WebGL2RenderingContext.prototype.getParameter;
+WebGL2RenderingContext.prototype.getParameter = function (name) {
+    return name === this.RENDERER ? "A graphics card" : usual.call(this, name);
+};"""
 _PICTURE = """([width, height, time]) => {
     const surface = document.querySelector(".surface");
     const { viewer } = surface;
@@ -54,7 +59,7 @@ class Shot(NamedTuple):
 _SHOTS = {
     "balance": Shot(("balance",), 3.3),
     "high_jump": Shot(("high_jump",), 0.7),
-    "pedalling": Shot(("pedalling",), 0.9),
+    "pedalling": Shot(("pedalling",), 0.6),
     "gait_weak_calves": Shot(("gait_weak_calves",), 1.2),
     "running": Shot(("running",), 5.1),
     "speeds": Shot(("gait", "running"), 5.1),
@@ -111,7 +116,9 @@ def _answers() -> bool:
 def _browser() -> Iterator[Page]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield browser.new_page(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
+        page = browser.new_page(viewport={"width": 1280, "height": 900}, reduced_motion="reduce")
+        page.add_init_script(_AS_IF_WITH_A_GRAPHICS_CARD)
+        yield page
 
 
 def _searched(client: maegeri.Client, example: Path) -> str:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Response
 
 from maegeri.documents import check_size
-from maegeri.documents.mending import mended
+from maegeri.documents.mending import Mended, mended
 from maegeri.errors import Fault, InputError
 from maegeri.ik.marker_sets import MarkerSet, marker_set_named
 from maegeri.lab.matching import Chosen, Matching, matching_of
@@ -35,12 +35,12 @@ router = APIRouter(prefix="/v1", tags=["Jobs"])
 Data = Mapping[str, Any]
 # What cannot be at fault itself, and lets the rest of a search be checked.
 _ANY_OBJECTIVE = [{"kind": "effort"}]
-_STAND_INS = {
+_STAND_INS: dict[str, Any] = {
     "encoding": {"kind": "linear", "points": 2},
     "objective": _ANY_OBJECTIVE,
     "objectives": {"first": _ANY_OBJECTIVE, "second": _ANY_OBJECTIVE},
-    "duration": 300,  # the longest, in which every window lies
 }
+_SHORT, _LONGEST = 1, 300  # seconds that stand in for a duration
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _respond(body: Body, database: Database, play: bool) -> Response:
 def _of_a_search(data: Data, sources: UploadedSources, play: bool) -> Preview:
     model = _model_in(data, sources)
     data = _with_model(data, model)
-    job, faults = mended(partial(parse_resolved, Job, sources=sources), data, _STAND_INS)
+    job, faults = _mended_search(data, sources)
     preview = _of_the_model(model, faults)
     if job is None:
         return preview
@@ -100,6 +100,16 @@ def _of_a_search(data: Data, sources: UploadedSources, play: bool) -> Preview:
     except InputError as error:
         return _of_the_model(model, [*faults, *error.faults])
     return replace(preview, warnings=warnings, model=outline_of(job.model), scene=scene)
+
+
+def _mended_search(data: Data, sources: UploadedSources) -> Mended[Job]:
+    """Without a valid duration, only those faults count that a short and a long one both have."""
+    parse = partial(parse_resolved, Job, sources=sources)
+    job, faults = mended(parse, data, _STAND_INS | {"duration": _SHORT})
+    if not any(fault.field == "duration" for fault in faults):
+        return Mended(job, faults)
+    _, if_long = mended(parse, data, _STAND_INS | {"duration": _LONGEST})
+    return Mended(job, [fault for fault in faults if fault in if_long])
 
 
 def _of_a_study(data: Data, sources: UploadedSources) -> Preview:

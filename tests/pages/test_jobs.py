@@ -149,6 +149,15 @@ def test_two_jobs_are_compared_after_a_ticked_one_is_deleted(page, server):
     assert page.locator("img").count() == 0
 
 
+def test_jobs_with_other_bounds_are_not_ranked(page, server):
+    masses = [{"mean": 16, "spread": 1, "bounds": [low, 20]} for low in (5, 15)]
+    real = {"encoding": {"kind": "linear", "points": 2}, "stop": {"generations": 1}}
+    jobs = [thigh_job(overrides={"bodies": {"thigh": {"mass": mass}}}, **real) for mass in masses]
+    visit(page, "compare/" + "/".join(server.result(server.submit(job))["id"] for job in jobs))
+    expect(page.locator(".summary")).to_contain_text("They ask different questions")
+    expect(page.get_by_role("row").filter(has_text="bounds")).to_contain_text("[5,20]")
+
+
 def test_the_list_goes_back_when_its_last_page_is_emptied(page, server):
     group = unique("Paged")
     for number in range(21):

@@ -88,6 +88,19 @@ def test_labels_axis_and_unit_are_matched_in_fields(page, server, body):
     assert server.result(job_shown(page))["trials"][0]["rms_error"] < 0.001
 
 
+def test_a_second_subject_does_not_get_the_first_ones_static_trial(page):
+    first, second = map(trc_text, arm_trials(2))
+    visit(page, "lab")
+    drop(page, {"a_static.trc": first, "a.trc": first})
+    field(page, "Mass (kg)").fill("80")
+    drop(page, {"b_static.trc": second})
+    expect(page.locator(".warning")).to_contain_text("takes the place of a_static.trc")
+    expect(field(page, "Static trial").locator("option:checked")).to_contain_text("b_static.trc")
+    press(page, "Next subject")
+    expect(field(page, "Mass (kg)")).to_have_value("")
+    expect(page.locator(".item")).to_have_count(0)
+
+
 def test_errors_name_the_fields_of_the_page(page, body):
     model = maegeri.load_model(body)
     one = trial_of(model, moving(model, 3, reach=0.1))

@@ -197,3 +197,37 @@ def test_every_example_is_accepted_as_the_pages_send_it(page, server):
         stored = server.http.get(f"/v1/jobs/{job_shown(page)}").json()
         server.http.post(f"/v1/jobs/{stored['id']}/cancel")
         assert stored["job"] == maegeri.load_job(ROOT / "examples" / f"{example['id']}.yaml").to_dict()
+
+
+def test_a_field_changes_only_its_own_place(page):
+    visit(page, "optimise/own")
+    unfold(page, "As YAML")
+    field(page, "YAML").fill(
+        "# Mine\nmodel: walker2d\nstop:\nduration: 2\nencoding: {kind: reflexes, controllers: [running]}\n"
+        "overrides: {muscles: {hamstrings: {max_force: 500}}}\n"
+    )
+    before = document_of(page)
+    field(page, "Evaluations").fill("100")
+    press(page, "Change a muscle")
+    expect(field(page, "Greatest force (N)")).to_have_value("500")
+    for kind in ("linear", "reflexes"):
+        field(page, "Driven by").select_option(kind)
+    assert document_of(page) == before | {"stop": {"evaluations": 100}}
+    assert field(page, "YAML").input_value().startswith("# Mine")
+
+    field(page, "YAML").fill("model: thigh\nseed: &same 2\nruns: *same\n")
+    field(page, "Seed").fill("3")
+    assert document_of(page) == {"model": "thigh", "seed": 3, "runs": 2}
+    field(page, "YAML").fill("---")
+    field(page, "Seed").fill("4")
+    assert field(page, "YAML").input_value() == "seed: 4\n"
+
+
+def test_a_job_whose_upload_is_gone_can_still_be_copied(page, server):
+    model = server.http.post("/v1/files?name=gone.yaml", content=b"{base: thigh, name: gone}").json()["id"]
+    job_id = server.submit(small_job(model=model, stop={"generations": 1}))
+    server.http.delete(f"/v1/files/{model}")
+    visit(page, f"optimise/copy/{job_id}")
+    expect(page.locator(".about")).to_contain_text("already part of its model")
+    press(page, "Start the search")
+    assert server.result(job_shown(page))["best"]["genome"] == server.result(job_id)["best"]["genome"]

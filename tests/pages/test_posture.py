@@ -97,6 +97,7 @@ def test_supports_and_people_side_by_side(page):
     at_rest(page)
     assert point_of(page, "pelvis", (0, 0, 0))[1] < standing - 0.3
     assert in_viewer(page, "viewer.actors[0].scene.props.some(({shape}) => shape === 'surface')")
+    expect(field(page, "The feet find their place")).to_be_checked()
     press(page, "Remove A seat")
     field(page, "Target, y").fill("2.08")
     press(page, "Compare small and tall people")

@@ -68,6 +68,13 @@ def test_a_person_works_on_a_cluster_with_a_key(browser, cluster, postgres):
         expect(page.locator(".rows > li")).to_have_count(1)
         assert page.locator("img").count() == 0
 
+        visit(page, "optimise")
+        expect(page.locator(".drafts")).to_contain_text("Static thigh")
+        page.get_by_role("button", name="Sign out").click()
+        enter_key(page, ben.headers["Authorization"].split()[1])
+        expect(page.locator(".gallery")).to_be_visible()
+        expect(page.locator(".drafts")).to_have_count(0)
+
 
 def test_a_posture_outlasts_a_restart_of_the_server(chromium, tmp_path):
     with Cluster(tmp_path, f"sqlite:///{tmp_path / 'jobs.sqlite'}") as server:

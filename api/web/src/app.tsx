@@ -7,11 +7,13 @@ import type { Account } from "./api/types.ts";
 import { Failure, WordsForCode } from "./common/Prose.tsx";
 import { useStore } from "./common/store.ts";
 import { wordsForCode } from "./forms/flags.ts";
+import { keepDraftsFor } from "./forms/keeping.ts";
 import { AccountContext } from "./pages/account.ts";
 import { address } from "./pages/address.ts";
 import { ApiPage } from "./pages/ApiPage.tsx";
 import { ClusterPage } from "./pages/ClusterPage.tsx";
 import { KeyDialog, Menu, type MenuEntry, restoreTheme, Trouble } from "./pages/Frame.tsx";
+import { Awaited } from "./pages/Heading.tsx";
 import { ComparePage } from "./pages/job/ComparePage.tsx";
 import { JobPage } from "./pages/job/JobPage.tsx";
 import { LabPage } from "./pages/lab/LabPage.tsx";
@@ -45,6 +47,8 @@ function App() {
   const [page, entry] = PAGES.get(current.split("/")[0]) ?? [];
   // The API's description needs no key, so its page asks for none.
   const account = useRoute<Account>(entry === "api" ? undefined : "v1/me");
+  if (account.value) keepDraftsFor(account.value.name);
+  const isKnown = account.value !== undefined || entry === "api";
   useLayoutEffect(() => void scrollTo(0, 0), [current]);
   return (
     <AccountContext.Provider value={account.value}>
@@ -52,7 +56,9 @@ function App() {
         <Menu current={entry} />
         <Trouble />
         <main>
-          <Guarded key={current} page={page} address={current} />
+          {isKnown
+            ? <Guarded key={current} page={page} address={current} />
+            : <Awaited error={account.error} />}
         </main>
         <KeyDialog />
       </WordsForCode.Provider>

@@ -1,5 +1,6 @@
 /** Choosing a model or another file: one that the server has, or a new upload. */
 
+import { useEffect } from "preact/hooks";
 import { useRoute } from "../api/loading.ts";
 import type { ModelOutline, ModelSummary, Page } from "../api/types.ts";
 import {
@@ -28,6 +29,8 @@ export function UploadField({ uploads, kinds, accept, options = [], ...props }: 
   const { draft } = useForm();
   const field = fieldName(props.path);
   const hasFailed = uploads.errors.some((error) => error.field === field);
+
+  useEffect(() => () => uploads.clear(field), [field]); // a failure goes with its field
 
   function choose(value: unknown) {
     uploads.clear(field);

@@ -1,12 +1,11 @@
 /** A document that is being written. Its YAML is the one truth, which the fields read and change. */
 
 import { useMemo } from "preact/hooks";
-import { isCollection, isMap, parseDocument } from "yaml";
+import { type Document, isMap, isSeq, parseDocument, visit, type YAMLMap } from "yaml";
 import { Changing, useChanges } from "../common/store.ts";
+import { discardDraft, draftAddresses, keepDraft, keptDraft } from "./keeping.ts";
 import { asList, isMapping, type Mapping, type Path, valueAt } from "./paths.ts";
 import { layOut, STYLE, yamlOf } from "./yaml_text.ts";
-
-const STORED = "maegeri-draft ";
 
 /** It is kept in the browser under its page's address, so that no reload or other page loses it. */
 export class Draft extends Changing {
@@ -23,7 +22,7 @@ export class Draft extends Changing {
     this.#address = address;
     this.#original = original;
     this.#read(original);
-    this.#read(localStorage.getItem(STORED + address) ?? original);
+    this.#read(keptDraft(address) ?? original);
   }
 
   get isEdited(): boolean {
@@ -37,12 +36,12 @@ export class Draft extends Changing {
   /** Comments and the rest of the text stay. `undefined` removes a key, and any mapping that this empties. */
   set(path: Path, value: unknown): void {
     if (this.syntaxError) return;
-    let document = parseDocument(this.text, { merge: true });
+    const document = this.#editable();
     const parents = path.slice(1).map((_, length) => path.slice(0, length + 1));
-    const isInTheWay = (parent: Path) => document.hasIn(parent) && !isCollection(document.getIn(parent));
-    // An alias has to be written out before one of its places can differ.
-    if (parents.some(isInTheWay)) document = parseDocument(yamlOf(this.data));
-    for (const parent of parents.filter(isInTheWay)) document.deleteIn(parent);
+    for (const parent of parents.filter((each) => document.hasIn(each))) {
+      const suits = typeof path[parent.length] === "number" ? isSeq : isMap;
+      if (!suits(document.getIn(parent))) document.deleteIn(parent);
+    }
 
     if (value === undefined) {
       for (const place of [path, ...parents.reverse()].filter((each) => document.hasIn(each))) {
@@ -52,34 +51,34 @@ export class Draft extends Changing {
       }
     } else {
       document.setIn(path, value instanceof Object ? layOut(document.createNode(value)) : value);
+      (document.contents as YAMLMap).flow &&= Object.keys(this.data).length > 0; // it began as `{}`
     }
     this.write(document.toString(STYLE));
   }
 
   append(path: Path, item: unknown): void {
     const { length } = asList(this.get(...path));
-    if (!length) this.set(path, [null]);
-    const document = parseDocument(this.text);
-    const list = document.getIn(path);
-    if (isCollection(list) && item instanceof Object) list.flow = false;
-    this.write(document.toString(STYLE));
-    this.set([...path, length], item);
+    if (length) return this.set([...path, length], item);
+    this.set(path, [item]);
   }
 
   write(text: string): void {
     this.#read(text);
-    try {
-      if (this.isEdited) localStorage.setItem(STORED + this.#address, text);
-      else localStorage.removeItem(STORED + this.#address);
-      this.isKept = true;
-    } catch {
-      this.isKept = false; // the browser's storage is full
-    }
+    if (!this.isEdited) discardDraft(this.#address);
+    this.isKept = !this.isEdited || keepDraft(this.#address, text);
     this.changed();
   }
 
   reset(): void {
     this.write(this.#original);
+  }
+
+  /** Aliases are written out, so that a field changes one place and no other. */
+  #editable(): Document {
+    const document = parseDocument(this.text);
+    let hasAliases = false;
+    visit(document, { Alias: () => void (hasAliases = true) });
+    return hasAliases || !isMap(document.contents) ? parseDocument(yamlOf(this.data)) : document;
   }
 
   #read(text: string): void {
@@ -108,12 +107,11 @@ export function useDraft(address: string, original: string): Draft {
 
 /** The addresses below this one that have a draft, each with the name in its document. */
 export function draftsBelow(address: string): { address: string; name: string }[] {
-  return Object.keys(localStorage).filter((key) => key.startsWith(`${STORED}${address}/`)).sort().map(
-    (key) => {
-      const own = key.slice(STORED.length);
-      return { address: own, name: String(new Draft(own, "").get("name") ?? "Untitled") };
-    },
-  );
+  const nameAt = (own: string) => String(new Draft(own, "").get("name") ?? "Untitled");
+  return draftAddresses().filter((own) => own.startsWith(`${address}/`)).map((own) => ({
+    address: own,
+    name: nameAt(own),
+  }));
 }
 
 /** Begins a page's draft from elsewhere, and gives its address. */
@@ -121,12 +119,4 @@ export function newDraft(below: string, data: Mapping): string {
   const address = `${below}/draft/${Date.now()}`;
   new Draft(address, "").write(yamlOf(data));
   return address;
-}
-
-export function discardDraft(address: string): void {
-  localStorage.removeItem(STORED + address);
-}
-
-export function hasDraft(address: string): boolean {
-  return localStorage.getItem(STORED + address) !== null;
 }

@@ -229,15 +229,15 @@ export function SelectField({ options, onChoose, children, ...props }: SelectPro
 interface CheckProps extends FieldProps {
   /** What it is while the key is left out. */
   usual?: boolean;
-  /** What a tick writes. */
-  on?: unknown;
-  isOn?: (value: unknown) => boolean;
+  /** What is written for off and for on. */
+  values?: [unknown, unknown];
 }
 
-export function CheckField({ usual = false, on = true, isOn = Boolean, ...props }: CheckProps) {
+export function CheckField({ usual = false, values: [off, on] = [false, true], ...props }: CheckProps) {
   const { draft } = useForm();
-  const isTicked = isOn(draft.get(...props.path) ?? usual);
-  const change = (wanted: boolean) => draft.set(props.path, wanted === usual ? undefined : wanted && on);
+  const value = draft.get(...props.path);
+  const isTicked = value === undefined ? usual : value !== off;
+  const change = (wanted: boolean) => draft.set(props.path, wanted === usual ? undefined : wanted ? on : off);
   return (
     <Field {...props}>
       {(control) => (

@@ -18,6 +18,7 @@ export function yamlOf(data: unknown): string {
 /** What is short stands in one line, but a list of mappings has a line for each. */
 export function layOut(node: Node): Node {
   if (isCollection(node) && node.items.length) {
+    if (isSeq(node)) node.items.filter(isMap).forEach(layOut);
     const listsMappings = isSeq(node) && node.items.some(isMap);
     const holdsOnlyNumbers = isSeq(node) && node.items.every((item) => isScalar(item));
     node.flow = holdsOnlyNumbers || (!listsMappings && JSON.stringify(node).length < LONGEST_IN_A_LINE);

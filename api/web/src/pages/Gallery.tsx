@@ -2,7 +2,8 @@
 
 import { useState } from "preact/hooks";
 import type { Example } from "../api/types.ts";
-import { discardDraft, draftsBelow } from "../forms/draft.ts";
+import { draftsBelow } from "../forms/draft.ts";
+import { discardDraft } from "../forms/keeping.ts";
 
 export function Gallery({ page, examples }: { page: string; examples: Example[] }) {
   return (

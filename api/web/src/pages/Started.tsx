@@ -1,7 +1,8 @@
 import type { ComponentType } from "preact";
 import { useAnswer } from "../api/loading.ts";
 import type { Examples } from "../api/types.ts";
-import { type Draft, hasDraft, useDraft } from "../forms/draft.ts";
+import { type Draft, useDraft } from "../forms/draft.ts";
+import { keptDraft } from "../forms/keeping.ts";
 import { Awaited } from "./Heading.tsx";
 import { copyStart, exampleStart, type Start } from "./starts.ts";
 
@@ -26,7 +27,7 @@ export function Started({ address, examples, blank, form }: Props) {
     return source === "example" && examples ? exampleStart(examples, id) : Promise.resolve({ text: blank });
   });
   // A draft outlasts the job that it was copied from.
-  const start = value ?? (error && hasDraft(address) ? { text: blank } : undefined);
+  const start = value ?? (error && keptDraft(address) ? { text: blank } : undefined);
   return start ? <Drafted address={address} start={start} form={form} /> : <Awaited error={error} />;
 }
 

@@ -158,7 +158,12 @@ function ListField(props: fields.FieldProps) {
   const split = (word: string) => (word.split(",").length > 2 ? word.split(",") : [word]);
   const read = (text: string) =>
     text.split(/,?[\s;]+|,$/).flatMap(split).filter(Boolean).map((word) => fields.numberIn(word));
-  const values = asList(draft.get(...props.path)).map((value) => fields.asText(value));
+  const list = asList(draft.get(...props.path));
+  const values = list.map((value) => fields.asText(value));
+  const canBeTyped = list.every((value) =>
+    typeof value === "number" || /^[^\s,;]+$/.test(typeof value === "string" ? value : "")
+  );
+  if (!canBeTyped) return <p class="note field wide">{values.join(" · ")}. Change these in the YAML.</p>;
   return (
     <fields.Field
       isWide

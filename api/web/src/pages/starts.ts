@@ -2,7 +2,7 @@
 
 import { parse, parseDocument } from "yaml";
 import { call, upload } from "../api/client.ts";
-import type { Example, Examples, JobDetails } from "../api/types.ts";
+import type { Example, Examples, JobDetails, Page, Upload } from "../api/types.ts";
 import { asMapping, type Mapping } from "../forms/paths.ts";
 import { STYLE, yamlOf } from "../forms/yaml_text.ts";
 
@@ -25,18 +25,19 @@ export async function exampleStart(group: keyof Examples, id: string): Promise<S
 
 /** A copy is of the job as it was asked, so that its changes to the model can be seen and are made once. */
 export async function copyStart(id: string): Promise<Start> {
-  const details = await call<JobDetails>(`v1/jobs/${id}`);
+  const details = await withUsableRequest(await call<JobDetails>(`v1/jobs/${id}`));
   const document = await editable(details);
   const name = `${details.name} (copy)`.slice(0, LONGEST_NAME);
   const note = details.asked || details.kind !== "search"
     ? undefined
-    : "This job was not posted to the server, so its changes are already part of its model. A muscle's " +
+    : "This is the job as it is stored, so its changes are already part of its model. A muscle's " +
       "strength counts from that model, and not from the original one.";
   return { text: yamlOf({ ...document, name }), note };
 }
 
 /** A job's document with its present stop rules. A model that is written out in it becomes an upload. */
-export async function editable({ name, asked, job }: JobDetails): Promise<Mapping> {
+export async function editable(details: JobDetails): Promise<Mapping> {
+  const { name, asked, job } = await withUsableRequest(details);
   const document: Mapping = { ...(asked ?? job), ...(job.stop ? { stop: job.stop } : {}) };
   if (!asMapping(document.model).coordinates) return document;
   const model = await upload(
@@ -44,6 +45,14 @@ export async function editable({ name, asked, job }: JobDetails): Promise<Mappin
     new Blob([JSON.stringify(document.model)]),
   );
   return { ...document, model: model.id };
+}
+
+/** A search has its own copy of an upload that is gone or is someone else's, but only in its stored form. */
+async function withUsableRequest(details: JobDetails): Promise<JobDetails> {
+  const named = JSON.stringify(details.asked).match(/file-[0-9a-f]{32}/g) ?? [];
+  if (details.kind !== "search" || !named.length) return details;
+  const { items } = await call<Page<Upload>>("v1/files?limit=500");
+  return named.every((id) => items.some((file) => file.id === id)) ? details : { ...details, asked: null };
 }
 
 function found(examples: Example[], id: string): Example {

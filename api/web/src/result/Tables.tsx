@@ -46,6 +46,9 @@ export function TextTable({ table, rows: playable, isUntitled }: Props) {
   const found = table.rows
     .map((cells, place) => ({ cells, place, job: table.jobs[place] }))
     .filter(({ cells }) => cells.join(" ").toLowerCase().includes(sought.toLowerCase()));
+  const aligned = table.headings.map((_, column) =>
+    table.rows.some((cells) => WORDY.test(cells[column])) ? "wordy" : undefined
+  );
   const shown = printing ? found : found.slice(0, most);
 
   return (
@@ -62,13 +65,18 @@ export function TextTable({ table, rows: playable, isUntitled }: Props) {
       <div class="scrolls" tabIndex={0} role="group" aria-label={table.title}>
         <table>
           <thead>
-            <tr>{table.headings.map((heading, place) => <th key={place} scope="col">{heading}</th>)}</tr>
+            <tr>
+              {table.headings.map((heading, place) => (
+                <th key={place} scope="col" class={aligned[place]}>{heading}</th>
+              ))}
+            </tr>
           </thead>
           <tbody>
             {shown.map(({ cells, place, job }) => (
               <Row
                 key={place}
                 cells={cells}
+                aligned={aligned}
                 job={job}
                 rows={playable}
               />
@@ -90,8 +98,16 @@ export function TextTable({ table, rows: playable, isUntitled }: Props) {
   );
 }
 
+interface RowProps {
+  cells: string[];
+  /** The class of each column. */
+  aligned: (string | undefined)[];
+  job?: string | null;
+  rows?: Rows;
+}
+
 function Row(
-  { cells: [first, ...others], job, rows }: { cells: string[]; job?: string | null; rows?: Rows },
+  { cells: [first, ...others], aligned, job, rows }: RowProps,
 ) {
   const play = job && rows?.canPlay(job) ? () => rows.play(job) : undefined;
   return (
@@ -102,7 +118,7 @@ function Row(
           : <Prose text={first} />}
       </td>
       {others.map((cell, place) => (
-        <td key={place} class={WORDY.test(cell) ? "wordy" : undefined}>
+        <td key={place} class={aligned[place + 1]}>
           <Prose text={cell} />
         </td>
       ))}

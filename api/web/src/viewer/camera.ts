@@ -12,6 +12,7 @@ export const VIEWPOINTS = {
 export type Viewpoint = keyof typeof VIEWPOINTS;
 
 const FIELD_OF_VIEW = 22; // degrees; so narrow a one keeps angles as they are
+const HALF_HEIGHT_PER_DISTANCE = Math.tan(three.MathUtils.degToRad(FIELD_OF_VIEW / 2));
 const MARGIN = 1.15;
 const LEAST_SHOWN = 0.1; // m from the middle of the picture to its edge
 const TURN_BY_KEY = 0.15; // radians
@@ -51,6 +52,11 @@ export class Camera {
     return this.lens.position.distanceTo(this.target);
   }
 
+  /** Of what is seen around the target, in metres. */
+  get halfWidth(): number {
+    return this.distance * HALF_HEIGHT_PER_DISTANCE * this.lens.aspect;
+  }
+
   /** `heading` is that of the body, in radians from x towards z. */
   lookFrom(viewpoint: Viewpoint, heading: number): void {
     const { turn, rise } = VIEWPOINTS[viewpoint];
@@ -67,8 +73,9 @@ export class Camera {
     const [across, up, deep] = this.axes().map(({ x, y, z }) =>
       half.dot(new three.Vector3(Math.abs(x), Math.abs(y), Math.abs(z)))
     );
-    const tangent = Math.tan(three.MathUtils.degToRad(FIELD_OF_VIEW / 2));
-    offset.radius = (MARGIN * Math.max(up, across / this.lens.aspect, LEAST_SHOWN)) / tangent + deep / 2;
+
+    offset.radius =
+      (MARGIN * Math.max(up, across / this.lens.aspect, LEAST_SHOWN)) / HALF_HEIGHT_PER_DISTANCE + deep / 2;
     this.#place(offset);
   }
 

@@ -2,13 +2,13 @@
 
 import type { Scene } from "../api/types.ts";
 import { palette } from "../common/theme.ts";
+import type { Camera } from "./camera.ts";
 import { vector } from "./instant.ts";
 import * as three from "./three.ts";
 
 const UP = new three.Vector3(0, 1, 0);
 const TOWARDS_THE_SUN = new three.Vector3(0.45, 1, 0.6).normalize();
 const TILE = 0.5; // m
-const SHADOW_PIXELS = 1024;
 
 export class Stage {
   readonly world = new three.Scene();
@@ -21,27 +21,29 @@ export class Stage {
   readonly #fog = new three.Fog("white");
   readonly #isShaded: boolean;
 
-  /** Without WebGL nothing `isShaded`: the floor is then only its lines, and casts no shadow. */
-  constructor(isShaded: boolean) {
+  /** With no pixels for a shadow, as without WebGL, the floor is only its lines. */
+  constructor(shadowPixels: number) {
+    const isShaded = shadowPixels > 0;
     this.#isShaded = isShaded;
     const width = isShaded ? 80 : 6;
     const plane = new three.PlaneGeometry(width, width).rotateX(-Math.PI / 2);
     const tiled = { map: chequers(width / TILE), depthWrite: false };
     this.#ground = new three.Mesh(plane, new three.MeshBasicMaterial(tiled));
     this.#ground.renderOrder = -2;
-    this.#shadow = new three.Mesh(plane, new three.ShadowMaterial({ opacity: 0.22, depthWrite: false }));
+    const patch = new three.PlaneGeometry(2, 2).rotateX(-Math.PI / 2);
+    this.#shadow = new three.Mesh(patch, new three.ShadowMaterial({ opacity: 0.22, depthWrite: false }));
     this.#shadow.receiveShadow = true;
     this.#shadow.visible = isShaded;
     this.#lines = new three.GridHelper(width, width / TILE);
     this.#lines.material.vertexColors = false;
 
-    this.#floor.add(this.#tiles.add(this.#ground, this.#shadow, this.#lines));
+    this.#floor.add(this.#shadow, this.#tiles.add(this.#ground, this.#lines));
 
     // The two renderers count light in different units.
     this.#sun.intensity = isShaded ? 1.9 : 0.6;
     this.#sun.castShadow = true;
-    this.#sun.shadow.mapSize.set(SHADOW_PIXELS, SHADOW_PIXELS);
-    this.#sun.shadow.radius = 3;
+    this.#sun.shadow.mapSize.set(shadowPixels, shadowPixels);
+    this.#sun.shadow.radius = shadowPixels / 400;
     const sky = isShaded
       ? new three.HemisphereLight("white", "#77808f", 1.6)
       : new three.AmbientLight("#b0b0b0");
@@ -57,8 +59,7 @@ export class Stage {
     this.#ground.visible = floor !== null && this.#isShaded;
   }
 
-  /** For a camera at that `distance` from its `target`. */
-  prepare(target: three.Vector3, distance: number): void {
+  prepare({ target, distance, halfWidth }: Camera): void {
     const { sky, floor, floorLines } = palette();
     this.world.background = new three.Color(sky);
     this.#ground.material.color.set(floor);
@@ -69,10 +70,13 @@ export class Stage {
 
     // By whole pairs of tiles, so that the floor seems to stand still.
     this.#floor.updateMatrixWorld();
-    const under = this.#floor.worldToLocal(target.clone());
-    this.#tiles.position.copy(under.setY(0).divideScalar(2 * TILE).round().multiplyScalar(2 * TILE));
+    const under = this.#floor.worldToLocal(target.clone()).setY(0);
+    this.#tiles.position.copy(under).divideScalar(2 * TILE).round().multiplyScalar(2 * TILE);
 
-    const reach = Math.max(2, distance / 2);
+    // Shadows are costly, so only the floor around what is seen takes them.
+    const reach = Math.max(1.5, halfWidth);
+    this.#shadow.position.copy(under);
+    this.#shadow.scale.setScalar(reach);
     this.#sun.target.position.copy(target);
     this.#sun.position.copy(target).addScaledVector(TOWARDS_THE_SUN, 2 * reach);
     const lit = this.#sun.shadow.camera;

@@ -7,12 +7,11 @@ import { Actor, type Look } from "./actor.ts";
 import { boneFiles } from "./bone_files.ts";
 import { Camera, type Viewpoint } from "./camera.ts";
 import { vector } from "./instant.ts";
+import { detail, newRenderer } from "./renderer.ts";
 import { Shapes } from "./shapes.ts";
 import { Stage } from "./stage.ts";
 import * as three from "./three.ts";
 
-const SIDES_WITH_WEBGL = 24;
-const SIDES_WITHOUT = 10;
 const TIMES_FITTED = 24; // at which the body is measured, to find room for its whole movement
 const ROOM_BESIDE = 0.25; // m between bodies that stand side by side
 const SHADOW_BELOW = 0.1; // m under a model that has no floor
@@ -42,9 +41,8 @@ export class Viewer extends Changing {
     super();
     this.surface = surface;
     this.renderer = newRenderer();
-    const isShaded = this.renderer instanceof three.WebGLRenderer;
-    this.#stage = new Stage(isShaded);
-    this.#shapes = new Shapes(isShaded ? SIDES_WITH_WEBGL : SIDES_WITHOUT);
+    this.#stage = new Stage(detail().shadowPixels);
+    this.#shapes = new Shapes(detail().sides);
     this.camera = new Camera(surface, () => this.#invalidate());
     surface.prepend(this.renderer.domElement);
     const resizing = new ResizeObserver(() => this.resize());
@@ -105,7 +103,7 @@ export class Viewer extends Changing {
   draw(): void {
     cancelAnimationFrame(this.#frame);
     this.#pose();
-    this.#stage.prepare(this.camera.target, this.camera.distance);
+    this.#stage.prepare(this.camera);
     this.renderer.render(this.#stage.world, this.camera.lens);
     this.#frame = 0;
     this.changed();
@@ -182,16 +180,4 @@ export class Viewer extends Changing {
     }
     return box;
   }
-}
-
-/** Remote desktops often have no WebGL. The same scene is then drawn as SVG, coarsely and without shadows. */
-function newRenderer(): three.WebGLRenderer | three.SVGRenderer {
-  const canvas = document.createElement("canvas");
-  // The kept picture is what gets saved or printed.
-  const context = canvas.getContext("webgl2", { antialias: true, preserveDrawingBuffer: true });
-  if (!context) return new three.SVGRenderer();
-  const renderer = new three.WebGLRenderer({ canvas, context });
-  renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
-  renderer.shadowMap.enabled = true;
-  return renderer;
 }

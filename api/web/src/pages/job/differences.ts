@@ -2,7 +2,7 @@
 
 import { asMapping, isMapping, type Mapping } from "../../forms/paths.ts";
 
-const NO_DIFFERENCE = ["name", "parameters"];
+const NO_DIFFERENCE = /^(name$|model\.origin\.)/;
 // With any other key changed, the objective measures something else.
 const ONLY_THE_SEARCH = /^(seed|stop|runs|regions|migration|restart|accuracy|encoding|warm_start|draws)\b/;
 
@@ -15,7 +15,7 @@ export interface Difference {
 export function differences(first: Mapping, second: Mapping): Difference[] {
   const [a, b] = [first, second].map((job) => new Map(leaves(job, "")));
   return [...new Set([...a.keys(), ...b.keys()])]
-    .filter((path) => !NO_DIFFERENCE.includes(path.split(".")[0]) && !path.startsWith("model.origin"))
+    .filter((path) => !NO_DIFFERENCE.test(path))
     .map((path) => ({ path, first: a.get(path), second: b.get(path) }))
     .filter(({ first, second }) => JSON.stringify(first) !== JSON.stringify(second));
 }

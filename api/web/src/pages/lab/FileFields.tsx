@@ -7,7 +7,7 @@ import { useForm } from "../../forms/form.ts";
 import { UploadField } from "../../forms/ModelFields.tsx";
 import { asList } from "../../forms/paths.ts";
 import { nameOf, optionsOf, type Uploads } from "../../forms/uploads.ts";
-import { isLab, isSetup, placeFiles, setTrials, trialsKey, trialsOf } from "./trials.ts";
+import { clearSubject, isLab, isSetup, placeFiles, setTrials, trialsKey, trialsOf } from "./trials.ts";
 
 const RECORDINGS = ".c3d,.trc,.csv";
 const ANY_FILE = `${RECORDINGS},.osim,.xml,.mot,.sto,.yaml,.yml,.json,.tsv,.txt`;
@@ -15,11 +15,15 @@ const ANY_FILE = `${RECORDINGS},.osim,.xml,.mot,.sto,.yaml,.yml,.json,.tsv,.txt`
 export function FileFields({ uploads }: { uploads: Uploads }) {
   const { draft, errors } = useForm();
   const [unplaced, setUnplaced] = useState<Upload[]>([]);
+  const [replaced, setReplaced] = useState<unknown>();
   const key = trialsKey(draft);
   const trials = trialsOf(draft);
 
   async function add(files: File[]) {
-    setUnplaced(placeFiles(draft, await uploads.send(key, files), uploads.files));
+    const added = await uploads.send(key, files);
+    const earlier = draft.get("subject", "static");
+    setUnplaced(placeFiles(draft, added, uploads.files));
+    setReplaced(earlier === draft.get("subject", "static") ? undefined : earlier);
   }
 
   function dropped(event: DragEvent) {
@@ -41,7 +45,18 @@ export function FileFields({ uploads }: { uploads: Uploads }) {
             ? "Uploading…"
             : "Drop a subject's files here: C3D or TRC recordings, forces and a model."}
         </p>
-        <FileButton label="Choose files…" accept={ANY_FILE} isMultiple onFiles={add} />
+        <FileButton label="Choose files…" accept={ANY_FILE} isMultiple onFiles={add} />{" "}
+        {(trials.length > 0 || draft.get("subject") !== undefined) && (
+          <button
+            type="button"
+            onClick={() => {
+              clearSubject(draft);
+              setReplaced(undefined);
+            }}
+          >
+            Next subject
+          </button>
+        )}
         <Errors errors={errors.filter(({ field }) => field === key)} />
         {uploads.errors.some(({ field }) => field === key) && (
           <button
@@ -52,6 +67,13 @@ export function FileFields({ uploads }: { uploads: Uploads }) {
           </button>
         )}
       </div>
+      {replaced !== undefined && (
+        <p class="warning">
+          The new static trial takes the place of{" "}
+          {nameOf(uploads.files, replaced)}. If this is another subject, check the mass and remove the earlier
+          trials.
+        </p>
+      )}
       {unplaced.length > 0 && (
         <p class="warning">
           These were uploaded, but no trial uses them: {unplaced.map(({ name }) => name).join(", ")}.

@@ -38,18 +38,25 @@ export function setTrials(draft: Draft, trials: ReturnType<typeof trialsOf>): vo
   draft.set([trialsKey(draft)], plain.length ? plain : undefined);
 }
 
+/** Leaves the model and the settings, for the next subject. */
+export function clearSubject(draft: Draft): void {
+  for (const key of ["subject", trialsKey(draft)]) draft.set([key], undefined);
+}
+
 /** Puts each new upload where its kind and its name say that it belongs. Gives those that have no place. */
 export function placeFiles(draft: Draft, added: Upload[], known: Upload[]): Upload[] {
   const trials = trialsOf(draft);
   const left = [];
+  let hasStatic = false; // a new one takes the place of an earlier subject's
   for (const file of added.toSorted((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))) {
     const key = KEYS_BY_KIND[file.kind];
     if (key && (isLab(draft) || ["model", "weights"].includes(key))) {
       draft.set([key], file.id);
     } else if (file.kind !== "trial") {
       left.push(file);
-    } else if (isLab(draft) && STANDING.test(file.name) && !draft.get("subject", "static")) {
+    } else if (isLab(draft) && STANDING.test(file.name) && !hasStatic) {
       draft.set(["subject", "static"], file.id);
+      hasStatic = true;
     } else if (
       !trials.some(({ markers }) => markers === file.id) && draft.get("subject", "static") !== file.id
     ) {

@@ -1,7 +1,8 @@
 /** How the muscles are driven, and how strong each is. */
 
+import { useRef } from "preact/hooks";
 import type { ModelOutline } from "../../api/types.ts";
-import { Adder, Item, NumberField, type Option, Section, SelectField } from "../../forms/fields.tsx";
+import { Adder, Item, named, NumberField, type Option, Section, SelectField } from "../../forms/fields.tsx";
 import type { Draft } from "../../forms/draft.ts";
 import { useForm } from "../../forms/form.ts";
 import { asList, asMapping, type Mapping, type Path } from "../../forms/paths.ts";
@@ -12,6 +13,7 @@ const ENCODINGS: Option[] = [
   ["linear", "Straight lines"],
   ["reflexes", "Reflexes"],
 ];
+const CONTROLLERS = ["walking", "walking_3d", "running", "balance", "geyer_herr"];
 const USUAL_SETTINGS: Record<string, Mapping> = {
   pulses: { frequency: 40, levels: 2 },
   spline: { points: 7 },
@@ -23,10 +25,9 @@ function strengthOf(muscle: string): Path {
   return ["overrides", "muscles", muscle, "max_force", "times"];
 }
 
-/** The names under which the job changes muscles' strength. */
+/** The names under which the job changes muscles. */
 export function changedMuscles(draft: Draft): string[] {
-  const changes = asMapping(draft.get("overrides", "muscles"));
-  return Object.keys(changes).filter((name) => "times" in asMapping(asMapping(changes[name]).max_force));
+  return Object.keys(asMapping(draft.get("overrides", "muscles")));
 }
 
 /** Gives the muscle a row in the form, unless it has one. */
@@ -37,6 +38,7 @@ export function addMuscle(draft: Draft, name: string): void {
 export function MuscleFields({ outline }: { outline: ModelOutline | null | undefined }) {
   const { draft } = useForm();
   const kind = draft.get("encoding", "kind") ?? "pulses";
+  const earlier = useRef(new Map<unknown, unknown>()); // each kind's settings, for a user who comes back to it
   const names = [
     ...new Set([...Object.values(outline?.muscle_pairs ?? {}), ...outline?.muscles ?? [], "all"]),
   ];
@@ -50,7 +52,11 @@ export function MuscleFields({ outline }: { outline: ModelOutline | null | undef
   function chooseEncoding(chosen: unknown) {
     const { muscles, groups, bounds } = asMapping(draft.get("encoding"));
     const kept = chosen === "reflexes" ? {} : { muscles, groups, bounds };
-    draft.set(["encoding"], { kind: chosen, ...USUAL_SETTINGS[String(chosen)], ...kept });
+    earlier.current.set(kind, draft.get("encoding"));
+    draft.set(
+      ["encoding"],
+      earlier.current.get(chosen) ?? { kind: chosen, ...USUAL_SETTINGS[String(chosen)], ...kept },
+    );
   }
 
   return (
@@ -62,6 +68,13 @@ export function MuscleFields({ outline }: { outline: ModelOutline | null | undef
           options={ENCODINGS}
           onChoose={chooseEncoding}
         />
+        {kind === "reflexes" && (
+          <SelectField
+            path={["encoding", "controllers", 0]}
+            label="Controller"
+            options={named(CONTROLLERS)}
+          />
+        )}
         {kind === "pulses" && <NumberField path={["encoding", "frequency"]} label="Pulses a second" />}
         {kind === "pulses" && <NumberField path={["encoding", "levels"]} label="Levels" placeholder="2" />}
         {(kind === "spline" || kind === "linear") && (
@@ -73,7 +86,6 @@ export function MuscleFields({ outline }: { outline: ModelOutline | null | undef
           key={name}
           path={["overrides", "muscles", name]}
           title={titleOf(name)}
-          onRemove={() => draft.set(strengthOf(name), undefined)}
         >
           <StrengthField name={name} />
           {kind !== "reflexes" && outline && <DrivenField name={name} outline={outline} />}
@@ -90,7 +102,20 @@ export function MuscleFields({ outline }: { outline: ModelOutline | null | undef
 }
 
 function StrengthField({ name }: { name: string }) {
-  return <NumberField path={strengthOf(name)} label="Strength" unit="%" factor={100} isRequired />;
+  const { draft } = useForm();
+  const force = strengthOf(name).slice(0, -1);
+  const isInNewtons = draft.get(...force) !== undefined && !("times" in asMapping(draft.get(...force)));
+  if (isInNewtons) return <NumberField path={force} label="Greatest force" unit="N" />;
+  return (
+    <NumberField
+      path={strengthOf(name)}
+      label="Strength"
+      unit="%"
+      factor={100}
+      placeholder="100"
+      isRequired
+    />
+  );
 }
 
 /** A muscle that the encoding leaves out rests. */

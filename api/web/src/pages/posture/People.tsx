@@ -4,6 +4,7 @@ import { post } from "../../api/client.ts";
 import { useAnswer } from "../../api/loading.ts";
 import type { DrawnPopulation } from "../../api/types.ts";
 import { Failure, Warnings } from "../../common/Prose.tsx";
+import { useChanges } from "../../common/store.ts";
 import { percent, whole } from "../../common/words.ts";
 import type { Draft } from "../../forms/draft.ts";
 import { Item, Section } from "../../forms/fields.tsx";
@@ -62,16 +63,6 @@ export function People({ draft }: { draft: Draft }) {
     post<DrawnPopulation>("v1/postures/people?scenes=true", request, signal);
   const { value, error, isCurrent } = useAnswer(JSON.stringify(request), ask, PAUSE);
   const people = value?.people ?? [];
-  const names = (viewer: Viewer) =>
-    viewer.actors.slice(0, people.length).map(({ group, scene }, place) => (
-      <Label
-        key={place}
-        viewer={viewer}
-        at={[group.position.x + scene.bodies[0].positions[0][0], UNDER_THE_FEET, 0]}
-      >
-        {nameOf(people[place]).replace(", ", "\n")}
-      </Label>
-    ));
   return (
     <section
       class={isCurrent ? "people" : "people stale"}
@@ -90,7 +81,7 @@ export function People({ draft }: { draft: Draft }) {
           name="People"
           subject={value}
           alsoFitted={[[0, 2 * UNDER_THE_FEET, 0]]}
-          overlay={names}
+          overlay={(viewer) => <Names viewer={viewer} people={people} />}
         />
       )}
       {isCurrent && value && <TextTable table={tableOf(people)} isUntitled />}
@@ -98,14 +89,31 @@ export function People({ draft }: { draft: Draft }) {
   );
 }
 
+function Names({ viewer, people }: { viewer: Viewer; people: Person[] }) {
+  useChanges(viewer);
+  const labels = viewer.actors.slice(0, people.length).map(({ group, scene }, place) => {
+    const [[pelvis]] = scene.bodies[0].positions;
+    const { sex, stature } = people[place];
+    return (
+      <Label key={place} viewer={viewer} at={[group.position.x + pelvis, UNDER_THE_FEET, 0]}>
+        {`${sex === "female" ? "Woman" : "Man"}\n${stature.toFixed(2)} m`}
+      </Label>
+    );
+  });
+  return <>{labels}</>;
+}
+
 function Reach({ population: { people, shares } }: { population: DrawnPopulation }) {
-  const count = people.filter(({ posture }) => posture.reached).length;
+  const reaching = people.filter(({ posture }) => posture.reached);
+  const doubts = reaching.flatMap((person) =>
+    person.posture.warnings.map((text) => `${nameOf(person)}: ${text}`)
+  );
   return (
     <>
-      <Warnings texts={[...new Set(people.flatMap(({ posture }) => posture.warnings))]} />
+      <Warnings texts={doubts} />
       <p class="summary">
-        {count} of these {people.length} people reach it, and so do {percent(shares.female)} of women and{" "}
-        {percent(shares.male)} of men.
+        {reaching.length} of these {people.length} people reach it, and so do {percent(shares.female)}{" "}
+        of women and {percent(shares.male)} of men.
       </p>
     </>
   );

@@ -28,6 +28,7 @@ const SUPPORTS: Record<string, { title: string; start: Mapping }> = {
 export function PostureFields({ posed, uploads }: { posed: Posed | undefined; uploads: Uploads }) {
   const { draft } = useForm();
   const isHuman = draft.get("model") === "human";
+  const isSeated = asList(draft.get("supports")).some((support) => asMapping(support).kind === "seat");
   const hasBuild = BUILD_KEYS.some((key) => draft.get(key) !== undefined);
   return (
     <>
@@ -42,11 +43,15 @@ export function PostureFields({ posed, uploads }: { posed: Posed | undefined; up
         <div class="fields">
           <fields.CheckField
             path={["stance"]}
-            on="auto"
-            isOn={(stance) => stance === "auto"}
+            values={["fixed", "auto"]}
+            usual={isSeated}
             label="The feet find their place"
           />
-          <fields.CheckField path={["avoid_collisions"]} label="The body resists itself" />
+          <fields.CheckField
+            path={["avoid_collisions"]}
+            usual={asList(draft.get("obstacles")).length > 0}
+            label="The body resists itself"
+          />
         </div>
         {isHuman && <Supports />}
       </fields.Section>

@@ -74,10 +74,12 @@ function PostureForm({ draft }: FormProps) {
   const isRefused = !canBeAsked || refusal !== undefined;
   const isStale = isRefused || (posed !== undefined && !conversation.isOpen);
   const shown = isStale ? undefined : posed;
+  // A drag's figures are a step behind at most. Any other change can take seconds, and fades them meanwhile.
+  const isAwaited = !conversation.isAtRest && draggedText.current !== draft.text;
   const isHuman = draft.get("model") === "human";
   return (
     <>
-      <div class="beside" aria-busy={!conversation.isAtRest}>
+      <div class={isAwaited ? "beside awaited" : "beside"} aria-busy={!conversation.isAtRest}>
         <section class="movement" aria-label="The posture">
           <PosturePicture draft={draft} posed={posed} isStale={isStale} onDrag={dragged} />
           {isRefused && (
@@ -90,7 +92,7 @@ function PostureForm({ draft }: FormProps) {
             draft={draft}
             errors={errors}
             name="Posture"
-            footer={<Sharing text={draft.text} posed={shown} />}
+            footer={<Sharing text={draft.text} posed={conversation.isAtRest ? shown : undefined} />}
           >
             <PostureFields posed={posed} uploads={uploads} />
             {isHuman && <PeopleFields />}
