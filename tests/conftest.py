@@ -31,6 +31,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if _SERVED & set(item.fixturenames):
             item.add_marker(pytest.mark.server)
+        if item.path.parent.name == "pages" and "[firefox" in item.name and "main_task" not in item.keywords:
+            item.add_marker(pytest.mark.long)
 
 
 def pytest_collection_finish():

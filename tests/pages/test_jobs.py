@@ -126,6 +126,7 @@ def test_extending_keeps_the_goal(page, server):
     expect(page.locator(".progress")).to_contain_text(f"{server.get(job_id)['evaluations']:,} evaluations")
 
 
+@pytest.mark.main_task
 def test_two_jobs_are_compared_after_a_ticked_one_is_deleted(page, server):
     group = unique("Pair")
     names = [f"{group} {word}" for word in ("gone", HOSTILE, "long")]

@@ -67,6 +67,7 @@ def test_a_subjects_files_become_a_gait_report(page, server):
     assert {"scaled.osim", f"{PIG_WALK.stem}/dynamics.csv"} < set(files)
 
 
+@pytest.mark.main_task
 def test_labels_axis_and_unit_are_matched_in_fields(page, server, body):
     model = maegeri.load_model(body)
     walk = upright(trial_of(model, moving(model, 10, reach=0.1)), "-z")  # which leaves z up
@@ -200,7 +201,8 @@ def test_a_long_walk_is_followed_and_has_one_largest_error(page, server, body):
     for time in (0, 1):
         seek(page, time)
         feet, head = in_viewer(page, span, 7 * time)
-        assert (feet["y"] - head["y"] > 300, 150 < feet["x"] < 450) == (True, True)
+        assert feet["y"] - head["y"] > 0.45 * in_viewer(page, "surface.clientHeight")
+        assert 150 < feet["x"] < 450
     press(page, "Zoom in")
     nearer = in_viewer(page, span, 7)
     assert nearer[0]["y"] - nearer[1]["y"] == pytest.approx(1.25 * (feet["y"] - head["y"]), rel=0.03)

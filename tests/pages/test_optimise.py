@@ -33,6 +33,7 @@ def document_of(page):
     return YAML(typ="safe").load(field(page, "YAML").input_value())
 
 
+@pytest.mark.main_task
 def test_an_example_goes_from_its_picture_to_its_result_by_keyboard(page, server):
     visit(page, "optimise")
     pictures = page.locator(".gallery img")
@@ -152,6 +153,7 @@ def test_a_search_says_when_it_lacks_its_warm_start(page):
     expect(field(page, "Start from an earlier search")).to_be_focused()
 
 
+@pytest.mark.main_task
 def test_a_study_fills_in_and_a_row_plays(page, server):
     job = small_job(name=f"To vary in {page.context.browser.browser_type.name}", stop={"generations": 6})
     server.submit(job)
@@ -208,6 +210,7 @@ def test_a_field_changes_only_its_own_place(page):
     )
     before = document_of(page)
     field(page, "Evaluations").fill("100")
+    page.get_by_role("combobox", name="Change a muscle").select_option("hamstrings")
     press(page, "Change a muscle")
     expect(field(page, "Greatest force (N)")).to_have_value("500")
     for kind in ("linear", "reflexes"):

@@ -60,6 +60,7 @@ def set_target(item, target):
         field(item, f"Target, {axis}").fill(str(value))
 
 
+@pytest.mark.main_task
 def test_a_lift_of_15_kg_is_posed_assessed_kept_and_shared(page):
     opened(page)
     for side, z in (("right", 0.2), ("left", -0.2)):

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from maegeri.formats.markers.text import trc_text
@@ -11,7 +12,7 @@ from tests.support.browser import opened_pages
 from tests.support.cluster import Cluster
 from tests.support.commands import wait_for
 from tests.support.samples import small_job
-from tests.support.seeing import HOSTILE, fact, field, in_viewer, job_shown, pixels_of, press, unfold, visit
+from tests.support.seeing import HOSTILE, field, in_viewer, job_shown, pixels_of, press, unfold, visit
 
 NEARLY_BLACK = "r < 60 && g < 60 && b < 80"
 CUT_OFF = """[...document.querySelectorAll("button, a, select, input")].filter((control) => {
@@ -90,6 +91,7 @@ def test_a_posture_outlasts_a_restart_of_the_server(chromium, tmp_path):
             expect(page.locator(".trouble")).to_be_hidden()
 
 
+@pytest.mark.main_task
 def test_the_api_page_uploads_and_shows_only_the_latest_answer(page, server):
     page.goto(f"{server.url}/docs")
     expect(page.locator(".about")).to_contain_text("Authorization: Bearer KEY")

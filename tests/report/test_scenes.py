@@ -15,7 +15,6 @@ from maegeri.report.plots import thinned
 from maegeri.report.staging import simulated_scene, still_scene
 from maegeri.simulation.disturbances import Disturbances
 from tests.support.public import EVERY_MODEL, RAJAGOPAL, needs_public
-from tests.support.walking import moving
 
 pytestmark = pytest.mark.filterwarnings("ignore::maegeri.MaegeriWarning")
 
@@ -33,14 +32,16 @@ def test_curves_keep_six_figures(values):
 
 def test_a_bodys_frame_carries_its_markers():
     model = maegeri.load_model("human")
-    columns = moving(model, frames=5, **{name: 0.1 for name in ("pelvis_x", "pelvis_y", "pelvis_z")})
+    rng = np.random.default_rng(0)
+    columns = {"time": np.arange(5)} | {name: rng.uniform(-1, 1, 5) for name in model.coordinate_names}
+    columns |= {name: 170 * columns[name] for name in model.angles()}
     truth = maegeri.analyze(model, columns)
     bodies = {body.name: body for body in simulated_scene(model, Disturbances(), truth, [], 0).bodies}
     for marker in model.markers:
         body = bodies[marker.body]
         drawn = Rotation.from_quat(body.rotations).apply(marker.location) + body.positions
-        assert drawn.T == pytest.approx(
-            np.array([truth[f"marker/{marker.name}/{k}"] for k in "xyz"]), abs=2e-4
+        assert (
+            pytest.approx(np.array([truth[f"marker/{marker.name}/{k}"] for k in "xyz"]), abs=2e-4) == drawn.T
         )
 
 
@@ -79,7 +80,7 @@ def test_a_long_movement_keeps_its_rate_and_says_what_it_leaves_out():
     model = maegeri.load_model(RAJAGOPAL)
     for seconds, has_muscles in ((10, True), (120, False)):
         times = np.linspace(0, seconds, 100 * seconds + 1)
-        motion = Motion.of(model, {"time": times} | {name: 0 * times for name in model.coordinate_names})
+        motion = Motion.of(model, {"time": times} | dict.fromkeys(model.coordinate_names, 0 * times))
         scene = simulated_scene(model, Disturbances(), motion, [], 0)
         assert np.diff(scene.times).mean() == pytest.approx(1 / 25)
         assert (bool(scene.muscles), "muscles are not drawn" in scene.note) == (has_muscles, not has_muscles)

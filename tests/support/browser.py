@@ -61,7 +61,7 @@ def launched(name, downloads=None):
 def watched_page(browser, **options):
     """A page that notes its requests' addresses in `.requested`, and errors and alerts in `.troubles`."""
     with browser.new_page(reduced_motion="reduce", **options) as page:
-        page.set_default_timeout(int(os.environ.get("T", 90_000)))
+        page.set_default_timeout(90_000)
         page.requested, page.troubles = [], []
 
         def asked(dialog):

@@ -22,7 +22,7 @@ _NOTE_WHAT_IS_SAVED = """() => {
         };
     });
 }"""
-expect.set_options(timeout=int(__import__("os").environ.get("T", 90_000)))
+expect.set_options(timeout=90_000)
 
 
 def in_viewer(within, expression, argument=None):

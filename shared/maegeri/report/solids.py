@@ -2,6 +2,7 @@
 
 import math
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,11 +15,18 @@ from maegeri.model.paths import PointPath
 from maegeri.model.skeleton import GROUND, Body
 from maegeri.report.scene import Solid, rounded
 
+
+class _Build(NamedTuple):
+    """How thick a limb is drawn."""
+
+    girth: float  # its radius, as a share of that of a cylinder of its mass
+    stoutest: float  # the most that its radius may be of its length
+
+
+_BARE = _Build(girth=0.8, stoutest=0.22)
+_UNDER_MUSCLES = _Build(girth=0.48, stoutest=0.09)  # which need room around it
 _DENSITY = 1050  # kg/m³, of a limb
-# A limb's radius, as a share of that of a cylinder of its mass. Muscles need room around it.
-_GIRTH, _GIRTH_UNDER_MUSCLES = 0.8, 0.48
 _TAPER = 0.75  # a limb's far radius over its near one
-_STOUTEST = 0.22  # radius over length
 _SHORTEST = 0.01  # m; a body with no greater extent only links two joints
 _THINNEST = 0.008  # m
 _STUMP = 0.3  # of the length of its limb
@@ -57,7 +65,7 @@ def _stump(limb: Body, solid: Solid) -> Solid:
     joint = np.array(limb.joint.location)
     height = _STUMP * math.dist(solid.centres[0], solid.centres[-1])
     return Solid(
-        rounded([joint, np.add(joint, [0, height, 0])]), rounded(solid.radii[0] * np.array([1.05, 1.5]))
+        rounded([joint, np.add(joint, [0, height, 0])]), rounded(solid.radii[0] * np.array([1.0, 1.25]))
     )
 
 
@@ -87,9 +95,9 @@ def _segment(model: Model, at_rest: Pose, body: Body) -> list[Solid]:
     length = max(math.dist(joint, end) for end in [*ends, *(contact.location for contact in contacts)])
     if length < _SHORTEST:
         return []
-    girth = _GIRTH_UNDER_MUSCLES if model.muscles and not _FOOT.search(body.name) else _GIRTH
-    radius = girth * math.sqrt(body.mass / (_DENSITY * math.pi * length))
-    radius = max(_THINNEST, min(radius, _STOUTEST * length) if len(ends) < 2 else radius)
+    build = _UNDER_MUSCLES if model.muscles and not _FOOT.search(body.name) else _BARE
+    radius = build.girth * math.sqrt(body.mass / (_DENSITY * math.pi * length))
+    radius = max(_THINNEST, min(radius, build.stoutest * length) if len(ends) < 2 else radius)
     centres = [joint, *ends, *(contact.location for contact in contacts)]
     radii = [radius, *[_TAPER * radius] * len(ends), *(max(c.radius, _THINNEST) for c in contacts)]
     if len(ends) >= 2:  # a hub, such as a pelvis, whose own joint may lie anywhere

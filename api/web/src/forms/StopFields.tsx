@@ -1,14 +1,15 @@
 import { NumberField } from "./fields.tsx";
+import type { Path } from "./paths.ts";
 
 /** The rules that end a search. */
-export function StopFields() {
+export function StopFields({ path = ["stop"] }: { path?: Path }) {
   return (
     <div class="fields">
-      <NumberField path={["stop", "evaluations"]} label="Evaluations" />
-      <NumberField path={["stop", "generations"]} label="Generations" />
-      <NumberField path={["stop", "seconds"]} label="Running time" unit="s" />
-      <NumberField path={["stop", "goal"]} label="Goal for the objective" />
-      <NumberField path={["stop", "streak"]} label="Epochs without a gain" />
+      <NumberField path={[...path, "evaluations"]} label="Evaluations" />
+      <NumberField path={[...path, "generations"]} label="Generations" />
+      <NumberField path={[...path, "seconds"]} label="Running time" unit="s" />
+      <NumberField path={[...path, "goal"]} label="Goal for the objective" />
+      <NumberField path={[...path, "streak"]} label="Epochs without a gain" />
     </div>
   );
 }

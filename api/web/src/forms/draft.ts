@@ -39,8 +39,9 @@ export class Draft extends Changing {
     const document = this.#editable();
     const parents = path.slice(1).map((_, length) => path.slice(0, length + 1));
     for (const parent of parents.filter((each) => document.hasIn(each))) {
-      const suits = typeof path[parent.length] === "number" ? isSeq : isMap;
-      if (!suits(document.getIn(parent))) document.deleteIn(parent);
+      const node = document.getIn(parent);
+      const suits = typeof path[parent.length] === "number" ? isSeq(node) : isMap(node);
+      if (!suits) document.deleteIn(parent);
     }
 
     if (value === undefined) {

@@ -11,6 +11,7 @@ import * as fields from "../forms/fields.tsx";
 import { useForm } from "../forms/form.ts";
 import { useJobForm } from "../forms/job_form.ts";
 import { asList, asMapping, type Mapping, type Path, valueAt } from "../forms/paths.ts";
+import { StopFields } from "../forms/StopFields.tsx";
 import { missingWarmStart, WarmStartField } from "../forms/WarmStartField.tsx";
 import { Viewport } from "../viewer/Viewport.tsx";
 import { go } from "./address.ts";
@@ -79,6 +80,7 @@ function StudyForm({ draft }: FormProps) {
   const own = missingWarmStart(draft.data, WARM_START);
   const { preview, errors, isBusy, submit } = useJobForm(draft, { places: {}, own });
   const name = String(draft.get("name") ?? "Study");
+  const changed = Object.keys(asMapping(draft.get("set"))).filter((key) => key !== "warm_start");
   const conditions = Object.entries(draft.get("conditions") ?? {});
   const lists = [
     conditions,
@@ -122,6 +124,9 @@ function StudyForm({ draft }: FormProps) {
                 label="Start each from its nearest finished neighbour"
               />
             </div>
+            {!changed.some((key) => key.startsWith("stop")) && <StopFields path={["job", "stop"]} />}
+            {changed.length > 0 && <p class="note">The YAML also sets these in each: {changed.join(", ")}.
+            </p>}
           </fields.Section>
         </Editor>
       </div>

@@ -49,6 +49,7 @@ export class Stage {
       : new three.AmbientLight("#b0b0b0");
     this.world.add(sky, this.#sun, this.#sun.target, this.#floor);
     this.world.fog = this.#fog;
+    this.setFloor(null, 0);
   }
 
   /** A model that touches no floor only casts its shadow, at the height `below`. */

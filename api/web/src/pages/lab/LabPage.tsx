@@ -145,7 +145,7 @@ function FitFields({ draft, uploads }: { draft: Draft; uploads: Uploads }) {
       <div class="fields">
         <NumberField path={["lowpass"]} label={LABELS.lowpass} unit="Hz" placeholder={lab ? "6" : "None"} />
         {lab && <CheckField path={["muscles"]} label="Estimate muscle forces" usual />}
-        {!lab && <SelectField path={["method"]} label="Method" options={METHODS} />}
+        {!lab && <SelectField isWide path={["method"]} label="Method" options={METHODS} />}
         {!lab && <CheckField path={["correct_skin"]} label="Correct for skin movement" />}
         {fileField("weights", "Weights", "weights", "All markers alike")}
         {lab && fileField("scaling", "Scale setup", "scale setup", "Fit the sizes to the markers")}
