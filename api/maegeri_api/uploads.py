@@ -54,13 +54,15 @@ def checked_name(name: str, content: bytes) -> str:
 
 def examine(name: str, content: bytes) -> Examined:
     """Reads a file as the first of its extension's kinds that it can be."""
-    errors = []
-    for kind in FILE_KINDS[PurePosixPath(name).suffix.lower()]:
+    kinds = FILE_KINDS[PurePosixPath(name).suffix.lower()]
+    errors = {}
+    # A Scale setup holds marker weights too, but is not meant as those.
+    for kind in sorted(kinds, key=lambda kind: kind != "scale setup"):
         try:
             return Examined(kind, _summary(kind, content, name))
         except InputError as error:
-            errors.append(error)
-    raise errors[0]
+            errors[kind] = error
+    raise errors[kinds[0]]
 
 
 def store(database: Database, name: str, examined: Examined, content: bytes, quotas: Quotas) -> Upload:

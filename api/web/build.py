@@ -1,11 +1,11 @@
 """Bundles the pages and the reports' script, as a step of building the wheel or of an editable install."""
 
+import importlib.metadata
 import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
 
-from deno import find_deno_bin
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 _WEB = Path(__file__).parent
@@ -55,7 +55,9 @@ def _styles(names: tuple[str, ...], target: Path) -> None:
 
 
 def _deno(*arguments: str) -> None:
-    subprocess.run([find_deno_bin(), "--quiet", *arguments], cwd=_WEB, check=True)
+    # The package's own `find_deno_bin` does not look where pip puts a build's requirements.
+    [program] = [file for file in importlib.metadata.files("deno") or () if file.name in ("deno", "deno.exe")]
+    subprocess.run([str(program.locate()), "--quiet", *arguments], cwd=_WEB, check=True)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,15 @@
 """The routes that serve the pages: previews, the quick view, the lists' search and a job as it was asked."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.gait import example
+from tests.support.gait_lab import GAIT2392
+from tests.support.public import needs_public
 from tests.support.samples import HOLD, kick_job, small_job
 
 MISTAKES = {
@@ -91,3 +95,19 @@ def test_a_finished_job_has_its_verified_objective_its_request_and_a_quick_view(
     resumed = server.http.post(f"/v1/jobs/{result['id']}/resume", json={"stop": {"seconds": 600}}).json()
     assert resumed["verified_objective"] is None
     server.http.delete(f"/v1/jobs/{result['id']}")
+
+
+@needs_public
+def test_opensims_setups_are_told_apart_and_a_bad_trial_is_not_called_missing(server):
+    names = {
+        "subject01_Setup_Scale.xml": "scale setup",
+        "subject01_Setup_IK.xml": "weights",
+        GAIT2392.walk: "trial",
+    }
+    uploads = [
+        server.http.post(f"/v1/files?name={name}", content=Path(GAIT2392.path(name)).read_bytes()).json()
+        for name in names
+    ]
+    assert [upload["kind"] for upload in uploads] == list(names.values())
+    errors = preview(server, {"kind": "ik", "model": "leg9", "trial": [uploads[-1]["id"]] * 2})["errors"]
+    assert [error["field"] for error in errors] == ["trial[0]"]

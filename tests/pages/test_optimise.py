@@ -112,7 +112,7 @@ def test_a_reach_is_picked_on_an_uploaded_model_without_markers(page, server, tm
     point = document_of(page)["objective"][0]["point"]
     assert (point["body"], point["location"][1]) == ("forearm", pytest.approx(-0.15, abs=0.02))
 
-    page.mouse.move(*on_screen(page, (0.4, 0, 0)))
+    page.mouse.move(*on_screen(page, document_of(page)["objective"][0]["target"]))
     page.mouse.down()
     page.mouse.move(*on_screen(page, (0.3, -0.2, 0)), steps=3)
     page.mouse.up()
@@ -142,6 +142,11 @@ def test_a_muscle_is_picked_and_a_copy_changes_it_once(page, server):
         expect(field(page, "Strength (%)")).to_have_value(per_cent)
     assert forces == pytest.approx([0.4 * 4500, 0.6 * 4500])
     assert server.http.get("/v1/files?search=Model+of+Static").json()["items"] == []
+    page.go_back()
+    page.go_back()
+    expect(page.locator(".editor > .warning")).to_contain_text("changes that you made here earlier")
+    press(page, "Go back to the original")
+    expect(field(page, "Strength (%)")).to_have_value("40")
 
 
 def test_a_search_says_when_it_lacks_its_warm_start(page):

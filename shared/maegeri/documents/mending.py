@@ -38,9 +38,10 @@ def mended(
         places = {_place_of(fault) for fault in new}
         if not places - {""}:
             break
+        keys = set(data)
         for place in places - {""}:
             _replace(data, place, stand_ins)
-        replaced |= places
+        replaced |= places | (keys - data.keys())
     return Mended(None, list(dict.fromkeys(faults)))
 
 

@@ -37,6 +37,14 @@ export function Editor({ draft, errors, name, onSubmit, children, footer }: Prop
         {!draft.isKept && (
           <p class="warning">The browser's storage is full, so a reload would lose this. Save the file.</p>
         )}
+        {draft.isResumed && (
+          <p class="warning">
+            This has the changes that you made here earlier.{" "}
+            <button type="button" class="link" onClick={() => mayReplace(draft) && draft.reset()}>
+              Go back to the original
+            </button>
+          </p>
+        )}
         <fieldset disabled={Boolean(draft.syntaxError)}>{children}</fieldset>
         <Fold title="As YAML" open={Boolean(draft.syntaxError)}>
           <YamlText draft={draft} />
@@ -74,19 +82,21 @@ function YamlText({ draft }: { draft: Draft }) {
   );
 }
 
-function FileButtons({ draft, name }: { draft: Draft; name: string }) {
-  const mayReplace = () => !draft.isEdited || confirm("This replaces what you have written here. Go on?");
+function mayReplace(draft: Draft): boolean {
+  return !draft.isEdited || confirm("This replaces what you have written here. Go on?");
+}
 
+function FileButtons({ draft, name }: { draft: Draft; name: string }) {
   async function open([file]: File[]) {
     if (file.size > LARGEST_DOCUMENT) return alert(`${file.name} is larger than the limit of 2 MB.`);
-    if (mayReplace()) draft.write(await file.text());
+    if (mayReplace(draft)) draft.write(await file.text());
   }
 
   return (
     <>
       <button type="button" onClick={() => save(new Blob([draft.text]), `${name}.yaml`)}>Save file</button>
       <FileButton label="Open file…" accept=".yaml,.yml,.json" onFiles={open} />
-      <button type="button" disabled={!draft.isEdited} onClick={() => mayReplace() && draft.reset()}>
+      <button type="button" disabled={!draft.isEdited} onClick={() => mayReplace(draft) && draft.reset()}>
         Start over
       </button>
     </>

@@ -14,6 +14,8 @@ export class Draft extends Changing {
   data: Mapping = {};
   syntaxError = "";
   isKept = true;
+  /** Whether it began as an earlier visit had left it. */
+  isResumed: boolean;
   readonly #address: string;
   readonly #original: string;
 
@@ -23,6 +25,7 @@ export class Draft extends Changing {
     this.#original = original;
     this.#read(original);
     this.#read(keptDraft(address) ?? original);
+    this.isResumed = this.isEdited && /\/(copy|example|shared)\//.test(address);
   }
 
   get isEdited(): boolean {
@@ -71,6 +74,7 @@ export class Draft extends Changing {
   }
 
   reset(): void {
+    this.isResumed = false;
     this.write(this.#original);
   }
 

@@ -3,7 +3,7 @@ import { isPrinting } from "../common/Fold.tsx";
 import { useStore } from "../common/store.ts";
 import { isDark } from "../common/theme.ts";
 import type { Clock } from "../viewer/clock.ts";
-import { byPart, type Figure, hasSides, INK, SIDES_KEY, unescaped } from "./figure.ts";
+import { byPart, type Figure, INK, sidesOf, unescaped } from "./figure.ts";
 import { areaOf, draw, type Drawn, inTurn, markNear, plotly, shareAlong } from "./plotly.ts";
 
 interface Props {
@@ -66,7 +66,7 @@ export function PlotsByPart({ figure, clock }: Props) {
   const parts = useMemo(() => byPart(figure), [figure]);
   return (
     <>
-      {hasSides(figure) && <Key colours={SIDES_KEY} />}
+      <Key colours={sidesOf(figure)} />
       <div class="plots">
         {parts.map((part) => (
           <Plot key={part.title} figure={part} clock={clock} isUntitled={part === figure} />

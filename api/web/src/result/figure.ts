@@ -39,7 +39,6 @@ const SIDE_LINES = {
   "left": { color: ORANGE, dash: "5px,3px" },
   "": { color: BLUE },
 };
-export const SIDES_KEY = { right: BLUE, left: ORANGE };
 
 export function figuresOf(sent: View["motion_figures"]): Figure[] {
   return sent as unknown as Figure[];
@@ -56,8 +55,10 @@ export function byPart(figure: Figure): Figure[] {
   }));
 }
 
-export function hasSides(figure: Figure): boolean {
-  return figure.data.some((curve) => curve.meta?.side);
+/** The colour of each side that it has. */
+export function sidesOf({ data }: Figure): Record<string, string> {
+  const sides = data.map(({ meta }) => meta?.side).filter((side) => side === "right" || side === "left");
+  return Object.fromEntries(sides.map((side) => [side, SIDE_LINES[side].color]));
 }
 
 export function escaped(text: string): string {

@@ -1,6 +1,6 @@
 /** One scene as three.js objects, which can be put at any time of its movement. */
 
-import type { Position, Scene } from "../api/types.ts";
+import type { BoneMesh, Position, Scene } from "../api/types.ts";
 import { BLUE, ORANGE } from "../common/theme.ts";
 import { boneFiles } from "./bone_files.ts";
 import { Instant, vector } from "./instant.ts";
@@ -72,9 +72,10 @@ export class Actor {
     const box = new three.Box3();
     const take = (centre: three.Vector3, radius: number) =>
       box.union(new three.Sphere(centre, radius).getBoundingBox(new three.Box3()));
-    for (const { solids, positions, rotations } of bodies) {
+    for (const { solids, meshes, positions, rotations } of bodies) {
       const located = (point: Position) =>
         vector(point).applyQuaternion(instant.rotation(rotations)).add(instant.point(positions));
+      for (const corner of meshes.flatMap(cornersOf)) box.expandByPoint(located(corner));
       for (const { centres, radii } of solids) {
         centres.forEach((centre, k) => take(located(centre), radii[k]));
       }
@@ -152,4 +153,17 @@ export class Actor {
     this.group.add(object);
     this.#movers.push(move);
   }
+}
+
+/** Two opposite ones of the box around a bone, in its body's frame, if its file is at hand. */
+function cornersOf({ file, scale, position, rotation }: BoneMesh): Position[] {
+  const bounds = boneFiles.geometryOf(file)?.boundingBox;
+  if (!bounds) return [];
+  const inBody = new three.Matrix4().compose(
+    vector(position),
+    new three.Quaternion().fromArray(rotation),
+    vector(scale),
+  );
+  const { min, max } = bounds.clone().applyMatrix4(inBody);
+  return [min.toArray(), max.toArray()];
 }

@@ -5,6 +5,7 @@ import * as three from "./three.ts";
 
 const MESH_FILE = /\.(vtp|stl|obj)$/i;
 const LARGEST_FILE = 50_000_000;
+const QUIET_MILLISECONDS = 50;
 const CACHE = "bone meshes";
 
 class BoneFiles extends Changing {
@@ -12,6 +13,8 @@ class BoneFiles extends Changing {
   readonly unreadable = new Set<string>();
   readonly #files = new Map<string, Blob>();
   readonly #geometries = new Map<string, three.BufferGeometry | undefined>();
+
+  #telling = 0;
 
   async add(files: File[]): Promise<void> {
     const meshes = files.filter(({ name, size }) => MESH_FILE.test(name) && size < LARGEST_FILE);
@@ -41,7 +44,9 @@ class BoneFiles extends Changing {
     } catch {
       this.unreadable.add(key);
     }
-    this.changed();
+    // A skeleton has dozens of files, and is built anew only once they have all come.
+    clearTimeout(this.#telling);
+    this.#telling = setTimeout(() => this.changed(), QUIET_MILLISECONDS);
   }
 }
 
@@ -76,6 +81,7 @@ function parsed(name: string, content: ArrayBuffer): three.BufferGeometry {
   if (!geometry.getAttribute("position").count) throw new Error("The mesh is empty.");
   geometry.deleteAttribute("normal");
   geometry.computeVertexNormals();
+  geometry.computeBoundingBox();
   return geometry;
 }
 

@@ -51,7 +51,10 @@ export class Viewer extends Changing {
     this.#endings = [
       () => resizing.disconnect(),
       isDark.subscribe(() => this.#invalidate()),
-      boneFiles.subscribe(() => this.show(this.actors.map(({ scene }) => scene), this.#layout)),
+      boneFiles.subscribe(() => {
+        this.show(this.actors.map(({ scene }) => scene), this.#layout);
+        this.fit();
+      }),
     ];
   }
 

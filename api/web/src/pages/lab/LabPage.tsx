@@ -115,7 +115,9 @@ function LabForm({ draft }: FormProps) {
                   path={["subject", "mass"]}
                   label="Mass"
                   unit="kg"
-                  placeholder={String(matching?.mass ?? "From the plates")}
+                  placeholder={draft.get("scaling")
+                    ? "As in the setup"
+                    : String(matching?.mass ?? "From the plates")}
                 />
               )}
             </div>

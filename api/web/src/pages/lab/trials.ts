@@ -38,9 +38,9 @@ export function setTrials(draft: Draft, trials: ReturnType<typeof trialsOf>): vo
   draft.set([trialsKey(draft)], plain.length ? plain : undefined);
 }
 
-/** Leaves the model and the settings, for the next subject. */
+/** Leaves the model and the settings. A Scale setup has its subject's mass and factors, so it goes too. */
 export function clearSubject(draft: Draft): void {
-  for (const key of ["subject", trialsKey(draft)]) draft.set([key], undefined);
+  for (const key of ["subject", "scaling", trialsKey(draft)]) draft.set([key], undefined);
 }
 
 /** Puts each new upload where its kind and its name say that it belongs. Gives those that have no place. */

@@ -1,6 +1,6 @@
 /** The terms of an objective, or of each objective of a trade-off. */
 
-import type { ModelOutline } from "../../api/types.ts";
+import type { ModelOutline, Scene } from "../../api/types.ts";
 import * as fields from "../../forms/fields.tsx";
 import { useForm } from "../../forms/form.ts";
 import { UploadField } from "../../forms/ModelFields.tsx";
@@ -10,6 +10,7 @@ import { kindOf, KINDS, objectivesIn, type Setting } from "./terms.ts";
 
 interface Props {
   outline: ModelOutline | null | undefined;
+  scene: Scene | null | undefined;
   uploads: Uploads;
   /** The place of the point that the next click on the model sets. */
   picking: Path | undefined;
@@ -39,7 +40,8 @@ export function ObjectiveFields(props: Props) {
 
 function Terms({ list, ...props }: Props & { list: Path }) {
   const { draft, errors } = useForm();
-  const add = (kind: string) => draft.append(list, { kind, ...KINDS[kind].start?.(props.outline) });
+  const add = (kind: string) =>
+    draft.append(list, { kind, ...KINDS[kind].start?.(props.outline, props.scene) });
   return (
     <div data-path={fieldName(list)} data-label="What it should do">
       {list.length > 1 && <h3>{list[1]}</h3>}

@@ -90,7 +90,13 @@ function SearchForm({ draft, note }: FormProps) {
             <NumberField path={["duration"]} label="Duration" unit="s" />
             <CheckField path={["soft_limits"]} label={LABELS.soft_limits} />
           </div>
-          <ObjectiveFields outline={outline} uploads={uploads} picking={picking} setPicking={setPicking} />
+          <ObjectiveFields
+            outline={outline}
+            scene={preview?.scene}
+            uploads={uploads}
+            picking={picking}
+            setPicking={setPicking}
+          />
           <MuscleFields outline={outline} />
           <SearchFields />
           <PoseFields outline={outline} />

@@ -1,6 +1,6 @@
 /** The kinds of term that the form has fields for. Any other key can be written in the YAML. */
 
-import type { ModelOutline } from "../../api/types.ts";
+import type { ModelOutline, Scene } from "../../api/types.ts";
 import type { Option } from "../../forms/fields.tsx";
 import { asList, asMapping, type Mapping, type Path, valueAt } from "../../forms/paths.ts";
 
@@ -16,15 +16,19 @@ interface Kind {
   title: string;
   settings: Setting[];
   /** What a new one begins with. */
-  start?: (model: ModelOutline | null | undefined) => Mapping;
+  start?: (model: ModelOutline | null | undefined, scene: Scene | null | undefined) => Mapping;
 }
 
 const POINT: Setting = { key: "point", label: "Point of the body", control: "point" };
 const TARGET: Setting = { key: "target", label: "Target", control: "position", unit: "m" };
+const FIRST_REACH = [0.25, 0.2, 0]; // m
 const REDUCTIONS = ["integral", "mean", "minimum", "maximum", "final"];
 
-function aimed(model: ModelOutline | null | undefined): Mapping {
-  return { point: model?.markers.at(-1) ?? { body: model?.bodies.at(-1) }, target: [0.4, 0, 0] };
+/** The target starts a little before and above the point, and so in the plane of a planar model. */
+function aimed(model: ModelOutline | null | undefined, scene: Scene | null | undefined): Mapping {
+  const point = model?.markers.at(-1) ?? { body: model?.bodies.at(-1) };
+  const at = scene?.markers.at(-1)?.placed[0] ?? scene?.bodies.at(-1)?.positions[0] ?? [0, 0, 0];
+  return { point, target: at.map((metres, axis) => Number((metres + FIRST_REACH[axis]).toFixed(3))) };
 }
 
 function takenAs(usual: string): Setting {
@@ -42,7 +46,7 @@ export const KINDS: Record<string, Kind> = {
       { key: "radius", label: "Radius", control: "number", unit: "m", placeholder: "0.05" },
       { key: "goal", label: "Goal", control: [["time", "Earliest"], ["speed", "Fastest"]] },
     ],
-    start: (model) => ({ ...aimed(model), goal: "time" }),
+    start: (model, scene) => ({ ...aimed(model, scene), goal: "time" }),
   },
   hold: {
     title: "Hold a joint",

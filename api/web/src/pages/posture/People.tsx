@@ -15,6 +15,7 @@ import { Label } from "../../viewer/Overlays.tsx";
 import type { Viewer } from "../../viewer/viewer.ts";
 import { Viewport } from "../../viewer/Viewport.tsx";
 import { greatestShare } from "./Findings.tsx";
+import { effectorsOf, isOnAFoot } from "./request.ts";
 import { BuildFields } from "./PostureFields.tsx";
 
 const USUAL_PEOPLE = [
@@ -71,6 +72,12 @@ export function People({ draft }: { draft: Draft }) {
     >
       <h2>People side by side</h2>
       {!isCurrent && <p class="note" role="status">Posing each person…</p>}
+      {effectorsOf(draft.data).some(isOnAFoot) && (
+        <p class="warning">
+          A foot has a target at a height that suits only the person above, so others will miss it. Remove
+          that target to compare them.
+        </p>
+      )}
       {isCurrent && <Failure error={error} />}
       {isCurrent && value && <Reach population={value} />}
       {value && (

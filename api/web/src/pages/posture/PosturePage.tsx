@@ -16,9 +16,8 @@ import { Details, Outcome } from "./Findings.tsx";
 import { People, PeopleFields } from "./People.tsx";
 import { PostureFields } from "./PostureFields.tsx";
 import { PosturePicture } from "./PosturePicture.tsx";
-import { doubtsOf, packed, requestOf, takeOverPoints, unpacked } from "./request.ts";
+import { doubtsOf, effectorsOf, isOnAFoot, packed, requestOf, takeOverPoints, unpacked } from "./request.ts";
 
-const FEET = /^(foot|toes)_[rl]$/; // of `human`
 const BLANK = "model: human\navoid_collisions: true\n";
 
 export function PosturePage({ address }: { address: string }) {
@@ -60,7 +59,7 @@ function PostureForm({ draft }: FormProps) {
   }, [draft.text, canBeAsked]);
 
   function dragged(place: number, to: Position) {
-    const onAFoot = FEET.test(posed?.effectors[place]?.body ?? String(draft.get("effectors", place, "body")));
+    const onAFoot = isOnAFoot(effectorsOf(draft.data)[place]);
     const height = draft.get("effectors", place, "target", 1);
     // A foot bears the body, so it slides over the floor and the stance gives way.
     if (onAFoot && draft.get("stance") !== "auto") draft.set(["stance"], "auto");

@@ -15,6 +15,11 @@ export function effectorsOf(data: Mapping): Mapping[] {
   return asList(data.effectors).map(asMapping);
 }
 
+/** Of `human`. */
+export function isOnAFoot({ body, marker }: Mapping): boolean {
+  return /^(foot|toes?|ankle|heel)_[rl]$/.test(String(body ?? marker));
+}
+
 export function nameOfEffector({ name, marker, body }: Mapping): string {
   return capitalised(inWords(String(name ?? marker ?? body ?? "point")));
 }
