@@ -50,7 +50,7 @@ def list_examples() -> Examples:
 
 
 def examples_folder() -> Path:
-    [folder] = importlib.import_module("maegeri_examples").__path__
+    folder, *_ = importlib.import_module("maegeri_examples").__path__
     return Path(folder)
 
 

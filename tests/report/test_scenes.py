@@ -36,7 +36,8 @@ def test_a_bodys_frame_carries_its_markers():
     columns = {"time": np.arange(5)} | {name: rng.uniform(-1, 1, 5) for name in model.coordinate_names}
     columns |= {name: 170 * columns[name] for name in model.angles()}
     truth = maegeri.analyze(model, columns)
-    bodies = {body.name: body for body in simulated_scene(model, Disturbances(), truth, [], 0).bodies}
+    scene = simulated_scene(model, Disturbances(), Motion.of(model, columns), [], 0)
+    bodies = {body.name: body for body in scene.bodies}
     for marker in model.markers:
         body = bodies[marker.body]
         drawn = Rotation.from_quat(body.rotations).apply(marker.location) + body.positions
