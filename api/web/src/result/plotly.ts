@@ -49,13 +49,15 @@ export function draw(plot: HTMLElement, { data, layout }: Figure): void {
     xaxis: axis(layout.xaxis),
     yaxis: { ...axis(layout.yaxis), ...(isMap && { side: "left" }) },
     dragmode: canZoom && "zoom",
+    modebar: { bgcolor: "transparent", color: ink, activecolor: ink },
     uirevision: 1, // a newer figure keeps the user's zoom
   };
   const curves = data.map((curve) =>
     curve.line?.color === INK ? { ...curve, line: { ...curve.line, color: ink } } : { ...curve }
   );
+  const canHover = matchMedia("(hover: hover)").matches; // or else the buttons would always cover the curves
   const buttons = [["toImage", "resetScale2d"]];
-  const options = { displaylogo: false, modeBarButtons: buttons, displayModeBar: canZoom && "hover" };
+  const options = { displaylogo: false, modeBarButtons: buttons, displayModeBar: canHover && "hover" };
   plotly()!.react(plot, curves, shown, options);
 }
 
