@@ -7,7 +7,7 @@ import { Fold } from "../common/Fold.tsx";
 import { Prose } from "../common/Prose.tsx";
 import { save } from "../common/saving.ts";
 import type { Draft } from "./draft.ts";
-import { FileButton } from "./fields.tsx";
+import { FileButton } from "./parts.tsx";
 import { type Form, FormContext } from "./form.ts";
 import { isWithin } from "./paths.ts";
 

@@ -3,15 +3,9 @@
 import { useEffect } from "preact/hooks";
 import { useRoute } from "../api/loading.ts";
 import type { ModelOutline, ModelSummary, Page } from "../api/types.ts";
-import {
-  CheckField,
-  Field,
-  type FieldProps,
-  FileButton,
-  type Option,
-  SelectField,
-  TypedInput,
-} from "./fields.tsx";
+import { CheckField, Field, type FieldProps, type Option, SelectField } from "./fields.tsx";
+import { FileButton } from "./parts.tsx";
+import { TypedInput } from "./typing.tsx";
 import { LABELS } from "./flags.ts";
 import { useForm } from "./form.ts";
 import { asList, fieldName } from "./paths.ts";

@@ -1,11 +1,12 @@
 /** The fields of a form. Each shows and changes one place of the draft, and has its errors beside it. */
 
 import type { ComponentChildren } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useId } from "preact/hooks";
 import type { FieldError } from "../api/types.ts";
 import { Prose } from "../common/Prose.tsx";
 import { useErrorsWithin, useForm } from "./form.ts";
 import { asList, fieldName, isMapping, type Path } from "./paths.ts";
+import { asText, type Control, numberIn, TypedInput } from "./typing.tsx";
 
 export interface FieldProps {
   path: Path;
@@ -14,12 +15,6 @@ export interface FieldProps {
   unit?: string;
   placeholder?: string;
   isWide?: boolean;
-}
-
-interface Control {
-  "id": string;
-  "aria-invalid": boolean;
-  "aria-describedby": string;
 }
 
 export function Field(props: FieldProps & { children: (control: Control) => ComponentChildren }) {
@@ -49,57 +44,6 @@ export function Errors({ errors }: { errors: FieldError[] }) {
       ))}
     </>
   );
-}
-
-interface TypedProps extends Partial<Control> {
-  "value": unknown;
-  "shown": (value: unknown) => string;
-  "read": (text: string) => unknown;
-  "onChange": (value: unknown) => void;
-  "placeholder"?: string;
-  "aria-label"?: string;
-}
-
-/** What was typed stays as it was typed, as "1." or "0.50" does, for as long as it means the value. */
-export function TypedInput({ value, shown, read, onChange, ...attributes }: TypedProps) {
-  const [typed, setTyped] = useState("");
-  const text = JSON.stringify(read(typed)) === JSON.stringify(value) ? typed : shown(value);
-
-  function changed(text: string) {
-    setTyped(text);
-    onChange(read(text));
-  }
-
-  return (
-    <input
-      type="text"
-      autocomplete="off"
-      spellcheck={false}
-      value={text}
-      onInput={(event) => changed(event.currentTarget.value)}
-      {...attributes}
-    />
-  );
-}
-
-/** What is no number stays text, and so gets an error. A comma may stand for the point, except as in 1,000. */
-export function numberIn(text: string, factor = 1): number | string | undefined {
-  const plain = text.trim().replace("−", "-").replace(
-    /^([-+]?\d*),(\d{1,2}|\d{4,})$|^([-+]?0),(\d+)$/,
-    "$1$3.$2$4",
-  );
-  if (!plain) return undefined;
-  const isNumber = /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain) && Number.isFinite(Number(plain));
-  return isNumber ? tidy(Number(plain) / factor) : text;
-}
-
-function tidy(value: number): number {
-  return Number.isInteger(value) ? value : Number(value.toPrecision(12));
-}
-
-export function asText(value: unknown, factor = 1): string {
-  if (typeof value === "number") return String(tidy(value * factor));
-  return value instanceof Object ? JSON.stringify(value) : String(value ?? "");
 }
 
 export function TextField(props: FieldProps) {
@@ -249,78 +193,5 @@ export function CheckField({ usual = false, values: [off, on] = [false, true], .
         />
       )}
     </Field>
-  );
-}
-
-interface ItemProps {
-  path: Path;
-  title: string;
-  onRemove?: () => void;
-  children?: ComponentChildren;
-}
-
-/** One item of a list, such as a term or a support. It shows the errors of the item as a whole. */
-export function Item({ path, title, onRemove, children }: ItemProps) {
-  const { draft, errors } = useForm();
-  const remove = onRemove ?? (() => draft.set(path, undefined));
-  return (
-    <div class="item" role="group" aria-label={title} data-path={fieldName(path)} data-label={title}>
-      <div class="item-title">
-        <b>{title}</b>
-        <button type="button" class="link" aria-label={`Remove ${title}`} onClick={remove}>Remove</button>
-      </div>
-      <Errors errors={errors.filter(({ field }) => field === fieldName(path))} />
-      <div class="fields">{children}</div>
-    </div>
-  );
-}
-
-interface AdderProps {
-  label: string;
-  options: [value: string, label: string][];
-  onAdd: (value: string) => void;
-}
-
-/** Choosing adds nothing until its button is pressed, so the arrow keys can go through the list. */
-export function Adder({ label, options, onAdd }: AdderProps) {
-  const [wanted, setWanted] = useState<string>();
-  const chosen = options.find(([value]) => value === wanted) ?? options[0];
-  return chosen && (
-    <div class="with-buttons adder">
-      <select aria-label={label} value={chosen[0]} onChange={(event) => setWanted(event.currentTarget.value)}>
-        {options.map(([value, text]) => <option key={value} value={value}>{text}</option>)}
-      </select>
-      <button type="button" onClick={() => onAdd(chosen[0])}>{label}</button>
-    </div>
-  );
-}
-
-interface FileButtonProps {
-  label: string;
-  accept: string;
-  isMultiple?: boolean;
-  onFiles: (files: File[]) => void;
-}
-
-export function FileButton({ label, accept, isMultiple, onFiles }: FileButtonProps) {
-  function chosen(input: HTMLInputElement) {
-    const files = [...input.files!];
-    input.value = ""; // so that the same file, once mended, can be chosen again
-    if (files.length) onFiles(files);
-  }
-  return (
-    <label class="button">
-      {label}
-      <input type="file" accept={accept} multiple={isMultiple} onChange={(e) => chosen(e.currentTarget)} />
-    </label>
-  );
-}
-
-export function Section({ title, children }: { title: string; children: ComponentChildren }) {
-  return (
-    <section class="section">
-      <h2>{title}</h2>
-      {children}
-    </section>
   );
 }

@@ -7,7 +7,9 @@ import { Failure } from "../common/Prose.tsx";
 import { when, whole } from "../common/words.ts";
 import { newDraft } from "../forms/draft.ts";
 import { Editor } from "../forms/Editor.tsx";
-import * as fields from "../forms/fields.tsx";
+import { CheckField, Field, type FieldProps, TextField } from "../forms/fields.tsx";
+import { Adder, Item, Section } from "../forms/parts.tsx";
+import { asText, numberIn, TypedInput } from "../forms/typing.tsx";
 import { useForm } from "../forms/form.ts";
 import { useJobForm } from "../forms/job_form.ts";
 import { asList, asMapping, type Mapping, type Path, valueAt } from "../forms/paths.ts";
@@ -57,7 +59,7 @@ function Beginnings() {
       />
       <Drafts page="study" />
       <h2>Vary a search of your own</h2>
-      <fields.Adder
+      <Adder
         label="Make a study of it"
         options={searches.map(({ id, name, created }) => [id, `${name} · ${when(created)}`])}
         onAdd={vary}
@@ -105,20 +107,20 @@ function StudyForm({ draft }: FormProps) {
         </section>
         <Editor draft={draft} errors={errors} name={name} onSubmit={submit} footer={footer}>
           <div class="fields">
-            <fields.TextField isWide path={["name"]} label="Name" />
+            <TextField isWide path={["name"]} label="Name" />
           </div>
           <VariedFields outline={preview?.model} />
           {conditions.length > 0 && (
-            <fields.Section title="Named conditions">
+            <Section title="Named conditions">
               <p>{conditions.map(([key, condition]) => asMapping(condition).name ?? key).join(" · ")}</p>
               <p class="note">What each one changes is written in the YAML.</p>
-            </fields.Section>
+            </Section>
           )}
-          <fields.Section title="Each condition">
+          <Section title="Each condition">
             <div class="fields">
               <ListField path={["seeds"]} label="Seeds" hint="Several seeds tell an effect from chance." />
               <WarmStartField path={WARM_START} />
-              <fields.CheckField
+              <CheckField
                 isWide
                 path={["chain"]}
                 label="Start each from its nearest finished neighbour"
@@ -127,7 +129,7 @@ function StudyForm({ draft }: FormProps) {
             {!changed.some((key) => key.startsWith("stop")) && <StopFields path={["job", "stop"]} />}
             {changed.length > 0 && <p class="note">The YAML also sets these in each: {changed.join(", ")}.
             </p>}
-          </fields.Section>
+          </Section>
         </Editor>
       </div>
     </>
@@ -141,42 +143,42 @@ function VariedFields({ outline }: { outline: ModelOutline | null | undefined })
   const others = variables.filter(({ path }) => !varied.includes(path));
   const add = (path: string) => draft.set(["vary", path], [others.find((each) => each.path === path)!.value]);
   return (
-    <fields.Section title="What is varied">
+    <Section title="What is varied">
       {varied.map((path) => (
-        <fields.Item
+        <Item
           key={path}
           path={["vary", path]}
           title={variables.find((each) => each.path === path)?.title ?? path}
         >
           <ListField path={["vary", path]} label="Values" />
-        </fields.Item>
+        </Item>
       ))}
-      <fields.Adder label="Vary this" options={others.map(({ path, title }) => [path, title])} onAdd={add} />
+      <Adder label="Vary this" options={others.map(({ path, title }) => [path, title])} onAdd={add} />
       <p class="note">Every combination is searched.</p>
-    </fields.Section>
+    </Section>
   );
 }
 
 /** Numbers with spaces, semicolons, or commas and spaces between them. So 0,5 is a half, and 1,2,3 are three. */
-function ListField(props: fields.FieldProps) {
+function ListField(props: FieldProps) {
   const { draft } = useForm();
   const split = (word: string) => (word.split(",").length > 2 ? word.split(",") : [word]);
   const read = (text: string) =>
-    text.split(/,?[\s;]+|,$/).flatMap(split).filter(Boolean).map((word) => fields.numberIn(word));
+    text.split(/,?[\s;]+|,$/).flatMap(split).filter(Boolean).map((word) => numberIn(word));
   const list = asList(draft.get(...props.path));
-  const values = list.map((value) => fields.asText(value));
+  const values = list.map((value) => asText(value));
   const canBeTyped = list.every((value) =>
     typeof value === "number" || /^[^\s,;]+$/.test(typeof value === "string" ? value : "")
   );
   if (!canBeTyped) return <p class="note field wide">{values.join(" · ")}. Change these in the YAML.</p>;
   return (
-    <fields.Field
+    <Field
       isWide
       {...props}
       hint={<>{values.length > 0 && `Read as ${values.join(" · ")}. `}{props.hint}</>}
     >
       {(control) => (
-        <fields.TypedInput
+        <TypedInput
           {...control}
           value={draft.get(...props.path)}
           shown={() => values.join(", ")}
@@ -184,7 +186,7 @@ function ListField(props: fields.FieldProps) {
           onChange={(list) => draft.set(props.path, list)}
         />
       )}
-    </fields.Field>
+    </Field>
   );
 }
 

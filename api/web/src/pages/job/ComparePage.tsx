@@ -6,7 +6,7 @@ import type { JobDetails, View } from "../../api/types.ts";
 import { Prose, Warnings } from "../../common/Prose.tsx";
 import { BLUE, ORANGE } from "../../common/theme.ts";
 import { shown } from "../../common/words.ts";
-import { asText } from "../../forms/fields.tsx";
+import { asText } from "../../forms/typing.tsx";
 import { escaped, type Figure, figuresOf, unescaped } from "../../result/figure.ts";
 import { Key, Plot } from "../../result/Plot.tsx";
 import { table, TextTable } from "../../result/Tables.tsx";

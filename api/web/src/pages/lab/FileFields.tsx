@@ -2,7 +2,8 @@
 
 import { useState } from "preact/hooks";
 import type { Upload } from "../../api/types.ts";
-import { Errors, FileButton, Item, Section } from "../../forms/fields.tsx";
+import { Errors } from "../../forms/fields.tsx";
+import { FileButton, Item, Section } from "../../forms/parts.tsx";
 import { useForm } from "../../forms/form.ts";
 import { UploadField } from "../../forms/ModelFields.tsx";
 import { asList } from "../../forms/paths.ts";

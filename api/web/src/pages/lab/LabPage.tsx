@@ -4,14 +4,8 @@ import type { FieldError } from "../../api/types.ts";
 import { Warnings } from "../../common/Prose.tsx";
 import type { Draft } from "../../forms/draft.ts";
 import { Editor } from "../../forms/Editor.tsx";
-import {
-  CheckField,
-  NumberField,
-  type Option,
-  Section,
-  SelectField,
-  TextField,
-} from "../../forms/fields.tsx";
+import { CheckField, NumberField, type Option, SelectField, TextField } from "../../forms/fields.tsx";
+import { Section } from "../../forms/parts.tsx";
 import { LABELS } from "../../forms/flags.ts";
 import { useJobForm } from "../../forms/job_form.ts";
 import { ModelFields, UploadField } from "../../forms/ModelFields.tsx";

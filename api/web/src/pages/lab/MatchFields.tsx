@@ -2,15 +2,8 @@
 
 import type { Matching } from "../../api/types.ts";
 import { Fold } from "../../common/Fold.tsx";
-import {
-  CheckField,
-  Errors,
-  named,
-  type Option,
-  Section,
-  SelectField,
-  TextField,
-} from "../../forms/fields.tsx";
+import { CheckField, Errors, named, type Option, SelectField, TextField } from "../../forms/fields.tsx";
+import { Section } from "../../forms/parts.tsx";
 import { LABELS } from "../../forms/flags.ts";
 import { useForm } from "../../forms/form.ts";
 import { isLab } from "./trials.ts";

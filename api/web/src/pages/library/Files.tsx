@@ -6,7 +6,7 @@ import type { ModelSummary, Page, Upload } from "../../api/types.ts";
 import { Failure } from "../../common/Prose.tsx";
 import { capitalised, when, whole } from "../../common/words.ts";
 import { newDraft } from "../../forms/draft.ts";
-import { FileButton } from "../../forms/fields.tsx";
+import { FileButton } from "../../forms/parts.tsx";
 import { mayChange, useAccount } from "../account.ts";
 import { go } from "../address.ts";
 import { Awaited } from "../Heading.tsx";

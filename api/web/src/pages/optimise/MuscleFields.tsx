@@ -2,7 +2,8 @@
 
 import { useRef } from "preact/hooks";
 import type { ModelOutline } from "../../api/types.ts";
-import { Adder, Item, named, NumberField, type Option, Section, SelectField } from "../../forms/fields.tsx";
+import { named, NumberField, type Option, SelectField } from "../../forms/fields.tsx";
+import { Adder, Item, Section } from "../../forms/parts.tsx";
 import type { Draft } from "../../forms/draft.ts";
 import { useForm } from "../../forms/form.ts";
 import { asList, asMapping, type Mapping, type Path } from "../../forms/paths.ts";

@@ -1,7 +1,17 @@
 /** The terms of an objective, or of each objective of a trade-off. */
 
 import type { ModelOutline, Scene } from "../../api/types.ts";
-import * as fields from "../../forms/fields.tsx";
+import {
+  CheckField,
+  Errors,
+  named,
+  NumberField,
+  NumbersField,
+  type Option,
+  SelectField,
+  TextField,
+} from "../../forms/fields.tsx";
+import { Adder, Item, Section } from "../../forms/parts.tsx";
 import { useForm } from "../../forms/form.ts";
 import { UploadField } from "../../forms/ModelFields.tsx";
 import { asList, fieldName, isMapping, type Path } from "../../forms/paths.ts";
@@ -29,12 +39,12 @@ export function ObjectiveFields(props: Props) {
   }
 
   return (
-    <fields.Section title={isTradeOff ? "The objectives to trade off" : "What it should do"}>
+    <Section title={isTradeOff ? "The objectives to trade off" : "What it should do"}>
       {lists.map((list) => <Terms key={fieldName(list)} list={list} {...props} />)}
       {!isTradeOff && asList(draft.get("objective")).length > 0 && (
         <button type="button" class="link" onClick={tradeAgainstEffort}>Trade this off against effort</button>
       )}
-    </fields.Section>
+    </Section>
   );
 }
 
@@ -45,9 +55,9 @@ function Terms({ list, ...props }: Props & { list: Path }) {
   return (
     <div data-path={fieldName(list)} data-label="What it should do">
       {list.length > 1 && <h3>{list[1]}</h3>}
-      <fields.Errors errors={errors.filter(({ field }) => field === fieldName(list))} />
+      <Errors errors={errors.filter(({ field }) => field === fieldName(list))} />
       {asList(draft.get(...list)).map((term, place) => (
-        <fields.Item key={place} path={[...list, place]} title={kindOf(term).title}>
+        <Item key={place} path={[...list, place]} title={kindOf(term).title}>
           {kindOf(term).settings.map((setting) => (
             <SettingField
               key={setting.key}
@@ -56,17 +66,17 @@ function Terms({ list, ...props }: Props & { list: Path }) {
               {...props}
             />
           ))}
-          <fields.NumberField path={[...list, place, "weight"]} label="Weight" placeholder="1" />
-          <fields.NumbersField
+          <NumberField path={[...list, place, "weight"]} label="Weight" placeholder="1" />
+          <NumbersField
             isWide={false}
             path={[...list, place, "window"]}
             label="Window"
             unit="s"
             parts={["from", "to"]}
           />
-        </fields.Item>
+        </Item>
       ))}
-      <fields.Adder
+      <Adder
         label="Add a term"
         options={Object.entries(KINDS).map(([kind, { title }]) => [kind, title])}
         onAdd={add}
@@ -80,18 +90,18 @@ function SettingField({ path, setting, ...props }: Props & { path: Path; setting
   const own = { path, label, unit, placeholder };
   switch (control) {
     case "number":
-      return <fields.NumberField {...own} />;
+      return <NumberField {...own} />;
     case "text":
-      return <fields.TextField isWide {...own} />;
+      return <TextField isWide {...own} />;
     case "check":
-      return <fields.CheckField {...own} />;
+      return <CheckField {...own} />;
     case "position":
-      return <fields.NumbersField {...own} parts={["x", "y", "z"]} hint="Or drag its dot in the picture." />;
+      return <NumbersField {...own} parts={["x", "y", "z"]} hint="Or drag its dot in the picture." />;
     case "coordinate":
       return (
-        <fields.SelectField
+        <SelectField
           {...own}
-          options={fields.named(props.outline?.coordinates.map(({ name }) => name) ?? [])}
+          options={named(props.outline?.coordinates.map(({ name }) => name) ?? [])}
         />
       );
     case "motion":
@@ -101,7 +111,7 @@ function SettingField({ path, setting, ...props }: Props & { path: Path; setting
     case "point":
       return <PointField path={path} label={label} {...props} />;
     default:
-      return <fields.SelectField {...own} options={control} />;
+      return <SelectField {...own} options={control} />;
   }
 }
 
@@ -110,14 +120,14 @@ function PointField({ path, label, outline, picking, setPicking }: Props & { pat
   const { draft } = useForm();
   const point = draft.get(...path);
   const isPicking = picking !== undefined && fieldName(picking) === fieldName(path);
-  const markers = (outline?.markers ?? []).map((name): fields.Option => [name, `Marker ${name}`]);
-  const bodies = (outline?.bodies ?? []).map((body): fields.Option => {
+  const markers = (outline?.markers ?? []).map((name): Option => [name, `Marker ${name}`]);
+  const bodies = (outline?.bodies ?? []).map((body): Option => {
     const isChosen = isMapping(point) && point.body === body;
     return [isChosen ? point : { body }, `A point on ${body}`];
   });
   return (
     <>
-      <fields.SelectField isWide path={path} label={label} options={[...markers, ...bodies]}>
+      <SelectField isWide path={path} label={label} options={[...markers, ...bodies]}>
         <button
           type="button"
           aria-pressed={isPicking}
@@ -125,9 +135,9 @@ function PointField({ path, label, outline, picking, setPicking }: Props & { pat
         >
           Pick on the model
         </button>
-      </fields.SelectField>
+      </SelectField>
       {isMapping(point) && (
-        <fields.NumbersField
+        <NumbersField
           path={[...path, "location"]}
           label="Place in that body"
           unit="m"

@@ -7,7 +7,7 @@ import { Failure, Warnings } from "../../common/Prose.tsx";
 import { useChanges } from "../../common/store.ts";
 import { percent, whole } from "../../common/words.ts";
 import type { Draft } from "../../forms/draft.ts";
-import { Item, Section } from "../../forms/fields.tsx";
+import { Item, Section } from "../../forms/parts.tsx";
 import { useForm } from "../../forms/form.ts";
 import { asList } from "../../forms/paths.ts";
 import { table, TextTable } from "../../result/Tables.tsx";

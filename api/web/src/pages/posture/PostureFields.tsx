@@ -2,7 +2,16 @@
 
 import { Fold } from "../../common/Fold.tsx";
 import { inWords } from "../../common/words.ts";
-import * as fields from "../../forms/fields.tsx";
+import {
+  CheckField,
+  Errors,
+  named,
+  NumberField,
+  NumbersField,
+  type Option,
+  SelectField,
+} from "../../forms/fields.tsx";
+import { Adder, Item, Section } from "../../forms/parts.tsx";
 import { useErrorsWithin, useForm } from "../../forms/form.ts";
 import { ModelFields } from "../../forms/ModelFields.tsx";
 import { asList, asMapping, type Mapping, type Path } from "../../forms/paths.ts";
@@ -10,7 +19,7 @@ import type { Uploads } from "../../forms/uploads.ts";
 import type { Posed } from "./conversation.ts";
 import { BUILD_KEYS, effectorsOf, nameOfEffector } from "./request.ts";
 
-export const SEXES: fields.Option[] = [[undefined, "Man"], ["female", "Woman"]];
+export const SEXES: Option[] = [[undefined, "Man"], ["female", "Woman"]];
 const MEASURES = {
   discomfort: "Discomfort",
   displacement: "Joint displacement",
@@ -33,28 +42,28 @@ export function PostureFields({ posed, uploads }: { posed: Posed | undefined; up
   return (
     <>
       <Effectors posed={posed} />
-      <fields.Section title="The person">
+      <Section title="The person">
         <div class="fields">
           {(isHuman || hasBuild) && <BuildFields path={[]} />}
           <ModelFields uploads={uploads} />
         </div>
-      </fields.Section>
-      <fields.Section title="Feet and supports">
+      </Section>
+      <Section title="Feet and supports">
         <div class="fields">
-          <fields.CheckField
+          <CheckField
             path={["stance"]}
             values={["fixed", "auto"]}
             usual={isSeated}
             label="The feet find their place"
           />
-          <fields.CheckField
+          <CheckField
             path={["avoid_collisions"]}
             usual={asList(draft.get("obstacles")).length > 0}
             label="The body resists itself"
           />
         </div>
         {isHuman && <Supports />}
-      </fields.Section>
+      </Section>
       {isHuman && <Lift />}
       <Measures />
     </>
@@ -63,13 +72,13 @@ export function PostureFields({ posed, uploads }: { posed: Posed | undefined; up
 
 export function BuildFields({ path }: { path: Path }) {
   const { draft } = useForm();
-  const sexes: fields.Option[] = draft.get(...path, "sex") === "male" ? [["male", "Man"], SEXES[1]] : SEXES;
+  const sexes: Option[] = draft.get(...path, "sex") === "male" ? [["male", "Man"], SEXES[1]] : SEXES;
   return (
     <>
-      <fields.SelectField path={[...path, "sex"]} label="Sex" options={sexes} />
-      <fields.NumberField path={[...path, "percentile"]} label="Percentile" />
-      <fields.NumberField path={[...path, "stature"]} label="Or stature" unit="m" />
-      <fields.NumberField path={[...path, "mass"]} label="Mass" unit="kg" />
+      <SelectField path={[...path, "sex"]} label="Sex" options={sexes} />
+      <NumberField path={[...path, "percentile"]} label="Percentile" />
+      <NumberField path={[...path, "stature"]} label="Or stature" unit="m" />
+      <NumberField path={[...path, "mass"]} label="Mass" unit="kg" />
     </>
   );
 }
@@ -83,26 +92,26 @@ function Effectors({ posed }: { posed: Posed | undefined }) {
   const add = (marker: string) =>
     draft.append(["effectors"], { marker, target: markers[marker].map((value) => Number(value.toFixed(3))) });
   return (
-    <fields.Section title="Targets and loads">
+    <Section title="Targets and loads">
       {effectorsOf(draft.data).map((effector, place) => (
-        <fields.Item key={place} path={["effectors", place]} title={nameOfEffector(effector)}>
-          <fields.NumbersField
+        <Item key={place} path={["effectors", place]} title={nameOfEffector(effector)}>
+          <NumbersField
             isWide={false}
             path={["effectors", place, "target"]}
             label="Target"
             unit="m"
             parts={["x", "y", "z"]}
           />
-          <fields.NumberField path={["effectors", place, "load"]} label="Load" unit="kg" placeholder="0" />
-        </fields.Item>
+          <NumberField path={["effectors", place, "load"]} label="Load" unit="kg" placeholder="0" />
+        </Item>
       ))}
-      <fields.Adder
+      <Adder
         label="Add at a marker"
         options={palmsFirst.map((name) => [name, inWords(name)])}
         onAdd={add}
       />
       <p class="note">Or drag any part of the body. Each hand has its own share of a load.</p>
-    </fields.Section>
+    </Section>
   );
 }
 
@@ -113,23 +122,21 @@ function Supports() {
     <>
       {supports.map(({ kind }, place) => {
         const at = (key: string) => ["supports", place, key];
-        const sides = fields.named(kind === "knee" ? ["right", "left", "both"] : ["right", "left"]);
+        const sides = named(kind === "knee" ? ["right", "left", "both"] : ["right", "left"]);
         return (
-          <fields.Item
+          <Item
             key={place}
             path={["supports", place]}
             title={SUPPORTS[String(kind)]?.title ?? String(kind)}
           >
-            {kind !== "knee" && <fields.NumberField path={at("height")} label="Height" unit="m" />}
-            {kind !== "knee" && (
-              <fields.NumberField path={at("x")} label="Forward" unit="m" placeholder="Free" />
-            )}
-            {kind !== "seat" && <fields.SelectField path={at("side")} label="Side" options={sides} />}
-            {kind === "seat" && <fields.CheckField path={at("backrest")} label="Backrest" />}
-          </fields.Item>
+            {kind !== "knee" && <NumberField path={at("height")} label="Height" unit="m" />}
+            {kind !== "knee" && <NumberField path={at("x")} label="Forward" unit="m" placeholder="Free" />}
+            {kind !== "seat" && <SelectField path={at("side")} label="Side" options={sides} />}
+            {kind === "seat" && <CheckField path={at("backrest")} label="Backrest" />}
+          </Item>
         );
       })}
-      <fields.Adder
+      <Adder
         label="Add a support"
         options={Object.entries(SUPPORTS).map(([kind, { title }]) => [kind, title])}
         onAdd={(kind) => draft.append(["supports"], { kind, ...SUPPORTS[kind].start })}
@@ -143,7 +150,7 @@ function Lift() {
   const usual = { frequency: 1, hours: 1, coupling: "good", to_height: 0.9 };
   const isLifted = draft.get("lift") !== undefined;
   return (
-    <fields.Section title="Lifting">
+    <Section title="Lifting">
       <label class="check">
         <input
           type="checkbox"
@@ -154,17 +161,17 @@ function Lift() {
       </label>
       {isLifted && (
         <div class="fields">
-          <fields.NumberField path={["lift", "frequency"]} label="Lifts a minute" />
-          <fields.NumberField path={["lift", "hours"]} label="Hours of lifting" />
-          <fields.SelectField
+          <NumberField path={["lift", "frequency"]} label="Lifts a minute" />
+          <NumberField path={["lift", "hours"]} label="Hours of lifting" />
+          <SelectField
             path={["lift", "coupling"]}
             label="Grip"
-            options={fields.named(["good", "fair", "poor"])}
+            options={named(["good", "fair", "poor"])}
           />
-          <fields.NumberField path={["lift", "to_height"]} label="Lifted to" unit="m" />
+          <NumberField path={["lift", "to_height"]} label="Lifted to" unit="m" />
         </div>
       )}
-    </fields.Section>
+    </Section>
   );
 }
 
@@ -189,9 +196,9 @@ function Measures() {
           </label>
         ))}
       </div>
-      <fields.Errors errors={errors} />
+      <Errors errors={errors} />
       <div class="fields">
-        <fields.NumbersField path={["look_at"]} label="Look at" unit="m" parts={["x", "y", "z"]} />
+        <NumbersField path={["look_at"]} label="Look at" unit="m" parts={["x", "y", "z"]} />
       </div>
     </Fold>
   );
