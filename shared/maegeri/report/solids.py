@@ -92,13 +92,14 @@ def _segment(model: Model, at_rest: Pose, body: Body) -> list[Solid]:
     joint = np.array(body.joint.location_in_child)
     contacts = [contact for contact in model.contacts if contact.body == body.name]
     ends = _joints_on(model, at_rest, body) or ([] if contacts else _free_ends(model, body))
-    length = max(math.dist(joint, end) for end in [*ends, *(contact.location for contact in contacts)])
+    tips = [*ends, *(np.array(contact.location) for contact in contacts)]
+    length = max(math.dist(joint, tip) for tip in tips)
     if length < _SHORTEST:
         return []
     build = _UNDER_MUSCLES if model.muscles and not _FOOT.search(body.name) else _BARE
     radius = build.girth * math.sqrt(body.mass / (_DENSITY * math.pi * length))
     radius = max(_THINNEST, min(radius, build.stoutest * length) if len(ends) < 2 else radius)
-    centres = [joint, *ends, *(contact.location for contact in contacts)]
+    centres = [joint, *tips]
     radii = [radius, *[_TAPER * radius] * len(ends), *(max(c.radius, _THINNEST) for c in contacts)]
     if len(ends) >= 2:  # a hub, such as a pelvis, whose own joint may lie anywhere
         centres[0] = np.array(body.center_of_mass)
