@@ -30,6 +30,7 @@ _TAPER = 0.75  # a limb's far radius over its near one
 _SHORTEST = 0.01  # m; a body with no greater extent only links two joints
 _THINNEST = 0.008  # m
 _STUMP = 0.3  # of the length of its limb
+_STUMP_FLARE = 1.25  # its upper radius over that of its limb
 _TRUNK = re.compile("torso|trunk|^hat$", re.IGNORECASE)
 _HEAD = re.compile("head|skull", re.IGNORECASE)
 _FOOT = re.compile("foot|calcn|toes", re.IGNORECASE)
@@ -64,9 +65,9 @@ def _stump(limb: Body, solid: Solid) -> Solid:
     """What a limb on a fixed joint hangs from. Muscles without geometry are drawn from up there."""
     joint = np.array(limb.joint.location)
     height = _STUMP * math.dist(solid.centres[0], solid.centres[-1])
-    return Solid(
-        rounded([joint, np.add(joint, [0, height, 0])]), rounded(solid.radii[0] * np.array([1.0, 1.25]))
-    )
+    top = np.add(joint, [0, height, 0])
+    radii = solid.radii[0] * np.array([1.0, _STUMP_FLARE])
+    return Solid(rounded([joint, top]), rounded(radii))
 
 
 def _rise(body: Body) -> Array:
@@ -98,10 +99,13 @@ def _segment(model: Model, at_rest: Pose, body: Body) -> list[Solid]:
         return []
     build = _UNDER_MUSCLES if model.muscles and not _FOOT.search(body.name) else _BARE
     radius = build.girth * math.sqrt(body.mass / (_DENSITY * math.pi * length))
-    radius = max(_THINNEST, min(radius, build.stoutest * length) if len(ends) < 2 else radius)
+    is_hub = len(ends) >= 2  # such as a pelvis
+    if not is_hub:
+        radius = min(radius, build.stoutest * length)
+    radius = max(_THINNEST, radius)
     centres = [joint, *tips]
     radii = [radius, *[_TAPER * radius] * len(ends), *(max(c.radius, _THINNEST) for c in contacts)]
-    if len(ends) >= 2:  # a hub, such as a pelvis, whose own joint may lie anywhere
+    if is_hub:  # whose own joint may lie anywhere
         centres[0] = np.array(body.center_of_mass)
     return [Solid(rounded(np.array(centres)), rounded(radii))]
 

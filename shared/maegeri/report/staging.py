@@ -35,6 +35,7 @@ _USUAL_FRAMES = 251
 _LEAST_RATE = 25  # frames a second, between which the viewer interpolates
 _MOST_FRAMES = 7501
 _MOST_MUSCLE_POINTS = 250_000  # in all frames
+_USUAL_MUSCLE_POINTS = _MOST_MUSCLE_POINTS // 4  # what a short motion may spend on extra frames
 _POINTS_OF_A_FORMULA = 4  # about so many are drawn for a path that has no geometry
 _MOST_MARKER_FRAMES = 1500
 _STRESS = 1.8e6  # N/m² in a drawn muscle's belly, which is thinner than a real one, to be told apart
@@ -101,7 +102,7 @@ def rows_shown(model: Model, motion: Motion, frames: int | None = None) -> np.nd
     """Those of a motion that its scene has. A short one has more, as far as its muscles leave room."""
     times = motion["time"]
     needed = min(_MOST_FRAMES, round(_LEAST_RATE * (times[-1] - times[0])) + 1)
-    affordable = _MOST_MUSCLE_POINTS // (4 * max(1, _path_points(model)))
+    affordable = _USUAL_MUSCLE_POINTS // max(1, _path_points(model))
     return _evenly(len(times), frames or max(needed, min(_USUAL_FRAMES, affordable), 2))
 
 
@@ -156,7 +157,8 @@ def _muscles(model: Model, motion: Motion, rows: np.ndarray, figure: StickFigure
             line = figure.muscle_line(part, place) if isinstance(part, AlongPath) else figure.between(part)
             force = np.abs(motion.get(f"{part.name}/force", at_rest))
             share = force[rows] / (force.max() or 1.0)
-            yield from [SceneMuscle(part.name, rounded(line), rounded(share), _CORD_RADIUS)] if line else []
+            if line:
+                yield SceneMuscle(part.name, rounded(line), rounded(share), _CORD_RADIUS)
 
 
 def _floor(model: Model) -> SceneFloor | None:
